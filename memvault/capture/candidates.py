@@ -1,0 +1,58 @@
+"""What an extractor proposes to keep from a conversation.
+
+The extractor that needs no model is `memvault.capture.rules`:
+
+    extract(turns: Sequence[Turn], earlier: Sequence[Turn] = (), handoff: Handoff | None = None) -> Extraction
+    explicit_requests(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> list[Candidate]
+
+`turns` are new. `earlier` are turns of the same conversation that were extracted before, given for context, and
+`handoff` is the hand-off so far. `extract` includes the explicit requests.
+"""
+
+from typing import Literal, NamedTuple
+
+from memvault.capture.dialogue import Turn
+
+Action = Literal[
+    "new",
+    "seen",  # `targets` say the same already
+    "supersedes",  # replaces `targets`
+    "closes",  # the to-dos in `targets` are done
+    "forget",  # drop `targets` or, without any, the memories that say what `body` says
+]
+
+
+class Candidate(NamedTuple):
+    """A proposed memory, or a proposed change to existing ones."""
+
+    type: str
+    title: str
+    body: str
+    quote: str = ""  # the evidence, word for word from `turn.text`
+    turn: Turn | None = None
+    tags: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    cites: tuple[str, ...] = ()  # each as FILE:A-B
+    pinned: bool = False
+    action: Action = "new"
+    targets: tuple[str, ...] = ()  # memory ids
+    explicit: bool = False  # the person asked for it: "remember…", "记住…", "forget…"
+    reverses: tuple[str, ...] = ()  # bodies that `rules` drew from `earlier` turns and that this one overturns
+
+
+class Handoff(NamedTuple):
+    """Where a conversation's work stands, for whoever picks it up."""
+
+    goal: str = ""
+    decisions: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+    state: str = ""
+    next_steps: tuple[str, ...] = ()
+
+
+class Extraction(NamedTuple):
+    """An extractor's result. No candidates and no hand-off is a valid one."""
+
+    candidates: tuple[Candidate, ...] = ()
+    handoff: Handoff | None = None

@@ -1,0 +1,85 @@
+"""What was said in a conversation, in one shape whichever program recorded it.
+
+The readers in `memvault.capture.sources` produce these records:
+
+    read_file(path: Path, scanner: Scanner, offset: int = 0) -> Reading
+    read_stream(stream: BinaryIO, scanner: Scanner) -> Reading
+
+Every text in them is already redacted and free of `<private>` spans and of memvault's own injected text.
+"""
+
+import re
+from typing import Any, Literal, NamedTuple
+
+Role = Literal["user", "assistant"]
+Kind = Literal[
+    "prompt",  # the person's message
+    "mid-turn",  # the person's message, typed while the agent worked
+    "refusal",  # the reason the person gave for refusing a tool call; `about` names the call
+    "answer",  # the person's answer to a question of the agent's; `about` is the question
+    "note",  # a passage of a plain text or Markdown document, handed over by the person
+    "reply",  # the agent's prose
+    "recap",  # the client's summary of where the work stands
+    "task",  # a prompt that one agent wrote for another; its role is "assistant"
+    "activity",  # no text, only `files` and `errors` that had no reply to attach to
+]
+
+PASTE_OPEN, PASTE_CLOSE = "<pasted>", "</pasted>"
+_PASTE = re.compile(f"{PASTE_OPEN}.*?{PASTE_CLOSE}", re.DOTALL)
+
+
+class Turn(NamedTuple):
+    """One message. Its `id` is the same in a fork, a re-export and a second reading.
+
+    Pastes and logs are shortened and stand in `text` between `<pasted>` and `</pasted>`; `words` leaves them out.
+    """
+
+    id: str
+    role: Role
+    kind: Kind
+    text: str
+    time: str = ""  # UTC, as 2027-01-04T09:12:00Z; empty when the source has none
+    conversation: str = ""
+    agent: str = ""  # claude-code, codex, gemini-cli, claude.ai, chatgpt or text
+    line: int = 0  # from 1; in a JSON export, the message's position in its conversation
+    cwd: str = ""
+    branch: str = ""
+    about: str = ""
+    files: tuple[str, ...] = ()  # changed by the tool calls that followed; relative to `cwd` when inside it
+    errors: tuple[str, ...] = ()  # short excerpts of tool failures that followed: tool output, not anyone's words
+
+    @property
+    def words(self) -> str:
+        """The speaker's own words, without what was pasted."""
+        return _PASTE.sub("\n", self.text).strip()
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that are set, for one line of JSONL."""
+        return {key: value for key, value in self._asdict().items() if value or key == "text"}
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Turn":
+        """The inverse of `to_json`."""
+        turn = cls(**fields)
+        return turn._replace(files=tuple(turn.files), errors=tuple(turn.errors))
+
+
+class Conversation(NamedTuple):
+    """The turns of one conversation, oldest first."""
+
+    id: str
+    agent: str
+    turns: tuple[Turn, ...]
+    title: str = ""
+
+
+class Reading(NamedTuple):
+    """Everything read from one file. Conversations without a turn are left out.
+
+    Pass `offset` to the next `read_file` to get only what was appended since. It never passes a half-written last
+    line, and it is 0 for a source that must be read whole again (there, tell new turns by their ids).
+    """
+
+    conversations: tuple[Conversation, ...]
+    offset: int = 0
+    skipped: tuple[int, ...] = ()  # numbers of the lines that were malformed or too long
