@@ -1,0 +1,60 @@
+"""The working copy that a folder lies in, found without starting git."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Checkout(NamedTuple):
+    """A working copy, or a plain folder. All worktrees of a repository have the same `key`: git's common directory."""
+
+    root: Path
+    key: Path
+    git_dir: Path | None = None
+
+    @property
+    def branch(self) -> str:
+        """The current branch; empty when HEAD is detached or there is no repository."""
+        head = _first_line(self.git_dir / "HEAD") if self.git_dir else ""
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+
+    @property
+    def main_root(self) -> Path:
+        """The top folder of the main worktree."""
+        return self.key.parent if self.key.name == ".git" else self.root
+
+    def relative(self, path: str | Path, start: Path | None = None) -> str | None:
+        """A path as the checkout names it, or None if it leads outside. A relative one starts from `start`."""
+        resolved = ((start or self.root) / path).resolve()
+        return resolved.relative_to(self.root).as_posix() if resolved.is_relative_to(self.root) else None
+
+
+def find_repository(folder: Path) -> Checkout | None:
+    """The git working copy around a folder. A repository at the home or root folder doesn't count."""
+    folder = folder.resolve()
+    for root in (folder, *folder.parents):
+        marker = root / ".git"
+        if marker.exists() and not is_too_wide(root):
+            return Checkout(root, marker.resolve(), marker) if marker.is_dir() else _linked(root, marker)
+    return None
+
+
+def is_too_wide(folder: Path) -> bool:
+    """Whether this is the home or root folder, which can't be a project."""
+    return folder == folder.parent or folder == Path.home().resolve()
+
+
+def _linked(root: Path, marker: Path) -> Checkout:
+    """A worktree or submodule. A worktree counts only if its repository names it, so a copied file binds nothing."""
+    git_dir = (root / _first_line(marker).removeprefix("gitdir:").strip()).resolve()
+    common = _first_line(git_dir / "commondir")
+    if common and (git_dir / _first_line(git_dir / "gitdir")).resolve() == marker:
+        return Checkout(root, (git_dir / common).resolve(), git_dir)
+    return Checkout(root, marker, git_dir)
+
+
+def _first_line(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8", errors="surrogateescape") as file:
+            return file.readline(4096).strip()
+    except OSError:
+        return ""

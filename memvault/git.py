@@ -1,0 +1,105 @@
+"""The one way to run git."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memvault.errors import GitError
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
+    from git import Repo
+
+# Set by git for its hooks. Inherited, they would aim our commands at that other repository.
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE"),
+    *("GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_EXTERNAL_DIFF"),
+)
+_MISSING = "git is not installed or not on PATH: install it and try again"
+
+
+class Git:
+    """git in the repository whose top folder is `folder`, and never in one that encloses it.
+
+    Paths are literal, never patterns. Commands run directly, since importing GitPython takes longer than a commit.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
+        """The environment for git, or for a tool that runs it."""
+        kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        ours = {
+            "GIT_CEILING_DIRECTORIES": str(self.folder.resolve().parent),
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_OPTIONAL_LOCKS": "0",
+            "LANGUAGE": "en",
+        }
+        return {**kept, **ours, **(extra or {})}
+
+    def call(
+        self,
+        *arguments: str,
+        stdin: str | bytes = b"",
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> "CompletedProcess[bytes]":
+        """Run a command and give its status and bytes, whether or not it succeeded."""
+        import subprocess
+
+        try:
+            return subprocess.run(
+                ["git", "-C", str(self.folder), "-c", "core.quotePath=false", *arguments],
+                input=os.fsencode(stdin) if isinstance(stdin, str) else stdin,
+                env=self.environment(env),
+                capture_output=True,
+                timeout=timeout,
+                check=False,
+            )
+        except FileNotFoundError:
+            raise GitError(_MISSING) from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git took more than {timeout:g} seconds in {self.folder}: try again") from None
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: str | bytes = b"",
+        check: bool = True,
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> str:
+        """A command's output without its last newline. A failure raises GitError, or gives "" if not `check`."""
+        done = self.call(*arguments, stdin=stdin, env=env, timeout=timeout)
+        if done.returncode == 0:
+            return done.stdout.decode(errors="surrogateescape").removesuffix("\n")
+        if not check:
+            return ""
+        lines = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines() or ["no reason given"]
+        reason = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
+        raise GitError(f"git failed in {self.folder} ({reason}): fix that and try again")
+
+    def names(self, *arguments: str, check: bool = True, timeout: float | None = None) -> list[str]:
+        """The NUL-separated output of a command that was given `-z`."""
+        return [name for name in self.run(*arguments, check=check, timeout=timeout).split("\0") if name]
+
+    def repo(self) -> "Repo":
+        """The repository in GitPython, for reading objects. Close it after use, and never write through its index."""
+        try:
+            from git import Repo
+        except ImportError:
+            raise GitError(_MISSING) from None
+
+        repo = Repo(self.folder, expand_vars=False)
+        repo.git.update_environment(
+            GIT_DIR=str(repo.git_dir),
+            GIT_COMMON_DIR=str(repo.common_dir),
+            GIT_WORK_TREE=str(self.folder),
+            GIT_INDEX_FILE=str(Path(repo.git_dir, "index")),
+            GIT_OBJECT_DIRECTORY=str(Path(repo.common_dir, "objects")),
+        )
+        return repo

@@ -1,0 +1,1 @@
+"""A memory as a record, and as a Markdown file with front matter."""

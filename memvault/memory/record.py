@@ -1,0 +1,105 @@
+"""The memory record, its vocabulary and its ids."""
+
+import os
+import time
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from memvault.text import one_line
+
+TYPES = ("decision", "fact", "preference", "gotcha", "todo", "summary")
+SCOPES = ("private", "team", "global")  # most specific first
+STORED_STATUSES = ("active", "done", "archived")
+STATUSES = (*STORED_STATUSES, "superseded", "expired")
+LIST_KEYS = ("tags", "keywords", "paths", "supersedes", "disputes")
+FOLDER = "memories"
+MAX_BYTES = 1_000_000
+
+_ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789"
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+class Cite(NamedTuple):
+    """A place in the code that a memory rests on. `lines` is "A-B", or empty for the whole file."""
+
+    path: str
+    lines: str = ""
+    commit: str = ""
+    fingerprint: str = ""
+
+
+class Memory(NamedTuple):
+    """One memory. Times are ISO 8601 in UTC, or a bare date; an absent value is empty.
+
+    The fields up to `extra` are the file's. The rest say where it was read and what the other memories imply.
+    """
+
+    id: str = ""
+    type: str = "fact"
+    title: str = ""
+    body: str = ""
+    status: str = "active"  # from a store, also "superseded" or "expired"
+    tags: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    cites: tuple[Cite, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    disputes: tuple[str, ...] = ()
+    pinned: bool = False
+    priority: int = 0
+    created: str = ""
+    updated: str = ""
+    author: str = ""
+    source: Mapping[str, Any] = _EMPTY  # agent, conversation, turn, time, branch
+    expires: str = ""
+    due: str = ""
+    extra: Mapping[str, Any] = _EMPTY  # keys that memvault doesn't know
+    scope: str = "team"
+    path: str = ""  # within the vault, with forward slashes
+    file: str = ""  # absolute
+    disputed: bool = False
+    warnings: tuple[str, ...] = ()  # values in the file that couldn't be understood
+
+    @property
+    def text(self) -> str:
+        """The title and the body, without the title where the body already opens with it."""
+        if one_line(self.body[: 4 * len(self.title) + 40]).startswith(self.title.removesuffix("…")):
+            return self.body
+        return f"{self.title}\n{self.body}".rstrip()
+
+    @property
+    def date(self) -> str:
+        """The day it was created."""
+        return self.created[:10]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints. `path` is absolute there."""
+        data = self._asdict()
+        del data["warnings"]
+        data.update({key: list(data[key]) for key in LIST_KEYS})
+        data.update({key: data[key] or None for key in ("updated", "author", "expires", "due")})
+        data.update(cites=[cite._asdict() for cite in self.cites], source=dict(self.source), path=data.pop("file"))
+        return data | {key: value for key, value in data.pop("extra").items() if key not in data}
+
+
+def new_id() -> str:
+    """A random id."""
+    return _id_from(os.urandom(12))
+
+
+def derived_id(seed: str) -> str:
+    """The id that every clone derives from this seed."""
+    import hashlib
+
+    return _id_from(hashlib.sha256(seed.encode(errors="replace")).digest())
+
+
+def _id_from(entropy: bytes) -> str:
+    number, base = int.from_bytes(entropy), len(_ID_CHARACTERS)
+    return "m" + "".join(_ID_CHARACTERS[number // base**place % base] for place in range(9))
+
+
+def now(seconds: float | None = None) -> str:
+    """The present, or a Unix time, as memories write it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
