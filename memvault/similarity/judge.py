@@ -1,0 +1,201 @@
+"""Judge the difference between two statements."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from os.path import commonprefix
+from typing import NamedTuple
+
+from memvault.similarity import vocabulary
+from memvault.similarity.reading import CLAUSE_END, stem, words
+
+Words = tuple[str, ...]
+
+RELATED = 0.6  # the overlap from which two statements are worth pointing out
+_LONGEST_VALUE = 3  # words
+
+
+def _stems(listed: Iterable[str]) -> frozenset[str]:
+    return frozenset(map(stem, listed))
+
+
+_LINKS = _stems(vocabulary.LINKS)
+_MANY_VALUED = _stems(vocabulary.MANY_VALUED)
+_SETTINGS = _stems(vocabulary.SETTINGS)
+_BEFORE_AMOUNT = _stems(vocabulary.BEFORE_AMOUNT)
+_UNITS = _stems(vocabulary.UNITS)
+_ORDERING = _stems(vocabulary.ORDERING)
+_RIVALS = tuple(map(_stems, vocabulary.RIVALS))
+_USE, _BECAUSE = stem("use"), stem("because")
+_GRAMMAR = frozenset({CLAUSE_END, "is", "now", ":"})
+_NEGATABLE = _GRAMMAR | {"not", "must", "may", "can"}
+
+
+class Relation(StrEnum):
+    """How a new statement stands to an old one."""
+
+    SAME = "same"
+    CORRECTION = "correction"
+    UNCERTAIN = "uncertain"
+    DIFFERENT = "different"
+
+
+class _Change(NamedTuple):
+    """The one stretch in which two statements differ, with what they share on each side."""
+
+    before: Words
+    old: Words
+    new: Words
+    after: Words
+
+
+def compare(old_text: str, new_text: str) -> Relation:
+    """Say whether `new_text` repeats `old_text`, replaces it, may clash with it, or is about something else."""
+    old, new = words(old_text), words(new_text)
+    if not _without(old, _GRAMMAR) or not _without(new, _GRAMMAR):
+        return Relation.SAME if old_text.strip() == new_text.strip() else Relation.DIFFERENT
+    if _repeats(old, new):
+        return Relation.SAME
+    if _corrects(_claim(old), _claim(new)):
+        return Relation.CORRECTION
+    closeness = max(_overlap(old, new), _overlap(_claim(old), _claim(new)))
+    return Relation.UNCERTAIN if closeness >= RELATED else Relation.DIFFERENT
+
+
+def overlap(first: str, second: str) -> float:
+    """The share of words that two texts have in common, from 0 to 1, whatever their order."""
+    return _overlap(words(first), words(second))
+
+
+def _overlap(first: Words, second: Words) -> float:
+    one, other = set(first) - _GRAMMAR, set(second) - _GRAMMAR
+    return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
+
+
+def _without(statement: Words, unwanted: Iterable[str]) -> Words:
+    return tuple(word for word in statement if word not in unwanted)
+
+
+def _repeats(old: Words, new: Words) -> bool:
+    """Any word may be a name, so a repeat differs only in filler, inflection, punctuation and spelling."""
+    if _negations(old) != _negations(new):
+        return False
+    old, new = _without(old, _GRAMMAR), _without(new, _GRAMMAR)
+    return len(old) == len(new) and all(a == b or _respelled(a, b) for a, b in zip(old, new, strict=True))
+
+
+def _negations(statement: Words) -> list[bool]:
+    """Whether each "not" ends its clause: "no, use npm" isn't "not use npm"."""
+    return [statement[at + 1 : at + 2] == (CLAUSE_END,) for at, word in enumerate(statement) if word == "not"]
+
+
+def _respelled(one: str, other: str) -> bool:
+    """One letter added, or two swapped, inside a long word. At either end it makes another: react, preact."""
+    short, long = sorted((one, other), key=len)
+    at = len(commonprefix((short, long)))
+    if len(short) < 6 or not 2 < at < len(short) or not (short + long).isalpha():
+        return False
+    swapped = long[:at] + long[at : at + 2][::-1] + long[at + 2 :]
+    return short in (long[:at] + long[at + 1 :], swapped)
+
+
+def _claim(statement: Words) -> Words:
+    """The statement without the reason that ends it."""
+    if _BECAUSE in statement[1:]:
+        reason = statement.index(_BECAUSE, 1)
+        if CLAUSE_END not in statement[reason:-1]:
+            statement = statement[:reason]
+    while statement and statement[-1] == CLAUSE_END:
+        statement = statement[:-1]
+    return statement
+
+
+def _corrects(old: Words, new: Words) -> bool:
+    return _negates(old, new) or _reverses(old, new) or _replaces_value(old, new)
+
+
+def _negates(old: Words, new: Words) -> bool:
+    flipped = abs(_negations(old).count(False) - _negations(new).count(False)) == 1
+    if not flipped or _without(old, _NEGATABLE) != _without(new, _NEGATABLE):
+        return False
+    # "Retry if it is idempotent" and "retry if it is not" name two cases, not two answers.
+    shared = _change(_without(old, _GRAMMAR), _without(new, _GRAMMAR)).before
+    return not {"if", "when", "unless", "如", "果"} & set(_last_clause(shared))
+
+
+def _reverses(old: Words, new: Words) -> bool:
+    """Whether two things changed places around a word such as "not" or "before"."""
+    old, new = _without(old, _GRAMMAR), _without(new, _GRAMMAR)
+    change = _change(old, new)
+    return sorted(old) == sorted(new) and bool(_ORDERING.intersection(change.old[1:-1]))
+
+
+def _replaces_value(old: Words, new: Words) -> bool:
+    (old, _), (new, rejected) = _split_rejected(old), _split_rejected(new)
+    announced = "now" in new
+    change = _change(*(_without(statement, ("now",)) for statement in (old, new)))
+    if not change.old or not change.new or max(len(change.old), len(change.new)) > _LONGEST_VALUE:
+        return False
+    if change.old == rejected:
+        return True
+    clause = _last_clause(change.before)
+    if (
+        _is_subject(clause, change.after)
+        or _MANY_VALUED.intersection(clause)
+        or "and" in change.after[:1] + clause[-1:]
+    ):
+        return False
+    if any(_is_number(word) for word in change.old + change.new):
+        return _is_amount(clause, change)
+    if clause and _is_number(clause[-1]) and _UNITS.issuperset(change.old + change.new):
+        return True
+    if any({*change.old, *change.new} <= rivals for rivals in _RIVALS):
+        return bool(clause) and clause[-1] not in ("for", "in", "from")
+    is_setting = clause[-1:] in (("is",), ("=",), (":",)) and bool(_SETTINGS.intersection(clause[-3:]))
+    return (is_setting and not change.after) or (announced and clause[-1:] in (("is",), (_USE,)))
+
+
+def _split_rejected(statement: Words) -> tuple[Words, Words]:
+    """Take the alternative off "use pnpm, not npm"."""
+    for at in range(1, len(statement) - 1):
+        if statement[at] == "not" and statement[at - 1] == CLAUSE_END:
+            rejected = _without(statement[at + 1 :], (_USE, "is"))
+            if len(rejected) <= _LONGEST_VALUE:
+                return statement[: at - 1], rejected
+    return statement, ()
+
+
+def _change(old: Words, new: Words) -> _Change:
+    start = len(commonprefix([old, new]))
+    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    return _Change(old[:start], old[start : len(old) - end], new[start : len(new) - end], old[len(old) - end :])
+
+
+def _last_clause(statement: Words) -> Words:
+    start = max((at + 1 for at, word in enumerate(statement) if word == CLAUSE_END), default=0)
+    return statement[start:]
+
+
+def _is_subject(clause: Words, after: Words) -> bool:
+    """Whether the changed words name what is spoken of: "port 8080 is taken"."""
+    rest = after[: after.index(CLAUSE_END)] if CLAUSE_END in after else after
+    return not _LINKS.intersection(clause) and bool(_LINKS.intersection(rest))
+
+
+def _is_number(word: str) -> bool:
+    return word.lstrip("v-").replace(".", "").replace(":", "").isdigit()
+
+
+def _is_amount(clause: Words, change: _Change) -> bool:
+    """Whether a changed number measures something. One that labels something ("worker 3") replaces nothing."""
+    if not clause or clause[-1] == "#":
+        return False
+    for side in (change.old, change.new):
+        if not _is_number(side[0]) or not _UNITS.issuperset(side[1:]):
+            return False
+    unit = (change.new + change.after)[1:2]
+    is_version = "." in change.new[0] or bool({_USE, "target", "pin"}.intersection(clause[-2:]))
+    return (
+        clause[-1] in _SETTINGS | _BEFORE_AMOUNT
+        or bool(_UNITS.intersection(unit))
+        or (is_version and bool(_LINKS.intersection(clause)))
+    )

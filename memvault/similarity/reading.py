@@ -1,0 +1,78 @@
+"""A statement as the sequence of words that carry its meaning."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from memvault.similarity import vocabulary
+
+CLAUSE_END = ","
+
+_TOKEN = re.compile(
+    r"(?<![\w.-])-\d[\d.]*(?<!\.)"  # a negative number
+    r"|\d+(?:\.\d+)?(?=[a-z]{1,3}(?![\w./-]))"  # the number of "10mb"
+    r"|(?:(?<![\w.-])(?:--?|[.~]?/|[.@$]))?\w+(?:[-./:@]+\w+)*[+#]*"  # a word, flag, path, version or "c++"
+    r"|[<>!=]=|[<>=%:,;+^~]|[.!?](?!\S)",
+    re.ASCII | re.IGNORECASE,
+)
+_PHRASES = (
+    (re.compile(r"\b(?:can|won)'t\b|n't\b|\bno longer\b", re.IGNORECASE), " not "),
+    (re.compile(r"\b(?:instead of|rather than)\b", re.IGNORECASE), ", not "),
+    (re.compile(r"\b(?:switched|changed|moved) to\b", re.IGNORECASE), " now use "),
+    (re.compile(r"'(?:s|re|ve|ll)\b|^\s*(?:[-*+>]|#+)\s", re.MULTILINE), " "),
+    (re.compile(r"(?<=\d),(?=\d{3}\b)"), ""),
+)
+_LONGEST_CHINESE_WORD = 4
+_MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
+
+
+@lru_cache(maxsize=4096)
+def words(text: str) -> tuple[str, ...]:
+    """The words of `text` in order, without case, inflection or filler. `CLAUSE_END` stands between clauses."""
+    text = unicodedata.normalize("NFKC", text).translate(_MARKS)
+    for pattern, replacement in _PHRASES:
+        text = pattern.sub(replacement, text)
+    found: list[str] = []
+    position = 0
+    for token in _TOKEN.finditer(text):
+        found += _other_scripts(text[position : token.start()])
+        found += _english(token.group(), opens_clause=not found or found[-1] == CLAUSE_END)
+        position = token.end()
+    return (*found, *_other_scripts(text[position:]))
+
+
+def stem(word: str) -> str:
+    """`word` without a plain English ending. Identifiers and numbers stay as they are."""
+    if not word.isalpha() or word in ("https", "has", "was"):
+        return word
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    for ending in ("ing", "ed", "es", "e", "s"):
+        if word.endswith(ending) and not word.endswith("ss") and len(word) - len(ending) >= (3 if ending == "s" else 2):
+            return word.removesuffix(ending)
+    return word
+
+
+def _english(token: str, opens_clause: bool) -> list[str]:
+    if token in ",;.!?":
+        return [CLAUSE_END]
+    if token in ("A", "US", "IT") and not opens_clause:  # "service A" is a name
+        return [token]
+    word = token.lower()
+    word = vocabulary.ENGLISH.get(word, word)
+    return [stem(word)] if word else []
+
+
+def _other_scripts(text: str) -> list[str]:
+    """Known Chinese words in their English form, and every other letter or symbol by itself."""
+    found: list[str] = []
+    position = 0
+    while position < len(text):
+        pieces = (text[position : position + size] for size in range(_LONGEST_CHINESE_WORD, 1, -1))
+        piece = next((p for p in pieces if p in vocabulary.CHINESE or p in vocabulary.CHINESE_WHOLE), text[position])
+        if piece in vocabulary.CHINESE:
+            found += map(stem, vocabulary.CHINESE[piece].split())
+        elif piece.isalnum() or unicodedata.category(piece) in ("So", "Sc"):
+            found.append(piece.lower())
+        position += len(piece)
+    return found

@@ -1,0 +1,143 @@
+"""The words that comparing statements depends on. Chinese maps onto the English, so one set of rules serves both."""
+
+
+def _set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: word for word, listed in table.items() for spelling in listed.split()}
+
+
+# Each word, and the others that are read as it. Those read as "" carry no meaning of their own.
+ENGLISH = _spellings(
+    {
+        "": "a an the we our ours us i my you your it its this that these those do does please always really just "
+        "also simply basically very here there too indeed definitely be been being will kindly",
+        "not": "never no cannot avoid without",
+        "is": "are am equals",
+        "was": "were",
+        "has": "have",
+        "must": "should shall",
+        "now": "actually instead currently nowadays anymore correction",
+        "because": "since",
+        "postgres": "postgresql",
+        **{str(n): name for n, name in enumerate("zero one two three four five six seven eight nine ten".split())},
+    }
+)
+CHINESE = _spellings(
+    {
+        "": "的 了 吧 呢 啊 呀 我们 咱们 我 请 在 都 要 也 就 这个 一律 统一 总是 始终 一直 一定 一下",
+        "not": "不 不要 不能 不可以 不得 不准 不许 不允许 不再 别 没 没有 勿 禁止 避免 未 无 非",
+        "not must": "无需 不必",
+        "not use": "而不是 而非",
+        "is": "是 为 等于 设为 设置为",
+        "now is": "改为 改成 换成 变为 变成 调整为 更新为",
+        "now use": "改用 换用",
+        "now": "现在 目前 其实 更正 已经",
+        "use": "用 使用 采用",
+        "must": "必须 需要 应该",
+        "may": "允许 可以",
+        "because": "因为 由于 原因是",
+        "then": "再 然后",
+        "before": "之前 早于",
+        "after": "之后 晚于",
+        "than": "比 优于 优先于",
+        "and": "和 与 以及",
+        "support": "支持 兼容",
+        "open": "开放",
+        "include": "包括 包含",
+        "like": "喜欢",
+        "keep": "保留",
+        "listen": "监听",
+        "enable": "开启 启用 打开",
+        "disable": "关闭 禁用 停用",
+        "synchronous": "同步",
+        "asynchronous": "异步",
+        "port": "端口 端口号",
+        "timeout": "超时",
+        "version": "版本",
+        "limit": "上限 限制 最多 至少",
+        "default": "默认",
+        "owner": "负责人",
+        "url": "地址 域名",
+        "deadline": "截止",
+        "second": "秒",
+        "minute": "分钟",
+        "hour": "小时",
+        "day": "天",
+        "time": "次",
+        "item": "个",
+        "#": "第",
+        "tab": "制表符",
+        "space": "空格",
+        "chinese": "中文",
+        "english": "英文 英语",
+        "monday": "周一 星期一",
+        "tuesday": "周二 星期二",
+        "wednesday": "周三 星期三",
+        "thursday": "周四 星期四",
+        "friday": "周五 星期五",
+        "saturday": "周六 星期六",
+        "sunday": "周日 星期日 星期天",
+        **{str(n): name for n, name in enumerate("零 一 二 三 四 五 六 七 八 九 十".split())},
+    }
+) | {"两": "2"}
+# These hold a character listed above without its meaning.
+CHINESE_WHOLE = _set(
+    "用户 用例 应用 调用 费用 作用 引用 请求 申请 邀请 主要 重要 摘要 不同 不过 别名 区别 级别 分别 特别 类别 识别 "
+    "非常 未来 行为 作为 存在 在线 目的 比如 比例 成都 首都"
+)
+
+# What follows one of these is said about the subject; what comes before the first is the subject.
+LINKS = _set("is = : use has run listen target keep prefer need require must default set pin go live store write")
+# A thing can do these to many objects at once, so a second object replaces nothing.
+MANY_VALUED = _set(
+    "not support open expose allow accept block include add fix test handle like know try learn upgrade remove drop "
+    "was had took saw got"
+)
+# A thing has one of each.
+SETTINGS = _set(
+    "port timeout version limit size ttl threshold interval maximum max minimum min length width depth level quota "
+    "budget retention default region owner maintainer lead url host hostname timezone deadline due prefix licence "
+    "license name editor manager"
+)
+BEFORE_AMOUNT = _set("is = to at every after within has use keep need require most least target pin")
+UNITS = _set(
+    "ms s sec second min minute h hour d day week month year byte kb mb gb tb kib mib gib k % percent px time item "
+    "space character char line token am pm port"
+)
+# Swapping what stands on each side of one of these reverses the statement.
+ORDERING = _set("not over before after then than > <")
+# Choosing one of a group rules out the others.
+RIVALS = tuple(
+    map(
+        _set,
+        (
+            "enable disable",
+            "on off",
+            "true false",
+            "required optional",
+            "allowed forbidden",
+            "public private",
+            "synchronous asynchronous",
+            "sync async",
+            "ascending descending",
+            "tab space",
+            "light dark",
+            "chinese english",
+            "camelcase snake_case kebab-case pascalcase",
+            "merge rebase squash",
+            "npm pnpm yarn bun",
+            "pip poetry uv pipenv pdm conda",
+            "mysql postgres sqlite mariadb mongodb oracle",
+            "jest vitest mocha",
+            "pytest unittest",
+            "webpack vite parcel",
+            "react vue svelte angular",
+            "django flask fastapi",
+            "maven gradle",
+            "monday tuesday wednesday thursday friday saturday sunday",
+        ),
+    )
+)
