@@ -1,0 +1,64 @@
+"""Match project paths against globs, as the `paths` of a Claude Code rule do."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+MAX_EXPANSIONS = 1000
+_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether a glob covers a checkout-relative path, or a folder that holds it.
+
+    The rules are those of .gitignore, plus braces and regardless of case: `*` and `?` stay within one name, `**`
+    spans folders, and a pattern with no slash before its end applies at any depth.
+    """
+    names = [name for name in path.replace("\\", "/").lower().split("/") if name not in ("", ".")]
+    return any(_covers(segments, names) for segments in _alternatives(pattern))
+
+
+@lru_cache(maxsize=4096)
+def _alternatives(pattern: str) -> list[list[str]]:
+    """The pattern's expansions, each cut at its slashes."""
+    alternatives = []
+    for glob in _expand_braces(pattern.strip().replace("\\", "/").lower()):
+        segments = [segment for segment in glob.split("/") if segment not in ("", ".")]
+        if segments:
+            alternatives.append(segments if "/" in glob.rstrip("/") else ["**", *segments])
+    return alternatives
+
+
+def _expand_braces(pattern: str) -> list[str]:
+    """Every choice of the braces' options. Braces that multiply past the limit stay literal."""
+    globs = [pattern]
+    for _ in range(min(pattern.count("{"), 32)):
+        expanded: dict[str, None] = {}
+        for glob in globs:
+            if braces := _INNERMOST_BRACES.search(glob):
+                before, after = glob[: braces.start()], glob[braces.end() :]
+                expanded.update((before + option.strip() + after, None) for option in braces[1].split(","))
+            else:
+                expanded[glob] = None
+            if len(expanded) > MAX_EXPANSIONS:
+                return [pattern]
+        globs = list(expanded)
+    return globs
+
+
+def _covers(segments: list[str], names: list[str]) -> bool:
+    """Follow every way of matching at once, so that no pattern can cause backtracking."""
+    reached = {0}
+    for segment in segments:
+        if segment == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and _name_matches(segment, names[at])}
+        if not reached:
+            return False
+    return True
+
+
+def _name_matches(segment: str, name: str) -> bool:
+    # Equality first: route folders such as `[id]` would otherwise be read as character classes.
+    return segment == name or (any(sign in segment for sign in "*?[") and fnmatchcase(name, segment))
