@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from os.path import commonprefix
 from typing import NamedTuple
 
 from memvault.similarity import vocabulary
@@ -77,25 +76,12 @@ def _without(statement: Words, unwanted: Iterable[str]) -> Words:
 
 def _repeats(old: Words, new: Words) -> bool:
     """Any word may be a name, so a repeat differs only in filler, inflection, punctuation and spelling."""
-    if _negations(old) != _negations(new):
-        return False
-    old, new = _without(old, _GRAMMAR), _without(new, _GRAMMAR)
-    return len(old) == len(new) and all(a == b or _respelled(a, b) for a, b in zip(old, new, strict=True))
+    return _negations(old) == _negations(new) and _without(old, _GRAMMAR) == _without(new, _GRAMMAR)
 
 
 def _negations(statement: Words) -> list[bool]:
     """Whether each "not" ends its clause: "no, use npm" isn't "not use npm"."""
     return [statement[at + 1 : at + 2] == (CLAUSE_END,) for at, word in enumerate(statement) if word == "not"]
-
-
-def _respelled(one: str, other: str) -> bool:
-    """One letter added, or two swapped, inside a long word. At either end it makes another: react, preact."""
-    short, long = sorted((one, other), key=len)
-    at = len(commonprefix((short, long)))
-    if len(short) < 6 or not 2 < at < len(short) or not (short + long).isalpha():
-        return False
-    swapped = long[:at] + long[at : at + 2][::-1] + long[at + 2 :]
-    return short in (long[:at] + long[at + 1 :], swapped)
 
 
 def _claim(statement: Words) -> Words:
@@ -165,9 +151,14 @@ def _split_rejected(statement: Words) -> tuple[Words, Words]:
 
 
 def _change(old: Words, new: Words) -> _Change:
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
     return _Change(old[:start], old[start : len(old) - end], new[start : len(new) - end], old[len(old) - end :])
+
+
+def _shared_start(one: Words, other: Words) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 def _last_clause(statement: Words) -> Words:

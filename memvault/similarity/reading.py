@@ -22,6 +22,8 @@ _PHRASES = (
     (re.compile(r"'(?:s|re|ve|ll)\b|^\s*(?:[-*+>]|#+)\s", re.MULTILINE), " "),
     (re.compile(r"(?<=\d),(?=\d{3}\b)"), ""),
 )
+_BRITISH = re.compile(r"(?<=\w{3})(?:our(?=s?$)|is(?=(?:e[ds]?|ing|ations?)$))")
+_SHORT_SYLLABLE = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 _LONGEST_CHINESE_WORD = 4
 _MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
 
@@ -45,12 +47,14 @@ def stem(word: str) -> str:
     """`word` without a plain English ending. Identifiers and numbers stay as they are."""
     if not word.isalpha() or word in ("https", "has", "was"):
         return word
+    word = _BRITISH.sub(lambda found: "or" if found.group() == "our" else "iz", word)
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
-    for ending in ("ing", "ed", "es", "e", "s"):
-        if word.endswith(ending) and not word.endswith("ss") and len(word) - len(ending) >= (3 if ending == "s" else 2):
-            return word.removesuffix(ending)
-    return word
+    for ending in ("ing", "ed", "es", "e"):
+        base = word.removesuffix(ending)
+        if base != word and len(base) > 1:
+            return base + "e" if _SHORT_SYLLABLE.fullmatch(base) else base  # "note" is not "not", nor "Jane" "Jan"
+    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
 
 
 def _english(token: str, opens_clause: bool) -> list[str]:

@@ -9,6 +9,10 @@ def _spellings(table: dict[str, str]) -> dict[str, str]:
     return {spelling: word for word, listed in table.items() for spelling in listed.split()}
 
 
+def _numbers(listed: str) -> dict[str, str]:
+    return {name: str(number) for number, name in enumerate(listed.split())}
+
+
 # Each word, and the others that are read as it. Those read as "" carry no meaning of their own.
 ENGLISH = _spellings(
     {
@@ -22,9 +26,8 @@ ENGLISH = _spellings(
         "now": "actually instead currently nowadays anymore correction",
         "because": "since",
         "postgres": "postgresql",
-        **{str(n): name for n, name in enumerate("zero one two three four five six seven eight nine ten".split())},
     }
-)
+) | _numbers("zero one two three four five six seven eight nine ten")
 CHINESE = _spellings(
     {
         "": "的 了 吧 呢 啊 呀 我们 咱们 我 请 在 都 要 也 就 这个 一律 统一 总是 始终 一直 一定 一下",
@@ -80,9 +83,9 @@ CHINESE = _spellings(
         "friday": "周五 星期五",
         "saturday": "周六 星期六",
         "sunday": "周日 星期日 星期天",
-        **{str(n): name for n, name in enumerate("零 一 二 三 四 五 六 七 八 九 十".split())},
+        "2": "两",
     }
-) | {"两": "2"}
+) | _numbers("零 一 二 三 四 五 六 七 八 九 十")
 # These hold a character listed above without its meaning.
 CHINESE_WHOLE = _set(
     "用户 用例 应用 调用 费用 作用 引用 请求 申请 邀请 主要 重要 摘要 不同 不过 别名 区别 级别 分别 特别 类别 识别 "
