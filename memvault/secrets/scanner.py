@@ -1,0 +1,108 @@
+"""The scanner: run the rules, join what overlaps, leave out what was allowed."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memvault.secrets.allowed import fingerprint
+from memvault.secrets.context import CONTEXT_RULES
+from memvault.secrets.personal import PERSONAL_RULES
+from memvault.secrets.rule import RuleSet, Span, compiled
+from memvault.secrets.vendors import VENDOR_RULES
+
+RULES_VERSION = 1
+"""Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
+
+TERM_RULE = "privacy-term"
+
+_VENDORS = RuleSet(VENDOR_RULES)
+_CONTEXT = RuleSet(CONTEXT_RULES)
+_PERSONAL = RuleSet(PERSONAL_RULES)
+_LONG_RUN = r"[!-~]{19,}"
+_MARKER = r"\[REDACTED:[a-z0-9-]{1,30}\]"
+
+
+class Finding(NamedTuple):
+    """Where a secret stands. It holds none of the secret's text."""
+
+    rule: str
+    start: int
+    end: int
+    line: int
+    fingerprint: str
+
+
+class Scanner:
+    """Finds secrets and the user's private `terms`, except values whose fingerprints are `allowed`.
+
+    A term can't be allowed: the terms are the user's own, while allowances also arrive with a pulled vault.
+    """
+
+    def __init__(self, terms: Iterable[str] = (), allowed: Iterable[str] = ()) -> None:
+        self.terms = tuple(term.strip() for term in terms if term.strip())
+        self.allowed = frozenset(allowed)
+        self._term_patterns = [_term_pattern(term) for term in self.terms]
+
+    def scan(self, text: str, personal: bool = False) -> list[Finding]:
+        """The findings in order, never overlapping. `personal` adds what is only worth a look before sharing."""
+        findings = []
+        line, counted = 1, 0
+        for start, end, rule in self._spans(text, personal):
+            line += text.count("\n", counted, start)
+            counted = start
+            findings.append(Finding(rule, start, end, line, fingerprint(text[start:end])))
+        return findings
+
+    def redact(self, text: str) -> str:
+        """`text` with `[REDACTED:rule]` in place of each finding. Scanning the result finds nothing."""
+        # Taking one secret out can bring another within reach of its keyword.
+        while spans := self._spans(text, personal=False):
+            pieces = []
+            position = 0
+            for start, end, rule in spans:
+                pieces += [text[position:start], f"[REDACTED:{rule}]"]
+                position = end
+            text = "".join(pieces) + text[position:]
+        return text
+
+    def _spans(self, text: str, personal: bool) -> list[Span]:
+        if "[REDACTED:" in text:
+            text = compiled(_MARKER).sub(lambda marker: "\0" * len(marker[0]), text)
+        lowered = _lower(text)
+        # Vendors' many prefixes are looked for only in the few words long enough to be a key.
+        long_runs = " ".join(compiled(_LONG_RUN).findall(lowered))
+        spans = [*_VENDORS.spans(text, lowered, long_runs), *_CONTEXT.spans(text, lowered, lowered)]
+        if personal:
+            spans += _PERSONAL.spans(text, lowered, lowered)
+        spans = _joined(spans)
+        if self.allowed:
+            spans = [span for span in spans if fingerprint(text[span[0] : span[1]]) not in self.allowed]
+        for pattern in self._term_patterns:
+            spans += [(*match.span(), TERM_RULE) for match in re.finditer(pattern, lowered)]
+        return _joined(spans)
+
+
+def _lower(text: str) -> str:
+    # The dotted capital I is the one letter that grows when lowered, which would shift every later position.
+    return text.replace("İ", "i").lower()
+
+
+def _term_pattern(term: str) -> str:
+    """Match a term as whole words, however they are joined: `Blue Heron` also finds `blue-heron` in a file name."""
+    first, *rest = (re.escape(word) for word in re.split(r"(?<=\w)[\s_-]+(?=\w)", _lower(term)))
+    # The left edge is checked after the first word, since a pattern that starts with a literal is far quicker.
+    left = f"(?<![a-z0-9]{first})" if term[0].isascii() and term[0].isalnum() else ""
+    right = "(?![a-z])" if term[-1].isascii() and term[-1].isalpha() else ""
+    return r"[\s_-]{0,8}".join([first + left, *rest]) + right
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    """Spans in order, with overlapping ones made one under the name of the first."""
+    joined: list[Span] = []
+    for start, end, rule in sorted(spans, key=lambda span: span[0]):
+        if joined and start < joined[-1][1]:
+            first_start, first_end, first_rule = joined[-1]
+            joined[-1] = (first_start, max(first_end, end), first_rule)
+        else:
+            joined.append((start, end, rule))
+    return joined

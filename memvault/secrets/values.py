@@ -1,0 +1,113 @@
+"""Tell a secret from the placeholders, code and ordinary words that stand in the same places."""
+
+from memvault.secrets.rule import compiled
+
+_BLANKED = r"(?i)x{6}|0{12}|\*{3}|\.{3}|…|example|placeholder|redacted|your[_-]|[_-]here\b"
+_PLACEHOLDER = (
+    r"(?i)^(?:[<{\[(]|\$[{(]|%[({s]|%\w+%$|[@:#]\{|(?:my|the|some|new|old|a)?[_-]?(?:pass(?:word|wd)?|pwd|secret)\d?$)"
+    r"|x{4}|•|\$\{|\{\{|your|change[_-]?(?:me|it|this)|replace[_-]?me|^(?:dummy|fake|sample|todo|foo|mock)"
+    r"|^(?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][a-zA-Z_:]*\d?|\d))$"
+)
+_REFERENCE = (
+    r"^(?:[~.]{0,2}/[\w.~-]+(?:/[a-z_.-][\w.-]*)*/?|[A-Za-z]:\\.*"  # a path
+    r"|[a-z][a-z0-9+]*://.*|(?:arn|env|vault|file|ssm|secrets?|keyring|sha\d+):.*"  # an address in a store
+    r"|[a-z_.][a-z0-9_.-]*(?:/[a-z0-9_.-]+)+/?|[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}"
+    r"|[\w$-]{1,30}(?:(?:\??\.|::|->)[A-Za-z_][A-Za-z_-]{0,30}\d{0,3})+!?"  # an attribute, file or host
+    r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|--?[a-z][a-z-]*(?:=.*)?|[\w.:]+[(\[<].*"  # a variable, option or call
+    r")$"
+)
+_JARGON = (
+    r"(?i)^(?:(?:sha|md|aes|des|rsa|hs|rs|es|ed|x|utf|base|argon|pbkdf|blake|crc|oauth|auth|tls|ssl|https?|ipv|pkcs"
+    r"|rfc|iso|nist|fips|u?int|float|[iuf]|ec|log|fido|scram|hmac|ntlm|krb|chacha|python|py|win|latin|cve|top)"
+    r"(?:[-_#]?(?:sha|v))?[-_#.]?\d[\d.]{0,4}[a-z]{0,3}(?:[-_/+].*)?"
+    r"|1password.*|[a-z]\d\d?[a-z]|[<>=~^v]*\d+(?:[.:/-]\d+)+\w{0,5}|\d[\d-]+t\d.*"  # i18n, versions, dates
+    r"|[<>=~]*\d{1,4}[-+]?(?:[a-z]{1,2}|(?:char|digit|bit|byte|day|hour|min|sec|word|factor|step)[a-z-]*)"
+    r"|(?-i:[A-Z]{2,8}-\d{1,5})|m(?=[a-z]*\d)(?-i:[a-z0-9]{9})(?<!\d\d))$"  # a ticket, a memory's id
+)
+_NAMES_A_SECRET = r"(?i)pass(?:word|wd|phrase)|pwd|secret|token|key|hash|credential"
+_NOT_A_CHOSEN_WORD = (
+    r"(?i)^(?:true|false|null|none|undefined|string|bytes|empty|blank|unset|hidden|unknown|default|text|value|input"
+    r"|prompt|plain(?:text)?|mandatory|admin|root|guest|user(?:name)?|test|postgres|mysql|redis|[bs]crypt|vault"
+    r"|keychain|keyring|bitwarden|lastpass|invalid|incorrect|wrong|correct|weak|strong|boolean|number|object|varchar"
+    r"|[a-z]+(?:ed|ing|ion|al|ble|ly|ive))$"
+)
+
+
+def _has(pattern: str, value: str) -> bool:
+    return compiled(pattern).search(value) is not None
+
+
+def is_filled_in(value: str) -> bool:
+    """Whether a value in a vendor's format is more than a blanked-out sample of it."""
+    return not _has(_BLANKED, value)
+
+
+def is_literal(value: str) -> bool:
+    """Whether a value stands for itself, rather than for a secret that is kept elsewhere."""
+    return is_filled_in(value) and not _has(_PLACEHOLDER, value) and not _has(_REFERENCE, value)
+
+
+def is_random(value: str) -> bool:
+    """Whether a value looks generated: words and identifiers have longer runs of one case, and more vowels."""
+    if _has(r"^[0-9a-fA-F-]{16,}$", value):
+        return _has(r"[a-fA-F]", value) and _has(r"\d", value)
+    runs = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
+    size = sum(map(len, runs))
+    letters = sum(map(str.isalpha, value))
+    if size < 8 or letters < 3:
+        return False
+    vowels = sum(map(value.lower().count, "aeiouy"))
+    return vowels < 0.2 * letters or (size < 3 * len(runs) and vowels < 0.4 * letters) or size < 2.3 * len(runs)
+
+
+def is_key(value: str) -> bool:
+    """Whether a value could be an API key or a token."""
+    return len(value) >= 12 and is_random(value) and is_literal(value) and not _is_jargon(value)
+
+
+def is_long_key(value: str) -> bool:
+    """Like `is_key`, where no verb or sign ties the value to its name, so that a short commit hash may stand there."""
+    return len(value) >= 20 and is_key(value)
+
+
+def is_generated_key(value: str) -> bool:
+    """Like `is_key`, where the context is too weak to tell a key from a hash or a UUID."""
+    return is_long_key(value) and not _has(r"^[0-9a-f-]+$", value)
+
+
+def is_password(value: str) -> bool:
+    """Whether a bare word is a password by its look alone: it mixes letters with digits or signs, as no word does."""
+    if len(value) < 6 or not is_literal(value) or _is_jargon(value):
+        return False
+    if value.isdigit():
+        return True
+    if _has(r"^[A-Za-z_/'-]+$", value):
+        return len(value) >= 12 and is_random(value)
+    if _has(r"^[a-z]+(?:[A-Z_][A-Za-z]+)+_?\w?\d\d?$", value) and _has(_NAMES_A_SECRET, value):
+        return False
+    return _has(r"[A-Za-z]", value) and _has(r"\d|[!@#$%^&*+]", value)
+
+
+def is_stated_password(value: str) -> bool:
+    """Whether a value is a password where the syntax says that it is one, so that even plain words count."""
+    if is_password(value):
+        return True
+    if len(value) < 6 or not is_literal(value) or _is_jargon(value) or not _has(r"^[A-Za-z][A-Za-z -]+$", value):
+        return False
+    return not _has(_NAMES_A_SECRET, value) and not _has(_NOT_A_CHOSEN_WORD, value)
+
+
+def is_basic_credential(value: str) -> bool:
+    """Whether a value is `user:password` in Base64."""
+    import binascii
+
+    try:
+        decoded = binascii.a2b_base64(value + "==").decode()
+    except ValueError:
+        return False
+    user, colon, password = decoded.partition(":")
+    return bool(colon) and decoded.isprintable() and (is_stated_password(password) or is_key(user))
+
+
+def _is_jargon(value: str) -> bool:
+    return len(value) <= 28 and _has(_JARGON, value)
