@@ -1,0 +1,22 @@
+"""The language model: one way to ask for a structured reply, three backends, and a daily spending cap.
+
+model = for_store(store)  # None unless the user chose an extractor that uses a model
+if model:
+    data = model.ask(system_prompt, text, json_schema)
+"""
+
+from memvault.model.backend import Backend, CapReachedError, ModelError, Reply, Request, TruncatedError
+from memvault.model.budget import Budget
+from memvault.model.model import Model, for_store
+
+__all__ = [
+    "Backend",
+    "Budget",
+    "CapReachedError",
+    "Model",
+    "ModelError",
+    "Reply",
+    "Request",
+    "TruncatedError",
+    "for_store",
+]

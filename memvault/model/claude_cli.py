@@ -1,0 +1,121 @@
+"""The user's own Claude Code, run once without tools, hooks, MCP servers, instructions or a transcript."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memvault.model.backend import MAX_OUTPUT_TOKENS, TIMEOUT, ModelError, Reply, Request, http_error
+from memvault.text import one_line
+
+_USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local")  # cron's PATH has neither
+_API_CREDENTIALS = ("ANTHROPIC_API_KEY",)
+_OF_THE_CALLING_SESSION = (
+    "CLAUDECODE",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_PROJECT_DIR",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PID",
+)
+_OURS = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # else "@path" in a conversation sends that file, even without tools
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(MAX_OUTPUT_TOKENS),
+    "CLAUDE_CODE_MAX_RETRIES": "0",  # Model retries, and checks the cap each time
+    "MEMVAULT_DISABLE": "all",  # should a hook run after all, it must not capture the extraction
+}
+_OPENING = "Here is the text to work on.\n\n"  # input that began with "/" would run as a command
+_MAX_TURNS = "3"  # the client asks again after an invalid reply, and each time is paid for
+_ENDINGS = {"refusal": "refused", "max_tokens": "truncated"}
+
+
+class ClaudeCli:
+    """Calls `claude -p`, on the user's login where there is one."""
+
+    paid = True
+
+    def __init__(self, model: str) -> None:
+        self._model = model
+
+    def send(self, request: Request) -> Reply:
+        """Make one call."""
+        arguments = [
+            *("-p", *self._isolation, "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+            *("--no-session-persistence", "--max-turns", _MAX_TURNS, f"--model={self._model}"),
+            *(f"--system-prompt={request.system}", "--output-format", "json"),
+            *("--json-schema", json.dumps(request.schema)),
+        ]
+        done = self._run(arguments, self._environment, _OPENING + request.text)
+        try:
+            output = json.loads(done.stdout)
+        except ValueError:
+            cause = one_line(done.stderr or done.stdout, 160) or f"exit code {done.returncode}"
+            raise ModelError(f"claude failed ({cause}): check that `claude -p hello` works") from None
+        return _reply(output[-1] if isinstance(output, list) else output)  # a list under the `verbose` setting
+
+    @cached_property
+    def _executable(self) -> str:
+        folders = [*os.get_exec_path(), *(str(Path(folder).expanduser()) for folder in _USUAL_FOLDERS)]
+        found = shutil.which("claude", path=os.pathsep.join(filter(os.path.isabs, folders)))
+        if not found:
+            raise ModelError("claude is not on PATH: install Claude Code, or choose another `capture.extractor`")
+        return found
+
+    @cached_property
+    def _isolation(self) -> tuple[str, ...]:
+        """Older clients reject --safe-mode. --bare is no substitute: it drops the login."""
+        known = "--safe-mode" in self._run(["--help"], _inherited()).stdout
+        return ("--safe-mode",) if known else ("--setting-sources", "")
+
+    @cached_property
+    def _environment(self) -> dict[str, str]:
+        """The client prefers a key to the login, and would bill it. The key stays only for a user without a login."""
+        inherited = _inherited()
+        keyless = {name: value for name, value in inherited.items() if name not in _API_CREDENTIALS}
+        if keyless == inherited or self._run(["auth", "status"], keyless).returncode == 0:
+            return keyless
+        return inherited
+
+    def _run(
+        self, arguments: list[str], environment: dict[str, str], text: str = ""
+    ) -> subprocess.CompletedProcess[str]:
+        try:
+            with tempfile.TemporaryDirectory() as folder:  # so that no project's settings apply
+                return subprocess.run(
+                    [self._executable, *arguments],
+                    input=text,
+                    capture_output=True,
+                    encoding="utf-8",
+                    errors="replace",
+                    env=environment,
+                    cwd=folder,
+                    timeout=TIMEOUT,
+                    check=False,
+                )
+        except subprocess.TimeoutExpired:
+            raise ModelError("claude didn't answer in time: try again later", billed=True) from None
+        except OSError as error:
+            raise ModelError(f"claude can't be started ({error.strerror}): reinstall Claude Code") from None
+
+
+def _inherited() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLING_SESSION} | _OURS
+
+
+def _reply(result: dict[str, Any]) -> Reply:
+    """`subtype` says "success" after an API error too, and the structured output may be missing without one."""
+    usage = result.get("usage") or {}
+    sent = sum(count for name, count in usage.items() if name.endswith("input_tokens"))
+    structured = result.get("structured_output")
+    ending = "" if structured else _ENDINGS.get(result.get("stop_reason") or "", "")
+    said = str(result.get("result") or "")
+    if result.get("is_error") and not ending and not sent:
+        if status := result.get("api_error_status"):
+            raise http_error(status, said, "your login with `claude auth status`")
+        raise ModelError(f"claude failed ({one_line(said, 160)}): check that `claude -p hello` works")
+    text = json.dumps(structured) if structured else said
+    return Reply(text, sent, usage.get("output_tokens", 0), ending, result.get("total_cost_usd") or None)

@@ -1,0 +1,83 @@
+"""Any server that speaks OpenAI's chat completions: Ollama, llama.cpp, vLLM and hosted ones."""
+
+import http.client
+import json
+import os
+import urllib.error
+import urllib.request
+from typing import Any
+from urllib.parse import urlsplit
+
+from memvault.model.backend import MAX_OUTPUT_TOKENS, TIMEOUT, ModelError, Reply, Request, http_error, streamed_events
+
+_ENDINGS = {"content_filter": "refused", "length": "truncated"}
+_ANTHROPIC_CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+
+
+class OpenAiCompatible:
+    """Calls the server at `base_url`. One on this machine is free, and is reached without a proxy."""
+
+    def __init__(self, model: str, key_variable: str, base_url: str) -> None:
+        self._model = model
+        self._key_variable = key_variable
+        self._base_url = base_url.rstrip("/").removesuffix("/chat/completions")
+
+    @property
+    def paid(self) -> bool:
+        """Whether the server is on another machine."""
+        return urlsplit(self._base_url).hostname not in ("localhost", "127.0.0.1", "::1")
+
+    def send(self, request: Request) -> Reply:
+        """Make one call."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler(None if self.paid else {}))
+        try:
+            with opener.open(self._http_request(request), timeout=TIMEOUT) as response:
+                body = response.read().decode(errors="replace")
+        except urllib.error.HTTPError as error:
+            with error:
+                detail = error.read(2000).decode(errors="replace")
+            raise http_error(error.code, detail, "the key that `api_key_env` names") from None
+        except TimeoutError:
+            raise ModelError("the model's server didn't answer in time: try a faster model", billed=True) from None
+        except (OSError, http.client.HTTPException):
+            message = "the model's server can't be reached: start it, or check `capture.base_url`"
+            raise ModelError(message, transient=True) from None
+        return _reply(streamed_events(body) or [json.loads(body)])
+
+    def _http_request(self, request: Request) -> urllib.request.Request:
+        address = urlsplit(self._base_url)
+        if address.scheme not in ("http", "https"):
+            raise ModelError("`capture.base_url` is not an http(s) address: set one, such as http://localhost:11434/v1")
+        # Some servers enforce the schema without showing it to the model.
+        system = f"{request.system}\n\nReply with one JSON object of this schema:\n{json.dumps(request.schema)}"
+        schema = {"name": "reply", "strict": True, "schema": request.schema}
+        body = {
+            "model": self._model,
+            "max_tokens": MAX_OUTPUT_TOKENS,
+            "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.text}],
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        url = f"{self._base_url}{'' if address.path else '/v1'}/chat/completions"
+        post = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        if key := self._key():
+            post.add_unredirected_header("Authorization", f"Bearer {key}")
+        return post
+
+    def _key(self) -> str:
+        """The named key, unless it is Anthropic's: `api_key_env` names that one by default."""
+        key = os.environ.get(self._key_variable, "").strip()
+        anthropic_keys = [os.environ.get(name, "").strip() for name in _ANTHROPIC_CREDENTIALS]
+        return "" if key in anthropic_keys or key.startswith("sk-ant-") else key
+
+
+def _reply(chunks: list[dict[str, Any]]) -> Reply:
+    choices = [choice for chunk in chunks for choice in chunk["choices"]]
+    parts = [choice.get("message") or choice.get("delta") or {} for choice in choices]
+    refused = any(part.get("refusal") for part in parts)
+    usage = chunks[-1].get("usage") or {}
+    return Reply(
+        "".join(part.get("content") or "" for part in parts),
+        usage.get("prompt_tokens", 0),
+        usage.get("completion_tokens", 0),
+        "refused" if refused else _ENDINGS.get(choices[-1].get("finish_reason") or "", ""),
+    )
