@@ -20,6 +20,7 @@ Kind = Literal[
     "note",  # a passage of a plain text or Markdown document, handed over by the person
     "reply",  # the agent's prose
     "recap",  # the client's summary of where the work stands
+    "todos",  # the open items of the agent's task list, one a line; no text when none is left
     "task",  # a prompt that one agent wrote for another; its role is "assistant"
     "activity",  # no text, only `files` and `errors` that had no reply to attach to
 ]

@@ -1,0 +1,139 @@
+"""Reading transcripts, exports and plain text into dialogue. The format is told by content, never by file name."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+from memvault.capture.dialogue import Conversation, Reading
+from memvault.capture.sources.claude_code import ClaudeCode
+from memvault.capture.sources.codex import Codex
+from memvault.capture.sources.collector import Collector, Reader
+from memvault.capture.sources.exports import ChatGpt, ClaudeAi, Messages
+from memvault.capture.sources.gemini import Gemini
+from memvault.capture.sources.plain import read_plain
+from memvault.capture.sources.streams import Line, Record, documents, lines, parse, sniff
+from memvault.errors import InvalidInputError
+from memvault.secrets import Scanner
+
+__all__ = ["read_file", "read_stream"]
+
+_READERS: tuple[type[Reader], ...] = (Gemini, Codex, ClaudeAi, ChatGpt, ClaudeCode, Messages)
+_EXPECTED = "give a Claude Code, Codex or Gemini CLI transcript, a claude.ai or ChatGPT export, or UTF-8 text"
+
+
+def read_file(path: Path, scanner: Scanner, offset: int = 0) -> Reading:
+    """The dialogue in a file, or what was appended after `offset`. An offset that no longer fits it counts as 0."""
+    try:
+        with path.open("rb") as stream:
+            return _read(stream, scanner, offset if offset and _ends_a_line(stream, offset) else 0)
+    except OSError as error:
+        raise InvalidInputError(f"can't read {path}: {error.strerror}") from None
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{path.name}: {error}") from None
+
+
+def read_stream(stream: BinaryIO, scanner: Scanner) -> Reading:
+    """The dialogue in a binary stream, such as standard input."""
+    return _read(stream, scanner, 0)
+
+
+def _ends_a_line(stream: BinaryIO, offset: int) -> bool:
+    stream.seek(offset - 1)
+    around = stream.read(2)
+    stream.seek(0)
+    return b"\n" in around or around in (b"}", b"}\r")
+
+
+def _read(stream: BinaryIO, scanner: Scanner, offset: int) -> Reading:
+    shape, chunks = sniff(stream)
+    if shape == "zip":
+        return _read_zip(stream, scanner)
+    if shape == "binary":
+        raise InvalidInputError(f"this is not UTF-8 text: {_EXPECTED}")
+    source = _Source(Collector(scanner))
+    if shape == "jsonl":
+        return source.read_lines(lines(chunks), offset)
+    if shape == "json":
+        return source.read_documents(documents(chunks))
+    read_plain(chunks, source.collector)
+    return Reading(source.collector.conversations())
+
+
+def _read_zip(stream: BinaryIO, scanner: Scanner) -> Reading:
+    """The conversations in the archive that claude.ai or ChatGPT sends. Nothing is unpacked to disk."""
+    import zipfile
+    import zlib
+
+    if not stream.seekable():
+        raise InvalidInputError("a zip archive can't be read from a pipe: give its file name")
+    conversations: list[Conversation] = []
+    skipped: list[int] = []
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            members = [name for name in archive.namelist() if Path(name).match("conversations*.json")]
+            if not members:
+                raise InvalidInputError(f"the archive holds no conversations.json: {_EXPECTED}")
+            for name in members:
+                with archive.open(name) as member:
+                    reading = _Source(Collector(scanner)).read_documents(documents(sniff(member)[1]))
+                conversations += reading.conversations
+                skipped += reading.skipped
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise InvalidInputError("the archive is damaged or encrypted: download it again, or unpack it") from None
+    return Reading(tuple(conversations), skipped=tuple(skipped))
+
+
+class _Source:
+    """Hands records to the reader that recognised the first familiar one."""
+
+    def __init__(self, collector: Collector) -> None:
+        self.collector = collector
+        self._reader: Reader | None = None
+        self._saw_a_record = False
+        self._skipped: list[int] = []
+
+    def read_lines(self, source: Iterable[Line], offset: int) -> Reading:
+        end = offset
+        for line in source:
+            if line.start < offset and self._can_resume():
+                self._replay(line)
+                continue
+            record = parse(line.data)
+            if record is None and not line.terminated:
+                break  # still being written
+            end = line.end
+            if record is not None or line.data is None or line.data.strip():
+                self._feed(record, line.number, keep=line.start >= offset)
+        return self._finish(end if self._can_resume() else 0)
+
+    def read_documents(self, source: Iterable[tuple[int, Record | None]]) -> Reading:
+        for number, record in source:
+            self._feed(record, number, keep=True)
+        return self._finish(0)
+
+    def _can_resume(self) -> bool:
+        return self._reader is not None and self._reader.appends
+
+    def _replay(self, line: Line) -> None:
+        """A line that was read before is parsed again only if later lines depend on it."""
+        if self._reader and line.data and self._reader.has_context(line.data):
+            self._feed(parse(line.data), line.number, keep=False)
+
+    def _feed(self, record: Record | None, number: int, *, keep: bool) -> None:
+        if record is None:
+            if keep:
+                self._skipped.append(number)
+            return
+        self._saw_a_record = True
+        if self._reader is None:
+            self._reader = next((kind(self.collector) for kind in _READERS if kind.recognises(record)), None)
+        if self._reader:
+            self.collector.muted = self._reader.appends and not keep
+            self._reader.feed(record, number)
+
+    def _finish(self, offset: int) -> Reading:
+        if self._reader is None and self._saw_a_record:
+            raise InvalidInputError(f"this JSON is not a conversation in a known format: {_EXPECTED}")
+        if self._reader is None and self._skipped:
+            raise InvalidInputError(f"the JSON is damaged at line {self._skipped[0]}: save or export it again")
+        return Reading(self.collector.conversations(), offset, tuple(self._skipped))

@@ -1,0 +1,177 @@
+"""Claude Code transcripts, of every client version. New record types keep arriving, so only known ones are read."""
+
+import re
+
+from memvault.capture.dialogue import Kind
+from memvault.capture.sources.collector import Collector, Place, Reader
+from memvault.capture.sources.fields import child, children, open_items, prose, string, texts
+from memvault.capture.sources.markup import inside, without_client_notes
+from memvault.capture.sources.streams import Record
+
+_WITHOUT_SESSION = ("summary", "file-history-snapshot", "user", "assistant")
+_OWN_KEYS = ("message", "leafUuid", "snapshot")
+_CLIENT_PROSE = (
+    "[Request interrupted",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",  # older clients don't flag the summary
+    "Another Claude session sent a message",
+    "Stop hook feedback:",
+    "The user wants to clarify these questions",
+)
+_WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_REFUSED = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
+_REASON = re.compile(
+    r"(?:reason for the rejection|the user said):\s*(.*?)(?:\n\nNote: The user's next .*)?\Z", re.DOTALL
+)
+_ANSWER = re.compile(r'"([^"]{1,1000})"="(.{1,2000}?)"(?=, "|\.(?: |$)| \w+ \w+:)', re.DOTALL)
+_OUR_TOOL = re.compile(r"mcp__\w*memvault\w*__")
+_RECAP_HINT = " (disable recaps in /config)"
+_CONTEXT = (b"__memvault", b"_memvault__", b"AskUserQuestion", b'"TaskUpdate"', b'"subject"')
+_SHORTEST_ARGUMENTS = 20  # bytes; anything shorter after a slash command is a parameter rather than a request
+
+
+class ClaudeCode(Reader):
+    """Reads a session's or a subagent's JSONL."""
+
+    appends = True
+
+    def __init__(self, collector: Collector) -> None:
+        super().__init__(collector)
+        self._session = ""
+        self._calls: dict[str, tuple[str, str]] = {}  # by tool use id: the tool, and what it was to act on
+        self._tasks: dict[str, str] = {}
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        if "type" in record:
+            return "sessionId" in record or (
+                string(record, "type") in _WITHOUT_SESSION and not record.keys().isdisjoint(_OWN_KEYS)
+            )
+        return "agentType" in record or "hook_event_name" in record  # written beside transcripts; no dialogue
+
+    def has_context(self, line: bytes) -> bool:
+        if super().has_context(line) or any(mark in line for mark in _CONTEXT):
+            return True
+        return any(call.encode(errors="replace") in line for call in self._calls)
+
+    def feed(self, record: Record, line: int) -> None:
+        kind = string(record, "type")
+        if kind not in ("user", "assistant", "attachment", "system", "custom-title"):
+            return
+        self._locate(record, line)
+        if kind == "user":
+            self._user(record)
+        elif kind == "assistant":
+            self._assistant(record)
+        elif kind == "attachment":
+            self._attachment(record, child(record, "attachment"))
+        elif kind == "custom-title":
+            self.out.name(string(record, "customTitle"))
+        elif record.get("subtype") == "away_summary":
+            self.out.say("recap", string(record, "content").removesuffix(_RECAP_HINT))
+
+    def _locate(self, record: Record, line: int) -> None:
+        self._session = string(record, "sessionId") or self._session or string(record, "uuid")
+        conversation = self._session
+        if record.get("isSidechain"):  # a subagent shares its parent's session id, but not its hand-off
+            conversation += f"-agent-{string(record, 'agentId') or 'inline'}"
+        self.out.place = Place(
+            "claude-code",
+            conversation,
+            string(record, "uuid"),
+            line,
+            record.get("timestamp"),
+            string(record, "cwd"),
+            string(record, "gitBranch"),
+        )
+
+    def _user(self, record: Record) -> None:
+        message = child(record, "message")
+        results = [block for block in children(message, "content") if block.get("type") == "tool_result"]
+        for index, result in enumerate(results):
+            self._result(record, result, f"r{index}")
+        if not (record.get("isMeta") or record.get("isCompactSummary")) and _from_person(record):
+            self._typed("task" if record.get("isSidechain") else "prompt", message.get("content"))
+
+    def _typed(self, kind: Kind, content: object) -> None:
+        self.out.say(kind, "\n\n".join(filter(None, map(_typed_text, texts(content)))))
+
+    def _attachment(self, record: Record, attachment: Record) -> None:
+        kind = string(attachment, "type")
+        if kind in ("hook_additional_context", "hook_success"):
+            self.out.learn(prose(attachment.get("content")))
+        elif kind == "queued_command" and _from_person(attachment) and not attachment.get("isMeta"):
+            if string(attachment, "commandMode") in ("", "prompt"):
+                self._typed("task" if record.get("isSidechain") else "mid-turn", attachment.get("prompt"))
+
+    def _assistant(self, record: Record) -> None:
+        message = child(record, "message")
+        if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return
+        self.out.say("reply", prose(message.get("content")))
+        for block in children(message, "content"):
+            if block.get("type") == "tool_use":
+                self._call(string(block, "id"), string(block, "name"), child(block, "input"))
+
+    def _call(self, call: str, tool: str, arguments: Record) -> None:
+        target = string(arguments, "file_path") or string(arguments, "notebook_path") or string(arguments, "command")
+        self._calls[call] = tool, target
+        if tool == "TodoWrite":
+            self.out.todos(open_items(children(arguments, "todos"), "content"))
+        elif tool == "TaskUpdate" and string(arguments, "status") in ("completed", "deleted"):
+            self._tasks.pop(string(arguments, "taskId"), None)
+            self.out.todos(self._tasks.values())
+        elif tool == "ExitPlanMode":
+            self.out.say("reply", string(arguments, "plan"), part="plan")
+
+    def _result(self, record: Record, result: Record, part: str) -> None:
+        tool, target = self._calls.pop(string(result, "tool_use_id"), ("", ""))
+        output, details = prose(result.get("content")), child(record, "toolUseResult")
+        failed = bool(result.get("is_error"))
+        if failed and output.startswith(_REFUSED):
+            reason = _REASON.search(output)
+            if reason and not reason[1].startswith(_CLIENT_PROSE):
+                self.out.say("refusal", reason[1], about=f"{tool} {target}", part=part)
+        elif _OUR_TOOL.match(tool):
+            self.out.recalled(output)
+        elif failed or tool in ("Bash", "BashOutput", "PowerShell"):
+            self.out.learn(output)
+            self.out.command_output(
+                output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"), failed=failed
+            )
+        elif tool == "AskUserQuestion":
+            self._answers(details, output)
+        elif tool in _WRITING_TOOLS or "structuredPatch" in details:
+            self.out.changed(target or string(details, "filePath"))
+        elif tool == "TaskCreate":
+            task = child(details, "task")
+            self._tasks[string(task, "id")] = string(task, "subject")
+            self.out.todos(self._tasks.values())
+
+    def _answers(self, details: Record, output: str) -> None:
+        if "afkTimeoutMs" in details:  # the dialog answered itself
+            return
+        answers = child(details, "answers") or dict(_ANSWER.findall(output))
+        for index, question in enumerate(answers):
+            remarks = child(child(details, "annotations"), question)
+            answer = prose(answers[question])
+            if not remarks.get("unanswered") and answer != "[No preference]":
+                self.out.say("answer", prose([answer, string(remarks, "notes")]), about=question, part=f"a{index}")
+        self.out.say("prompt", string(details, "response"), part="response")
+
+
+def _from_person(record: Record) -> bool:
+    """Older clients mark nothing, so a record is the person's unless it says otherwise."""
+    return string(child(record, "origin"), "kind") in ("", "human") and record.get("promptSource") != "system"
+
+
+def _typed_text(text: str) -> str:
+    """What the person typed in one block of a user record."""
+    if text.startswith("<user-memory-input>"):  # the "#" shortcut of older clients
+        return "Remember: " + "".join(inside(text, "user-memory-input"))
+    if text.startswith("<command-message>"):  # a custom command; built-in ones begin with their name
+        arguments = "".join(inside(text, "command-args"))
+        return arguments if len(arguments.encode(errors="replace")) >= _SHORTEST_ARGUMENTS else ""
+    typed = without_client_notes(text)
+    from_client = text.lstrip().startswith(("<task-notification", "<bash-", "<local-command-", "<teammate-message"))
+    return "" if from_client or typed.lstrip().startswith(_CLIENT_PROSE) else typed

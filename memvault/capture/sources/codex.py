@@ -1,0 +1,120 @@
+"""Codex CLI rollouts. Each turn is logged twice, as an event and as a response item; only the items are read."""
+
+import re
+
+from memvault.capture.sources.collector import Collector, Place, Reader
+from memvault.capture.sources.fields import child, children, digest, open_items, prose, string, texts
+from memvault.capture.sources.markup import without_client_notes
+from memvault.capture.sources.streams import Record, parse
+
+_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
+_CLIENT_PROSE = ("# AGENTS.md instructions", "<INSTRUCTIONS>", "<skill>", "<image", "</image", "Warning: apply_patch")
+_IDE_REQUEST = "## My request for Codex:"
+_PATCHED_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|$)", re.MULTILINE)
+_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (\d+)$", re.MULTILINE)
+_CONTEXT = (b'"session_meta"', b'"turn_context"', b'"task_started"', b"__memvault")
+
+
+class Codex(Reader):
+    """Reads a rollout, including the early ones whose items have no envelope."""
+
+    appends = True
+
+    def __init__(self, collector: Collector) -> None:
+        super().__init__(collector)
+        self._place = Place("codex", "")
+        self._turn = ""
+        self._is_subagent = False
+        self._our_calls: set[str] = set()
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        if "payload" in record:
+            return string(record, "type") in _ENVELOPES
+        return "record_type" in record or {"id", "timestamp", "instructions"} <= record.keys()
+
+    def has_context(self, line: bytes) -> bool:
+        if super().has_context(line) or any(mark in line for mark in _CONTEXT):
+            return True
+        return any(call.encode(errors="replace") in line for call in self._our_calls)
+
+    def feed(self, record: Record, line: int) -> None:
+        kind, payload = string(record, "type"), child(record, "payload") or record
+        if kind == "session_meta" or "instructions" in record:
+            self._start(payload)
+        elif kind == "turn_context" or payload.get("type") == "task_started":
+            self._turn = string(payload, "turn_id")
+            self._place = self._place._replace(cwd=string(payload, "cwd") or self._place.cwd)
+        elif kind == "response_item" or payload is record:
+            time = record.get("timestamp", self._place.time)
+            self.out.place = self._place._replace(id=string(payload, "call_id"), line=line, time=time)
+            self._item(payload)
+
+    def _start(self, meta: Record) -> None:
+        if not self._place.conversation:  # a fork goes on to repeat its parent's header
+            branch = string(child(meta, "git"), "branch")
+            self._place = Place("codex", string(meta, "id"), "", 0, meta.get("timestamp"), string(meta, "cwd"), branch)
+            self._is_subagent = "subagent" in child(meta, "source")
+
+    def _item(self, item: Record) -> None:
+        kind = string(item, "type")
+        if kind == "message":
+            self._message(item)
+        elif kind in ("function_call", "custom_tool_call"):
+            self._call(item)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            self._output(string(item, "call_id"), prose(item.get("output")))
+
+    def _message(self, item: Record) -> None:
+        role = string(item, "role")
+        text = prose(item.get("content"))
+        # A fork rewrites timestamps but keeps turn ids.
+        moment = self._turn or f"{self.out.place.time} {self.out.place.line}"
+        self.out.place = self.out.place._replace(id=digest(moment, role, text))
+        if role == "assistant":
+            self.out.say("reply", text)
+        elif role == "user":
+            self.out.learn(text)
+            self.out.say("task" if self._is_delegated() else "prompt", _typed_text(item))
+        else:
+            self.out.learn(text)
+
+    def _is_delegated(self) -> bool:
+        """A subagent's file may begin with its parent's turns. Ids sort by time, so those sort before its own."""
+        return self._is_subagent and not (self._turn and self._turn < self._place.conversation)
+
+    def _call(self, item: Record) -> None:
+        name, arguments = string(item, "name"), string(item, "arguments") or string(item, "input")
+        if "__memvault" in string(item, "namespace") + name:
+            self._our_calls.add(string(item, "call_id"))
+        elif name == "update_plan":
+            self.out.todos(open_items(children(_decoded(arguments), "plan"), "step"))
+        elif "*** Begin Patch" in arguments:
+            for path in _PATCHED_FILE.findall(arguments):
+                self.out.changed(path)
+
+    def _output(self, call: str, output: str) -> None:
+        if call in self._our_calls:
+            self._our_calls.remove(call)
+            self.out.recalled(output)
+        elif output.startswith('{"output"'):
+            result = _decoded(output)
+            if child(result, "metadata").get("exit_code"):
+                self.out.command_output(string(result, "output"), failed=True)
+        else:
+            header, _, printed = output.partition("\nOutput:\n")
+            if (status := _EXIT.search(header)) and status[1] != "0":  # files are read with commands here, too
+                self.out.command_output(printed, failed=True)
+
+
+def _decoded(text: str) -> Record:
+    return parse(text.encode(errors="replace")) or {}
+
+
+def _typed_text(item: Record) -> str:
+    """The person's part of a user-role message, which also carries AGENTS.md and the environment."""
+    kinds = texts(child(item, "internal_chat_message_metadata_passthrough").get("content_item_kinds"))
+    if kinds and not any(kind.startswith("user.") for kind in kinds):
+        return ""
+    blocks = (without_client_notes(text).rpartition(_IDE_REQUEST)[2] for text in texts(item.get("content")))
+    return prose([block for block in blocks if not block.lstrip().startswith(_CLIENT_PROSE)])

@@ -1,0 +1,55 @@
+"""Gemini CLI sessions: one JSON object, or JSON Lines in which a repeated id updates a message."""
+
+from memvault.capture.sources.collector import Collector, Place, Reader
+from memvault.capture.sources.fields import child, children, open_items, prose, string
+from memvault.capture.sources.markup import without_client_notes
+from memvault.capture.sources.streams import Record
+
+_ATTACHED_FILES = "--- Content from referenced files ---"
+
+
+class Gemini(Reader):
+    """Reads a session in either form."""
+
+    def __init__(self, collector: Collector) -> None:
+        super().__init__(collector)
+        self._header: Record = {}
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        if record.get("type") == "gemini":
+            return True
+        return "sessionId" in record and "type" not in record and ("projectHash" in record or "messages" in record)
+
+    def feed(self, record: Record, line: int) -> None:
+        if "sessionId" in record and "type" not in record:
+            self._header = record
+        self._message(record, line)
+        for position, message in enumerate(children(child(record, "$set") or record, "messages"), 1):
+            self._message(message, position)
+
+    def _message(self, message: Record, line: int) -> None:
+        session = string(self._header, "sessionId")
+        self.out.place = Place("gemini-cli", session, string(message, "id"), line, message.get("timestamp"))
+        text = prose(message.get("displayContent") or message.get("content"))
+        if message.get("type") == "user":
+            self.out.learn(text)
+            typed = without_client_notes(text).partition(_ATTACHED_FILES)[0]
+            self.out.say("task" if self._header.get("kind") == "subagent" else "prompt", typed)
+        elif message.get("type") == "gemini":
+            self.out.say("reply", text)
+            for call in children(message, "toolCalls"):
+                self._call(call)
+
+    def _call(self, call: Record) -> None:
+        name, arguments, failed = string(call, "name"), child(call, "args"), call.get("status") == "error"
+        responses = [child(child(result, "functionResponse"), "response") for result in children(call, "result")]
+        output = prose([string(response, "error") or string(response, "output") for response in responses])
+        if "memvault" in name + string(call, "displayName"):
+            self.out.recalled(output)
+        elif failed or name == "run_shell_command":
+            self.out.command_output(output.removeprefix("Output: "), failed=failed)
+        elif name in ("write_file", "replace") and call.get("status") == "success":
+            self.out.changed(string(arguments, "file_path"))
+        elif name == "write_todos":
+            self.out.todos(open_items(children(arguments, "todos"), "description"))

@@ -1,0 +1,120 @@
+"""Bytes into JSON records, in bounded memory."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, Any, Literal, NamedTuple
+
+from memvault.errors import InvalidInputError
+
+MEGABYTE = 1 << 20
+LINE_LIMIT = 16 * MEGABYTE
+DOCUMENT_LIMIT = 64 * MEGABYTE  # one conversation of a JSON export
+
+Record = dict[str, Any]
+Shape = Literal["jsonl", "json", "zip", "binary", "text"]
+
+_SNIFFED_LINES = 20
+_OBJECT_LINE = re.compile(rb'\s*\{\s*"')
+_DOCUMENT = re.compile(rb'\s*(?:\[\s*\{\s*"|\[\s*\]\s*$|\{[ \t]*\r?\n\s*")')
+_BETWEEN_DOCUMENTS = re.compile(r"[\s,\[\]]*")
+
+
+class Line(NamedTuple):
+    """One line of JSONL. `data` is None when it is longer than LINE_LIMIT."""
+
+    number: int
+    start: int
+    end: int
+    terminated: bool
+    data: bytes | None
+
+
+def sniff(stream: IO[bytes]) -> tuple[Shape, Iterator[bytes]]:
+    """What a stream holds, and all its bytes in chunks that each end at a newline or after a megabyte."""
+    chunks = iter(lambda: stream.readline(MEGABYTE), b"")
+    head: list[bytes] = []
+    size = 0
+    for chunk in chunks:
+        head.append(chunk)
+        size += len(chunk)
+        if len(head) == _SNIFFED_LINES or size > 4 * MEGABYTE:
+            break
+    return _shape(b"".join(head).removeprefix(codecs.BOM_UTF8)), chain(head, chunks)
+
+
+def _shape(head: bytes) -> Shape:
+    if head.startswith(b"PK\x03\x04"):
+        return "zip"
+    if _DOCUMENT.match(head):
+        return "json"
+    filled = [line for line in head.split(b"\n") if line.strip()]
+    if filled and (_OBJECT_LINE.match(head) or 2 * sum(line.startswith(b'{"') for line in filled) > len(filled)):
+        return "jsonl"
+    return "binary" if b"\0" in head else "text"
+
+
+def lines(chunks: Iterator[bytes]) -> Iterator[Line]:
+    """Whole lines, with their numbers and byte positions."""
+    number, start, end = 1, 0, 0
+    parts: list[bytes] = []
+    for chunk in chain(chunks, [b""]):
+        end += len(chunk)
+        fits = end - start <= LINE_LIMIT
+        if fits:
+            parts.append(chunk)
+        terminated = chunk.endswith(b"\n")
+        if terminated or (not chunk and end > start):
+            data, parts = b"".join(parts) if fits else None, []
+            yield Line(number, start, end, terminated, data)
+            number, start = number + 1, end
+
+
+def parse(data: bytes | None) -> Record | None:
+    """The object on a line, or None if the line holds anything else."""
+    try:
+        value = json.loads((data or b"").removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def documents(chunks: Iterator[bytes]) -> Iterator[tuple[int, Record | None]]:
+    """The objects of a JSON document or array, one at a time, each with its first line. None ends a damaged one."""
+    pieces = codecs.iterdecode(chunks, "utf-8-sig", errors="replace")
+    decoder = json.JSONDecoder()
+    buffer, position, number, more = "", 0, 1, True
+    while True:
+        gap = _BETWEEN_DOCUMENTS.match(buffer, position)
+        start = gap.end() if gap else position
+        number += buffer.count("\n", position, start)
+        try:
+            value, position = decoder.raw_decode(buffer, start)
+        except (ValueError, RecursionError):
+            buffer, position = buffer[start:], 0
+            if not more:
+                break
+            if len(buffer) > DOCUMENT_LIMIT:
+                raise InvalidInputError(
+                    f"the JSON at line {number} is damaged or longer than {DOCUMENT_LIMIT // MEGABYTE} MB: "
+                    "remove that conversation from the file"
+                ) from None
+            addition = _take(pieces, max(MEGABYTE, len(buffer)))  # doubling keeps the retries linear
+            buffer, more = buffer + addition, bool(addition)
+        else:
+            yield number, value if isinstance(value, dict) else None
+            number += buffer.count("\n", start, position)
+    if buffer:
+        yield number, None
+
+
+def _take(pieces: Iterator[str], size: int) -> str:
+    taken = []
+    for piece in pieces:
+        taken.append(piece)
+        size -= len(piece)
+        if size <= 0:
+            break
+    return "".join(taken)
