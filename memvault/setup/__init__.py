@@ -1,0 +1,1 @@
+"""Connect memvault to coding agents: their hooks and their MCP servers."""

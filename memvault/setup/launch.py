@@ -1,0 +1,63 @@
+"""The commands by which an agent starts memvault, and how to recognise them in its settings."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from itertools import dropwhile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memvault.files import COMMAND
+
+HOME_VARIABLE = "MEMVAULT_HOME"
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_OUR_PROGRAM = re.compile(r"(^|[/\\])memvault(\.exe)?$")
+
+
+class Launch(NamedTuple):
+    """How to start this installation from any folder, whatever the agent's PATH and environment."""
+
+    home: Path
+
+    @property
+    def program(self) -> list[str]:
+        """The interpreter and its arguments. Forward slashes suit the shell that runs hooks on Windows too."""
+        return [Path(COMMAND[0]).as_posix(), *COMMAND[1:]]
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """An agent started from a desktop icon never sees the variables of the user's shell."""
+        is_default = self.home.resolve() == (Path.home() / ".memvault").resolve()
+        return {} if is_default else {HOME_VARIABLE: self.home.absolute().as_posix()}
+
+    def hook_command(self) -> str:
+        """A shell command. `|| true` is there because exit status 2, as from a broken Python, blocks the prompt."""
+        assignments = [f"{name}={shlex.quote(value)}" for name, value in self.environment.items()]
+        return " ".join([*assignments, shlex.join([*self.program, "hook"]), "|| true"])
+
+    def server(self) -> dict[str, Any]:
+        """The MCP server's entry, in the form that every client takes."""
+        command, *arguments = self.program
+        return {"command": command, "args": [*arguments, "mcp"]} | ({"env": env} if (env := self.environment) else {})
+
+
+def is_our_hook(hook: object) -> bool:
+    """Whether a hook only runs `memvault hook`, from any installation. A user's longer script is not ours."""
+    if not isinstance(hook, Mapping):
+        return False
+    try:
+        words = list(dropwhile(_ASSIGNMENT.match, shlex.split(str(hook.get("command")).removesuffix("|| true"))))
+    except ValueError:
+        return False
+    return _runs(words, "hook") and (len(words) == 2 or (words[-3] == "-m" and all(w[:1] == "-" for w in words[1:-2])))
+
+
+def is_our_server(entry: object) -> bool:
+    """Whether an MCP entry runs `memvault mcp`, from any installation."""
+    if not isinstance(entry, Mapping) or not isinstance(entry.get("args"), list):
+        return False
+    return _runs([str(word) for word in (entry.get("command"), *entry["args"])], "mcp")
+
+
+def _runs(words: list[str], subcommand: str) -> bool:
+    return len(words) > 1 and words[-1] == subcommand and bool(_OUR_PROGRAM.search(words[-2]))
