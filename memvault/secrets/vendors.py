@@ -1,6 +1,6 @@
 """Keys that are known by their own shape, whatever stands around them."""
 
-from memvault.secrets.rule import Rule
+from memvault.secrets.rule import Rule, compiled
 from memvault.secrets.values import is_filled_in, is_random
 
 # A key starts a word, or follows an escape such as `\n` in JSON or `%3D` in a URL.
@@ -17,7 +17,10 @@ def _is_key(value: str) -> bool:
 
 
 def _is_random_key(value: str) -> bool:
-    return _is_key(value) and is_random(value[-64:])
+    """After a prefix that words have too, a key has a long unbroken part that isn't plain letters, or looks random."""
+    unbroken = compiled(r"[A-Za-z0-9]{20,}").findall(value)
+    mixed = any(not (part.isalpha() and part.islower()) for part in unbroken)
+    return _is_key(value) and (mixed or is_random(value[-64:]))
 
 
 def _vendor(name: str, prefixes: str, body: str, least: int, *, common: bool = False) -> Rule:

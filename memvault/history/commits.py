@@ -1,0 +1,146 @@
+"""Read a repository's commits and the files that they changed, in one pass over `git log`."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from memvault.errors import GitError
+from memvault.git import Git
+from memvault.memory.record import FOLDER, now
+
+if TYPE_CHECKING:
+    from memvault.vault import Vault
+
+_FIELDS = ("%H", "%P", "%aN", "%aE", "%at", "%ct", "%B")
+# The user's git configuration must not change what is listed, or how.
+_PLAIN = ("--no-renames", "--no-abbrev", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
+_BLOBS_AT_ONCE = 2000
+_SUBMODULE = "160000"
+_SYMLINK = "120000"
+
+
+class FileChange(NamedTuple):
+    """A file's blob ids before and after; empty where there was no file. In a merge, `old` is the first parent's."""
+
+    path: str
+    old: str
+    new: str
+    link: bool = False
+
+    @property
+    def status(self) -> str:
+        """A (added), D (deleted) or M (modified)."""
+        return "D" if not self.new else "M" if self.old else "A"
+
+    @property
+    def is_memory(self) -> bool:
+        """Whether the file is one that a vault reads as a memory."""
+        hidden = "/." in self.path
+        return self.path.startswith(f"{FOLDER}/") and self.path.lower().endswith(".md") and not (hidden or self.link)
+
+
+class Commit(NamedTuple):
+    """A commit. Times are ISO 8601 in UTC. A merge's changes are only those that neither side had made."""
+
+    hash: str
+    parents: tuple[str, ...]
+    author: str
+    email: str
+    time: str
+    committed: str
+    message: str
+    changes: tuple[FileChange, ...]
+
+    @property
+    def subject(self) -> str:
+        """The message's first line."""
+        return self.message.partition("\n")[0]
+
+    @property
+    def trailers(self) -> list[tuple[str, str]]:
+        """The `Key: value` lines of the message's last paragraph."""
+        _, separator, last = self.message.rpartition("\n\n")
+        return re.findall(r"(?m)^([A-Za-z][\w-]*): (.+)$", last) if separator else []
+
+
+def read_log(vault: "Vault", *revisions: str) -> list[Commit]:
+    """The commits that changed a memory, newest first, each with only its memory files. `revisions` default to HEAD."""
+    commits = read_commits(vault.git, *(revisions or filter(None, [commit_at(vault.git, "HEAD")])))
+    return [
+        commit._replace(changes=changes)
+        for commit in commits
+        if (changes := tuple(change for change in commit.changes if change.is_memory))
+    ]
+
+
+def read_commits(git: Git, *revisions: str) -> list[Commit]:
+    """Every commit in `revisions`, as `git log` takes them, with all its files. Children come before parents."""
+    if not revisions:
+        return []
+    layout = "--format=" + "%x00".join(_FIELDS)
+    options = ("-z", "--raw", "-c", "--root", "--date-order", layout, *_PLAIN)
+    fields = iter(git.run("--no-replace-objects", "log", *options, *revisions, "--").split("\0"))
+    read: list[tuple[list[str], list[FileChange]]] = []
+    for field in filter(None, (field.lstrip("\n") for field in fields)):
+        if field.startswith(":"):
+            read[-1][1].append(_file_change(field, next(fields)))
+        else:
+            read.append(([field, *islice(fields, len(_FIELDS) - 1)], []))
+    return [_commit(header, changes) for header, changes in read]
+
+
+def read_changes(git: Git, *arguments: str, env: dict[str, str] | None = None) -> list[FileChange]:
+    """The files that `git diff` lists for these arguments."""
+    fields = git.run("diff", "-z", "--raw", "--no-renames", "--no-abbrev", *arguments, "--", env=env).split("\0")
+    return [_file_change(summary, path) for summary, path in zip(fields[::2], fields[1::2], strict=False)]
+
+
+def read_blobs(git: Git, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Each distinct object's id and content. Empty ids are passed over."""
+    wanted = iter(dict.fromkeys(filter(None, blobs)))
+    while batch := list(islice(wanted, _BLOBS_AT_ONCE)):
+        output = git.call("--no-replace-objects", "cat-file", "--batch", stdin="\n".join(batch) + "\n").stdout
+        position = 0
+        for blob in batch:
+            start = output.find(b"\n", position) + 1
+            size = output[position:start].rpartition(b" ")[2].strip()
+            if not size.isdigit():
+                raise GitError(f"git can't read object {blob} in {git.folder}: run `git fsck` there")
+            position = start + int(size) + 1
+            yield blob, output[start : position - 1]
+
+
+def read_texts(git: Git, blobs: Iterable[str]) -> dict[str, str]:
+    """The text of each blob by its id, without a byte order mark and with Unix line ends."""
+    return {
+        blob: content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        for blob, content in read_blobs(git, blobs)
+    }
+
+
+def commit_at(git: Git, name: str) -> str:
+    """The hash of the commit that a branch, tag or other revision names; empty if it names none."""
+    return git.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", check=False)
+
+
+def empty_tree(git: Git) -> str:
+    """What a diff starts from when there was no commit before."""
+    return git.run("hash-object", "-t", "tree", "--stdin")
+
+
+def _commit(header: list[str], changes: list[FileChange]) -> Commit:
+    name, parents, author, email, written, committed, message = (
+        os.fsencode(field).decode(errors="replace") for field in header
+    )
+    times = now(int(written or 0)), now(int(committed or 0))
+    return Commit(name, tuple(parents.split()), author, email, *times, message.strip(), tuple(changes))
+
+
+def _file_change(summary: str, path: str) -> FileChange:
+    """Read `:MODE MODE BLOB BLOB STATUS`. A merge has a colon, a mode and a blob for each parent."""
+    parts = summary.lstrip(":").split()[:-1]
+    modes, blobs = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+    old, new = (blobs[side] if blobs[side].strip("0") and modes[side] != _SUBMODULE else "" for side in (0, -1))
+    return FileChange(path, old, new, link=modes[-1] == _SYMLINK or (not new and modes[0] == _SYMLINK))
