@@ -2,6 +2,6 @@
 
 from memvault.secrets.allowed import allowed_in
 from memvault.secrets.private import drop_private
-from memvault.secrets.scanner import RULES_VERSION, Finding, Scanner
+from memvault.secrets.scanner import RULES_VERSION, Finding, Scanner, refusal
 
-__all__ = ["RULES_VERSION", "Finding", "Scanner", "allowed_in", "drop_private"]
+__all__ = ["RULES_VERSION", "Finding", "Scanner", "allowed_in", "drop_private", "refusal"]

@@ -82,6 +82,19 @@ class Scanner:
         return _joined(spans)
 
 
+def refusal(findings: list[Finding]) -> str:
+    """Why a text was refused and what to do next, in one line that holds none of the text."""
+    first = findings[0]
+    if first.rule == TERM_RULE:
+        return f"line {first.line} holds one of your privacy.terms: reword it, or change that setting"
+    fingerprints = dict.fromkeys(finding.fingerprint for finding in findings[:5] if finding.rule != TERM_RULE)
+    allow = " ".join(f"--allow {name}" for name in fingerprints)
+    return (
+        f"line {first.line} looks like a secret ({first.rule}): "
+        f"say where it is kept instead, or for a false alarm run `memvault scan {allow}`"
+    )
+
+
 def _lower(text: str) -> str:
     # The dotted capital I is the one letter that grows when lowered, which would shift every later position.
     return text.replace("İ", "i").lower()
