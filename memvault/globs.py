@@ -12,7 +12,8 @@ def matches(pattern: str, path: str) -> bool:
     """Whether a glob covers a checkout-relative path, or a folder that holds it.
 
     The rules are those of .gitignore, plus braces and regardless of case: `*` and `?` stay within one name, `**`
-    spans folders, and a pattern with no slash before its end applies at any depth.
+    spans folders, and a pattern with no slash before its end applies at any depth. The client drops a final `/**`
+    first, so `api/**` is any folder called `api`.
     """
     names = [name for name in path.replace("\\", "/").lower().split("/") if name not in ("", ".")]
     return any(_covers(segments, names) for segments in _alternatives(pattern))
@@ -23,9 +24,10 @@ def _alternatives(pattern: str) -> list[list[str]]:
     """The pattern's expansions, each cut at its slashes."""
     alternatives = []
     for glob in _expand_braces(pattern.strip().replace("\\", "/").lower()):
-        segments = [segment for segment in glob.split("/") if segment not in ("", ".")]
-        if segments:
-            alternatives.append(segments if "/" in glob.rstrip("/") else ["**", *segments])
+        if segments := [segment for segment in glob.split("/") if segment not in ("", ".")]:
+            anywhere = [] if "/" in glob.removesuffix("/**").rstrip("/") else ["**"]
+            folder_only = ["*"] if glob.endswith("/") else []
+            alternatives.append(anywhere + segments + folder_only)
     return alternatives
 
 

@@ -58,6 +58,11 @@ class Tree:
         inner = self.relative(path)
         return inner is not None and os.path.isfile(self.root / inner)
 
+    def has_folder(self, path: str) -> bool:
+        """Whether the checkout holds this folder."""
+        inner = self.relative(path)
+        return inner is not None and os.path.isdir(self.root / inner)
+
     def read(self, path: str) -> bytes | None:
         """A text file's bytes; None if it is missing, binary, too large or outside the checkout."""
         folder, name = os.path.split(path)

@@ -85,7 +85,8 @@ class Verifier:
         first, last = line_range(cite.lines) or (1, source.line_count if source else 1)
         if fingerprint is None:
             # Written by hand: all that can be known is that the place exists.
-            exists = last <= source.line_count if source else self.tree.has(cite.path)
+            exists = self.tree.has(cite.path) or self.tree.has_folder(cite.path)
+            exists = exists and (source is None or last <= source.line_count)
             return Check(cite, "fresh", cite.path, cite.lines) if exists else None
         if source is None:
             return None
