@@ -13,7 +13,6 @@ from memvault.model.backend import MAX_OUTPUT_TOKENS, TIMEOUT, ModelError, Reply
 from memvault.text import one_line
 
 _USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local")  # cron's PATH has neither
-_API_CREDENTIALS = ("ANTHROPIC_API_KEY",)
 _OF_THE_CALLING_SESSION = (
     "CLAUDECODE",
     "CLAUDE_CODE_SESSION_ID",
@@ -30,7 +29,7 @@ _OURS = {
 }
 _OPENING = "Here is the text to work on.\n\n"  # input that began with "/" would run as a command
 _MAX_TURNS = "3"  # the client asks again after an invalid reply, and each time is paid for
-_ENDINGS = {"refusal": "refused", "max_tokens": "truncated"}
+_ENDINGS = {"refusal": "refused", "max_tokens": "truncated", "max_output_tokens": "truncated"}
 
 
 class ClaudeCli:
@@ -75,7 +74,7 @@ class ClaudeCli:
     def _environment(self) -> dict[str, str]:
         """The client prefers a key to the login, and would bill it. The key stays only for a user without a login."""
         inherited = _inherited()
-        keyless = {name: value for name, value in inherited.items() if name not in _API_CREDENTIALS}
+        keyless = {name: value for name, value in inherited.items() if name != "ANTHROPIC_API_KEY"}
         if keyless == inherited or self._run(["auth", "status"], keyless).returncode == 0:
             return keyless
         return inherited
@@ -111,7 +110,7 @@ def _reply(result: dict[str, Any]) -> Reply:
     usage = result.get("usage") or {}
     sent = sum(count for name, count in usage.items() if name.endswith("input_tokens"))
     structured = result.get("structured_output")
-    ending = "" if structured else _ENDINGS.get(result.get("stop_reason") or "", "")
+    ending = "" if structured else _ENDINGS.get(result.get("api_error") or result.get("stop_reason") or "", "")
     said = str(result.get("result") or "")
     if result.get("is_error") and not ending and not sent:
         if status := result.get("api_error_status"):

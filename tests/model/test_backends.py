@@ -1,0 +1,165 @@
+"""One contract for the three backends, then what is particular to each."""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from memvault.model import Budget, CapReachedError, Model, ModelError, TruncatedError
+from memvault.model.anthropic_api import AnthropicApi
+from memvault.model.claude_cli import ClaudeCli
+from memvault.model.openai_compatible import OpenAiCompatible
+from memvault.secrets import Scanner
+from tests.support import mock_api
+from tests.support.client import API_KEY, find_client
+
+NAME = "claude-sonnet-5-6"
+SCHEMA = {
+    "type": "object",
+    "properties": {"answer": {"type": "string"}},
+    "required": ["answer"],
+    "additionalProperties": False,
+}
+ANSWER = {"answer": "是的"}
+every_backend = pytest.mark.parametrize("kind", ["anthropic", "openai", "cli"])
+
+
+@pytest.fixture
+def api(monkeypatch, tmp_path):
+    with mock_api.MockApi() as api:
+        for name in [name for name in os.environ if name.startswith(("ANTHROPIC", "CLAUDE"))]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("HOME", str(tmp_path))
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / ".claude"))
+        monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", api.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", API_KEY)
+        monkeypatch.setattr("memvault.model.model.RETRY_WAITS", (0, 0))
+        yield api
+
+
+@pytest.fixture
+def make(api, tmp_path, monkeypatch):
+    def make(kind, cap=1.0, key_variable="ANTHROPIC_API_KEY"):
+        if kind == "cli":
+            monkeypatch.setenv("PATH", f"{find_client().parent}{os.pathsep}{os.environ['PATH']}")
+        backend = {
+            "anthropic": AnthropicApi(NAME, key_variable),
+            "openai": OpenAiCompatible(NAME, key_variable, api.url),
+            "cli": ClaudeCli(NAME),
+        }[kind]
+        return Model(NAME, backend, Budget(tmp_path, cap), Scanner(terms=("Bluebird",)).redact)
+
+    return make
+
+
+def answer(kind):
+    return {"tool": "StructuredOutput", "input": ANSWER} if kind == "cli" else {"text": json.dumps(ANSWER)}
+
+
+@every_backend
+def test_a_reply_is_parsed_and_counted_and_no_secret_is_sent(kind, api, make, tmp_path):
+    api.script = [answer(kind)]
+    assert make(kind).ask("Be brief.", "/clear 问题 about Bluebird", SCHEMA) == ANSWER
+    sent = mock_api.strings_in(api.bodies[0])
+    assert "Be brief." in sent
+    assert "/clear 问题 about" in sent
+    assert "Bluebird" not in sent
+    usage = Budget(tmp_path, 1).today()
+    assert usage["calls"] == 1
+    assert usage["input_tokens"] >= 100
+    assert usage["dollars"] < 0.01
+
+
+@every_backend
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ({"status": 401}, "credentials"),
+        ({"status": 429}, "rate limit"),
+        ({"text": "No.", "stop_reason": "refusal"}, "refused"),
+        ({"text": '{"answer": "', "stop_reason": "max_tokens"}, "truncated"),
+        ({"text": "You have hit your limit."}, "not the JSON"),
+    ],
+)
+def test_each_failure_names_its_reason_after_a_bounded_number_of_calls(kind, reply, reason, api, make):
+    api.script = [reply | {"repeat": True}]
+    with pytest.raises(ModelError, match=reason) as failure:
+        make(kind).ask("Be brief.", "text", SCHEMA)
+    assert isinstance(failure.value, TruncatedError) == (reason == "truncated")
+    assert 1 <= len(api.bodies) <= 6
+
+
+@pytest.mark.parametrize("kind", ["anthropic", "openai"])
+def test_a_passing_failure_is_retried_and_costs_nothing(kind, api, make, tmp_path):
+    api.script = [{"status": 529}, answer(kind)]
+    assert make(kind).ask("Be brief.", "text", SCHEMA) == ANSWER
+    assert Budget(tmp_path, 1).today()["dollars"] < 0.01
+
+
+def test_a_server_that_streams_unasked_is_understood(api, make, monkeypatch):
+    pick = api.pick
+    monkeypatch.setattr(api, "pick", lambda body: body.update(stream=True) or pick(body))
+    api.script = [answer("anthropic")]
+    assert make("anthropic").ask("Be brief.", "text", SCHEMA) == ANSWER
+
+
+def test_a_local_model_may_think_aloud_and_fence_its_reply(api, make):
+    api.script = [{"text": f"<think>{{hm}}</think>\n```json\n{json.dumps(ANSWER)}\n```"}]
+    assert make("openai", cap=0).ask("Be brief.", "text", SCHEMA) == ANSWER
+
+
+@pytest.mark.parametrize(("value", "sent"), [(API_KEY, None), ("their-own", "Bearer their-own")])
+def test_the_anthropic_key_never_goes_to_another_server(value, sent, api, make, monkeypatch):
+    monkeypatch.setenv("OTHER_KEY", value)
+    api.script = [answer("openai") | {"repeat": True}]
+    make("openai").ask("Be brief.", "text", SCHEMA)
+    make("openai", key_variable="OTHER_KEY").ask("Be brief.", "text", SCHEMA)
+    assert [request.headers.get("authorization") for request in api.requests] == [None, sent]
+
+
+def test_without_its_key_the_api_is_not_called(api, make):
+    with pytest.raises(ModelError, match="MY_KEY is not set"):
+        make("anthropic", key_variable="MY_KEY").ask("Be brief.", "text", SCHEMA)
+    assert not api.requests
+
+
+def test_the_client_keeps_its_login_reads_no_file_and_leaves_no_trace(api, make, monkeypatch, tmp_path):
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy-login")
+    (tmp_path / "notes.txt").write_text("CONTENT OF THE FILE")
+    (tmp_path / ".claude").mkdir()
+    (tmp_path / ".claude" / "CLAUDE.md").write_text("OWN INSTRUCTIONS")
+    hook = {"type": "command", "command": f"touch {tmp_path / 'hook-ran'}"}
+    (tmp_path / ".claude" / "settings.json").write_text(json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}))
+    api.script = [answer("cli")]
+
+    make("cli").ask("Be brief.", f"look at @{tmp_path / 'notes.txt'} please", SCHEMA)
+
+    request = next(request for request in api.requests if request.path == mock_api.MESSAGES)
+    assert request.headers["authorization"] == "Bearer dummy-login"
+    assert API_KEY not in json.dumps(request.headers)
+    assert "CONTENT OF THE FILE" not in json.dumps(request.body)
+    assert "OWN INSTRUCTIONS" not in json.dumps(request.body)
+    assert [tool["name"] for tool in request.body["tools"]] == ["StructuredOutput"]
+    assert not (tmp_path / "hook-ran").exists()
+    assert not list(tmp_path.glob(".claude/projects/**/*.jsonl"))
+
+
+def test_the_cap_is_checked_before_the_call(api, make):
+    api.script = [answer("anthropic") | {"input_tokens": 300_000}]
+    make("anthropic").ask("Be brief.", "text", SCHEMA)
+    with pytest.raises(CapReachedError, match=r"\$1\.00"):
+        make("anthropic").ask("Be brief.", "text", SCHEMA)
+    assert len(api.bodies) == 1
+
+
+def test_calls_made_at_once_cannot_pass_the_cap(tmp_path):
+    def reserve(_):
+        try:
+            return bool(Budget(tmp_path, 1).reserve(0.3))
+        except CapReachedError:
+            return False
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(pool.map(reserve, range(8))) == 3
