@@ -1,0 +1,185 @@
+"""The redacted dialogue that memories came from, and the quotation that each rests on. None of it is ever in git.
+
+state/dialogue/NAME.jsonl    a conversation, one turn to a line
+state/evidence/ID.json       a memory's quotation
+"""
+
+import hashlib
+import json
+import math
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from memvault import files
+from memvault.memory.record import Memory
+from memvault.text import one_line
+
+if TYPE_CHECKING:
+    from memvault.store import Store
+
+Record = dict[str, Any]  # a turn, as capture writes it: id, role, kind, text, time, conversation, agent and more
+
+_SNIPPET_WIDTH = 240
+
+
+class Evidence(NamedTuple):
+    """The words that a memory was drawn from, and who said them when."""
+
+    quote: str
+    role: str = ""
+    time: str = ""
+    agent: str = ""
+    conversation: str = ""
+    turn: str = ""
+
+
+class Passage(NamedTuple):
+    """A turn that answers a search."""
+
+    conversation: str
+    turn: str
+    agent: str
+    role: str
+    time: str
+    text: str
+    snippet: str
+    score: float
+
+
+class Archive:
+    """One project's archive. What it returns is masked by today's rules, which may be stricter than at capture."""
+
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+        self._dialogue = store.state / "dialogue"
+        self._evidence = store.state / "evidence"
+
+    def add(self, conversation: str, turns: Iterable[Record]) -> None:
+        """Put turns into a conversation, in order of time. One with a known id replaces the earlier version."""
+        with self._locked():
+            file = self._file(conversation)
+            merged = list({turn["id"]: turn for turn in (*_read(file), *turns)}.values())
+            if all(turn.get("time") for turn in merged):
+                merged.sort(key=lambda turn: (turn["time"], turn.get("line", 0)))
+            _write(file, merged)
+
+    def turns(self, conversation: str) -> list[Record]:
+        """A conversation's turns, oldest first; none once retention has removed it."""
+        return _read(self._file(conversation))
+
+    def conversations(self) -> list[str]:
+        """The id of every archived conversation."""
+        return [turns[0]["conversation"] for turns in map(_read, self._files()) if turns]
+
+    def keep_evidence(self, id: str, evidence: Evidence) -> None:
+        """Save what a memory rests on. It outlives the conversation's archive."""
+        files.write_json(self._evidence_file(id), evidence._asdict(), durable=False)
+
+    def evidence(self, id: str) -> Evidence | None:
+        """What the memory with this id rests on, if it was captured on this machine."""
+        saved = files.read_json(self._evidence_file(id))
+        return Evidence(**saved | {"quote": self._store.scanner.redact(saved["quote"])}) if saved else None
+
+    def search(self, query: str, limit: int = 10) -> list[Passage]:
+        """The turns that best match a plain-text query. Rare words count most, and newer turns win a tie."""
+        from memvault.index.terms import terms
+
+        wanted = set(terms(query))
+        turns = {(turn["id"], turn["text"]): turn for file in self._files() for turn in _read(file)}.values()
+        stems = {term[:3] for term in wanted}  # a cheap test that spares most turns the tokenizer
+        likely = (turn for turn in turns if any(stem in turn["text"].lower() for stem in stems))
+        matches = [(turn, found) for turn in likely if (found := wanted.intersection(terms(turn["text"])))]
+        counts = {term: sum(term in found for _, found in matches) for term in wanted}
+        weights = {term: math.log(1 + len(turns) / count) for term, count in counts.items() if count}
+        scored = [(round(sum(weights[term] for term in found), 3), turn, found) for turn, found in matches]
+        scored.sort(key=lambda match: (match[0], match[1].get("time", "")), reverse=True)
+        return [
+            self._passage(turn, score, max(found, key=weights.__getitem__)) for score, turn, found in scored[:limit]
+        ]
+
+    def erase(self, memory: Memory) -> None:
+        """Remove every trace of a memory: its evidence, its conversation, and its words wherever else they were said.
+
+        The whole conversation goes because replies restate things in other words.
+        """
+        evidence = self.evidence(memory.id)
+        traces = {_plain(text) for text in (memory.body or memory.title, evidence.quote if evidence else "")} - {""}
+        with self._locked():
+            if conversation := memory.source.get("conversation"):
+                self._file(str(conversation)).unlink(missing_ok=True)
+            for file in self._files():
+                turns = _read(file)
+                kept = [turn for turn in turns if not _holds(turn["text"], traces)]
+                if kept != turns:
+                    _write(file, kept)
+            self._evidence_file(memory.id).unlink(missing_ok=True)
+            for file in self._evidence.glob("*.json"):
+                if _holds(files.read_json(file).get("quote", ""), traces):
+                    file.unlink()
+
+    def prune(self, days: int, keep: Collection[str] = ()) -> None:
+        """Remove the conversations that gained nothing for so many days, except those in `keep`."""
+        kept = set(map(self._file, keep))
+        with self._locked():
+            for file in self._files():
+                if file not in kept and (not days or file.stat().st_mtime < time.time() - days * 86400):
+                    file.unlink()
+
+    def _passage(self, turn: Record, score: float, term: str) -> Passage:
+        text = self._store.scanner.redact(turn["text"])
+        line = one_line(text)
+        start = max(0, line.lower().find(term[: max(3, len(term) - 1)]) - _SNIPPET_WIDTH // 4)
+        snippet = ("…" if start else "") + one_line(line[start:], _SNIPPET_WIDTH)
+        origin = (turn.get(key, "") for key in ("conversation", "id", "agent", "role", "time"))
+        return Passage._make((*origin, text, snippet, score))
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return files.lock(self._store.state / "dialogue.lock")
+
+    def _files(self) -> Iterator[Path]:
+        return iter(sorted(self._dialogue.glob("*.jsonl")))
+
+    def _file(self, conversation: str) -> Path:
+        return self._dialogue / f"{_file_stem(conversation)}.jsonl"
+
+    def _evidence_file(self, id: str) -> Path:
+        return self._evidence / f"{_file_stem(id)}.json"
+
+
+def _file_stem(name: str) -> str:
+    """A pulled memory can name anything as its conversation, so only plain names are used as they are."""
+    is_plain = name.isascii() and name.replace("-", "").isalnum() and name == name.lower() and len(name) <= 100
+    return name if is_plain else hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
+
+
+def _read(file: Path) -> list[Record]:
+    """A damaged line costs only itself."""
+    try:
+        lines = file.read_bytes().splitlines()
+    except FileNotFoundError:
+        return []
+    turns = []
+    for line in lines:
+        try:
+            turn = json.loads(line)
+        except ValueError:
+            continue
+        if isinstance(turn, dict) and turn.keys() >= {"id", "role", "kind", "text", "conversation"}:
+            turns.append(turn)
+    return turns
+
+
+def _write(file: Path, turns: Iterable[Record]) -> None:
+    files.write_atomic(file, "".join(json.dumps(turn, ensure_ascii=False) + "\n" for turn in turns))
+
+
+def _plain(text: str) -> str:
+    return one_line(text).casefold().strip(" .。")
+
+
+def _holds(text: str, traces: set[str]) -> bool:
+    plain = _plain(text)
+    return any(trace in plain for trace in traces)
