@@ -1,0 +1,105 @@
+"""Turn text into vectors with a local ONNX model."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memvault import files
+from memvault.errors import InvalidInputError
+from memvault.index import models
+
+Vector = NDArray[np.float32]
+Emphasis = Sequence[tuple[int, int, float]]  # the start, end and weight of words; other words weigh 1
+
+_MOST_TOKENS = 256
+_NOT_LATIN = r"[^\W\d_a-zA-Z\xaa-\u024f\u1e00-\u1eff]"
+_MOST_UNREAD = 0.3  # the share of a text's words that an English model may skip
+_CHINESE_SAMPLE = "数据库的迁移脚本需要测试"
+_UNRELATED = (
+    "Invoices are rounded to whole cents.",
+    "Which port does the server listen on?",
+    "She painted the lake at sunrise.",
+    "Use four spaces for indentation.",
+    "The train to the coast was late.",
+    "How do I reset a forgotten password?",
+)
+
+
+class Embedder(Protocol):
+    """A model that gives texts of like meaning vectors that point the same way."""
+
+    @property
+    def name(self) -> str:
+        """Changes whenever the vectors would."""
+
+    @property
+    def baseline(self) -> float:
+        """The cosine of two unrelated texts."""
+
+    def readable(self, text: str) -> str:
+        """What the model can read of a text; empty if that is too little to stand for it."""
+
+    def embed(self, text: str, emphasis: Emphasis = ()) -> Vector:
+        """A vector of length 1."""
+
+
+class OnnxEmbedder:
+    """A sentence-transformers model in a folder."""
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a pool spins between calls, and gains little on texts this short
+        options.log_severity_level = 4
+        onnxruntime.disable_telemetry_events()
+        file = models.onnx_file(folder) or folder
+        try:
+            self._session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(_MOST_TOKENS)
+            self._inputs = [described.name for described in self._session.get_inputs()]
+            self._first_token_only = files.read_json(folder / models.POOLING).get("pooling_mode_cls_token", False)
+            vectors = np.array([self.embed(text) for text in _UNRELATED])
+        except Exception:  # both libraries raise plain exceptions
+            raise InvalidInputError(
+                f"the model in {folder} can't be run: delete or replace it, then run `memvault reindex`"
+            ) from None
+        self.baseline = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+        self.name = f"{folder.name} {file.stat().st_size} {file.stat().st_mtime_ns}"
+
+    def readable(self, text: str) -> str:
+        """An English model rates any two Chinese texts as alike, so it gets only text that is mostly in its script."""
+        if text.isascii() or self._multilingual:
+            return text
+        latin, unread = re.subn(_NOT_LATIN, " ", text)
+        unread_words, read_words = unread / 2, len(re.findall(r"[^\W\d_]+", latin))
+        return latin if read_words and unread_words <= _MOST_UNREAD * (unread_words + read_words) else ""
+
+    def embed(self, text: str, emphasis: Emphasis = ()) -> Vector:
+        """One text at a time: an 8-bit model scales by the whole batch, which would make vectors depend on company."""
+        encoding = self._tokenizer.encode(text)
+        ids = np.array([encoding.ids], dtype=np.int64)
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        by_token = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
+        weights = np.ones(len(by_token), dtype=np.float32)
+        if emphasis:
+            starts, ends = np.array(encoding.offsets).T
+            for start, end, weight in emphasis:
+                weights[(starts < end) & (ends > start)] = weight
+        vector: Vector = by_token[0] if self._first_token_only else weights @ by_token
+        return vector / np.float32(np.linalg.norm(vector) or 1)
+
+    @cached_property
+    def _multilingual(self) -> bool:
+        """A vocabulary without Chinese spells it in unknown tokens or in bytes."""
+        ids = self._tokenizer.encode(_CHINESE_SAMPLE, add_special_tokens=False).ids
+        spelt = self._tokenizer.decode(ids, skip_special_tokens=True).replace(" ", "")
+        return bool(spelt == _CHINESE_SAMPLE) and len(ids) <= len(_CHINESE_SAMPLE) + 1

@@ -1,0 +1,144 @@
+"""The keyword index as a search sees it: the parts on disk, and a tail of newer memories held in memory."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memvault.errors import BusyError
+from memvault.index.catalogue import Catalogue
+from memvault.index.filter import EVERYTHING
+from memvault.index.parts import Document, Part, Parts, document
+
+if TYPE_CHECKING:
+    from memvault.index.postings import Reader
+
+K1 = 1.2
+B = 0.5
+
+_TAIL_ROWS = 40  # a longer tail is worth writing to disk
+_TAIL_TERMS = 10_000
+_HURRIED_ROWS = 250  # the most of a backlog, newest first, that a hook reads
+_HURRIED_TERMS = 30_000
+_CACHED_POSTINGS = 200_000
+_COMPLETIONS = 8
+
+
+class DamagedIndexError(Exception):
+    """A part couldn't be read. The next `refresh` does without it."""
+
+
+class KeywordIndex:
+    """BM25 term strengths for the catalogue's rows."""
+
+    def __init__(self, folder: Path, catalogue: Catalogue) -> None:
+        self.parts = Parts(folder, catalogue)
+        self.live: frozenset[int] = frozenset()
+        self.pending: list[int] = []  # rows that aren't on disk
+        self.damaged: set[str] = set()
+        self._catalogue = catalogue
+        self._state: object = None
+        self._generation = ""
+        self._listed: list[Part] = []
+        self._readers: dict[str, Reader] = {}
+        self._tail: dict[int, Document] = {}
+        self._lengths: dict[int, int] = {}
+        self._cache: dict[str, dict[int, float]] = {}
+        self._cached = 0
+        self._mean_length = 1.0
+
+    def __len__(self) -> int:
+        return len(self._lengths)
+
+    @property
+    def behind(self) -> bool:
+        """Whether so much is missing from the disk that it slows every search."""
+        return len(self.pending) > _TAIL_ROWS or sum(length for _, length in self._tail.values()) > _TAIL_TERMS
+
+    def refresh(self, *, patient: bool) -> None:
+        """Follow the catalogue and the disk. With patience, every memory is searchable afterwards."""
+        if self._state == (self._catalogue.revision, self.parts.stamp()) and not (
+            patient and len(self) < len(self.live)
+        ):
+            return
+        self._follow()
+        self._read_tail(hurried=True, rows=_TAIL_ROWS if patient else _HURRIED_ROWS)
+        if patient and self.pending and (self.behind or not self._listed) and not self._catalogue.database.in_memory:
+            with suppress(OSError, BusyError):  # without a usable disk, the tail holds everything
+                self.parts.flush(discard=self.damaged)
+            self._follow()
+        if patient:
+            self._read_tail(hurried=False, rows=len(self.pending))
+        self._lengths.update((row, length) for row, (_, length) in self._tail.items())
+        self._mean_length = max(sum(self._lengths.values()), 1) / max(len(self._lengths), 1)
+
+    def strengths(self, term: str) -> dict[int, float]:
+        """For each row that holds a term, its BM25 weight before IDF: 1 for one mention in a text of average length."""
+        if term not in self._cache:
+            counts = [(row, found[term]) for row, (found, _) in self._tail.items() if term in found]
+            for part in self._listed:
+                with self._reading(part) as reader:
+                    counts += [(part.rows[number], count) for number, count in reader.postings(term)]
+            if self._cached > _CACHED_POSTINGS:
+                self._forget_postings()
+            lengths, fixed, per_term = self._lengths, K1 * (1 - B), K1 * B / self._mean_length
+            self._cached += len(counts) + 10
+            self._cache[term] = {
+                row: count * (K1 + 1) / (count + fixed + per_term * lengths[row])
+                for row, count in counts
+                if row in lengths
+            }
+        return self._cache[term]
+
+    def completions(self, prefix: str) -> list[str]:
+        """A few longer words that start with this one."""
+        found = {term for counts, _ in self._tail.values() for term in counts if term.startswith(prefix)}
+        for part in self._listed:
+            with self._reading(part) as reader:
+                found.update(reader.starting_with(prefix, 8 * _COMPLETIONS))
+        return sorted(term for term in found if term != prefix and term.isalpha())[:_COMPLETIONS]
+
+    def close(self) -> None:
+        """Let go of the files. The next `refresh` opens them again."""
+        while self._readers:
+            self._readers.popitem()[1].close()
+        self._state = None
+
+    def _follow(self) -> None:
+        self._state = (self._catalogue.revision, self.parts.stamp())
+        if self._generation != self._catalogue.generation:
+            self._generation, self._tail = self._catalogue.generation, {}
+        self.live = live = frozenset(self._catalogue.rows(EVERYTHING))
+        self._listed = [part for part in self.parts.listed() if part.name not in self.damaged]
+        for name in self._readers.keys() - {part.name for part in self._listed}:
+            self._readers.pop(name).close()
+        self._lengths = {}
+        for part in self._listed:
+            self._lengths.update(zip(part.rows, part.lengths, strict=False))
+        for row in self._lengths.keys() - live:
+            del self._lengths[row]
+        self.pending = sorted(live - self._lengths.keys(), reverse=True)
+        self._tail = {row: self._tail[row] for row in self.pending if row in self._tail}
+        self._forget_postings()
+
+    def _read_tail(self, *, hurried: bool, rows: int) -> None:
+        unread, terms = [row for row in self.pending[:rows] if row not in self._tail], 0
+        for row, memory in reversed(self._catalogue.load(unread).items()) if unread else ():
+            self._tail[row] = document(memory)
+            terms += self._tail[row].length
+            if hurried and terms > _HURRIED_TERMS:
+                break
+
+    def _forget_postings(self) -> None:
+        self._cache, self._cached = {}, 0
+
+    @contextmanager
+    def _reading(self, part: Part) -> Iterator["Reader"]:
+        try:
+            if part.name not in self._readers:
+                self._readers[part.name] = self.parts.open(part)
+            yield self._readers[part.name]
+        except Exception as error:  # unpickling damaged bytes can raise anything
+            self.damaged.add(part.name)
+            self._state = None
+            raise DamagedIndexError(part.name) from error

@@ -1,0 +1,88 @@
+"""Score every memory against a query's words with BM25."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memvault.index.keywords import KeywordIndex
+from memvault.index.query import Query, Word
+from memvault.index.terms import is_unspaced
+
+_OTHER_NAME_CREDIT = 0.6  # "db" for "database"
+_COMPLETION_CREDIT = 0.5  # "authentication" for "authent"
+_SHORTEST_PREFIX = 4
+_UNSEEN_PAIR_WEIGHT = 0.3  # two Chinese characters that no memory has together are seldom a word
+_MOST_EMPHASIS = 1.3  # stopwords have 1
+_IMAGINED_MEMORIES = 30  # added to the real ones, so that in a tiny vault a word that matches isn't thought common
+
+
+class Clue(NamedTuple):
+    """One word of a query, and the memories that answer to it."""
+
+    word: Word
+    weight: float  # its weight in the query times its rarity
+    forms: dict[str, float]  # the terms that count as this word, and how much
+    strengths: dict[int, float]  # BM25 by row
+    exact: dict[int, float]  # those rows that hold the word itself
+
+    def credit(self, row: int) -> float:
+        """How surely a memory mentions the word."""
+        return 1.0 if row in self.exact else _OTHER_NAME_CREDIT if row in self.strengths else 0.0
+
+
+class Match:
+    """The keyword evidence for one query. `scores` is BM25 as a share of the query's weight, so about 1 is a full match."""
+
+    def __init__(self, query: Query, index: KeywordIndex, periods: Iterable[set[int]] = ()) -> None:
+        self.query = query
+        self._index = index
+        self.clues = [self._clue(word) for word in query.words]
+        self.weight = sum(clue.weight for clue in self.clues) or 1.0
+        self.periods = [(self.rarity(len(rows)) / self.weight, rows) for rows in periods if rows]
+        self.scores: dict[int, float] = {}
+        for clue in self.clues:
+            self._add(clue.weight / self.weight, clue.strengths)
+        for share, rows in self.periods:
+            self._add(share, dict.fromkeys(rows, 1.0))
+
+    def coverage(self, row: int) -> float:
+        """The share of the query's weight that a memory mentions."""
+        return sum(clue.weight * clue.credit(row) for clue in self.clues) / self.weight
+
+    def dated(self, row: int) -> bool:
+        """Whether a memory was created in a period that the query mentions."""
+        return any(row in rows for _, rows in self.periods)
+
+    def emphasis(self) -> list[tuple[int, int, float]]:
+        """A weight for each word's place in the query, so that its vector leans to what tells memories apart."""
+        rarest = self.rarity(1)
+        return [
+            (clue.word.start, clue.word.end, _MOST_EMPHASIS * min(self.rarity(len(clue.exact)) / rarest, 1))
+            for clue in reversed(self.clues)  # a whole identifier comes before its parts, and has the last word
+        ]
+
+    def rarity(self, holders: float) -> float:
+        """BM25's inverse document frequency."""
+        return math.log(1 + (len(self._index) + _IMAGINED_MEMORIES - holders + 0.5) / (holders + 0.5))
+
+    def _add(self, share: float, strengths: dict[int, float]) -> None:
+        scores, so_far = self.scores, self.scores.get
+        for row, strength in strengths.items():
+            scores[row] = so_far(row, 0.0) + share * strength
+
+    def _clue(self, word: Word) -> Clue:
+        term, exact = word.term, self._index.strengths(word.term)
+        names = dict.fromkeys(word.other_names, _OTHER_NAME_CREDIT)
+        if len(term) >= _SHORTEST_PREFIX and term.isalpha() and word.weight == 1:
+            names = dict.fromkeys(self._index.completions(term), _COMPLETION_CREDIT) | names
+        forms, others = {term: 1.0}, dict[int, float]()
+        for name, credit in names.items():
+            pairs = [name[start : start + 2] for start in range(len(name) - 1)] if is_unspaced(name) else [name]
+            first, *rest = map(self._index.strengths, pairs)
+            for row in set(first).intersection(*rest).difference(exact):
+                others[row] = max(others.get(row, 0.0), credit * min(first[row], 1.0))
+            forms = dict.fromkeys(pairs, credit) | forms
+        weight = word.weight * self.rarity(len(exact) + len(others) * _COMPLETION_CREDIT)
+        if len(term) == 2 and is_unspaced(term) and not exact and not others:
+            weight *= _UNSEEN_PAIR_WEIGHT
+        return Clue(word, weight, forms, others | exact if others else exact, exact)

@@ -1,0 +1,142 @@
+"""Find where in a memory the query's words stand together, and cut a snippet there."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from memvault.index.matching import Match
+from memvault.index.terms import is_unspaced, normalise, token_terms, tokens
+from memvault.memory.record import Memory
+from memvault.text import one_line, printable
+
+_WINDOW = 200  # characters: a sentence or two
+_SNIPPET = 160
+_LEAD = 30  # characters shown before the first match
+
+
+class Snippet(NamedTuple):
+    """One line of a memory, safe to print, with the start and end of each match in it."""
+
+    text: str
+    highlights: tuple[tuple[int, int], ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+    def marked(self, mark: Callable[[str], str]) -> str:
+        """The text with `mark` applied to each match."""
+        pieces, position = [], 0
+        for start, end in self.highlights:
+            pieces += [self.text[position:start], mark(self.text[start:end])]
+            position = end
+        return "".join(pieces) + self.text[position:]
+
+
+class Mention(NamedTuple):
+    """A place in a text that answers to one of a match's clues."""
+
+    start: int
+    end: int
+    clue: int
+    weight: float
+
+
+class Passage(NamedTuple):
+    """The best place in a memory's body. Both figures are shares of the query's weight."""
+
+    coverage: float  # mentioned there, or in the title or labels
+    phrase: float  # in the same order as in the query, side by side
+
+
+class Locator:
+    """Finds one query's words in texts."""
+
+    def __init__(self, match: Match) -> None:
+        self._match = match
+        self._clues: dict[str, list[tuple[int, float]]] = {}
+        for number, clue in enumerate(match.clues):
+            for form, credit in clue.forms.items() if clue.strengths else ():
+                self._clues.setdefault(form, []).append((number, clue.weight * credit / match.weight))
+        self._by_token: dict[str, list[tuple[int, float]]] = {}
+
+    def passage(self, row: int, memory: Memory) -> Passage:
+        """How well the best place in a memory matches."""
+        if row not in self._match.scores:
+            return Passage(0, 0)
+        in_body = self._mentions(memory.body)
+        paths = (*memory.paths, *(cite.path for cite in memory.cites))
+        in_labels = self._mentions(" ; ".join((memory.title, *memory.tags, *memory.keywords, *paths)))
+        labelled = {mention.clue for mention in in_labels}
+        best = _best_window([mention for mention in in_body if mention.clue not in labelled], _WINDOW)
+        mentioned = labelled.union(mention.clue for mention in best)
+        clues = self._match.clues
+        coverage = sum(clues[number].weight * clues[number].credit(row) for number in mentioned) / self._match.weight
+        return Passage(coverage, sum((self._phrases(in_body) | self._phrases(in_labels)).values()))
+
+    def snippet(self, memory: Memory) -> Snippet:
+        """The best place in the body, or else its opening."""
+        text = one_line(printable(memory.body or memory.title))
+        best = _best_window(self._mentions(text), _SNIPPET - _LEAD)
+        if best and best[-1].end >= _SNIPPET - _LEAD and len(text) > _SNIPPET:
+            start = max(min(best[0].start - _LEAD, len(text) - _SNIPPET + 1), 0)
+            start = text.find(" ", start, best[0].start) + 1 or start
+            text = f"…{text[start : start + 2 * _SNIPPET]}" if start else text
+        text = one_line(text[: 2 * _SNIPPET], _SNIPPET)
+        return Snippet(text, merged((mention.start, mention.end) for mention in self._mentions(text)))
+
+    def _phrases(self, mentions: Sequence[Mention]) -> dict[int, float]:
+        """The clues that directly follow the clue before them, as they do in the query."""
+        words = [clue.word for clue in self._match.clues]
+        return {
+            second.clue: min(first.weight, second.weight)
+            for first, second in pairwise(mentions)
+            if second.clue == first.clue + 1
+            and second.start - first.end <= max(words[second.clue].start - words[first.clue].end, 1)
+        }
+
+    def _mentions(self, text: str) -> list[Mention]:
+        found: list[Mention] = []
+        for token in tokens(text):
+            word = token[0]
+            if is_unspaced(word):
+                found += self._chinese_mentions(word, token.start())
+            else:
+                if word not in self._by_token:
+                    forms = token_terms(normalise(word))
+                    self._by_token[word] = [clue for form in forms for clue in self._clues.get(form, ())]
+                for clue, weight in self._by_token[word]:
+                    found.append(Mention(*token.span(), clue, weight))
+        return found
+
+    def _chinese_mentions(self, run: str, offset: int) -> Iterator[Mention]:
+        for start in range(len(run)):
+            for end in range(start + 1, min(start + 2, len(run)) + 1):
+                for clue, weight in self._clues.get(run[start:end], ()):
+                    yield Mention(offset + start, offset + end, clue, weight)
+
+
+def _best_window(mentions: Sequence[Mention], width: int) -> Sequence[Mention]:
+    """The first run of mentions within `width` characters whose distinct clues weigh most."""
+    best, best_weight, first = (0, 0), 0.0, 0
+    inside: dict[int, Mention] = {}  # the latest mention of each clue
+    for last, mention in enumerate(mentions):
+        inside[mention.clue] = mention
+        while first < last and mention.end - mentions[first].start > width:
+            if inside.get(mentions[first].clue) is mentions[first]:
+                del inside[mentions[first].clue]
+            first += 1
+        weight = sum(held.weight for held in inside.values())
+        if weight > best_weight + 1e-9:
+            best, best_weight = (first, last + 1), weight
+    return mentions[best[0] : best[1]]
+
+
+def merged(spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    """The spans in order, with those that touch or overlap made one."""
+    ranges: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if ranges and start <= ranges[-1][1]:
+            ranges[-1] = (ranges[-1][0], max(end, ranges[-1][1]))
+        else:
+            ranges.append((start, end))
+    return tuple(ranges)

@@ -1,0 +1,89 @@
+"""Read plain text as a query. There is no syntax, so there is nothing to get wrong."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from memvault.index.glossary import other_names
+from memvault.index.terms import is_unspaced, normalise, token_terms, tokens
+from memvault.index.vocabulary import CHINESE_PARTICLES, CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS
+
+MAX_CHARACTERS = 4000  # the rest of a longer query is ignored
+MAX_TERMS = 128
+
+_PART_WEIGHT = 0.5  # "user" in getUserById
+_CHARACTER_WEIGHT = 0.7  # one Chinese character
+_PARTICLE_PAIR_WEIGHT = 0.5
+_STOPWORDS = frozenset(ENGLISH_STOPWORDS.split())
+
+
+class Word(NamedTuple):
+    """A term to search for, and where it stands in the query."""
+
+    term: str
+    weight: float
+    start: int
+    end: int
+    other_names: tuple[str, ...] = ()
+
+
+class Query(NamedTuple):
+    """Normalised text, and its distinct terms in order."""
+
+    text: str
+    words: tuple[Word, ...]
+
+
+def parse(text: str) -> Query:
+    """The query for a text. Stopwords are left out, unless there is nothing else."""
+    text = normalise(text[:MAX_CHARACTERS].encode(errors="replace").decode())[:MAX_CHARACTERS]
+    found = list(content_words(text)) or [
+        Word(term, 1, *token.span()) for token in tokens(text) for term in token_terms(token[0])
+    ]
+    distinct: dict[str, Word] = {}
+    for word in found:
+        if word.term not in distinct or word.weight > distinct[word.term].weight:
+            distinct[word.term] = word
+    return Query(text, tuple(distinct.values())[:MAX_TERMS])
+
+
+def content_words(text: str) -> Iterator[Word]:
+    """The terms of normalised text that aren't stopwords."""
+    if not text.isascii():
+        text = _stop_phrases().sub(lambda phrase: " " * len(phrase[0]), text)
+    for token in tokens(text):
+        if is_unspaced(token[0]):
+            yield from _chinese_words(token[0], token.start())
+        elif not _is_stopword(token[0]):
+            for place, term in enumerate(token_terms(token[0])):
+                if not place or (term not in _STOPWORDS and len(term) > 1):
+                    yield Word(term, _PART_WEIGHT if place else 1, *token.span(), other_names(term))
+
+
+def _is_stopword(word: str) -> bool:
+    lower = word.lower().replace("’", "'")
+    return lower.replace("'", "") in _STOPWORDS or lower.partition("'")[0] in _STOPWORDS
+
+
+def _chinese_words(run: str, offset: int) -> Iterator[Word]:
+    known = [
+        (start, start + length, names)
+        for start in range(len(run))
+        for length in range(2, min(4, len(run) - start) + 1)
+        if (names := other_names(run[start : start + length]))
+    ]
+    for start in range(len(run)):
+        for end in range(start + 1, min(start + 2, len(run)) + 1):
+            term = run[start:end]
+            has_particle = any(character in CHINESE_PARTICLES for character in term)
+            if has_particle and len(term) == 1:
+                continue
+            weight = _CHARACTER_WEIGHT if len(term) == 1 else _PARTICLE_PAIR_WEIGHT if has_particle else 1
+            names = next((names for first, last, names in known if first <= start and end <= last), ())
+            yield Word(term, weight, offset + start, offset + end, names)
+
+
+@cache
+def _stop_phrases() -> re.Pattern[str]:
+    return re.compile("|".join(sorted(CHINESE_STOP_PHRASES.split(), key=len, reverse=True)))

@@ -1,0 +1,208 @@
+"""Search over the catalogue: by keywords, and by meaning too when an embedding model is at hand."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memvault import files
+from memvault.config import Settings
+from memvault.errors import BusyError, InvalidInputError, MemvaultError
+from memvault.index import dates, gate, models
+from memvault.index.catalogue import Catalogue
+from memvault.index.filter import ACTIVE, Filter
+from memvault.index.keywords import DamagedIndexError, KeywordIndex
+from memvault.index.matching import Match
+from memvault.index.parts import Progress
+from memvault.index.query import Query, parse
+from memvault.index.ranking import Evidence, Explanation, Hit
+from memvault.memory.record import Memory, now
+from memvault.usage import Usage, Use
+
+if TYPE_CHECKING:
+    from memvault.index.embedder import Embedder
+    from memvault.index.vectors import VectorIndex
+
+__all__ = ["Hit", "Searcher"]
+
+_ATTEMPTS = 20  # each finds one more damaged part, or one that a writer has just replaced
+_RUNNERS_UP = 10  # scored in full besides those asked for, as they may overtake
+_EMBEDDED_SENTENCES = 6
+_PATIENT_EMBEDDING_SECONDS = 1.0  # what a search spends on new memories before it leaves them to the background
+_HURRIED_EMBEDDING_SECONDS = 0.02
+_SECONDS_BETWEEN_CALLS_FOR_HELP = 30
+
+
+class Searcher:
+    """Searches what the catalogue holds; the caller refreshes that. Calls must not overlap.
+
+    A `patient` searcher indexes a backlog of keywords before it answers. Otherwise it answers with what it has.
+    `on_backlog` should start another process that calls `catch_up`. `embedder` replaces the model in the settings.
+    """
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        cache: Path,
+        settings: Settings,
+        home: Path,
+        *,
+        usage: Usage | None = None,
+        on_backlog: Callable[[], None] | None = None,
+        patient: bool = True,
+        embedder: "Embedder | None" = None,
+    ) -> None:
+        self.settings = settings
+        self.patient = patient
+        self._catalogue = catalogue
+        self._cache = cache
+        self._home = home
+        self._usage = usage
+        self._on_backlog = on_backlog
+        self._embedder = embedder
+        self._keywords = KeywordIndex(cache / "keywords", catalogue)
+        self._vectors: VectorIndex | None = None
+        self._allowed: tuple[object, frozenset[int]] = (None, frozenset())
+
+    def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10, semantic: bool = True) -> list[Hit]:
+        """The memories that best answer a plain-text query, best first."""
+        parsed = parse(query)
+        if not parsed.words or limit <= 0:
+            return []
+        evidence = self._gather([parsed], semantic)[0]
+        scored = self._score(evidence, evidence.candidates(self._rows(filter), limit + _RUNNERS_UP))
+        return [evidence.hit(memory, explanation) for _, memory, explanation in scored[:limit]]
+
+    def relevant(
+        self, prompt: str, filter: Filter = ACTIVE, limit: int = 5, semantic: bool = True, skip: Collection[str] = ()
+    ) -> list[Hit]:
+        """The memories worth showing unasked for a prompt, best first: usually none. `skip` has ids to leave out."""
+        questions = gate.questions(prompt)
+        if not questions or limit <= 0:
+            return []
+        threshold = gate.THRESHOLD if self.settings.similarity_threshold is None else self.settings.similarity_threshold
+        passed: list[tuple[float, Evidence, Memory, Explanation]] = []
+        for evidence in self._gather(questions, semantic):
+            rows = evidence.candidates(self._rows(filter), limit + _RUNNERS_UP)
+            for _, memory, explanation in self._score(evidence, rows):
+                if gate.relevance(explanation.similarity, explanation.coverage) >= threshold:
+                    passed.append((explanation.score, evidence, memory, explanation))
+        hits: dict[str, Hit] = {}
+        for _, evidence, memory, explanation in sorted(passed, key=lambda found: -found[0]):
+            if len(hits) < limit and memory.id not in hits and memory.id not in skip:
+                hits[memory.id] = evidence.hit(memory, explanation)
+        return list(hits.values())
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Write the keyword backlog to disk, and embed every memory that has no vector yet."""
+        self._keywords.parts.flush(progress, discard=self._keywords.damaged)
+        self._keywords.refresh(patient=True)
+        if vectors := self._open_vectors():
+            with files.lock(self._cache / "vectors.lock", 3600):
+                vectors.catch_up(self._keywords.live, progress)
+        (self._cache / "backlog").unlink(missing_ok=True)
+
+    def rebuild(self, progress: Progress | None = None) -> None:
+        """Make the keyword index anew, then catch up. Vectors of unchanged text are kept."""
+        self._keywords.damaged.update(part.name for part in self._keywords.parts.listed())
+        self.catch_up(progress)
+
+    def warm(self) -> None:
+        """Load the index and the model now, so that the first search is as quick as the rest."""
+        self._gather([parse("warm")], semantic=True)
+        self._rows(ACTIVE)
+
+    def status(self) -> dict[str, Any]:
+        """The model, whether it can be used, and how many memories each index has yet to take in."""
+        self._keywords.refresh(patient=False)
+        state: str = "ready" if self._embedder else models.state(self.settings.embeddings_model, self._home)
+        vectors = self._usable_vectors(seconds=0)
+        return {
+            "model": self.settings.embeddings_model,
+            "model_state": "broken" if state == "ready" and not vectors else state,
+            "keywords_pending": len(self._keywords.pending),
+            "vectors_pending": len(vectors.pending) if vectors else 0,
+        }
+
+    def close(self) -> None:
+        """Let go of the index's files."""
+        self._keywords.close()
+        if self._vectors:
+            self._vectors.close()
+
+    def _gather(self, queries: Sequence[Query], semantic: bool) -> list[Evidence]:
+        matches = self._match(queries)
+        seconds = _PATIENT_EMBEDDING_SECONDS if self.patient else _HURRIED_EMBEDDING_SECONDS
+        vectors = self._usable_vectors(seconds) if semantic and self._keywords.live else None
+        if self._keywords.behind or (vectors and vectors.pending):
+            self._call_for_help()
+        if not vectors:
+            return [Evidence(match) for match in matches]
+        matches.sort(key=lambda match: -max(match.scores.values(), default=0) if len(matches) > 1 else 0)
+        return [
+            Evidence(match, vectors.compare(match.query.text, match.emphasis()))
+            for match in matches[:_EMBEDDED_SENTENCES]
+        ]
+
+    def _match(self, queries: Sequence[Query]) -> list[Match]:
+        periods = [[self._created_on(days) for days in dates.periods(query.text)] for query in queries]
+        for _ in range(_ATTEMPTS):
+            self._keywords.refresh(patient=self.patient)
+            with suppress(DamagedIndexError):
+                return [Match(query, self._keywords, rows) for query, rows in zip(queries, periods, strict=True)]
+        raise MemvaultError(f"the search index can't be read: delete {self._cache}")
+
+    def _score(self, evidence: Evidence, rows: list[int]) -> list[tuple[int, Memory, Explanation]]:
+        memories = self._catalogue.load(rows) if rows else {}
+        uses = self._usage.many(memory.id for memory in memories.values()) if self._usage else {}
+        scored = [
+            (row, memory, evidence.explain(row, memory, uses.get(memory.id, Use()))) for row, memory in memories.items()
+        ]
+        return sorted(scored, key=lambda found: (found[2].score, found[1].created, found[1].id), reverse=True)
+
+    def _rows(self, filter: Filter) -> frozenset[int]:
+        key = (filter, self._catalogue.revision, now()[:16])  # memories expire as the minutes pass
+        if self._allowed[0] != key:
+            self._allowed = (key, frozenset(self._catalogue.rows(filter)))
+        return self._allowed[1]
+
+    def _created_on(self, days: Sequence[str]) -> set[int]:
+        condition = " OR ".join(["created GLOB ?"] * len(days))
+        return {
+            row
+            for (row,) in self._catalogue.query(
+                f"SELECT row FROM memory WHERE {condition}", [f"{day}*" for day in days]
+            )
+        }
+
+    def _usable_vectors(self, seconds: float) -> "VectorIndex | None":
+        try:
+            vectors = self._open_vectors()
+        except InvalidInputError:  # a broken model leaves keywords working; `status` and `catch_up` report it
+            return None
+        if vectors:
+            vectors.refresh(self._keywords.live, seconds)
+        return vectors
+
+    def _open_vectors(self) -> "VectorIndex | None":
+        name = self.settings.embeddings_model
+        if self._vectors is None and (self._embedder or models.state(name, self._home) == "ready"):
+            from memvault.index.embedder import OnnxEmbedder
+            from memvault.index.vectors import VectorIndex
+
+            embedder = self._embedder or OnnxEmbedder(models.locate(name, self._home) or Path(name))
+            self._vectors = VectorIndex(self._cache, self._catalogue, embedder)
+        return self._vectors
+
+    def _call_for_help(self) -> None:
+        """Ask for a `catch_up`, unless one is running or was asked for just now."""
+        stamp = self._cache / "backlog"
+        with suppress(OSError, BusyError):
+            if not self._on_backlog or (
+                stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < _SECONDS_BETWEEN_CALLS_FOR_HELP
+            ):
+                return
+            with files.lock(self._keywords.parts.lock_file, 0), files.lock(self._cache / "vectors.lock", 0):
+                stamp.touch()
+            self._on_backlog()

@@ -1,0 +1,161 @@
+"""The vectors of memories, kept by content and model so that nothing is embedded twice."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memvault.index import chunks
+from memvault.index.catalogue import Catalogue
+from memvault.index.database import Database
+from memvault.index.embedder import Embedder, Emphasis, Vector
+from memvault.index.parts import Progress
+
+_SCHEMA = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE content (digest BLOB PRIMARY KEY, chunks INTEGER, vectors BLOB);
+CREATE TABLE placed (generation TEXT, row INTEGER, digest BLOB, PRIMARY KEY (generation, row)) WITHOUT ROWID
+"""
+_BATCH = 100  # memories to a transaction, so that searches see a long backlog shrink
+
+
+class Similarities:
+    """How alike one query and each memory's best chunk are: about 0 if unrelated, 1 if the same."""
+
+    def __init__(self, values: Vector, owners: NDArray[np.int64], spans: dict[int, tuple[int, int]]) -> None:
+        self._values = values
+        self._owners = owners
+        self._spans = spans
+
+    def of(self, row: int) -> float | None:
+        """None for a memory without vectors."""
+        start, end = self._spans.get(row, (0, 0))
+        return max(self._values[start:end].tolist(), default=None)
+
+    def nearest(self, allowed: Container[int], count: int, least: float) -> list[int]:
+        """The most similar of the allowed rows."""
+        places = np.flatnonzero(self._values >= least)
+        rows: dict[int, None] = {}
+        for row in self._owners[places[np.argsort(-self._values[places])]].tolist():
+            if len(rows) == count:
+                break
+            if row in allowed:
+                rows[row] = None
+        return list(rows)
+
+
+class VectorIndex:
+    """One model's vectors: in SQLite, and as a matrix with a line for each chunk."""
+
+    def __init__(self, cache: Path, catalogue: Catalogue, embedder: Embedder) -> None:
+        self.embedder = embedder
+        self.pending: list[int] = []  # rows that have yet to be embedded, newest first
+        self._catalogue = catalogue
+        self._database = Database(cache / "vectors.sqlite", f"{chunks.VERSION} {embedder.name}", _SCHEMA)
+        self._live: frozenset[int] = frozenset()
+        self._start("")
+
+    def refresh(self, live: frozenset[int], seconds: float = 0) -> None:
+        """Load what has been embedded of these rows, and spend up to `seconds` on the rest."""
+        if self._generation != self._catalogue.generation or len(self._spans) > 2 * len(live) + _BATCH:
+            self._start(self._catalogue.generation)
+        if live is not self._live:
+            self._live, self.pending = live, sorted(live - self._spans.keys(), reverse=True)
+        if self.pending:
+            self._load()
+        if self.pending and seconds:
+            self._embed(self.pending[:_BATCH], time.monotonic() + seconds)
+            self._load()
+
+    def catch_up(self, live: frozenset[int], progress: Progress | None) -> None:
+        """Embed every row that needs it, and drop the vectors of memories that are gone."""
+        generation = self._catalogue.generation
+        placed = self._select("SELECT row FROM placed JOIN content USING (digest) WHERE generation = ?", generation)
+        waiting = sorted(live.difference(row for (row,) in placed), reverse=True)
+        for start in range(0, len(waiting), _BATCH):
+            self._embed(waiting[start : start + _BATCH])
+            if progress:
+                progress("vectors", min(start + _BATCH, len(waiting)), len(waiting))
+        gone = "DELETE FROM placed WHERE generation != ? OR row <= ? AND row NOT IN (SELECT value FROM json_each(?))"
+        self._write(
+            (gone, [(generation, max(live, default=2**62), json.dumps(list(live)))]),
+            ("DELETE FROM content WHERE digest NOT IN (SELECT digest FROM placed)", [()]),
+        )
+
+    def compare(self, text: str, emphasis: Emphasis) -> Similarities | None:
+        """None if the model can't read the text, or there is nothing to compare it with."""
+        readable = self.embedder.readable(text)
+        if not readable.strip() or not len(self._owners):
+            return None
+        cosines = np.einsum(
+            "ij,j->i", self._matrix, self.embedder.embed(readable, emphasis)
+        )  # BLAS would start threads
+        baseline = np.float32(self.embedder.baseline)
+        return Similarities((cosines - baseline) / (1 - baseline), self._owners, self._spans)
+
+    def close(self) -> None:
+        """Let go of the file."""
+        self._database.close()
+
+    def _start(self, generation: str) -> None:
+        self._generation, self._live = generation, frozenset()
+        self._matrix: Vector = np.empty((0, 0), np.float32)
+        self._owners: NDArray[np.int64] = np.empty(0, np.int64)
+        self._spans: dict[int, tuple[int, int]] = {}
+
+    def _load(self) -> None:
+        sql = """SELECT row, chunks, vectors FROM placed JOIN content USING (digest)
+            WHERE generation = ? AND row IN (SELECT value FROM json_each(?))"""
+        found = self._select(sql, self._generation, json.dumps(self.pending))
+        owners: list[int] = []
+        for row, count, _ in found:
+            start = len(self._owners) + len(owners)
+            self._spans[row] = (start, start + count)
+            owners += [row] * count
+        self.pending = [row for row in self.pending if row not in self._spans]
+        if owners:
+            added = np.frombuffer(b"".join(vectors for _, _, vectors in found), np.float16).reshape(len(owners), -1)
+            self._matrix = np.concatenate([self._matrix.reshape(-1, added.shape[1]), added], dtype=np.float32)
+            self._owners = np.concatenate([self._owners, owners])
+
+    def _embed(self, rows: Sequence[int], deadline: float = float("inf")) -> None:
+        generation, contents, places = self._catalogue.generation, {}, []
+        for row, memory in reversed(self._catalogue.load(rows).items()):
+            if time.monotonic() > deadline:
+                break
+            texts = chunks.chunks(memory)
+            digest = hashlib.blake2b(json.dumps(texts).encode(), digest_size=16).digest()
+            if digest not in contents and not self._select("SELECT 1 FROM content WHERE digest = ?", digest):
+                vectors = [self.embedder.embed(text) for text in map(self.embedder.readable, texts) if text.strip()]
+                contents[digest] = (digest, len(vectors), np.array(vectors, np.float16).tobytes())
+            places.append((generation, row, digest))
+        self._write(
+            ("REPLACE INTO content VALUES (?, ?, ?)", list(contents.values())),
+            ("REPLACE INTO placed VALUES (?, ?, ?)", places),
+        )
+
+    def _select(self, sql: str, *parameters: object) -> list[Any]:
+        with self._repairing():
+            return self._database.connection.execute(sql, parameters).fetchall()
+        return []
+
+    def _write(self, *statements: tuple[str, Iterable[Sequence[object]]]) -> None:
+        with self._repairing(), self._database.transaction() as connection:
+            for sql, parameters in statements:
+                connection.executemany(sql, parameters)
+
+    @contextmanager
+    def _repairing(self) -> Iterator[None]:
+        """After damage the file starts again empty, and what it held becomes a backlog."""
+        try:
+            self._database.follow_file()
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            self._database.recover(error)
