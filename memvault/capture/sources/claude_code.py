@@ -16,6 +16,7 @@ _CLIENT_PROSE = (
     "This session is being continued from a previous conversation",  # older clients don't flag the summary
     "Another Claude session sent a message",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
     "The user wants to clarify these questions",
 )
 _WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -25,6 +26,7 @@ _REASON = re.compile(
 )
 _ANSWER = re.compile(r'"([^"]{1,1000})"="(.{1,2000}?)"(?=, "|\.(?: |$)| \w+ \w+:)', re.DOTALL)
 _OUR_TOOL = re.compile(r"mcp__\w*memvault\w*__")
+_PLAN_FOOTER = "\nIf you need specific details from before exiting plan mode"
 _RECAP_HINT = " (disable recaps in /config)"
 _CONTEXT = (b"__memvault", b"_memvault__", b"AskUserQuestion", b'"TaskUpdate"', b'"subject"')
 _SHORTEST_ARGUMENTS = 20  # bytes; anything shorter after a slash command is a parameter rather than a request
@@ -90,7 +92,7 @@ class ClaudeCode(Reader):
         results = [block for block in children(message, "content") if block.get("type") == "tool_result"]
         for index, result in enumerate(results):
             self._result(record, result, f"r{index}")
-        if not (record.get("isMeta") or record.get("isCompactSummary")) and _from_person(record):
+        if _from_person(record):
             self._typed("task" if record.get("isSidechain") else "prompt", message.get("content"))
 
     def _typed(self, kind: Kind, content: object) -> None:
@@ -100,9 +102,8 @@ class ClaudeCode(Reader):
         kind = string(attachment, "type")
         if kind in ("hook_additional_context", "hook_success"):
             self.out.learn(prose(attachment.get("content")))
-        elif kind == "queued_command" and _from_person(attachment) and not attachment.get("isMeta"):
-            if string(attachment, "commandMode") in ("", "prompt"):
-                self._typed("task" if record.get("isSidechain") else "mid-turn", attachment.get("prompt"))
+        elif kind == "queued_command" and _from_person(attachment):
+            self._typed("task" if record.get("isSidechain") else "mid-turn", attachment.get("prompt"))
 
     def _assistant(self, record: Record) -> None:
         message = child(record, "message")
@@ -162,7 +163,9 @@ class ClaudeCode(Reader):
 
 def _from_person(record: Record) -> bool:
     """Older clients mark nothing, so a record is the person's unless it says otherwise."""
-    return string(child(record, "origin"), "kind") in ("", "human") and record.get("promptSource") != "system"
+    if record.get("isMeta") or record.get("isCompactSummary") or record.get("promptSource") == "system":
+        return False
+    return string(child(record, "origin"), "kind") in ("", "human") and string(record, "commandMode") in ("", "prompt")
 
 
 def _typed_text(text: str) -> str:
@@ -172,6 +175,6 @@ def _typed_text(text: str) -> str:
     if text.startswith("<command-message>"):  # a custom command; built-in ones begin with their name
         arguments = "".join(inside(text, "command-args"))
         return arguments if len(arguments.encode(errors="replace")) >= _SHORTEST_ARGUMENTS else ""
-    typed = without_client_notes(text)
+    typed = without_client_notes(text).partition(_PLAN_FOOTER)[0]
     from_client = text.lstrip().startswith(("<task-notification", "<bash-", "<local-command-", "<teammate-message"))
     return "" if from_client or typed.lstrip().startswith(_CLIENT_PROSE) else typed

@@ -24,8 +24,8 @@ _SAFE_ID = re.compile(r"\w[\w.:-]{0,99}", re.ASCII)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _FAILURE_HINTS = ("FAIL", "rror", "ERR", "fatal:", "panic:", "Exception")
 _FAILURE = re.compile(
-    r"^[ \t]{0,8}(?:(?:--- )?FAIL(?:ED)?\b|E {3}\S|(?:[\w.]{0,60}(?:Error|Exception)|error|ERROR|fatal|panic)(?:\[\w+\])?:"
-    r"|npm ERR!|\S{1,200}:\d+(?::\d+)?: error).*",
+    r"^[ \t]{0,8}(?:(?:--- )?FAIL(?:ED)?\b|E {3}\S|[\w.]{0,60}(?:Error|Exception):"
+    r"|(?:error|ERROR|fatal|panic)(?:\[\w+\])?:|npm ERR!|\S{1,200}:\d+(?::\d+)?: error).*",
     re.MULTILINE,
 )
 

@@ -32,6 +32,7 @@ _INTRODUCTION = re.compile(
     r"[^\n.。]{0,40}[:：][ \t]*\n",
     re.IGNORECASE,
 )
+_DIFF = re.compile(r"^(?:diff --git |@@ -\d|--- \S.*\n\+\+\+ )", re.MULTILINE)
 _DOCUMENT_START = re.compile(r"^(?:#{1,4} \S|---+\s*$|<!--)", re.MULTILINE)
 
 
@@ -64,6 +65,8 @@ def _find_document(text: str) -> tuple[str, str, str]:
     unfenced = _FENCED.sub(lambda code: "`" * len(code[0]), text)
     if (introduction := _INTRODUCTION.search(unfenced)) and not text[introduction.end() :].lstrip().startswith("```"):
         starts.append(introduction.end())
+    if diff := _DIFF.search(unfenced):
+        starts.append(diff.start())
     prose_length = len(unfenced) - unfenced.count("`")
     if prose_length > _LONG_MESSAGE and (heading := _DOCUMENT_START.search(unfenced)):
         starts.append(heading.start())
