@@ -4,14 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memvault.errors import GitError
 from memvault.git import Git
-from memvault.memory.record import FOLDER, now
-
-if TYPE_CHECKING:
-    from memvault.vault import Vault
+from memvault.memory.record import now
+from memvault.vault import Vault, is_memory_path
 
 _FIELDS = ("%H", "%P", "%aN", "%aE", "%at", "%ct", "%B")
 # The user's git configuration must not change what is listed, or how.
@@ -37,8 +35,7 @@ class FileChange(NamedTuple):
     @property
     def is_memory(self) -> bool:
         """Whether the file is one that a vault reads as a memory."""
-        hidden = "/." in self.path
-        return self.path.startswith(f"{FOLDER}/") and self.path.lower().endswith(".md") and not (hidden or self.link)
+        return is_memory_path(self.path) and not self.link
 
 
 class Commit(NamedTuple):
@@ -65,7 +62,7 @@ class Commit(NamedTuple):
         return re.findall(r"(?m)^([A-Za-z][\w-]*): (.+)$", last) if separator else []
 
 
-def read_log(vault: "Vault", *revisions: str) -> list[Commit]:
+def read_log(vault: Vault, *revisions: str) -> list[Commit]:
     """The commits that changed a memory, newest first, each with only its memory files. `revisions` default to HEAD."""
     commits = read_commits(vault.git, *(revisions or filter(None, [commit_at(vault.git, "HEAD")])))
     return [

@@ -1,0 +1,8 @@
+- id: memvault-scan
+  name: memvault scan
+  description: Refuse keys, tokens and passwords, also when stated in English or Chinese prose.
+  entry: memvault scan
+  language: python
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

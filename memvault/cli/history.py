@@ -1,0 +1,197 @@
+"""log, diff, revert and why, and the purging side of forget."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memvault.api.project import Project
+from memvault.cli import common
+from memvault.cli.common import json_option, memory_line, out, pass_project, print_json, say
+from memvault.text import one_line, plural, printable
+
+if TYPE_CHECKING:
+    from memvault.history.edits import Difference, Event
+    from memvault.team.purge import Purged
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_scope_option = click.option("--scope", type=common.SCOPE, help="Only this vault.")
+
+
+def _selection(command: common.Command) -> common.Command:
+    """The arguments that choose part of history."""
+    options = (
+        click.argument("words", metavar="[ID] [FROM[..TO]]", nargs=-1, shell_complete=common.complete_id),
+        click.option("--author", metavar="NAME", help="Only changes by this author: part of a name or an address."),
+        click.option("--since", metavar="DATE|REF", help="From this date or span (2w), or after this commit."),
+        click.option("--until", metavar="DATE|REF", help="Up to and including this date or commit."),
+        _scope_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _chosen(project: Project, words: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
+    """Sort the arguments into an id and the ends of a span."""
+    ids, points = [], []
+    for word in words:
+        if ".." in word:
+            points += [end.strip(".") or None for end in word.split("..", 1)]
+        elif project.history.is_point(word):
+            points.append(word)
+        else:
+            ids.append(word)
+    ends = {key: point for key, point in zip(("since", "until"), points, strict=False) if point}
+    if len(ids) > 1 or len(points) > 2 or any(given[key] for key in ends):
+        raise click.UsageError("give at most one id and one span; `memvault log` shows the ids and commits")
+    return given | ends | {"id": ids[0] if ids else None}
+
+
+@click.command()
+@_selection
+@click.option("--limit", "-n", type=click.IntRange(0), help="At most this many commits.")
+@click.option("--patch", "-p", is_flag=True, help="Also show the lines that changed.")
+@json_option
+@pass_project
+def log(project: Project, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Show who changed which memories, newest first.
+
+    It covers all three vaults. ID may be a forgotten memory's. FROM and TO are dates or git refs.
+    """
+    events = project.history.log(**_chosen(project, words, options))
+    if as_json:
+        return print_json(events)
+    return _page(line for event in events for line in _event_lines(event))
+
+
+@click.command()
+@_selection
+@json_option
+@pass_project
+def diff(project: Project, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Show the lines that changed in memories.
+
+    Alone or with an ID, it shows uncommitted hand edits, or else the latest change. With FROM, it shows the net change
+    from that date or git ref to TO, or to now. A ref such as HEAD~3 is the team vault's unless you give --scope.
+    """
+    differences = project.history.diff(**_chosen(project, words, options))
+    if as_json:
+        return print_json(differences)
+    return _page(line for difference in differences for line in _difference_lines(difference))
+
+
+@click.command()
+@click.argument("target", metavar="ID|COMMIT", shell_complete=common.complete_id)
+@click.option("--to", metavar="DATE|REF", help="Put the memory back as it was then.")
+@_scope_option
+@json_option
+@pass_project
+def revert(project: Project, target: str, to: str | None, scope: str | None, as_json: bool) -> None:
+    """Undo a memory's latest change, or a whole commit.
+
+    It also brings back a forgotten memory. The undoing is a new commit, so it can be reverted in turn.
+    """
+    event = project.history.revert(target, to=to, scope=scope, origin=project.origin)
+    if as_json:
+        return print_json(event)
+    return out("\n".join(_event_lines(event)))
+
+
+@click.command()
+@click.argument("id", shell_complete=common.complete_id)
+@json_option
+@pass_project
+def why(project: Project, id: str, as_json: bool) -> None:
+    """Show where a memory came from and what it replaced."""
+    story = project.history.why(id)
+    if as_json:
+        return print_json(story)
+    memory, first = story.memory, story.events[-1] if story.events else None
+    author, time = memory.author or (first and first.author), memory.created or (first and first.time)
+    source = ", ".join(f"{key} {value}" for key, value in memory.source.items())
+    sections = {
+        "Written": [_plain(f"{time or 'at an unknown time'} by {author or 'an unknown author'}")],
+        "Source": [_plain(source)] if source else [],
+        "Evidence": _evidence_lines(story.evidence, has_conversation="conversation" in memory.source),
+        "Rests on": [_plain(f"{cite.path}:{cite.lines}".rstrip(":")) for cite in memory.cites],
+        "Replaced": [memory_line(older) for older in story.replaced],
+        "Replaced by": [memory_line(newer) for newer in story.replaced_by],
+        "History": [_event_line(event) for event in story.events] or ["not committed yet"],
+    }
+    out(memory_line(memory))
+    for heading, lines in sections.items():
+        if lines:
+            out("\n  ".join([click.style(f"\n{heading}", bold=True), *lines]))
+    return None
+
+
+def purge(project: Project, ids: Iterable[str], yes: bool, as_json: bool = False) -> None:
+    """Erase memories from all history, asking first, and again before each forced push."""
+    whole = [project.team.purgeable(id) for id in ids]
+    common.confirm(f"Erase {', '.join(whole)} from all history? This can't be undone.", yes)
+
+    def may_force(remote: str) -> bool:
+        return yes or click.confirm(f"Overwrite the history of {remote} with a forced push?", err=True)
+
+    results = project.team.forget_for_good(whole, may_force)
+    if as_json:
+        print_json(results)
+    for result in results:
+        _report_purge(result)
+    say("If it held a secret, replace that secret: backups, forks and a forge's caches may keep the old commits.")
+    if any(result.error or result.remaining for result in results):
+        sys.exit(1)
+
+
+def _report_purge(result: "Purged") -> None:
+    say(f"Purged {plural(len(result.ids), 'memory')} from the {result.scope} vault: {', '.join(result.ids)}")
+    if result.remote_state == "rewritten":
+        say(f"Rewrote the history of {result.remote}. Other clones drop it at their next `memvault sync`.")
+    elif result.remote_state == "waiting":
+        reason = f" ({result.error})" if result.error else ""
+        say(f"{result.remote} may still hold it{reason}. `memvault sync` will offer the forced push.")
+    for place in result.remaining:
+        common.warn(f"the text is still in {place}")
+
+
+def _evidence_lines(evidence: Any, *, has_conversation: bool) -> list[str]:
+    if not evidence:
+        return ["none on this machine: quotes stay where the conversation took place"] if has_conversation else []
+    return [_plain(str(evidence))]
+
+
+def _plain(text: str) -> str:
+    return one_line(printable(text))
+
+
+def _event_line(event: "Event") -> str:
+    details = click.style(f"{event.time[:16].replace('T', ' ')}  {event.scope:7}", dim=True)
+    author = _plain(event.author + (f" ({event.origin})" if event.origin else ""))
+    return f"{click.style(event.commit[:10], fg='blue')}  {details}  {author}  {_plain(event.subject)}"
+
+
+def _event_lines(event: "Event") -> Iterator[str]:
+    yield _event_line(event)
+    for change in event.changes:
+        yield from (f"    {line}" if line else "" for line in _difference_lines(change))
+
+
+def _difference_lines(difference: "Difference") -> Iterator[str]:
+    yield f"{difference.action:7}  {click.style(_plain(difference.id), fg='yellow')}  {_plain(difference.title)}"
+    if difference.patch:
+        yield from (click.style(line, fg=_COLOURS.get(line[:1])) for line in printable(difference.patch).split("\n"))
+        yield ""
+
+
+def _page(lines: Iterable[str]) -> None:
+    import shutil
+
+    text = "\n".join(lines).rstrip("\n")
+    if not text:
+        say("No changes.")
+    elif sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines:
+        click.echo_via_pager(text)
+    else:
+        out(text)

@@ -1,0 +1,51 @@
+"""What the git hooks refuse."""
+
+from memvault.errors import InvalidInputError
+from memvault.guard.scanning import Leak, scan_changes, scan_content, scan_outgoing, staged_changes
+from memvault.history.commits import commit_at, read_blobs, read_log, read_texts
+from memvault.history.purged import id_of, purged_at, versions_of
+from memvault.memory.codec import check_text
+from memvault.vault import Vault
+
+PURGED = "purged memory"
+
+
+def check_commit(vault: Vault, index_file: str | None = None) -> list[Leak]:
+    """Secrets in what is staged, and memories that were left with conflict markers."""
+    changes = staged_changes(vault.git, index_file)
+    leaks = scan_changes(vault.git, vault.scanner(), changes)
+    memories = [change for change in changes if change.is_memory and change.new]
+    texts = read_texts(vault.git, (change.new for change in memories))
+    for change in memories:
+        try:
+            check_text(texts[change.new])
+        except InvalidInputError as error:
+            leaks.append(Leak(vault.scanner().redact(change.path), 1, str(error), ""))
+    return leaks
+
+
+def check_push(vault: Vault, remote: str, updates: str) -> list[Leak]:
+    """Secrets and purged memories in what a push would send. `updates` is what git gives a pre-push hook."""
+    scanner = vault.scanner()
+    leaks = []
+    for line in updates.splitlines():
+        _, ours, ref, theirs = line.rsplit(" ", 3)
+        if not ours.strip("0"):
+            continue  # a deletion sends nothing
+        leaks += scan_content(scanner, "(ref name)", ref.encode(errors="replace"))
+        tip = commit_at(vault.git, ours)
+        if tip != ours:
+            leaks += [leak for _, tag in read_blobs(vault.git, [ours]) for leak in scan_content(scanner, ref, tag)]
+        if tip:
+            tracked = vault.git.run("for-each-ref", "--format=%(objectname)", f"refs/remotes/{remote}/").split()
+            published = list(dict.fromkeys(filter(None, [commit_at(vault.git, theirs), *tracked])))
+            leaks += scan_outgoing(vault.git, scanner, tip, published)
+            leaks += _purged_again(vault, [tip, "--not", *published], ["HEAD", tip, *published])
+    return list(dict.fromkeys(leaks))
+
+
+def _purged_again(vault: Vault, outgoing: list[str], tips: list[str]) -> list[Leak]:
+    """After a purge, a plain `git pull` merges the old history into the new. Pushing that would undo the purge."""
+    ids = set().union(*(purged_at(vault, tip) for tip in tips))
+    versions = versions_of(vault, read_log(vault, *outgoing), ids) if ids else {}
+    return [Leak(id_of(version), 1, PURGED, "") for version in versions.values()]

@@ -1,0 +1,100 @@
+"""What the vaults held at a date or a commit."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from memvault.errors import InvalidInputError
+from memvault.git import Git
+from memvault.history.commits import FileChange, commit_at, empty_tree, read_changes
+from memvault.memory.dates import read_moment
+from memvault.memory.record import Memory, now
+from memvault.vault import Vault
+
+_REF_ORDER = ("team", "private", "global")
+
+
+class Point(NamedTuple):
+    """A point in history. A ref names a `commit` in one vault, and stands for that commit's time in the others.
+
+    A bare date includes all of its day, unless the point is one that a span starts `before`.
+    """
+
+    time: str
+    scope: str = ""
+    commit: str = ""
+    before: bool = False
+
+    def includes(self, time: str) -> bool:
+        """Whether something that happened at `time` had happened by this point."""
+        return time < self.time if self.before else time[: len(self.time)] <= self.time
+
+
+def find_commit(vaults: Mapping[str, Vault], ref: str) -> tuple[Vault, str] | None:
+    """The first vault in which `ref` names a commit. The team's comes first, so HEAD~1 means its HEAD."""
+    for scope in filter(vaults.__contains__, _REF_ORDER):
+        if "\0" not in ref and (commit := commit_at(vaults[scope].git, ref.strip())):
+            return vaults[scope], commit
+    return None
+
+
+def point_of(vaults: Mapping[str, Vault], when: str, *, starting: bool = False) -> Point:
+    """The point that a ref, a date or a span such as "2w" names."""
+    if found := find_commit(vaults, when):
+        vault, commit = found
+        seconds = vault.git.run("rev-list", "--max-count=1", "--no-commit-header", "--format=%at", commit)
+        return Point(now(int(seconds)), vault.scope, commit)
+    try:
+        return Point(read_moment(when), before=starting)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error}, or name a commit that `memvault log` shows") from None
+
+
+def files_at(vault: Vault, point: Point | None) -> dict[str, str]:
+    """The blob id of each memory file at a point; without one, at HEAD."""
+    git = vault.git
+    if point is None or point.scope == vault.scope:
+        tips = [point.commit if point else "HEAD"]
+    else:
+        tips = _tips_at(git, point)
+    if not tips:
+        return {}
+    changes: list[FileChange] = read_changes(git, empty_tree(git), tips[0])
+    for tip in tips[1:]:  # clones had worked apart and not yet merged: all that they had written counts
+        base = git.run("merge-base", tips[0], tip, check=False) or empty_tree(git)
+        changes += read_changes(git, base, tip)
+    latest = {change.path: change.new for change in changes if change.is_memory}
+    return {path: blob for path, blob in latest.items() if blob}
+
+
+def with_statuses(memories: Iterable[Memory], time: str) -> list[Memory]:
+    """The memories as a store would have given them at `time`. Of two with one id, the first hides the other."""
+    by_id: dict[str, Memory] = {}
+    for memory in memories:
+        by_id.setdefault(memory.id, memory)
+    replaced = {
+        id
+        for newer in by_id.values()
+        for id in newer.supersedes
+        if id in by_id and newer.id not in by_id[id].supersedes
+    }
+    standing = by_id.keys() - replaced
+    disputed = {end for id in standing for rival in by_id[id].disputes if rival in standing for end in (id, rival)}
+
+    def status(memory: Memory) -> str:
+        is_over = memory.status == "active" and memory.expires and memory.expires < time[: len(memory.expires)]
+        return "superseded" if memory.id in replaced else "expired" if is_over else memory.status
+
+    return [memory._replace(status=status(memory), disputed=memory.id in disputed) for memory in by_id.values()]
+
+
+def _tips_at(git: Git, point: Point) -> list[str]:
+    """The commits made by then that no other commit made by then builds on, oldest first."""
+    tips, built_on = [], set()
+    for line in git.run("rev-list", "--date-order", "--no-commit-header", "--format=%at %H %P", "HEAD").splitlines():
+        seconds, commit, *parents = line.split()
+        if commit not in built_on:
+            if not point.includes(now(int(seconds))):
+                continue
+            tips.append(commit)
+        built_on.update(parents)
+    return tips[::-1]

@@ -1,0 +1,35 @@
+"""Carry out a plan of `rewrite.py` with git-filter-repo, which works on its process's current folder and prints."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import git_filter_repo
+
+# Whether a merge is degenerate depends on which purges came first, so merges all stay.
+_OPTIONS = ("--force", "--quiet", "--prune-empty=always", "--prune-degenerate=never", "--preserve-commit-hashes")
+
+
+def carry_out(plan: dict[str, Any]) -> None:
+    """Filter the bare repository in the current folder."""
+    files = {(os.fsencode(path), blob.encode()) for path, blob in plan["files"]}
+
+    def revise(commit: Any, metadata: Any) -> None:
+        name = commit.original_id.decode()
+        if message := plan["messages"].get(name):
+            commit.message = f"{message}\n".encode()
+        dropped = set(map(os.fsencode, plan["dropped"].get(name, ())))
+        commit.file_changes = [
+            git_filter_repo.FileChange(b"D", change.filename) if (change.filename, change.blob_id) in files else change
+            for change in commit.file_changes
+            if change.filename not in dropped
+        ]
+
+    options = git_filter_repo.FilteringOptions.parse_args([*_OPTIONS, "--refs", *plan["refs"]])
+    git_filter_repo.RepoFilter(options, commit_callback=revise).run()
+
+
+if __name__ == "__main__":
+    carry_out(json.loads(Path(sys.argv[1]).read_bytes()))
