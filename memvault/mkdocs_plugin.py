@@ -1,0 +1,48 @@
+"""The `memvault` plugin for MkDocs, which makes `mkdocs build` in a vault give the site that `site build` does."""
+
+from pathlib import Path
+
+from mkdocs.config import config_options
+from mkdocs.config.base import Config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import get_plugin_logger
+
+from memvault.api.project import Project
+from memvault.errors import MemvaultError
+from memvault.site import output
+from memvault.site.builder import BookPlugin
+from memvault.site.gather import Options
+
+log = get_plugin_logger("memvault")
+
+
+class PluginSettings(Config):  # type: ignore[no-untyped-call]
+    """What `mkdocs.yml` may set under `plugins: memvault:`."""
+
+    code_url = config_options.Type(str, default="")
+    full_diffs = config_options.Type(bool, default=False)
+
+
+class MemvaultPlugin(BookPlugin):  # type: ignore[no-untyped-call]
+    """Publishes the vault that holds `mkdocs.yml`."""
+
+    config_class = PluginSettings
+    config: PluginSettings
+
+    def on_config(self, config: MkDocsConfig) -> MkDocsConfig:
+        """Read the vault, before MkDocs empties the output folder."""
+        options = Options(config.site_name, self.config.code_url, self.config.full_diffs)
+        try:
+            output.check_folder(Path(config.site_dir))
+            with Project.of_vault(Path(config.config_file_path).parent) as project:
+                self.book, report = project.site.book(options)
+        except MemvaultError as error:
+            raise PluginError(f"memvault: {error}") from None
+        for problem in report.problems:
+            log.warning(problem)
+        return super().on_config(config)
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Mark the folder, so that the next build may replace it."""
+        output.mark(Path(config.site_dir))

@@ -1,0 +1,65 @@
+"""Put MkDocs Material around a book's pages. This is the only module that needs MkDocs."""
+
+import io
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mkdocs.commands.build import build as run_mkdocs
+from mkdocs.config import load_config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import BasePlugin
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+
+from memvault.site.pages import Book
+from memvault.site.portable import PALETTE, THEME, settings_for, source_name
+
+_UNUSED_ASSETS = "assets/javascripts/"  # Material's own scripts and search, 2 MB
+
+
+class BookPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
+    """Builds `book` in place of the files in `docs_dir`, so that no memory passes through MkDocs' own parsers."""
+
+    book: Book
+
+    def on_config(self, config: MkDocsConfig) -> MkDocsConfig:
+        """Set what the pages rely on. A `custom_dir` can still override our templates."""
+        self._pages = {source_name(page): page for page in self.book.pages}
+        config.site_name = self.book.name
+        config.extra["memvault"] = self.book.frame
+        config.use_directory_urls = False
+        config.nav = []  # the theme has its own menu: MkDocs' costs time and space quadratic in the pages
+        config.theme["palette"] = PALETTE
+        config.theme.dirs.insert(1 if config.theme.custom_dir else 0, str(THEME))
+        if not config.site_url:
+            config.theme.static_templates.discard("sitemap.xml")
+        return config
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        """The theme's assets, the book's files, and an empty source for each page."""
+        theme = Files([])
+        theme.add_files_from_theme(config.theme.get_env(), config)
+        kept = [file for file in theme if not file.src_uri.startswith(_UNUSED_ASSETS) and file.src_uri[-4:] != ".map"]
+        contents = {**self.book.files, **dict.fromkeys(self._pages, b"")}
+        unlisted = InclusionLevel.NOT_IN_NAV
+        made = [File.generated(config, name, content=content, inclusion=unlisted) for name, content in contents.items()]
+        return Files(kept + made)
+
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        """The page's finished HTML."""
+        ours = self._pages[page.file.src_uri]
+        page.meta.update(label=ours.label, section=ours.section)
+        return ours.html
+
+
+def build(book: Book, folder: Path) -> None:
+    """Build into an empty folder, from settings of our own and never from a vault's `mkdocs.yml`."""
+    plugin = BookPlugin()
+    plugin.book = book
+    with TemporaryDirectory() as no_docs:
+        settings = io.BytesIO(json.dumps(settings_for(book), ensure_ascii=False).encode())
+        config = load_config(settings, docs_dir=no_docs, site_dir=str(folder))
+        config.plugins["memvault"] = plugin
+        run_mkdocs(config)

@@ -1,0 +1,89 @@
+"""Word diffs between versions of a memory, and the rule that keeps removed text off a published site.
+
+No scanner can tell that a name was edited out for privacy. So an old version shows only the passages that the memory
+still has today, with a gap for each other one.
+"""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import takewhile
+
+from markupsafe import Markup, escape
+
+from memvault.text import CJK
+
+GAP = "\ue000"
+CONTEXT_WORDS = 12
+MOST_COMPARED = 2_000  # words; the comparison is quadratic at worst
+SHORTEST_PASSAGE = 4  # characters; shorter matches are chance, and together could spell a removed name
+
+_WORD = re.compile(rf"(?:[^\W{CJK}]+(?:[-.,:/'’][^\W{CJK}]+)*|\S)\s*")
+_SMALL_NUMBER = re.compile(r"v?\d{1,3}(\.\d{1,3}){0,2}(ms|s|m|h|d)?\s*")
+_GAP_HTML = Markup('<i class="mv-withheld" title="Text that was removed is not published">removed text</i>')
+
+Span = tuple[bool, list[str], list[str]]
+"""Whether a stretch is the same in both texts, with its words in the old one and in the new."""
+
+
+def surviving(old: str, current: str, keep_numbers: bool) -> str:
+    """`old` with a GAP for all that `current` lacks. With `keep_numbers`, a small number that was corrected stays."""
+    kept = []
+    for same, before, after in _spans(old, current):
+        corrected = len(before) == len(after) == 1 and all(map(_SMALL_NUMBER.fullmatch, before + after))
+        if same or (keep_numbers and corrected):
+            kept += before
+        elif before:
+            kept += [GAP, before[-1][len(before[-1].rstrip()) :]]
+    return "".join(kept)
+
+
+def diff_html(old: str, new: str) -> Markup:
+    """What changed, amid a little context. It is empty if nothing did."""
+    spans = list(_spans(old, new))
+    if all(same for same, _, _ in spans):
+        return Markup()
+    pieces = []
+    for position, (same, before, after) in enumerate(spans):
+        if same:
+            head = CONTEXT_WORDS if position else 0
+            tail = CONTEXT_WORDS if position < len(spans) - 1 else 0
+            is_long = len(after) > head + tail + CONTEXT_WORDS // 2
+            pieces.append(escape("".join([*after[:head], "… ", *after[len(after) - tail :]] if is_long else after)))
+        else:
+            pieces += [_wrapped(tag, "".join(words)) for tag, words in (("del", before), ("ins", after)) if words]
+    gap_alone = Markup("<del>{}</del>").format(GAP)
+    return Markup().join(pieces).replace(gap_alone, GAP).replace(GAP, _GAP_HTML)
+
+
+def _wrapped(tag: str, text: str) -> Markup:
+    words = text.rstrip()
+    return Markup("<{0}>{1}</{0}>{2}").format(tag, words, text[len(words) :])
+
+
+def _spans(old: str, new: str) -> Iterator[Span]:
+    before, after = _WORD.findall(old), _WORD.findall(new)
+    old_at = new_at = 0
+    for old_start, new_start, size in _matches([word.rstrip() for word in before], [word.rstrip() for word in after]):
+        if (old_at, new_at) != (old_start, new_start):
+            yield False, before[old_at:old_start], after[new_at:new_start]
+        old_at, new_at = old_start + size, new_start + size
+        if size:
+            yield True, before[old_start:old_at], after[new_start:new_at]
+
+
+def _matches(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int]]:
+    """Where each shared passage starts in both lists, and its length. The last one ends both, and may be empty."""
+    head = _shared_start(before, after)
+    tail = _shared_start(before[head:][::-1], after[head:][::-1])
+    old_middle, new_middle = before[head : len(before) - tail], after[head : len(after) - tail]
+    yield 0, 0, head
+    if max(len(old_middle), len(new_middle)) <= MOST_COMPARED:
+        for old_start, new_start, size in SequenceMatcher(None, old_middle, new_middle).get_matching_blocks():
+            if size > 1 and sum(map(len, old_middle[old_start : old_start + size])) >= SHORTEST_PASSAGE:
+                yield head + old_start, head + new_start, size
+    yield len(before) - tail, len(after) - tail, tail
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))

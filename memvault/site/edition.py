@@ -1,0 +1,228 @@
+"""Everything that a site shows, joined up: memories with their links, chains, citations and history."""
+
+import hashlib
+import posixpath
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from memvault.citations import Check
+from memvault.errors import MemvaultError
+from memvault.memory.codec import title_from
+from memvault.memory.record import Cite, Memory
+from memvault.secrets import Scanner, drop_private
+from memvault.site import markup
+from memvault.site.addresses import memory_address
+from memvault.site.forge import Forge
+from memvault.site.related import neighbours
+from memvault.site.revisions import Edit, Revision, may_show_file_name, person, revisions
+from memvault.text import one_line, printable
+from memvault.vault import Vault
+
+RELATED = 4
+EXCERPT_WIDTH = 190
+LARGEST_PICTURE = 10_000_000
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")  # not SVG, which can hold scripts
+
+
+class Shelf(NamedTuple):
+    """One vault, its forge, and each memory's edits by id, the oldest first."""
+
+    vault: Vault
+    forge: Forge | None
+    edits: Mapping[str, Sequence[Edit]]
+
+
+class Material(NamedTuple):
+    """What an edition is made from. `checks` is empty when the project's code isn't at hand."""
+
+    name: str
+    today: str
+    memories: Sequence[Memory]
+    shelves: Mapping[str, Shelf]
+    scanner: Scanner
+    checks: Mapping[Cite, Check]
+    code: Forge | None
+    is_preview: bool
+    removed_text: bool
+
+
+@dataclass(eq=False)
+class Entry:
+    """A memory as its page and its lines in lists show it."""
+
+    memory: Memory
+    body: markup.Rendered
+    history: list[Revision]
+    checks: list[Check]
+    flags: list[str]  # why it needs attention: "disputed", "stale", "overdue"
+    forge: Forge | None
+    shows_file_name: bool
+    replaces: list["Entry"] = field(default_factory=list)
+    replaced_by: list["Entry"] = field(default_factory=list)
+    rivals: list["Entry"] = field(default_factory=list)
+    backlinks: list["Entry"] = field(default_factory=list)
+    related: list["Entry"] = field(default_factory=list)
+
+    @cached_property
+    def address(self) -> str:
+        """Its page."""
+        return memory_address(self.memory.id)
+
+    @cached_property
+    def title(self) -> Markup:
+        """Its title, as HTML."""
+        return markup.render_title(self.memory.title)
+
+    @cached_property
+    def label(self) -> str:
+        """Its title, as plain text."""
+        return self.title.striptags()
+
+    @cached_property
+    def detail(self) -> str:
+        """The text that the title doesn't already say."""
+        rest = self.body.text.removeprefix(self.label)
+        return rest.lstrip(".。 \n") if rest[:1] in ".。\n" else self.body.text
+
+    @cached_property
+    def excerpt(self) -> str:
+        """The start of its text, for lists: the first paragraph, unless that only introduces the rest."""
+        start = self.detail[: 2 * EXCERPT_WIDTH]
+        paragraph = start.partition("\n")[0]
+        return one_line(paragraph if paragraph.endswith((".", "。")) else start, EXCERPT_WIDTH)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it still holds, or is still to do."""
+        return self.memory.status == "active"
+
+    @property
+    def files(self) -> list[str]:
+        """The files and globs that it concerns."""
+        return list(dict.fromkeys([*(cite.path for cite in self.memory.cites), *self.memory.paths]))
+
+    @property
+    def chain(self) -> list["Entry"]:
+        """What it replaced, itself, and what replaced it, the oldest first."""
+        return [*_reachable(self, "replaces"), self, *_reachable(self, "replaced_by")]
+
+
+class Edition:
+    """The entries of one site, the newest first, and the pictures that they show."""
+
+    def __init__(self, material: Material) -> None:
+        self.material = material
+        self.pictures: dict[str, bytes] = {}
+        memories = sorted(map(self._prepared, material.memories), key=_age, reverse=True)
+        memories = list({memory.id: memory for memory in memories}.values())  # `lint` reports files that share an id
+        self._names = _names(memories)
+        self._paths = {(memory.scope, memory.path): memory for memory in memories}
+        self.entries = [self._entry(memory) for memory in memories]
+        self._connect()
+
+    def _edits(self, memory: Memory) -> Sequence[Edit]:
+        return self.material.shelves[memory.scope].edits.get(memory.id, ())
+
+    def _prepared(self, memory: Memory) -> Memory:
+        """Without private spans, and with the date and author from git where the file gives none."""
+        created, author = memory.created, memory.author
+        for first in self._edits(memory)[:1]:
+            created, author = min(created, first.time), author or first.author
+        body = printable(drop_private(memory.body)).strip("\n")
+        title = drop_private(memory.title).strip() or title_from(body) or "Untitled"
+        return memory._replace(title=title, body=body, created=created, author=person(author, self.material.scanner))
+
+    def _entry(self, memory: Memory) -> Entry:
+        material, edits = self.material, self._edits(memory)
+
+        def beside(path: str) -> str:
+            return posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), path)).lstrip("/")
+
+        targets = markup.Targets(
+            named=lambda name: self._names.get(_name_key(name)),
+            at_path=lambda path: self._paths.get((memory.scope, beside(path))),
+            picture=lambda path: self._picture(material.shelves[memory.scope].vault, beside(path)),
+        )
+        checks = [material.checks.get(cite) or Check(cite, "") for cite in memory.cites]
+        reasons = {
+            "disputed": memory.disputed,
+            "stale": any(check.state and not check.holds for check in checks),
+            "overdue": "" < memory.due[:10] < material.today,
+        }
+        return Entry(
+            memory,
+            markup.render(memory.body, targets, memory.title),
+            revisions(memory, edits, material.scanner, material.removed_text)[::-1],
+            checks,
+            flags=[flag for flag, applies in reasons.items() if applies and memory.status == "active"],
+            forge=material.shelves[memory.scope].forge,
+            shows_file_name=material.is_preview or may_show_file_name(memory, edits, material.scanner),
+        )
+
+    def _picture(self, vault: Vault, path: str) -> str | None:
+        suffix = posixpath.splitext(path)[1].lower()
+        try:
+            if suffix not in PICTURES or vault.file(path).stat().st_size > LARGEST_PICTURE:
+                return None
+            content = vault.file(path).read_bytes()
+        except (MemvaultError, OSError, ValueError):
+            return None
+        address = f"media/{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
+        self.pictures[address] = content
+        return address
+
+    def _connect(self) -> None:
+        by_id = {entry.memory.id: entry for entry in self.entries}
+
+        def others(entry: Entry, ids: Iterable[str]) -> list[Entry]:
+            return [by_id[id] for id in ids if id in by_id and by_id[id] is not entry]
+
+        for entry in self.entries:
+            for older in others(entry, entry.memory.supersedes):
+                if entry.memory.id not in older.memory.supersedes:
+                    entry.replaces.append(older)
+                    older.replaced_by.append(entry)
+            for rival in others(entry, entry.memory.disputes):
+                entry.rivals.append(rival)
+                rival.rivals.append(entry)
+            for linked in others(entry, entry.body.links):
+                linked.backlinks.append(entry)
+        texts = {id: " ".join([entry.memory.text, *entry.memory.tags]) for id, entry in by_id.items()}
+        for id, close in neighbours(texts, 2 * RELATED).items():
+            entry = by_id[id]
+            shown = {*entry.replaces, *entry.replaced_by, *entry.rivals, *entry.backlinks}
+            entry.related = [near for near in others(entry, close) if near.is_current and near not in shown][:RELATED]
+
+
+def _age(memory: Memory) -> tuple[str, str]:
+    return memory.created, memory.id
+
+
+def _reachable(start: Entry, direction: str) -> list[Entry]:
+    """All that lies along `direction`, the oldest first. Files written by hand name only their neighbour, or loop."""
+    seen, waiting = {start}, [start]
+    while waiting:
+        fresh = set(getattr(waiting.pop(), direction)) - seen
+        seen |= fresh
+        waiting += fresh
+    return sorted(seen - {start}, key=lambda entry: (entry.memory.created, len(entry.replaces), entry.memory.id))
+
+
+def _names(memories: Sequence[Memory]) -> dict[str, Memory]:
+    """What `[[links]]` may call each memory. On a clash an id wins, then a current memory, then the newer."""
+    names = {}
+    for memory in sorted(memories, key=lambda memory: (memory.status == "active", _age(memory))):
+        aliases = memory.extra.get("aliases") or []
+        given = [memory.title, memory.extra.get("name"), *(aliases if isinstance(aliases, list) else [aliases])]
+        located = [posixpath.basename(memory.path), memory.path, memory.path.partition("/")[2]]
+        names.update({_name_key(str(name)): memory for name in given + located if name})
+    return names | {memory.id: memory for memory in memories}
+
+
+def _name_key(name: str) -> str:
+    return one_line(unicodedata.normalize("NFKC", name).casefold()).removesuffix(".md")

@@ -1,0 +1,156 @@
+"""Read from a store what its site may show."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from memvault.citations import Check, Verifier
+from memvault.errors import InvalidInputError, MemvaultError, SecretError
+from memvault.git import Git
+from memvault.history import read_log
+from memvault.history.versions import read_versions
+from memvault.index.catalogue import Problem
+from memvault.index.filter import EVERYTHING
+from memvault.memory.record import MAX_BYTES, Cite, Memory, now
+from memvault.site.edition import Edition, Material, Shelf
+from memvault.site.forge import Forge, forge_of
+from memvault.site.revisions import Edit
+from memvault.store import Store
+from memvault.text import printable
+from memvault.vault import Vault
+
+DEFAULT_NAME = "Team memory"
+
+
+class Options(NamedTuple):
+    """What can be chosen about a site. The defaults come from the project and its checkout."""
+
+    title: str = ""
+    code_url: str = ""  # the project's repository on its forge, for links from citations
+    full_diffs: bool = False  # also publish the wording that edits removed
+
+
+class Publication(NamedTuple):
+    """The team's edition, with how many archived memories it leaves out and the files that couldn't be read."""
+
+    edition: Edition
+    archived: int
+    problems: list[Problem]
+
+
+def publication(store: Store, options: Options) -> Publication:
+    """The edition that anyone may read. Raises SecretError if it would hold a secret."""
+    vault = store.vault("team")
+    # Read alone, so that a private memory can't mark a team one as superseded, disputed or hidden.
+    with TemporaryDirectory() as scratch, closing(Store.of_vault(store.home, vault.path, Path(scratch))) as alone:
+        alone.scanner = store.scanner
+        with alone.steady():
+            memories, problems = alone.memories(EVERYTHING), alone.problems()
+    for problem in problems:
+        if problem.kind == "unreadable":
+            _refuse_secret(store, problem.file, _text_if_any(vault, problem.path))
+    published = _without_archived(memories)
+    edition = Edition(_material(store, published, options, is_preview=False))
+    for entry in edition.entries:
+        # Escapes, entities and emphasis can split a secret in the file that is whole on the page.
+        if entry.body.text != entry.memory.body:
+            _refuse_secret(store, entry.memory.file, entry.body.text)
+    return Publication(edition, len(memories) - len(published), problems)
+
+
+def preview(store: Store, options: Options) -> Edition:
+    """The edition for this user alone, with every scope and status."""
+    return Edition(_material(store, store.memories(EVERYTHING), options._replace(full_diffs=True), is_preview=True))
+
+
+def _without_archived(memories: Sequence[Memory]) -> list[Memory]:
+    """Archiving is how an agent forgets, so what only an archived memory replaced goes too."""
+    by_id = {memory.id: memory for memory in memories}
+    waiting = [memory for memory in memories if memory.status not in ("archived", "superseded")]
+    kept = {memory.id for memory in waiting}
+    while waiting:
+        for older in filter(None, map(by_id.get, waiting.pop().supersedes)):
+            if older.id not in kept:
+                kept.add(older.id)
+                waiting.append(older)
+    return [memory for memory in memories if memory.id in kept and memory.status != "archived"]
+
+
+def _text_if_any(vault: Vault, path: str) -> str:
+    with suppress(MemvaultError, OSError):
+        if vault.file(path).is_file() and vault.file(path).stat().st_size <= MAX_BYTES:
+            return vault.read(path)
+    return ""
+
+
+def _refuse_secret(store: Store, file: str, text: str) -> None:
+    for finding in store.scanner.scan(text):
+        raise SecretError(
+            f"the site wasn't built, since {store.scanner.redact(file)} holds a secret ({finding.rule}): "
+            "remove it and build again"
+        )
+
+
+def _material(store: Store, memories: Sequence[Memory], options: Options, is_preview: bool) -> Material:
+    vaults = {scope: store.vaults[scope] for scope in {memory.scope for memory in memories}}
+    return Material(
+        name=printable(options.title or store.name or DEFAULT_NAME),
+        today=now()[:10],
+        memories=memories,
+        shelves={scope: _shelf(vault) for scope, vault in vaults.items()},
+        scanner=store.scanner,
+        checks=_checks(store, memories),
+        code=_code_forge(store, options.code_url),
+        is_preview=is_preview,
+        removed_text=options.full_diffs,
+    )
+
+
+def _shelf(vault: Vault) -> Shelf:
+    """A vault that was copied without its repository has no history, and no forge."""
+    if not (vault.path / ".git").exists():
+        return Shelf(vault, None, {})
+    upstream = vault.git.run("rev-parse", "--abbrev-ref", "@{upstream}", check=False).partition("/")[2]
+    branch = upstream or vault.git.run("branch", "--show-current", check=False)
+    return Shelf(vault, forge_of(_origin(vault.git), branch or "HEAD"), _edits(vault))
+
+
+def _origin(git: Git) -> str:
+    return git.run("config", "--get", "remote.origin.url", check=False)
+
+
+def _code_forge(store: Store, code_url: str) -> Forge | None:
+    if not code_url:
+        return forge_of(_origin(Git(store.checkout.root))) if store.checkout else None
+    if forge := forge_of(code_url):
+        return forge
+    raise InvalidInputError("the code URL isn't a repository's address: write it as https://HOST/OWNER/NAME")
+
+
+def _checks(store: Store, memories: Sequence[Memory]) -> Mapping[Cite, Check]:
+    if store.checkout is None:
+        return {}
+    cites = list({cite for memory in memories if memory.status == "active" for cite in memory.cites})
+    return {check.cite: check for check in Verifier(store.checkout.root).check_all(cites)}
+
+
+def _edits(vault: Vault) -> dict[str, list[Edit]]:
+    """Each memory's edits, the oldest first. They follow its id, and start afresh if it was ever forgotten."""
+    commits = read_log(vault)
+    versions = read_versions(vault, (change for commit in commits for change in commit.changes))
+
+    def by_id(keys: list[tuple[str, str]]) -> dict[str, Memory]:
+        return {memory.id: memory for key in keys if key in versions and (memory := versions[key].memory)}
+
+    edits: dict[str, list[Edit]] = defaultdict(list)
+    for commit in reversed(commits):
+        before = by_id([(change.path, change.old) for change in commit.changes])
+        after = by_id([(change.path, change.new) for change in commit.changes])
+        for id in by_id([(change.path, change.old) for change in commit.changes if not change.new]).keys() - after:
+            edits.pop(id, None)
+        for id, memory in after.items():
+            edits[id].append(Edit(commit.hash, commit.author, commit.time, before.get(id), memory))
+    return edits

@@ -1,0 +1,244 @@
+"""An edition as HTML pages and data files. Nothing here knows which program will put the theme around them."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from functools import cache
+from posixpath import dirname
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import escape
+
+from memvault.index.vocabulary import CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS
+from memvault.site.activity import events_of, weeks_of
+from memvault.site.addresses import address, numbered
+from memvault.site.edition import Edition, Entry
+from memvault.text import has_cjk, plural
+
+PAGE_SIZE = 100
+
+
+class Kind(NamedTuple):
+    """How a type of memory is presented."""
+
+    name: str
+    heading: str
+    address: str
+    purpose: str
+
+
+KINDS = {
+    "decision": Kind("Decision", "Decisions", "decisions.html", "What the team chose and why, and what it replaced."),
+    "gotcha": Kind("Gotcha", "Gotchas", "gotchas.html", "Traps that someone has already fallen into."),
+    "fact": Kind("Fact", "Facts", "facts.html", "How the project works."),
+    "preference": Kind("Preference", "Preferences", "preferences.html", "How people like things done."),
+    "todo": Kind("To-do", "To-dos", "todos.html", "Work that is still open, the most urgent first."),
+    "summary": Kind("Summary", "Summaries", "summaries.html", "Hand-offs and digests."),
+}
+
+
+class Facet(NamedTuple):
+    """A way to group memories. `folder` holds a page for each group and also names the icon."""
+
+    folder: str
+    heading: str
+    purpose: str
+    names: Callable[[Entry], Iterable[str]]
+
+    @property
+    def address(self) -> str:
+        """The page that lists the groups."""
+        return f"{self.folder}s.html"
+
+
+FACETS = (
+    Facet("tag", "Tags", "Memories by topic.", lambda entry: entry.memory.tags),
+    Facet("file", "Source files", "What is known about each part of the code.", lambda entry: entry.files),
+    Facet("author", "Authors", "Who wrote what down.", lambda entry: filter(None, [entry.memory.author])),
+)
+
+
+class Page(NamedTuple):
+    """A page's own content. `label` is its title as HTML, and `section` is the menu link that it belongs under."""
+
+    address: str
+    label: str
+    section: str
+    html: str
+
+
+class Book(NamedTuple):
+    """A whole site but for its theme. `frame` is what the theme shows around every page."""
+
+    name: str
+    pages: list[Page]
+    files: dict[str, bytes]
+    frame: dict[str, Any]
+
+
+def book_of(edition: Edition) -> Book:
+    """Every page and data file of an edition."""
+    writer = _Writer(edition)
+    files = {"search-index.js": _search_index(edition), **edition.pictures}
+    return Book(edition.material.name, list(writer.pages()), files, writer.frame())
+
+
+class _Writer:
+    def __init__(self, edition: Edition) -> None:
+        self.material = edition.material
+        self.entries = edition.entries
+        self.events = events_of(self.entries)
+        self.flagged = [entry for entry in self.entries if entry.flags]
+        self.by_type = _grouped(self.entries, lambda entry: [entry.memory.type])
+        self.by_type["todo"].sort(key=_urgency)
+        self.current = {kind: [entry for entry in self.by_type[kind] if entry.is_current] for kind in KINDS}
+        self.groups = {facet.folder: _grouped(self.entries, facet.names) for facet in FACETS}
+        self.templates = _templates()
+        self.templates.globals.update(site=self.material, kinds=KINDS, address=address, numbered=numbered)
+
+    def frame(self) -> dict[str, Any]:
+        def link(icon: str, label: str, address: str, count: int = 0) -> dict[str, Any]:
+            return {"icon": icon, "label": label, "address": address, "count": count}
+
+        overview = [
+            link("home", "Briefing", "index.html"),
+            link("timeline", "Timeline", "timeline.html"),
+            link("attention", "Needs attention", "attention.html", len(self.flagged)),
+        ]
+        kinds = [link(name, kind.heading, kind.address, len(self.current[name])) for name, kind in KINDS.items()]
+        facets = [link(facet.folder, facet.heading, facet.address) for facet in FACETS]
+        sections = {"": overview, "Memories": kinds, "Browse by": facets}
+        return {
+            "menu": [{"label": label, "links": links} for label, links in sections.items()],
+            "audience": "your preview" if self.material.is_preview else "team memory",
+            "date": _day(self.material.today),
+        }
+
+    def pages(self) -> Iterator[Page]:
+        yield self._home()
+        weeks = weeks_of(self.events, self.material.today, 52)
+        yield from self._list("timeline", "timeline.html", "Timeline", self.events, weeks=weeks)
+        yield from self._list("attention", "attention.html", "Needs attention", sorted(self.flagged, key=_worry))
+        for name, kind in KINDS.items():
+            # The decision log shows a replaced decision under the one that replaced it.
+            listed = [entry for entry in self.by_type[name] if not _is_in_a_chain_of(entry, "decision")]
+            yield from self._list("list", kind.address, kind.heading, listed, purpose=kind.purpose, kind=name)
+        for facet in FACETS:
+            yield from self._facet(facet)
+        for entry in self.entries:
+            section = KINDS[entry.memory.type].address
+            yield self._page("memory", entry.address, entry.label, section, entry=entry, memory=entry.memory)
+
+    def _home(self) -> Page:
+        current = [entry for entry in self.entries if entry.is_current]
+        pinned = sorted((entry for entry in current if entry.memory.pinned), key=lambda entry: -entry.memory.priority)
+        return self._page(
+            "home",
+            "index.html",
+            "Briefing",
+            "index.html",
+            total=len(current),
+            is_empty=not self.entries,
+            pinned=pinned,
+            current=self.current,
+            flagged=len(self.flagged),
+            events=self.events,
+            weeks=weeks_of(self.events, self.material.today, 26),
+            tags=_largest_first(self.groups["tag"]),
+        )
+
+    def _facet(self, facet: Facet) -> Iterator[Page]:
+        groups = self.groups[facet.folder]
+        listed = sorted(groups.items()) if facet.folder == "file" else _largest_first(groups)
+        yield from self._list("groups", facet.address, facet.heading, listed, facet=facet)
+        for name, entries in listed:
+            first = address(facet.folder, name)
+            yield from self._list("group", first, name, entries, facet.address, facet=facet)
+
+    def _list(
+        self, template: str, first: str, label: str, items: Sequence[Any], section: str = "", **values: Any
+    ) -> Iterator[Page]:
+        """As many pages as the items need, and at least one."""
+        starts = range(0, max(len(items), 1), PAGE_SIZE)
+        for number, start in enumerate(starts, 1):
+            paging = {"first": first, "number": number, "last": len(starts), "total": len(items)}
+            shown = items[start : start + PAGE_SIZE]
+            yield self._page(
+                template, numbered(first, number), label, section or first, shown=shown, **paging, **values
+            )
+
+    def _page(self, template: str, address: str, label: str, section: str, **values: Any) -> Page:
+        root = "../" * address.count("/")
+        html = self.templates.get_template(f"{template}.html").render(root=root, label=label, **values)
+        return Page(address, str(escape(label)), section, html)
+
+
+def _grouped(entries: Iterable[Entry], names: Callable[[Entry], Iterable[str]]) -> dict[str, list[Entry]]:
+    """Entries under each of their names, with the current ones first."""
+    groups = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: not entry.is_current):
+        for name in names(entry):
+            groups[name].append(entry)
+    return groups
+
+
+def _largest_first(groups: dict[str, list[Entry]]) -> list[tuple[str, list[Entry]]]:
+    return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
+
+
+def _urgency(entry: Entry) -> tuple[bool, bool, str, int]:
+    return not entry.is_current, not entry.memory.due, entry.memory.due, -entry.memory.priority
+
+
+def _worry(entry: Entry) -> tuple[str, str]:
+    """Keeps the two sides of a dispute together."""
+    return entry.flags[0], min(side.memory.id for side in (entry, *entry.rivals)) if entry.rivals else entry.memory.due
+
+
+def _is_in_a_chain_of(entry: Entry, kind: str) -> bool:
+    return entry.memory.type == kind and any(
+        newer.is_current and newer.memory.type == kind for newer in entry.replaced_by
+    )
+
+
+def _search_index(edition: Edition) -> bytes:
+    def record(entry: Entry) -> dict[str, str]:
+        memory = entry.memory
+        return {
+            "address": entry.address,
+            "title": entry.label,
+            "text": entry.detail,
+            "words": " ".join([memory.id, *memory.tags, *memory.keywords, *entry.files, memory.author]),
+            "type": memory.type,
+            **({} if entry.is_current else {"status": memory.status}),
+            **({"scope": memory.scope} if edition.material.is_preview else {}),
+        }
+
+    stopwords = f"{ENGLISH_STOPWORDS} {CHINESE_STOP_PHRASES}".split()
+    index = {"memories": [record(entry) for entry in edition.entries], "stopwords": stopwords}
+    text = json.dumps(index, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return f"window.memvaultIndex={text}".encode(errors="replace")
+
+
+class _OneLineLoader(PackageLoader):
+    """Drops the templates' own line breaks and indentation, which would be a tenth of every page."""
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool] | None]:
+        source, name, is_current = super().get_source(environment, template)
+        return re.sub(r"\n\s*", "", source), name, is_current
+
+
+def _templates() -> Environment:
+    loader = _OneLineLoader("memvault.site")
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
+    templates.filters.update(day=_day, plural=plural, folder=dirname, has_cjk=has_cjk)
+    return templates
+
+
+@cache
+def _day(moment: str) -> str:
+    day = date.fromisoformat(moment[:10])
+    return f"{day.day} {day:%b} {day.year}"
