@@ -165,10 +165,15 @@ def _overturns(new: Candidate, old: Candidate, *, changed_mind: bool, just_said:
     if _repeats(new, old):
         return True
     if not _is_choice(new):  # the agent revises its own diagnosis, and never the person's word
-        shared = content_words(new.body) & content_words(old.body)
-        return not _is_choice(old) and new.type == old.type != "todo" and 2 * len(shared) > len(content_words(old.body))
+        return not _is_choice(old) and new.type == old.type != "todo" and _same_subject(new.body, old.body)
     just_said = just_said and new.type == old.type == "decision"
     return _is_choice(old) and _contradicts(_stance(new.body), _stance(old.body), changed_mind, just_said)
+
+
+def _same_subject(new: str, old: str) -> bool:
+    if new.startswith("`") and new.split("`")[1:2] == old.split("`")[1:2]:
+        return True
+    return 2 * len(content_words(new) & content_words(old)) > len(content_words(old))
 
 
 def _contradicts(new: _Stance, old: _Stance, changed_mind: bool, just_said: bool) -> bool:

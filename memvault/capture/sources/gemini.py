@@ -48,7 +48,7 @@ class Gemini(Reader):
         if "memvault" in name + string(call, "displayName"):
             self.out.recalled(output)
         elif failed or name == "run_shell_command":
-            self.out.command_output(output.removeprefix("Output: "), failed=failed)
+            self.out.command_output(output.removeprefix("Output: ").replace("Error: (none)", ""), failed=failed)
         elif name in ("write_file", "replace") and call.get("status") == "success":
             self.out.changed(string(arguments, "file_path"))
         elif name == "write_todos":

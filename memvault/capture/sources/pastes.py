@@ -21,7 +21,7 @@ _MACHINE_LINE = re.compile(
       | (?:error|fatal|warning|hint|panic|remote|usage|Error|Warning|Usage)(?:\[\w+\])?:
       | (?:Uncaught\ )?[\w.]{1,80}(?:Error|Exception|Warning):  |  Traceback\ \(  |  File\ "  |  at\ \S+.*:\d+
       | npm\ (?:ERR|WARN|error|warn)  |  [\w./\\-]{1,200}\.\w{1,5}:\d+(?::|$)  |  E\ {3}
-      | ={3,}  |  ---\ \S  |  \+\+\+\ |  @@\ |  diff\ --git  |  [{}]  |  //  |  /\*  |  .*(?:[{}]|\);)\s*$
+      | [=_]{3,}  |  ---\ \S  |  \+\+\+\ |  @@\ |  diff\ --git  |  [{}]  |  //  |  /\*  |  .*(?:[{}]|\);)\s*$
       | [\w.-]{1,40}@[\w.-]{1,60}[: ].{0,120}[$%#]\ )""",
     re.VERBOSE,
 )
