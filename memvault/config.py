@@ -1,12 +1,13 @@
 """The user's settings: `config.toml` in the home, where `[projects.NAME]` overrides them for one project."""
 
-import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memvault import files
 from memvault.errors import InvalidInputError
+from memvault.home import home_folder
 
 EXTRACTORS = ("claude-cli", "anthropic", "openai-compatible", "rules")
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -63,7 +64,7 @@ KEYS = {
 
 def default_home() -> Path:
     """The folder that holds all of this user's memvault data."""
-    return Path(os.environ.get("MEMVAULT_HOME") or "~/.memvault").expanduser().absolute()
+    return Path(home_folder())
 
 
 def make_home(home: Path) -> None:
@@ -75,9 +76,23 @@ def make_home(home: Path) -> None:
 
 def load(home: Path, project: str | None = None) -> Settings:
     """The settings for a project. A damaged file is an error: ignoring it would drop `privacy.terms` and the cap."""
+    common, specific = _read(home, project)
+    terms = common.get("privacy_terms", ()) + specific.get("privacy_terms", ())
+    return Settings(**(common | specific | {"privacy_terms": terms}))
+
+
+def overrides(home: Path, project: str, key: str) -> bool:
+    """Whether a project has a value of its own for a setting. A damaged file has none, so that it can be mended."""
+    with suppress(InvalidInputError):
+        return key_for(key).field in _read(home, project)[1]
+    return False
+
+
+def _read(home: Path, project: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields set for all projects, and those set for this one."""
     path = home / "config.toml"
     if not path.exists():
-        return Settings()
+        return {}, {}
     import tomllib
 
     try:
@@ -86,11 +101,13 @@ def load(home: Path, project: str | None = None) -> Settings:
         own = projects.get(project, {}) if isinstance(projects, dict) else projects
         if not isinstance(own, dict):
             raise InvalidInputError("projects must hold a table for each project, such as [projects.NAME]")
-        common, specific = ({key_for(key).field: convert(key, value) for key, value in _flat(t)} for t in (table, own))
+        return _fields(table), _fields(own)
     except (tomllib.TOMLDecodeError, InvalidInputError, RecursionError) as error:
         raise InvalidInputError(f"fix {path}: {error}") from None
-    terms = common.get("privacy_terms", ()) + specific.get("privacy_terms", ())
-    return Settings(**(common | specific | {"privacy_terms": terms}))
+
+
+def _fields(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key_for(key).field: convert(key, value) for key, value in _flat(table)}
 
 
 def save(home: Path, key: str, value: Any, project: str | None = None) -> None:

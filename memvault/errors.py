@@ -27,3 +27,21 @@ class BusyError(MemvaultError):
 
 class GitError(MemvaultError):
     """git is missing, or a git command failed."""
+
+
+def explain(error: Exception) -> str:
+    """One line for a failure, ours or the system's: the cause, then the next step."""
+    import errno
+
+    if isinstance(error, UnicodeDecodeError):
+        return "the input is not UTF-8 text: convert it and try again"
+    if not isinstance(error, OSError):
+        return " ".join(str(error).splitlines())
+    steps = {
+        **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "free some space and try again"),
+        **dict.fromkeys(
+            (errno.EACCES, errno.EPERM, errno.EROFS), "fix its permissions, or set MEMVAULT_HOME elsewhere"
+        ),
+    }
+    place = f" at {error.filename}" if error.filename else ""
+    return f"{error.strerror or error}{place}: {steps.get(error.errno or 0, 'check the path and try again')}"

@@ -70,6 +70,8 @@ def lock(path: Path, timeout: float = 60) -> Iterator[None]:
     import sqlite3
 
     path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists() and path.stat().st_size:
+        os.truncate(path, 0)  # damaged: a lock is always empty
     connection = None
     try:
         try:

@@ -8,7 +8,7 @@ from typing import Any
 from memvault.errors import InvalidInputError
 from memvault.memory.dates import read_date
 from memvault.memory.header import Entry, Header, split, trim
-from memvault.memory.record import FOLDER, LIST_KEYS, MAX_BYTES, STORED_STATUSES, TYPES, Cite, Memory, derived_id
+from memvault.memory.record import FOLDER, LIST_KEYS, MAX_BYTES, STORED_STATUSES, TYPES, Cite, Memory, derived_id, now
 from memvault.text import one_line, printable
 
 # In the order that a new file has them.
@@ -18,6 +18,7 @@ KEYS = (
 )
 DATE_KEYS = ("created", "updated", "expires", "due")
 TITLE_WIDTH = 80
+MAX_TITLE = 1000
 
 _TYPE_WORDS = {
     **{word: kind for kind in TYPES for word in (kind, f"{kind}s")},
@@ -85,6 +86,25 @@ def clean(**keys: Any) -> dict[str, Any]:
     return {key: _read(key, "" if value is None else value) for key, value in keys.items()}
 
 
+def complete(draft: Memory) -> Memory:
+    """A draft, cleaned and with a title. Raises InvalidInputError if it has no text or a bad value."""
+    check_text(draft.body)
+    stored = draft._replace(status="active") if draft.status in ("superseded", "expired") else draft
+    memory = draft._replace(**clean(**{key: getattr(stored, key) for key in (*KEYS, "body")}))
+    title, body = _title_and_body(memory.title, {}, memory.body, "")
+    if not title:
+        raise InvalidInputError("a memory needs some text: give it in quotes, or on standard input")
+    if len(title) > MAX_TITLE:
+        raise InvalidInputError(f"a title can't be over {MAX_TITLE} characters: move the rest to the body")
+    return memory._replace(title=title, body=body)
+
+
+def has_value(text: str, key: str) -> bool:
+    """Whether a file's front matter gives this key a value."""
+    entry = split(text)[0].get(key)
+    return bool(entry and entry.value())
+
+
 def render(memory: Memory) -> str:
     """The text of a new file. Keys that have their default are left out."""
     header = Header()
@@ -105,6 +125,12 @@ def revise(text: str, **keys: Any) -> str:
     for key, value in keys.items():
         header.set(key, _written(key, value))
     return header.join(body)
+
+
+def stamp(text: str, memory: Memory) -> str:
+    """A changed file's text with the time of the change. What was derived from its path or age is saved with it."""
+    derived = {"id": memory.id, "created": memory.created}
+    return revise(text, **{key: value for key, value in derived.items() if not has_value(text, key)}, updated=now())
 
 
 def title_from(body: str) -> str:

@@ -59,6 +59,7 @@ class Memory(NamedTuple):
     path: str = ""  # within the vault, with forward slashes
     file: str = ""  # absolute
     disputed: bool = False
+    stale: bool = False  # the code that it cites has changed; known only at recall
     warnings: tuple[str, ...] = ()  # values in the file that couldn't be understood
 
     @property
@@ -72,6 +73,12 @@ class Memory(NamedTuple):
     def date(self) -> str:
         """The day it was created."""
         return self.created[:10]
+
+    @property
+    def marks(self) -> list[str]:
+        """What a reader should know before trusting it."""
+        status = [self.status] if self.status != "active" else []
+        return status + ["disputed"] * self.disputed + ["cited code has changed"] * self.stale
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. `path` is absolute there."""

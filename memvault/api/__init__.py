@@ -1,0 +1,1 @@
+"""The Python API, which the command line, the hooks and the MCP server all call."""

@@ -1,0 +1,283 @@
+"""A project and its memories."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from memvault import config, files, projects
+from memvault.api.features import Features
+from memvault.checkout import find_repository
+from memvault.errors import BusyError, InvalidInputError
+from memvault.index.filter import ACTIVE, EVERYTHING, Filter
+from memvault.memory.record import FOLDER, Cite, Memory, now
+from memvault.store import Store
+
+if TYPE_CHECKING:
+    from memvault.index.catalogue import Problem
+    from memvault.index.parts import Progress
+    from memvault.index.searcher import Hit
+    from memvault.keep.changes import Forgotten
+    from memvault.keep.reconcile import Saved
+
+Location = str | PathLike[str]
+
+
+class Project(Features):
+    """The memories of one project, with the user's global ones. Use it from one thread at a time.
+
+    Every call sees the files as they are then. Expected failures raise `MemvaultError`.
+    `origin` names the caller in commit trailers.
+    """
+
+    def __init__(self, store: Store, origin: str = "api") -> None:
+        super().__init__(store)
+        self.origin = origin
+
+    @classmethod
+    def open(
+        cls,
+        folder: Location = ".",
+        name: str | None = None,
+        *,
+        home: Location | None = None,
+        origin: str = "api",
+        warn: Callable[[str], None] | None = None,
+    ) -> Self:
+        """The project called `name`, or the one that `folder` belongs to, or outside any repository the one that
+        `switch` chose. Failing those, the result has only global memories.
+        """
+        root = _home(home)
+        record, checkout = projects.locate(root, Path(folder))
+        if name is None and record is None and checkout is None:
+            name = projects.current(root)
+        if name is not None and (record is None or record.name != name):
+            record = projects.named(root, name)
+            checkout = projects.first_checkout(record)
+        return cls(Store(root, record, checkout, warn=warn), origin)
+
+    @classmethod
+    def init(
+        cls,
+        folder: Location = ".",
+        name: str | None = None,
+        *,
+        path: Location | None = None,
+        extractor: str | None = None,
+        home: Location | None = None,
+        origin: str = "api",
+    ) -> Self:
+        """Create the folder's project, or bind it to the one called `name`, with vaults and their git hooks.
+
+        `path` puts or moves the team vault there. Safe to repeat. `setup.install` connects an agent.
+        """
+        from memvault.guard import hooks
+        from memvault.setup.register import register
+
+        if extractor is not None:
+            config.convert("capture.extractor", extractor)
+        store = register(_home(home), Path(folder), name, Path(path) if path else None)
+        if extractor is not None:
+            config.save(store.home, "capture.extractor", extractor, store.name)
+        for vault in store.vaults.values():
+            hooks.install(vault)
+        return cls(Store(store.home, store.record, store.checkout), origin)
+
+    @staticmethod
+    def likely_projects(folder: Location = ".", *, home: Location | None = None) -> list[projects.Record]:
+        """The projects that an unregistered folder may be a moved or second clone of, to offer before `init`."""
+        from memvault.setup.register import likely_projects
+
+        return likely_projects(_home(home), Path(folder))
+
+    @classmethod
+    def of_vault(cls, path: Location, *, origin: str = "api") -> Self:
+        """One vault on its own, as in CI, with the checkout around the current folder. Leaves no cache behind."""
+        import shutil
+        import tempfile
+        import weakref
+
+        vault = Path(path).resolve()
+        if not (vault / FOLDER).is_dir() and not (vault / "memvault.toml").is_file():
+            raise InvalidInputError(f"{vault} is not a vault: give the folder that holds memvault.toml")
+        scratch = Path(tempfile.mkdtemp(prefix="memvault-"))
+        checkout = find_repository(Path())
+        store = Store.of_vault(_home(None), vault, scratch, checkout if checkout and checkout.root != vault else None)
+        weakref.finalize(store, shutil.rmtree, scratch, ignore_errors=True)
+        return cls(store, origin)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    @property
+    def name(self) -> str | None:
+        """The project's name; None outside any project."""
+        return self.store.name
+
+    def add(self, text: str, **keys: Any) -> Memory:
+        """Save a memory and return it. Takes the arguments of `remember`."""
+        return self.remember(text, **keys).memory
+
+    def remember(
+        self,
+        text: str,
+        *,
+        type: str | None = None,
+        scope: str | None = None,
+        cites: Iterable[str] = (),
+        supersedes: Iterable[str] = (),
+        redact: bool = False,
+        by_agent: bool = False,
+        **keys: Any,
+    ) -> "Saved":
+        """Save a memory, and say whether it was new, already known or a correction, and which others are like it.
+
+        `keys` are those of the file, such as `title`, `tags` and `pinned`. A replacement takes the type of what it
+        supersedes, and stays private or global if that was. Text with a secret is refused unless `redact` is set.
+        """
+        from memvault.keep import changes, reconcile
+        from memvault.memory import codec
+
+        codec.check_text(text)
+        with self.store.steady():
+            replaced = [self.store.get(id) for id in _many(supersedes)]
+        type = type or (replaced[0].type if replaced else "fact")
+        if scope is None and not by_agent:
+            scope = next((memory.scope for memory in replaced if memory.scope != "team"), None)
+        scope = scope or changes.scope_for(self.store, type, by_agent=by_agent)
+        self.store.vault(scope)
+        source = {"source": {"agent": self.origin, "time": now()}} if by_agent else {}  # which marks it for review
+        keys = self._safe({"body": text, "type": type, **source, **keys}, redact)
+        draft = Memory(**keys, scope=scope, cites=self._cites(cites), supersedes=changes.chain(replaced))
+        return reconcile.remember(self.store, [codec.complete(draft)], self.origin)[0]
+
+    def get(self, id: str) -> Memory:
+        """The memory with this id or unique prefix, whatever its status."""
+        return self.store.get(id)
+
+    def read(self, id: str) -> Memory:
+        """Like `get`, and counted as a use, which ranks the memory a little higher."""
+        memory = self.get(id)
+        self.store.usage.used([memory.id])
+        return memory
+
+    def memories(self, filter: Filter = ACTIVE, limit: int | None = None, *, as_of: str | None = None) -> list[Memory]:
+        """Memories, newest first: the active ones unless `filter` says otherwise. `as_of` is a date or a git ref."""
+        if as_of is None:
+            return self.store.memories(filter, limit)
+        then = [memory for memory in self.history.as_of(as_of) if filter.accepts(memory)]
+        return sorted(then, key=lambda memory: memory.created, reverse=True)[:limit]
+
+    def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10) -> list["Hit"]:
+        """The best matches for plain text. A memory whose cited code has changed is marked and ranked lower."""
+        return self.recall.search(query, filter, limit)
+
+    def update(self, id: str, *, redact: bool = False, by_agent: bool = False, **keys: Any) -> Memory:
+        """Change some keys, or `body`. An agent's change to a team memory is written as a private replacement."""
+        from memvault.keep import changes
+
+        if "cites" in keys:
+            keys["cites"] = self._cites(keys["cites"])
+        if "supersedes" in keys:
+            keys["supersedes"] = changes.chain(map(self.get, _many(keys["supersedes"])))
+        return changes.update(self.store, self.get(id), self.origin, by_agent=by_agent, **self._safe(keys, redact))
+
+    def done(self, id: str) -> Memory:
+        """Mark a memory, usually a to-do, as done."""
+        return self.update(id, status="done")
+
+    def file_text(self, id: str) -> str:
+        """A memory's whole file."""
+        memory = self.get(id)
+        return self.store.vault(memory.scope).read(memory.path)
+
+    def rewrite(self, id: str, old_text: str, new_text: str, *, redact: bool = False) -> Memory:
+        """Replace a memory's whole file, unless it is no longer `old_text`."""
+        from memvault.keep import changes
+
+        return changes.rewrite(self.store, self.get(id), old_text, self._safe_text(new_text, redact), self.origin)
+
+    def forget(self, *ids: str, by_agent: bool = False) -> "Forgotten":
+        """Delete memories, and keep capture from saving them again. Git's history keeps their text."""
+        from memvault.keep import changes
+
+        with self.store.steady():
+            memories = {memory.id: memory for memory in map(self.get, ids)}
+        return changes.forget(self.store, list(memories.values()), self.origin, by_agent=by_agent)
+
+    def problems(self) -> list["Problem"]:
+        """Files that are skipped, partly ignored, or share an id."""
+        return self.store.problems()
+
+    def status(self) -> dict[str, Any]:
+        """Where everything is and how it stands, as `status --json` prints it."""
+        from memvault.api.status import status
+
+        return status(self)
+
+    def model_state(self) -> str:
+        """Whether the embedding model is "ready", "not-downloaded", "off", or lacks the extra ("no-extra")."""
+        from memvault.index import models
+
+        return models.state(self.store.settings.embeddings_model, self.store.home)
+
+    def download_model(self, progress: "Progress | None" = None) -> None:
+        """Fetch the embedding model. Nothing else ever does."""
+        from memvault.index import models
+
+        models.download(self.store.settings.embeddings_model, self.store.home, progress)
+
+    def reindex(self, progress: "Progress | None" = None) -> int:
+        """Rebuild the catalogue and the keyword index, and embed what is new. Returns the number of memories."""
+        self.store.discard_catalogue()
+        self.store.searcher.rebuild(progress)
+        return self.store.catalogue.count(EVERYTHING)
+
+    def catch_up(self, progress: "Progress | None" = None) -> None:
+        """Do the index's outstanding work now, unless another process is at it."""
+        with suppress(BusyError), files.lock(self.store.cache / "catch-up.lock", 0):
+            self.store.searcher.catch_up(progress)
+
+    def _cites(self, places: Iterable[str]) -> tuple[Cite, ...]:
+        if not (wanted := _many(places)):
+            return ()
+        from memvault.citations import make_cite
+
+        root = self.store.require_checkout().root
+        start = Path.cwd() if Path.cwd().is_relative_to(root) else root
+        return tuple(make_cite(root, place, start) for place in wanted)
+
+    def _safe_text(self, text: str, redact: bool) -> str:
+        """Text without private spans, and without secrets: masked, or refused before any of it is shortened."""
+        from memvault.secrets import drop_private
+        from memvault.vault import refuse_secrets
+
+        text = self.store.scanner.redact(drop_private(text)) if redact else drop_private(text)
+        refuse_secrets(self.store.scanner, text)
+        return text
+
+    def _safe(self, keys: Mapping[str, Any], redact: bool) -> dict[str, Any]:
+        from memvault.memory import codec
+
+        def safe(value: Any) -> Any:
+            if isinstance(value, list | tuple) and not isinstance(value, Cite):
+                return tuple(map(safe, value))
+            return self._safe_text(value, redact) if isinstance(value, str) else value
+
+        cleaned = codec.clean(**{key: safe(value) for key, value in keys.items()})
+        if self.store.checkout and "paths" in cleaned:
+            inside = self.store.checkout.relative
+            cleaned["paths"] = tuple((Path(path).is_absolute() and inside(path)) or path for path in cleaned["paths"])
+        return cleaned
+
+
+def _home(home: Location | None) -> Path:
+    return Path(home).absolute() if home else config.default_home()
+
+
+def _many(values: Iterable[str]) -> Sequence[str]:
+    return [values] if isinstance(values, str) else list(values)

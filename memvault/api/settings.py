@@ -1,0 +1,42 @@
+"""The user's projects and settings."""
+
+from typing import Any
+
+from memvault import config, projects
+from memvault.api.project import Project
+
+
+def list_projects(project: Project) -> list[dict[str, Any]]:
+    """Every project in the same home as this one."""
+    home = project.store.home
+    return [
+        {
+            "name": record.name,
+            "current": record.name == project.name,
+            "team": str(projects.team_folder(home, record)),
+            "checkouts": [str(checkout.root) for checkout in projects.checkouts(record)],
+        }
+        for record in projects.records(home)
+    ]
+
+
+def switch(project: Project) -> None:
+    """Use this project for commands typed outside any repository."""
+    projects.switch(project.store.home, project.store.require_project().name)
+
+
+def get(project: Project, key: str) -> Any:
+    """A setting's value in this project."""
+    return getattr(config.load(project.store.home, project.name), config.key_for(key).field)
+
+
+def put(project: Project, key: str, value: Any, *, only_here: bool = False) -> bool:
+    """Set a key, or with None unset it. Returns whether that was for this project alone.
+
+    It is so on request, and where the project has a value of its own that would hide a general one.
+    Projects that are already open keep the settings that they were opened with.
+    """
+    home = project.store.home
+    alone = only_here or (project.name is not None and config.overrides(home, project.name, key))
+    config.save(home, key, value, project.store.require_project().name if alone else None)
+    return alone

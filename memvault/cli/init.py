@@ -1,0 +1,129 @@
+"""`memvault init`: all the set-up, with questions only on a terminal."""
+
+import locale
+import shutil
+from pathlib import Path
+
+import click
+
+from memvault import config
+from memvault.api import settings
+from memvault.api.project import Project
+from memvault.cli import common
+from memvault.cli.common import say
+from memvault.errors import MemvaultError
+
+_EXTRACTORS = """
+Memories are extracted from your conversations when they end. What should do that?
+  claude-cli         A model, through your Claude Code login. Counts against your plan.
+  anthropic          A model, through the API with the key in ${api_key_env}. Billed to that key.
+  openai-compatible  A model of your own, such as Ollama or llama.cpp.
+  rules              No model and no cost. Catches plainly stated decisions only.
+A model is sent only the dialogue, with secrets removed, and spending stops at ${daily_cap:.2f} a day."""
+
+
+@click.command()
+@click.option("--project", "name", metavar="NAME", help="Name the project, or join this folder to an existing one.")
+@click.option("--path", type=click.Path(path_type=Path), metavar="DIR", help="Keep the team vault there.")
+@click.option("--remote", metavar="URL", help="Publish the vault to this git remote, or join the one there.")
+@click.option("--branch", metavar="NAME", help="With --remote: keep the vault on this branch of it.")
+@click.option("--scope", type=common.SCOPE, default="team", help="With --remote: the vault to connect.")
+@click.option("--extractor", type=click.Choice(config.EXTRACTORS), help="What turns conversations into memories.")
+@click.option("--no-install", is_flag=True, help="Leave Claude Code's settings alone.")
+@common.yes_option
+def init(
+    name: str | None,
+    path: Path | None,
+    remote: str | None,
+    branch: str | None,
+    scope: str,
+    extractor: str | None,
+    no_install: bool,
+    yes: bool,
+) -> None:
+    """Set memvault up for this project. Safe to repeat.
+
+    Creates the vaults and their git hooks, registers the hooks and the MCP server with Claude Code, and fetches the
+    embedding model if the `semantic` extra is installed.
+    """
+    if branch and not remote:
+        raise click.UsageError("--branch goes with --remote")
+    asks = common.is_interactive() and not yes
+    known = {entry["name"] for entry in settings.list_projects(Project.open())}
+    name = common.project_name(name) or _offer_existing(asks)
+    project = Project.init(name=name, path=path, extractor=extractor, origin="cli")
+    if asks and project.name not in known:
+        _ask_preferences(project, extractor)
+    project = common.open_project(project.name)
+    say(f"Project {project.name} {'is ready' if project.name in known else 'is set up'}.")
+    for vault_scope, vault_path in project.store.paths.items():
+        say(f"  {vault_scope:8}{vault_path}")
+    say(f"Conversations are captured by the {project.store.settings.extractor} extractor.")
+    if not no_install:
+        from memvault.cli.install import install_agent
+
+        install_agent(project, "claude-code")
+    _connect(project, remote, branch, scope, asks, yes)
+    fetch_model(project)
+    with common.stages() as report:
+        project.catch_up(report)
+
+
+def _offer_existing(asks: bool) -> str | None:
+    for record in Project.likely_projects():
+        if not asks:
+            say(f"This may be a clone of project {record.name}. To use that: memvault init --project '{record.name}'")
+        elif click.confirm(f"This looks like a clone of project {record.name}. Use its memories?", True, err=True):
+            return record.name
+    return None
+
+
+def _ask_preferences(project: Project, extractor: str | None) -> None:
+    present = project.store.settings
+    if extractor is None:
+        say(_EXTRACTORS.format(**present._asdict()))
+        default = "claude-cli" if present.extractor == "rules" and shutil.which("claude") else present.extractor
+        extractor = click.prompt(
+            "Extractor", default, type=click.Choice(config.EXTRACTORS), show_choices=False, err=True
+        )
+        settings.put(project, "capture.extractor", extractor, only_here=True)
+    if extractor == "openai-compatible" and not present.base_url:
+        for key, default in (("capture.base_url", "http://localhost:11434/v1"), ("model", None)):
+            settings.put(project, key, click.prompt(key, default, err=True), only_here=True)
+    if project.model_state() != "no-extra" and present.embeddings_model == config.ENGLISH_MODEL:
+        question = "Do you write Chinese or another language besides English? A multilingual model searches that better"
+        if click.confirm(question, _seems_chinese(), err=True):
+            settings.put(project, "embeddings.model", config.MULTILINGUAL_MODEL, only_here=True)
+
+
+def _seems_chinese() -> bool:
+    return (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
+
+
+def _connect(project: Project, remote: str | None, branch: str | None, scope: str, asks: bool, yes: bool) -> None:
+    try:
+        suggestion = None if remote else project.team.suggested_remote()
+    except MemvaultError as error:
+        return common.warn(str(error))
+    if suggestion:
+        say(f"This project says that its team memory is at {suggestion}")
+        if not asks:
+            say("To join it, run `memvault init` on a terminal, or give that address to --remote.")
+        elif click.confirm("Join it?", err=True):
+            remote, branch, scope = suggestion.url, suggestion.branch, "team"
+    if remote:
+        from memvault.cli.sync import join
+
+        join(project, remote, branch, scope, yes)
+    return None
+
+
+def fetch_model(project: Project) -> None:
+    """Download the embedding model if it is wanted and missing. Without it, search goes by keywords."""
+    if project.model_state() == "not-downloaded":
+        say(f"Fetching the embedding model {project.store.settings.embeddings_model}.")
+        try:
+            with common.stages() as report:
+                project.download_model(report)
+        except MemvaultError as error:
+            common.warn(f"{error}. Search goes by keywords until `memvault reindex` fetches it.")

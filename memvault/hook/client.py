@@ -1,0 +1,81 @@
+"""The hook process: pass the event to a warm server if one will take it, and otherwise answer it here.
+
+Until that fails, only what Python has already loaded is used: `json` alone would cost a third of the time.
+"""
+
+import os
+import sys
+
+from memvault.home import home_folder
+from memvault.hook import address
+
+_SERVER_SECONDS = 1.0
+_MOST_SERVERS = 3
+_MAX_EVENT_BYTES = 64_000_000
+_RECALL_EVENTS = (b'"UserPromptSubmit"', b'"PostToolUse"', b'"SubagentStart"')
+
+
+def run() -> None:
+    """Answer the event on standard input. Whatever happens, the exit status is 0 and nothing else is printed."""
+    try:
+        event = sys.stdin.buffer.read(_MAX_EVENT_BYTES)
+        reply = _ask_server(event) if any(name in event for name in _RECALL_EVENTS) else None
+        if reply is None:
+            from memvault.hook.events import answer_here
+
+            answer_here(event, _deliver)
+        else:
+            _deliver(reply)
+    except BaseException as error:
+        from pathlib import Path
+
+        from memvault import log
+
+        log.failure(Path(home_folder()), "a hook failed", error)
+    finally:
+        os._exit(0)  # tearing the interpreter down would only keep the user waiting
+
+
+def _deliver(output: bytes) -> None:
+    sys.stdout.buffer.write(output)
+    sys.stdout.buffer.flush()
+
+
+def _ask_server(event: bytes) -> bytes | None:
+    sockets = address.socket_folder(home_folder())
+    try:
+        names = os.listdir(sockets)
+        folder = address.launch_folder()
+    except OSError:
+        return None
+    request = os.fsencode(os.environ.get("CLAUDE_PROJECT_DIR", "")) + b"\0" + event
+    while names:
+        start = address.prefix(folder)
+        for name in [name for name in names if name.startswith(start)][:_MOST_SERVERS]:
+            try:
+                return _exchange(sockets, name, request)
+            except ConnectionRefusedError:
+                continue  # left by a server that was killed
+            except OSError:
+                return None
+        if folder == (folder := os.path.dirname(folder)):
+            break
+    return None
+
+
+def _exchange(sockets: str, name: str, request: bytes) -> bytes | None:
+    import _socket
+
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    here = os.getcwd()
+    try:
+        connection.settimeout(_SERVER_SECONDS)
+        os.chdir(sockets)  # a socket's address is limited to about 100 bytes
+        connection.connect(name)
+        connection.sendall(request)
+        connection.shutdown(_socket.SHUT_WR)
+        reply = b"".join(iter(lambda: connection.recv(65_536), b""))
+    finally:
+        os.chdir(here)
+        connection.close()
+    return reply[1:] if reply.startswith(address.ANSWERED) else None

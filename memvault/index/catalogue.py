@@ -1,0 +1,207 @@
+"""The catalogue: every memory of the vaults, parsed once and kept in SQLite. The files remain the truth."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memvault import files
+from memvault.errors import BusyError
+from memvault.index.database import Database
+from memvault.index.filter import ACTIVE, EVERYTHING, Filter
+from memvault.index.sweep import Sweep, sweep
+from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory, now
+from memvault.secrets import Scanner
+
+VERSION = 1  # raise it when the tables, or what a file parses to, change
+_HURRIED_SECONDS = 0.1
+
+# Two memories that supersede each other hide neither.
+_SUPERSEDED = """EXISTS (
+    SELECT 1 FROM link AS forward JOIN memory AS newer ON newer.row = forward.row
+    WHERE forward.kind = 'supersedes' AND forward.target = {0}.id AND NOT EXISTS (
+        SELECT 1 FROM link WHERE kind = 'supersedes' AND target = newer.id AND row = {0}.row))"""
+_STATUS = f"""CASE WHEN {_SUPERSEDED.format("memory")} THEN 'superseded'
+    WHEN status = 'active' AND expires != '' AND expires < substr(:now, 1, length(expires)) THEN 'expired'
+    ELSE status END"""
+_DISPUTED = f"""(EXISTS (
+    SELECT 1 FROM link AS claim JOIN memory AS rival ON rival.id = claim.target
+    WHERE claim.row = memory.row AND claim.kind = 'disputes' AND NOT {_SUPERSEDED.format("rival")}
+) OR EXISTS (
+    SELECT 1 FROM link AS claim JOIN memory AS rival ON rival.row = claim.row
+    WHERE claim.kind = 'disputes' AND claim.target = memory.id AND NOT {_SUPERSEDED.format("rival")}))"""
+NEWEST_FIRST = "created DESC, memory.row DESC"
+BY_PRIORITY = f"priority DESC, {NEWEST_FIRST}"
+
+
+class Problem(NamedTuple):
+    """A fault in a file. `kind` is "unreadable" (it is skipped), "value" (one is ignored) or "duplicate-id"."""
+
+    kind: str
+    scope: str
+    path: str
+    file: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{' is skipped' if self.kind == 'unreadable' else ''}: {self.message}"
+
+
+class Catalogue:
+    """Each memory has a `row`, which is new whenever its file's content changes and is never used again within a
+    `generation`. `revision` changes whenever any row does.
+    """
+
+    def __init__(self, cache: Path, vaults: Mapping[str, Path], scanner: Callable[[], Scanner], rules: str) -> None:
+        self.vaults = vaults
+        self.folders: list[str] = []  # those of the last sweep
+        self._scanner = scanner
+        self._lock_file = cache / "catalogue.lock"
+        self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {rules}")
+
+    def refresh(self, *, patient: bool = True) -> bool:
+        """Read what changed on disk. Returns whether all of it was read, which without patience it may not be."""
+        try:
+            return self._refresh(patient)
+        except (sqlite3.DatabaseError, OSError) as error:
+            self.database.recover(error)
+            return self._refresh(patient)
+
+    def _refresh(self, patient: bool) -> bool:
+        self.database.follow_file()
+        seen = self.database.get("sweep")
+        found = self._sweep()
+        if seen and seen == found.digest:
+            return True
+        from memvault.index.intake import Intake
+
+        alone = self.database.in_memory
+        try:
+            with nullcontext() if alone else files.lock(self._lock_file, 600 if patient else _HURRIED_SECONDS):
+                if not seen or seen != self.database.get("sweep"):  # another process may have seen newer files
+                    found = self._sweep()
+                deadline = None if patient else time.monotonic() + _HURRIED_SECONDS
+                return Intake(self.database, self.vaults, self._scanner()).run(found, deadline)
+        except BusyError:
+            return False
+
+    def _sweep(self) -> Sweep:
+        found = sweep(self.vaults)
+        self.folders = found.folders
+        return found
+
+    def query(self, sql: str, parameters: Mapping[str, Any] | Sequence[Any] = ()) -> list[Any]:
+        """The rows of a SELECT. Damage that it meets is repaired first."""
+        try:
+            return self.database.connection.execute(sql, parameters).fetchall()
+        except (sqlite3.DatabaseError, OSError) as error:
+            self.database.recover(error)
+            self.refresh()
+            return self.database.connection.execute(sql, parameters).fetchall()
+
+    @property
+    def generation(self) -> str:
+        """Changes when the catalogue is made anew, and rows start again from 1."""
+        return str(self.query("SELECT value FROM meta WHERE key = 'generation'")[0][0])
+
+    @property
+    def revision(self) -> str:
+        """Changes when a memory is added, changed or removed."""
+        return str(self.query("SELECT group_concat(value) FROM meta WHERE key IN ('generation', 'revision')")[0][0])
+
+    def memories(self, filter: Filter = ACTIVE, limit: int | None = None, order: str = NEWEST_FIRST) -> list[Memory]:
+        """The memories that pass a filter."""
+        return list(self._select(filter, "1", {}, order, limit).values())
+
+    def count(self, filter: Filter = ACTIVE) -> int:
+        """How many memories pass a filter."""
+        where, parameters = _where(filter)
+        return int(self.query(f"SELECT count(*) FROM memory WHERE {where}", parameters)[0][0])
+
+    def rows(self, filter: Filter = ACTIVE) -> list[int]:
+        """The rows that pass a filter, in order."""
+        where, parameters = _where(filter)
+        return [row for (row,) in self.query(f"SELECT row FROM memory WHERE {where} ORDER BY row", parameters)]
+
+    def load(self, rows: Iterable[int], filter: Filter = EVERYTHING) -> dict[int, Memory]:
+        """The memories in those of these rows that pass a filter."""
+        return self._select(filter, "row IN (SELECT value FROM json_each(:rows))", {"rows": json.dumps(list(rows))})
+
+    def with_id_prefix(self, prefix: str, limit: int = 10) -> list[Memory]:
+        """The memories whose id starts so, whatever their status."""
+        condition = "id >= :prefix AND id < :prefix || '~'"
+        return list(self._select(EVERYTHING, condition, {"prefix": prefix}, "id", limit).values())
+
+    def targets(self, kind: str) -> list[str]:
+        """Every distinct "tag", "path" glob, "cite" path, "supersedes" or "disputes" id, or summary's "branch"."""
+        return [target for (target,) in self.query("SELECT DISTINCT target FROM link WHERE kind = ?", (kind,))]
+
+    def linked(
+        self, kind: str, targets: Iterable[str], filter: Filter = ACTIVE, limit: int | None = None
+    ) -> list[Memory]:
+        """The memories that name one of these targets, by priority and then newest first."""
+        condition = (
+            "row IN (SELECT row FROM link WHERE kind = :kind AND target IN (SELECT value FROM json_each(:targets)))"
+        )
+        parameters = {"kind": kind, "targets": json.dumps(list(targets))}
+        return list(self._select(filter, condition, parameters, BY_PRIORITY, limit).values())
+
+    def problems(self) -> list[Problem]:
+        """Unreadable files, ignored values, and files that share an id."""
+        faults = self.query("SELECT row, scope, path, problem FROM file WHERE problem IS NOT NULL")
+        found = [
+            ("value" if row else "unreadable", scope, os.fsdecode(path), text) for row, scope, path, text in faults
+        ]
+        for id, scope, data in self.query("SELECT id, scope, data FROM memory JOIN content USING (row) WHERE twins"):
+            message = f"its id {id} is also another file's: delete one, or remove the id line from one"
+            found.append(("duplicate-id", scope, Memory(*json.loads(data)).path, message))
+        return [
+            Problem(kind, scope, path, f"{self.vaults[scope]}/{path}", text)
+            for kind, scope, path, text in sorted(found)
+        ]
+
+    def _select(
+        self, filter: Filter, condition: str, values: Mapping[str, Any], order: str = "row", limit: int | None = None
+    ) -> dict[int, Memory]:
+        where, parameters = _where(filter)
+        sql = f"""SELECT row, {_STATUS}, {_DISPUTED}, (SELECT data FROM content WHERE row = memory.row) FROM memory
+            WHERE row IN (SELECT row FROM memory WHERE {condition} AND {where} ORDER BY {order} LIMIT :limit)
+            ORDER BY {order}"""
+        found = self.query(sql, {**parameters, **values, "limit": -1 if limit is None else min(limit, 2**62)})
+        return {row: self._memory(data, status, disputed) for row, status, disputed, data in found}
+
+    def _memory(self, data: str, status: str, disputed: int) -> Memory:
+        fields = dict(zip(Memory._fields, json.loads(data), strict=True))
+        for key in (*LIST_KEYS, "warnings"):
+            fields[key] = tuple(fields[key])
+        fields.update(
+            cites=tuple(Cite(*cite) for cite in fields["cites"]),
+            status=status,
+            disputed=bool(disputed) and status != "superseded",
+            file=f"{self.vaults[fields['scope']]}{os.sep}{fields['path']}",
+        )
+        return Memory(**fields)
+
+
+def _where(filter: Filter) -> tuple[str, dict[str, Any]]:
+    parameters: dict[str, Any] = {"now": now(), "since": filter.since, "until": filter.until}
+    conditions = ["NOT shadowed"]
+    statuses = () if set(filter.statuses) >= set(STATUSES) else filter.statuses
+    for name, column, allowed in (("t", "type", filter.types), ("s", "scope", filter.scopes), ("a", _STATUS, statuses)):
+        if allowed:
+            parameters.update({f"{name}{place}": value for place, value in enumerate(allowed)})
+            conditions.append(f"{column} IN ({', '.join(f':{name}{place}' for place in range(len(allowed)))})")
+    for place, tag in enumerate(filter.tags):
+        parameters[f"tag{place}"] = tag
+        conditions.append(f"row IN (SELECT row FROM link WHERE kind = 'tag' AND target = :tag{place})")
+    optional = {
+        "created >= :since": filter.since,
+        "substr(created, 1, length(:until)) <= :until": filter.until,
+        "pinned": filter.pinned is True,
+        "NOT pinned": filter.pinned is False,
+    }
+    return " AND ".join(conditions + [condition for condition, applies in optional.items() if applies]), parameters

@@ -1,0 +1,133 @@
+"""Reading changed files into the catalogue."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from memvault.errors import InvalidInputError
+from memvault.index.database import Database
+from memvault.index.sweep import UNSETTLED, Sweep
+from memvault.memory import codec
+from memvault.memory.record import MAX_BYTES, SCOPES, Memory, now
+from memvault.secrets import Scanner
+from memvault.text import printable
+
+_BATCH = 250  # files to a transaction, so that readers see a long intake progress
+
+
+class Intake:
+    """One pass that brings the catalogue in step with a sweep. The caller holds the catalogue's lock."""
+
+    def __init__(self, database: Database, vaults: Mapping[str, Path], scanner: Scanner) -> None:
+        self.database = database
+        self.vaults = vaults
+        self.scanner = scanner
+        self._touched_ids: set[str] = set()
+
+    def run(self, sweep: Sweep, deadline: float | None) -> bool:
+        """Returns whether it finished before the deadline. If not, the rest is left for another pass."""
+        stored = self.database.connection.execute("SELECT scope, path, signature FROM file")
+        known = {(scope, os.fsdecode(path)): signature for scope, path, signature in stored}
+        changed = [
+            (scope, path, signature)
+            for scope, found in sweep.signatures.items()
+            for path, signature in found.items()
+            if known.pop((scope, path), None) != signature or signature == UNSETTLED
+        ]
+        with self.database.transaction() as connection:
+            self.database.set("sweep", "")
+            for scope, path in known:
+                self._remove(connection, scope, path)
+            for scope, path in sweep.links:
+                problem = "it is a link or can't be opened: put an ordinary file or folder there"
+                connection.execute(
+                    "REPLACE INTO file VALUES (?, ?, 0, '', NULL, ?)", (scope, os.fsencode(path), problem)
+                )
+            self._settle(connection)
+        for start in range(0, len(changed), _BATCH):
+            if start and deadline is not None and time.monotonic() > deadline:
+                return False
+            with self.database.transaction() as connection:
+                for scope, path, signature in changed[start : start + _BATCH]:
+                    self._take(connection, scope, path, signature)
+                self._settle(connection)
+        self.database.set("sweep", sweep.digest)
+        return True
+
+    def _take(self, connection: sqlite3.Connection, scope: str, path: str, signature: int) -> None:
+        key, row, digest = (scope, os.fsencode(path)), None, b""
+        try:
+            with open(f"{self.vaults[scope]}/{path}", "rb") as file:
+                status = os.fstat(file.fileno())
+                content = file.read(min(status.st_size, MAX_BYTES) + 1)
+            digest = hashlib.blake2b(content, digest_size=12).digest()
+            same = "UPDATE file SET signature = ? WHERE scope = ? AND path = ? AND digest = ?"
+            if connection.execute(same, (signature, *key, digest)).rowcount:
+                return None
+            memory = self._read(content, scope, path)
+            row = self._insert(connection, memory._replace(created=memory.created or now(status.st_mtime)))
+            problem = "; ".join(memory.warnings) or None
+        except FileNotFoundError:
+            return self._remove(connection, scope, path)
+        except OSError as error:
+            problem = f"it can't be opened ({error.strerror}): fix its permissions"
+        except InvalidInputError as error:
+            problem = self.scanner.redact(printable(str(error)))
+        self._remove(connection, scope, path)
+        connection.execute("INSERT INTO file VALUES (?, ?, ?, ?, ?, ?)", (*key, signature, digest, row, problem))
+        return None
+
+    def _read(self, content: bytes, scope: str, path: str) -> Memory:
+        if len(content) > MAX_BYTES:
+            raise InvalidInputError(f"it is over {MAX_BYTES:,} bytes: split it")
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InvalidInputError("it is not UTF-8 text: save it as UTF-8") from None
+        if findings := self.scanner.scan(text):
+            raise InvalidInputError(f"line {findings[0].line} holds a secret ({findings[0].rule}): remove it")
+        return codec.parse(text, path, scope)
+
+    def _insert(self, connection: sqlite3.Connection, memory: Memory) -> int | None:
+        columns = ("id", "scope", "type", "status", "pinned", "priority", "created", "expires")
+        insert = f"INSERT INTO memory ({', '.join(columns)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        row = connection.execute(insert, [getattr(memory, column) for column in columns]).lastrowid
+        data = json.dumps(memory._replace(source=dict(memory.source), extra=dict(memory.extra)), separators=(",", ":"))
+        connection.execute("INSERT INTO content VALUES (?, ?)", (row, data))
+        links = {
+            "tag": memory.tags,
+            "supersedes": [id for id in memory.supersedes if id != memory.id],
+            "disputes": memory.disputes,
+            "path": memory.paths,
+            "cite": [printable(cite.path) for cite in memory.cites],
+            "branch": [printable(str(memory.source.get("branch", "")))] if memory.type == "summary" else [],
+        }
+        triples = [(kind, target, row) for kind, targets in links.items() for target in targets]
+        connection.executemany("INSERT OR IGNORE INTO link VALUES (?, ?, ?)", triples)
+        self._touched_ids.add(memory.id)
+        return row
+
+    def _remove(self, connection: sqlite3.Connection, scope: str, path: str) -> None:
+        key = (scope, os.fsencode(path))
+        old = "SELECT row, id FROM file JOIN memory USING (row) WHERE file.scope = ? AND path = ?"
+        for row, id in connection.execute(old, key).fetchall():
+            self._touched_ids.add(id)
+            for table in ("memory", "content", "link"):
+                connection.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
+        connection.execute("DELETE FROM file WHERE scope = ? AND path = ?", key)
+
+    def _settle(self, connection: sqlite3.Connection) -> None:
+        """Mark files that share an id, and which of them a more specific scope hides."""
+        for id in self._touched_ids:
+            twins = connection.execute("SELECT row, scope, twins FROM memory WHERE id = ?", (id,)).fetchall()
+            if len(twins) > 1 or (twins and twins[0][2]):
+                winner = min((scope for _, scope, _ in twins), key=SCOPES.index)
+                mark = "UPDATE memory SET twins = ?, shadowed = scope != ? WHERE id = ?"
+                connection.execute(mark, (len(twins) > 1, winner, id))
+        if self._touched_ids:
+            self.database.set("revision", os.urandom(8).hex())
+        self._touched_ids.clear()

@@ -1,0 +1,118 @@
+"""Changing and forgetting memories. Only a person's own act changes the team's."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from memvault.errors import InvalidInputError, NotFoundError
+from memvault.index.filter import EVERYTHING
+from memvault.memory import codec
+from memvault.memory.record import Memory
+from memvault.store import Store
+from memvault.text import plural
+
+
+class Forgotten(NamedTuple):
+    """What forgetting did."""
+
+    memories: list[Memory]
+    archived: list[Memory]  # replaced by a forgotten one in the same vault, and kept from returning
+    returned: list[Memory]  # replaced by a forgotten one from another vault, and now recalled again
+    hidden: list[Memory]  # the team's, which an agent can only hide for this user
+
+
+def scope_for(store: Store, type: str, *, by_agent: bool) -> str:
+    """Where a new memory goes when nobody says."""
+    if type == "preference" or (by_agent and type == "summary"):
+        return "private"
+    return store.settings.capture_scope if by_agent else "team"
+
+
+def chain(replaced: Iterable[Memory]) -> tuple[str, ...]:
+    """The `supersedes` of a memory that replaces these: their ids and all that they replaced."""
+    return tuple(dict.fromkeys(id for memory in replaced for id in (memory.id, *memory.supersedes)))
+
+
+def needs_review(store: Store, memory: Memory, *, by_agent: bool) -> bool:
+    """Whether a change to this memory must be written as a private replacement."""
+    return by_agent and memory.scope == "team" and scope_for(store, memory.type, by_agent=True) != "team"
+
+
+def replacement(memory: Memory, agent: str, **keys: Any) -> Memory:
+    """A private draft that stands in for a memory, with some keys changed."""
+    fresh = {"id": "", "created": "", "updated": "", "author": "", "source": {"agent": agent}, "disputes": ()}
+    return memory._replace(**(fresh | {"scope": "private", "supersedes": chain([memory])} | keys))
+
+
+def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False, **keys: Any) -> Memory:
+    """Change some keys, or `body`. Returns the memory, or the private replacement written instead."""
+    keys = codec.clean(**keys)
+    if "body" in keys and "title" not in keys and memory.title == codec.title_from(memory.body):
+        keys["title"] = codec.title_from(keys["body"])  # it was never chosen, and would now state the old text
+    if keys.get("title") == "":
+        raise InvalidInputError("a memory needs some text: to remove it, use `memvault forget`")
+    if all(getattr(memory, key) == value for key, value in keys.items()):
+        return memory
+    verb = {"done": "Finish", "archived": "Archive"}.get(keys.get("status", ""), "Update")
+    subject = f"{verb} {keys.get('type', memory.type)}: {keys.get('title', memory.title)}"
+    if needs_review(store, memory, by_agent=by_agent):
+        with store.vault("private").change(subject, origin) as change:
+            return change.add(replacement(memory, origin, **keys))
+    with store.vault(memory.scope).change(subject, origin) as change:
+        return change.update(memory, **keys)
+
+
+def rewrite(store: Store, memory: Memory, old_text: str, new_text: str, origin: str) -> Memory:
+    """Replace a memory's whole file, unless it has changed since `old_text` was read."""
+    edited = codec.parse(new_text, memory.path, memory.scope)
+    if edited.warnings:
+        raise InvalidInputError(edited.warnings[0])
+    if edited.id != memory.id and codec.has_value(new_text, "id"):
+        raise InvalidInputError(f"a memory keeps its id: put back `id: {memory.id}`")
+    vault = store.vault(memory.scope)
+    with vault.change(f"Edit {edited.type}: {edited.title}", origin) as change:
+        if vault.read(memory.path) != old_text:
+            raise InvalidInputError(f"{memory.id} changed while you were editing it: edit it again")
+        if new_text != old_text:
+            change.write(memory.path, codec.stamp(new_text, memory), memory.id)
+    return store.get(memory.id)
+
+
+def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: bool = False) -> Forgotten:
+    """Delete memories, in one commit for each vault. Git's history keeps their text."""
+    hidden = [memory for memory in memories if needs_review(store, memory, by_agent=by_agent)]
+    doomed = [memory for memory in memories if memory not in hidden] if hidden else list(memories)
+    for memory in hidden:
+        with store.vault("private").change(f"Forget {memory.type}: {memory.title}", origin) as change:
+            change.add(replacement(memory, origin, status="archived"))
+    with store.steady():
+        freed = _freed_by(store, doomed)
+    result = Forgotten(doomed, [], [], hidden)
+    for scope in dict.fromkeys(memory.scope for memory in doomed):
+        own = [memory for memory in doomed if memory.scope == scope]
+        replaced = {id for memory in own for id in memory.supersedes}
+        # The subject names no title, since the reason to forget may be in it.
+        what = f"{own[0].type} {own[0].id}" if len(own) == 1 else plural(len(own), "memory")
+        with store.vault(scope).change(f"Forget {what}", origin) as change:
+            for memory in own:
+                change.remove(memory.path, memory.id)
+            for old in freed:
+                if old.scope == scope and old.id in replaced:
+                    result.archived.append(change.update(old, status="archived"))
+    archived = {memory.id for memory in result.archived}
+    result.returned.extend(old._replace(status="active") for old in freed if old.id not in archived)
+    return result
+
+
+def _freed_by(store: Store, doomed: Sequence[Memory]) -> list[Memory]:
+    """The memories that only these keep from being recalled."""
+    gone = {memory.id for memory in doomed}
+    freed = []
+    for id in dict.fromkeys(id for memory in doomed for id in memory.supersedes if id not in gone):
+        if all(newer.id in gone for newer in store.catalogue.linked("supersedes", [id], EVERYTHING)):
+            try:
+                old = store.get(id)
+            except NotFoundError:
+                continue
+            if codec.parse(store.vaults[old.scope].read(old.path), old.path).status == "active":
+                freed.append(old)
+    return freed

@@ -1,0 +1,1 @@
+"""`memvault mcp`: the MCP server, which also answers hooks while it runs."""

@@ -1,0 +1,55 @@
+"""How often and how lately each memory was opened or said again. It changes too often to belong in the files."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memvault import files
+from memvault.errors import BusyError
+from memvault.memory.record import now
+
+
+class Use(NamedTuple):
+    """One memory's counts."""
+
+    uses: int = 0  # times it was opened; injection doesn't count, or a lucky memory would keep winning
+    last_used: str = ""
+    times_seen: int = 0  # times it was said again
+    last_seen: str = ""
+
+
+class Usage:
+    """The counts of one project, in its state folder."""
+
+    def __init__(self, state: Path) -> None:
+        self._file = state / "usage.json"
+        self._version: tuple[int, int] | None = None
+        self._counts: dict[str, list[int | str]] = {}
+
+    def of(self, id: str) -> Use:
+        """One memory's counts."""
+        return self.many([id])[id]
+
+    def many(self, ids: Iterable[str]) -> dict[str, Use]:
+        """The counts of each of these memories."""
+        with suppress(OSError):
+            status = self._file.stat()
+            if self._version != (status.st_ino, status.st_mtime_ns):
+                self._version, self._counts = (status.st_ino, status.st_mtime_ns), files.read_json(self._file)
+        return {id: Use._make(self._counts.get(id) or Use()) for id in ids}
+
+    def used(self, ids: Iterable[str]) -> None:
+        """Note that these memories were opened."""
+        self._count(ids, "uses", "last_used")
+
+    def seen(self, ids: Iterable[str]) -> None:
+        """Note that these memories were said again."""
+        self._count(ids, "times_seen", "last_seen")
+
+    def _count(self, ids: Iterable[str], counter: str, time: str) -> None:
+        with suppress(OSError, BusyError), files.lock(self._file.with_suffix(".lock"), 2):  # never worth a failure
+            self._version = None
+            for id, use in self.many(ids).items():
+                self._counts[id] = list((use._asdict() | {counter: getattr(use, counter) + 1, time: now()}).values())
+            files.write_json(self._file, self._counts, durable=False)

@@ -1,0 +1,328 @@
+"""A vault: a git repository of memories, and the one path by which it is written (scan, lock, write, commit)."""
+
+import os
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memvault import files, stale_locks
+from memvault.errors import GitError, InvalidInputError, MemvaultError, NotFoundError, NotInitialisedError, SecretError
+from memvault.git import Git
+from memvault.memory.record import FOLDER, MAX_BYTES, Memory, new_id, now
+from memvault.secrets import Scanner, refusal
+from memvault.secrets.allowed import LOCAL_FOLDER, to_publish
+from memvault.text import one_line, plural, printable
+
+FORMAT = 1
+MARKER = "memvault.toml"
+ID_TRAILER = "Memory-Id"
+ORIGIN_TRAILER = "Memvault-Origin"
+
+_PACKAGE = Path(__file__).parent
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_held = threading.local()
+
+
+def template_folder() -> Path:
+    """`vault-template/`: inside the package when installed, beside it in a source tree."""
+    return next(folder for base in (_PACKAGE, _PACKAGE.parent) if (folder := base / "vault-template").is_dir())
+
+
+def check_format(marker_text: str, where: object) -> None:
+    """Refuse a vault whose `memvault.toml` names a newer format."""
+    match = re.search(r"""(?mi)^\s*["']?format["']?\s*=\s*["']?(\d{1,9})""", marker_text)
+    if match and int(match[1]) > FORMAT:
+        raise InvalidInputError(f"{where} has format {match[1]} and this memvault reads {FORMAT}: upgrade memvault")
+
+
+def is_memory_path(path: str) -> bool:
+    """Whether a file at this path in a vault is a memory."""
+    return path.startswith(f"{FOLDER}/") and path.lower().endswith(".md") and "/." not in path
+
+
+def commit_message(subject: str, origin: str, ids: Iterable[str] = ()) -> str:
+    """A commit's subject, and trailers for the memories that it touches and for what made it."""
+    trailers = [*(f"{ID_TRAILER}: {id}" for id in dict.fromkeys(ids)), f"{ORIGIN_TRAILER}: {origin}"]
+    return f"{one_line(printable(subject), 100)}\n\n" + "\n".join(trailers) + "\n"
+
+
+def refuse_secrets(scanner: Scanner, text: str) -> None:
+    """Raise SecretError, naming the rule, if the text holds a secret."""
+    if findings := scanner.scan(text):
+        raise SecretError(refusal(findings))
+
+
+class Vault:
+    """One scope's repository. `scanner` gives the secret scanner in force; `warn` takes what the user should know."""
+
+    def __init__(
+        self,
+        path: Path,
+        scope: str = "team",
+        scanner: Callable[[], Scanner] = Scanner,
+        warn: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self.path = path
+        self.scope = scope
+        self.git = Git(path)
+        self.scanner = scanner
+        self.warn = warn
+        self.writes = 0  # grows whenever this object may have changed a file
+
+    def exists(self) -> bool:
+        """Whether the repository is there."""
+        return (self.path / ".git" / "HEAD").is_file()
+
+    def create(self) -> None:
+        """Make the repository from the template, or complete one whose creation was interrupted."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with files.lock(self._lock_file):
+            if not self.exists() or not self.git.run("rev-parse", "--git-dir", check=False):
+                stale_locks.clear(self.path)
+                self.git.run("init", "--quiet", "--initial-branch=main")
+        with self.locked():
+            if self.git.run("rev-parse", "--quiet", "--verify", "HEAD", check=False):
+                return
+            template = template_folder()
+            paths = [file.relative_to(template).as_posix() for file in template.rglob("*") if file.is_file()]
+            for path in paths:
+                if not self.file(path).exists():
+                    files.write_atomic(self.file(path), (template / path).read_bytes(), durable=False)
+            self.commit([path for path in paths if self.objection(path) is None], "Start the vault", "init")
+
+    def check_format(self) -> None:
+        """Refuse a vault that a newer memvault wrote."""
+        marker = self.path / MARKER
+        if marker.is_file() and not marker.is_symlink():
+            check_format(marker.read_text(encoding="utf-8-sig", errors="replace"), self.path)
+
+    def file(self, path: str) -> Path:
+        """The file at a path in the vault. Refuses one that leads outside, into .git, or through a link."""
+        root = self.path.resolve()
+        if (root / path).resolve() != root / path or Path(path).is_absolute() or path.lower().startswith(".git/"):
+            raise InvalidInputError(f"{path} is a link or lies outside the vault: replace it with an ordinary file")
+        return self.path / path
+
+    def read(self, path: str) -> str:
+        """The text of a file in the vault."""
+        try:
+            return files.read_text(self.file(path))
+        except FileNotFoundError:
+            raise NotFoundError(
+                f"{path} is no longer in the {self.scope} vault: `memvault list` shows what is"
+            ) from None
+
+    @property
+    def _lock_file(self) -> Path:
+        return self.path / ".git" / "memvault-lock"
+
+    @contextmanager
+    def locked(self, timeout: float = 120) -> Iterator[None]:
+        """Keep other memvault processes from writing. A thread may nest this."""
+        held: set[Path] = _held.__dict__.setdefault("paths", set())
+        if self.path in held:
+            yield
+            return
+        if not self.exists():
+            raise NotInitialisedError(
+                f"the {self.scope} vault at {self.path} is no git repository: run `memvault init`"
+            )
+        with files.lock(self._lock_file, timeout):
+            held.add(self.path)
+            try:
+                stale_locks.clear(self.path)
+                yield
+            finally:
+                held.remove(self.path)
+
+    def unfinished(self) -> str | None:
+        """What git was left in the middle of, if anything."""
+        git_dir = self.path / ".git"
+        marks = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
+        marks |= {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+        return next((name for mark, name in marks.items() if (git_dir / mark).exists()), None)
+
+    @contextmanager
+    def change(self, subject: str, origin: str = "api") -> Iterator["Change"]:
+        """Collect one logical change and commit it. If anything fails, nothing is written."""
+        with self.locked():
+            self.commit_hand_edits()
+            change = Change(self, subject)
+            yield change
+            self._apply(change, origin)
+
+    def commit_hand_edits(self) -> list[str]:
+        """Commit what people changed by hand. Returns the paths held back: those with a secret, or unreadable."""
+        with self.locked():
+            self._check_ready()
+            lines = self.git.names("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+            safe, held = [], []
+            for state, path in dict.fromkeys((line[:2], line[3:]) for line in lines):
+                if path.endswith(files.TEMPORARY_SUFFIX):
+                    (self.path / path).unlink(missing_ok=True)
+                elif objection := self.objection(path):
+                    self.warn(f"{self.path / path} is left uncommitted: {objection}")
+                    held.append(path)
+                    if state[0] not in " ?":
+                        self.git.run("reset", "--quiet", "--", path)
+                else:
+                    safe.append(path)
+            if safe:
+                self.commit(safe, f"Save hand edits to {plural(len(set(safe)), 'file')}", "hand")
+            return held
+
+    def commit(self, paths: Iterable[str], subject: str, origin: str, ids: Iterable[str] = ()) -> None:
+        """Commit paths that have been scanned, under the lock. Does nothing if they are unchanged."""
+        message = commit_message(subject, origin, ids)
+        listed = "".join(f"{name}\0" for path in paths for name in (path, *self._allowances_for(path)))
+        try:
+            self._commit(listed, message)
+        except GitError:
+            stale_locks.clear(self.path)  # the git of a killed process may have been in the way
+            self._commit(listed, message)
+
+    def _allowances_for(self, path: str) -> list[str]:
+        """A false alarm allowed here is committed with the text that holds it, so that teammates can read that."""
+        if not (self.path / LOCAL_FOLDER).is_dir() or not (self.path / path).is_file():
+            return []
+        names = to_publish(self.path, (self.path / path).read_text(encoding="utf-8", errors="replace"))
+        for name in names:
+            self._put(name, b"", durable=False)
+        return names
+
+    def _commit(self, listed: str, message: str) -> None:
+        self.git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+        try:
+            self.git.run(*self.commit_options, "commit", "--quiet", "--cleanup=verbatim", "--file=-", stdin=message)
+        except GitError:
+            if self.git.call("diff", "--cached", "--quiet").returncode != 0:
+                raise
+
+    @cached_property
+    def identity(self) -> tuple[str, str]:
+        """The user's name and e-mail address as git knows them, or else from the login."""
+        lines = self.git.run("config", "--get-regexp", r"^user\.(name|email)$", check=False).splitlines()
+        known = {key: value for key, _, value in (line.partition(" ") for line in lines)}
+        login = os.environ.get("USER") or os.environ.get("USERNAME") or "memvault"
+        return (
+            os.environ.get("GIT_AUTHOR_NAME") or known.get("user.name") or login,
+            os.environ.get("GIT_AUTHOR_EMAIL") or known.get("user.email") or "memvault@localhost",
+        )
+
+    @property
+    def commit_options(self) -> list[str]:
+        """git options for commits of scanned content: an identity, no hooks, and no signing, which could prompt."""
+        name, email = self.identity
+        options = {"user.name": name, "user.email": email, "commit.gpgSign": "false", "core.hooksPath": os.devnull}
+        return [part for key, value in options.items() for part in ("-c", f"{key}={value}")]
+
+    def _check_ready(self) -> None:
+        self.check_format()
+        if step := self.unfinished():
+            cure = (
+                "run `memvault sync`"
+                if step in ("merge", "rebase")
+                else f"run `git {step} --continue` or --abort there"
+            )
+            raise GitError(f"the vault at {self.path} is in the middle of a {step}: {cure}")
+        if not (self.path / ".git" / "HEAD").read_bytes().startswith(b"ref:"):
+            raise GitError(f"the vault at {self.path} is on no branch: run `git switch -` there")
+
+    def objection(self, path: str) -> str | None:
+        """Why a hand-edited file can't be committed. What can't be scanned isn't."""
+        from memvault.memory import codec
+
+        if not os.path.lexists(self.path / path):
+            return None
+        try:
+            file = self.file(path)
+            if not file.is_file() or file.stat().st_size > 10 * MAX_BYTES:
+                return "it is not a file of up to 10 MB"
+            text = "" if file.suffix.lower() in PICTURES else files.read_text(file)
+            codec.parse(text, path) if is_memory_path(path) else codec.check_text(text)
+        except (MemvaultError, OSError) as error:
+            return str(error)
+        findings = self.scanner().scan(text) or self.scanner().scan(path)
+        return f"line {findings[0].line} holds a secret ({findings[0].rule}): remove it" if findings else None
+
+    def _apply(self, change: "Change", origin: str) -> None:
+        before = {path: file.read_bytes() if (file := self.file(path)).exists() else None for path in change.texts}
+        after = {path: None if text is None else text.encode(errors="replace") for path, text in change.texts.items()}
+        changed = [path for path in after if after[path] != before[path]]
+        if not changed:
+            return
+        self.writes += 1
+        try:
+            for path in changed:
+                self._put(path, after[path], durable=len(changed) < 100)  # a bulk import can be run again
+            self.commit(changed, self.scanner().redact(change.subject), origin, change.ids)
+        except (OSError, GitError):
+            for path in changed:
+                if (self.file(path).read_bytes() if self.file(path).exists() else None) != before[path]:
+                    self._put(path, before[path], durable=True)
+            self.git.call("reset", "--quiet")
+            raise
+
+    def _put(self, path: str, content: bytes | None, *, durable: bool) -> None:
+        if content is None:
+            self.file(path).unlink(missing_ok=True)
+        else:
+            files.write_atomic(self.file(path), content, durable=durable)
+
+
+class Change:
+    """The writes of one commit. Each is scanned when it is made, and none reaches the disk before the block ends."""
+
+    def __init__(self, vault: Vault, subject: str) -> None:
+        self.vault = vault
+        self.subject = subject  # may be replaced once the outcome is known
+        self.texts: dict[str, str | None] = {}
+        self.ids: list[str] = []
+
+    def add(self, memory: Memory) -> Memory:
+        """Write a new memory, giving it an id, a title, a time and an author where it has none."""
+        from memvault.memory import codec
+
+        memory = codec.complete(memory)
+        memory = memory._replace(
+            id=memory.id or new_id(), created=memory.created or now(), author=memory.author or self.vault.identity[0]
+        )
+        path = codec.file_name(memory)
+        if self.texts.get(path) is not None or self.vault.file(path).exists():
+            raise InvalidInputError(f"{path} already exists: edit it instead")
+        self.write(path, codec.render(memory), memory.id)
+        return memory._replace(scope=self.vault.scope, path=path, file=str(self.vault.path / path))
+
+    def update(self, memory: Memory, **keys: Any) -> Memory:
+        """Replace some keys, or `body`, in a memory's file as it now is. The rest of the file stays as typed."""
+        from memvault.memory import codec
+
+        text = self.texts.get(memory.path) or self.vault.read(memory.path)
+        old = codec.parse(text, memory.path, self.vault.scope)
+        keys = {key: value for key, value in codec.clean(**keys).items() if value != getattr(old, key)}
+        if keys:
+            text = codec.revise(codec.stamp(text, memory), **keys)
+            self.write(memory.path, text, old.id)
+        new = codec.parse(text, memory.path, self.vault.scope)
+        return new._replace(created=new.created or memory.created, file=str(self.vault.path / memory.path))
+
+    def write(self, path: str, text: str, id: str | None = None) -> None:
+        """Write a file's whole text. `id` names the memory in the commit's trailers."""
+        from memvault.memory import codec
+
+        self.vault.file(path)
+        codec.check_text(text)
+        refuse_secrets(self.vault.scanner(), text)
+        refuse_secrets(self.vault.scanner(), path)
+        self.texts[path] = text
+        self.ids += [id] if id else []
+
+    def remove(self, path: str, id: str | None = None) -> None:
+        """Delete a file."""
+        self.vault.file(path)
+        self.texts[path] = None
+        self.ids += [id] if id else []
