@@ -102,13 +102,13 @@ class Tree:
 
     @cached_property
     def paths(self) -> list[str]:
-        """The files that git doesn't ignore; without git, all but hidden and dependency folders."""
+        """The files that git doesn't ignore; without git, all but hidden ones and dependencies."""
         if self.in_git:
             return self._real_files(self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
         found: list[str] = []
         for folder, folders, names in os.walk(self.root):
             folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_SEARCHED]
-            found += ((Path(folder) / name).relative_to(self.root).as_posix() for name in names)
+            found += ((Path(folder) / name).relative_to(self.root).as_posix() for name in names if name[0] != ".")
         return self._real_files("\0".join(found))
 
     def paths_holding(self, words: list[str]) -> list[str]:

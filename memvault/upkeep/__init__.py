@@ -1,0 +1,1 @@
+"""Keeping memories true and tidy: verify, confirm, lint, compact, backup and restore."""

@@ -1,0 +1,128 @@
+"""Find memories that repeat or contradict each other, or contradict what Claude Code loads by itself."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from memvault.claude.layers import NEVER, find_layers
+from memvault.keep.changes import chain
+from memvault.memory.record import Memory
+from memvault.similarity import Relation, compare, overlap, words
+from memvault.store import Store
+from memvault.text import one_line
+from memvault.upkeep.lint.finding import Finding, about, extend
+from memvault.upkeep.lint.pairing import likely_pairs
+from memvault.upkeep.prose import sentences
+from memvault.vault import Change
+
+_ALIKE = 0.8  # the overlap from which two memories are worth a look
+_SAME_SUBJECT = 0.5  # the overlap of two titles
+_OPENING_SENTENCES = 3
+_LONGEST_COMPARED = 1000  # characters
+
+
+class _Statement(NamedTuple):
+    """A memory's text, title or an opening sentence; or else a sentence of an instruction file, with its place."""
+
+    text: str
+    memory: Memory | None
+    part: str
+    paths: tuple[str, ...]
+    place: str = ""
+
+
+def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
+    """At most one finding for each pair, the gravest."""
+    copies = defaultdict(list)
+    for memory in sorted(active, key=lambda memory: (not memory.pinned, -memory.priority, memory.created, memory.id)):
+        text = one_line(memory.text).rstrip(".。")
+        copies[memory.scope, memory.type, memory.expires, memory.due, text[:1].lower() + text[1:]].append(memory)
+    yield from (_identical(group) for group in copies.values() if len(group) > 1)
+    distinct = [group[0] for group in copies.values() if group[0].type != "summary"]  # a hand-off is history
+    statements = [*(statement for memory in distinct for statement in _statements(memory)), *_instructions(store)]
+    found: dict[frozenset[str], Finding] = {}
+    for one, other in likely_pairs([words(statement.text) for statement in statements]):
+        if finding := _judge(store, statements[one], statements[other]):
+            pair = frozenset([*(memory.id for memory in finding.memories), statements[other].place])
+            if pair not in found or not found[pair].fails:
+                found[pair] = finding
+    yield from _without_repeats(list(found.values()))
+
+
+def _identical(group: Sequence[Memory]) -> Finding:
+    """The copies are superseded, not deleted, and the first gains whatever else they had."""
+    kept, *others = group
+
+    def merge(change: Change) -> None:
+        lists = {
+            key: [item for m in others for item in getattr(m, key)] for key in ("tags", "keywords", "paths", "cites")
+        }
+        extend(change, kept, supersedes=chain(others), **lists)
+
+    is_safe = not any(memory.disputed for memory in group)
+    return about("duplicate", group, "these have the same text: keep the first", merge if is_safe else None)
+
+
+def _statements(memory: Memory) -> Iterator[_Statement]:
+    parts = {memory.text[:_LONGEST_COMPARED]: "text"}
+    opening = [sentence.text for sentence in islice(sentences(memory.body[:_LONGEST_COMPARED]), _OPENING_SENTENCES)]
+    if memory.text != memory.body:
+        parts.setdefault(memory.title, "title")
+    for text in opening:
+        parts.setdefault(text, "sentence")
+    return (_Statement(text, memory, part, memory.paths) for text, part in parts.items())
+
+
+def _instructions(store: Store) -> Iterator[_Statement]:
+    for file in find_layers(store.checkout.root).files if store.checkout else ():
+        for sentence in sentences(file.text) if file.when != NEVER else ():
+            place = f"{file.file}:{sentence.line}"
+            yield _Statement(sentence.text[:_LONGEST_COMPARED], None, "sentence", file.paths, place)
+
+
+def _judge(store: Store, one: _Statement, other: _Statement) -> Finding | None:
+    """Instructions come after all memories, so only `other` can be one."""
+    if one.memory is None or one.memory is other.memory:
+        return None
+    if other.memory is None:
+        if one.memory.type == "todo" or not _may_clash(one, other) or _relation(one, other) != Relation.CORRECTION:
+            return None
+        said = one_line(store.scanner.redact(other.text), 160)
+        return about("layer-contradiction", [one.memory], f'{other.place} says "{said}": correct one of the two')
+    pair = older, newer = sorted((one.memory, other.memory), key=lambda memory: (memory.created, memory.id))
+    is_whole = one.part == other.part == "text"
+    # "The port is 5432" means little apart from its title.
+    if "sentence" in (one.part, other.part) and overlap(older.title, newer.title) < _SAME_SUBJECT:
+        return None
+    relation = _relation(one, other)
+    if relation == Relation.CORRECTION and _may_clash(one, other) and "todo" not in (older.type, newer.type):
+        cure = "resolve" if older.disputed and newer.disputed else f"edit {newer.id} --supersedes {older.id}"
+        return about("contradiction", pair, f"these seem to disagree: if the second is right, run `memvault {cure}`")
+    if is_whole and relation == Relation.SAME and older.text[_LONGEST_COMPARED:] == newer.text[_LONGEST_COMPARED:]:
+        return about("duplicate", pair, "these say the same: forget one")
+    if is_whole and overlap(one.text, other.text) >= _ALIKE:
+        return about("similar", pair, "these are much alike: see whether one should supersede the other")
+    return None
+
+
+def _may_clash(one: _Statement, other: _Statement) -> bool:
+    """Rules for different files can differ."""
+    return not one.paths or not other.paths or not set(one.paths).isdisjoint(other.paths)
+
+
+def _relation(one: _Statement, other: _Statement) -> Relation:
+    """Either may be the newer, whatever their dates say."""
+    relation = compare(one.text, other.text)
+    is_corrected = relation != Relation.SAME and compare(other.text, one.text) == Relation.CORRECTION
+    return Relation.CORRECTION if is_corrected else relation
+
+
+def _without_repeats(findings: list[Finding]) -> Iterator[Finding]:
+    """A memory is called similar to another once at most, or a vault of like notes would drown the rest."""
+    named: set[str] = set()
+    for finding in sorted(findings, key=lambda finding: finding.kind):
+        ids = {memory.id for memory in finding.memories}
+        if finding.fails or named.isdisjoint(ids):
+            named |= ids
+            yield finding

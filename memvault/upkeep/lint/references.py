@@ -1,0 +1,111 @@
+"""Check what memories say of each other: `supersedes` and links."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from urllib.parse import unquote
+
+from memvault.history.commits import read_log
+from memvault.memory.links import WIKI_LINK, by_name, name_key
+from memvault.memory.record import FOLDER, SCOPES, Memory
+from memvault.store import Store
+from memvault.text import one_line
+from memvault.upkeep.lint.finding import Finding, about, extend
+from memvault.upkeep.prose import without_code_blocks
+from memvault.vault import ID_TRAILER
+
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+# Not an embedded picture, a shell test or an index such as rows[[0, 1]].
+_WIKI_LINK = re.compile(rf"(?<![!\\\])A-Za-z0-9_])(?!\[\[[\s\d\"':]+[-,\s\]]|\[\[[\s\"':]){WIKI_LINK}")
+_FILE_LINK = re.compile(r"\]\((?![/~])([^()\s:#]{1,300}\.md)(?:#[^()\s]{0,200})?\)", re.IGNORECASE)
+_NAMED_IN_A_CYCLE = 10
+
+
+def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
+    """Cycles of `supersedes`, ids in it that never were a memory, and chains that skip a link."""
+    by_id = {memory.id: memory for memory in memories}
+    in_cycles: set[str] = set()
+    for cycle in _cycles(by_id):
+        in_cycles.update(cycle)
+        advice = "these supersede each other in a circle: remove `supersedes` from the older, with `memvault edit`"
+        yield about("supersede-cycle", [by_id[id] for id in cycle[:_NAMED_IN_A_CYCLE]], advice)
+    dangling = {id for memory in memories for id in memory.supersedes} - by_id.keys()
+    unknown = dangling - _once_known(store) if dangling else dangling
+    for memory in memories:
+        if lost := [id for id in memory.supersedes if id in unknown]:
+            advice = "run `memvault sync` in case it is yet to arrive, or correct the id"
+            yield about("broken-supersedes", [memory], f"it supersedes {_some(lost)}, which no memory has: {advice}")
+        if memory.id in memory.supersedes:
+            yield about("supersede-cycle", [memory], "it supersedes itself", partial(extend, memory=memory))
+        if memory.status != "superseded":
+            chain = _whole_chain(memory, by_id)
+            skipped = [id for id in chain if id not in memory.supersedes and _may_name(memory, by_id[id])]
+            if skipped and in_cycles.isdisjoint(chain):
+                message = (
+                    f"its `supersedes` lacks {_some(skipped)}, which would return if the one between were forgotten"
+                )
+                yield about("incomplete-chain", [memory], message, partial(extend, memory=memory, supersedes=skipped))
+
+
+def broken_links(active: Sequence[Memory], everything: Sequence[Memory]) -> Iterator[Finding]:
+    """Links to nothing, and the team's links to what only this user has."""
+    linking = [memory for memory in active if "[[" in memory.body or "](" in memory.body]
+    names = {scope: by_name(m for m in everything if m.scope == scope) for scope in SCOPES} if linking else {}
+    paths = {(memory.scope, memory.path) for memory in everything}
+    for memory in linking:
+        prose = _CODE_SPAN.sub("", without_code_blocks(memory.body))
+        for name in dict.fromkeys(link[1].rstrip("\\") for link in _WIKI_LINK.finditer(prose)):
+            scopes = [scope for scope in SCOPES if name_key(name) in names[scope]]
+            if not scopes:
+                yield about("broken-link", [memory], f"[[{name}]] is no memory's id, title or file name: correct it")
+            elif memory.scope == "team" and "team" not in scopes:
+                yield about(
+                    "broken-link", [memory], f"[[{name}]] is {scopes[0]}, so teammates can't follow it: share it"
+                )
+        for link in dict.fromkeys(_FILE_LINK.findall(prose)):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), unquote(link)))
+            # A path with a folder that holds no memory is more likely a file of the project.
+            is_ours = target.startswith(f"{FOLDER}/") and (link.startswith(".") or "/" not in link)
+            if is_ours and (memory.scope, target) not in paths and not posixpath.basename(link)[:-3].isupper():
+                yield about("broken-link", [memory], f"it links to {link}, which isn't in the vault: correct it")
+
+
+def _cycles(by_id: Mapping[str, Memory]) -> Iterator[list[str]]:
+    graph = {id: [old for old in memory.supersedes if old != id] for id, memory in by_id.items() if memory.supersedes}
+    while True:
+        try:
+            return TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            cycle = error.args[1][1:]
+            for id in cycle:
+                del graph[id]
+            yield cycle
+
+
+def _whole_chain(memory: Memory, by_id: Mapping[str, Memory]) -> list[str]:
+    found: dict[str, None] = {}
+    waiting = list(memory.supersedes)
+    while waiting:
+        id = waiting.pop()
+        if id in by_id and id not in found and id != memory.id:
+            found[id] = None
+            waiting += by_id[id].supersedes
+    return list(found)
+
+
+def _may_name(memory: Memory, older: Memory) -> bool:
+    """A shared vault shouldn't gain ids that only this user has."""
+    return memory.scope in ("private", older.scope)
+
+
+def _once_known(store: Store) -> set[str]:
+    """The ids in the vaults' histories. To supersede a memory that was since forgotten is no fault."""
+    commits = [commit for vault in store.vaults.values() if vault.exists() for commit in read_log(vault)]
+    named = {value for commit in commits for key, value in commit.trailers if key == ID_TRAILER}
+    return named | {change.path[:-3].rpartition("-")[2] for commit in commits for change in commit.changes}
+
+
+def _some(ids: Sequence[str]) -> str:
+    return one_line(", ".join(ids), 80)
