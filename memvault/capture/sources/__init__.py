@@ -101,7 +101,7 @@ class _Source:
             record = parse(line.data)
             if record is None and not line.terminated:
                 break  # still being written
-            end = line.end
+            end = max(end, line.end)
             if record is not None or line.data is None or line.data.strip():
                 self._feed(record, line.number, keep=line.start >= offset)
         return self._finish(end if self._can_resume() else 0)

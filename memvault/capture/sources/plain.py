@@ -24,7 +24,7 @@ _LABEL = re.compile(
 _TERMINAL_LABEL = re.compile(r"^(?:(?P<person>[>❯])|[⏺●]) ", re.MULTILINE)  # Claude Code's /export
 _TERMINAL_TOOL = re.compile(r"\A[\w -]{1,40}\(.*|^ +⎿.*", re.DOTALL | re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w -].*\n){1,50}?---\n")
-_PASSAGE_END = re.compile(rf"{PASTE_OPEN}.*?{PASTE_CLOSE}|(\n[ \t]*\n|\n(?=#))|(\n)", re.DOTALL)
+_PASSAGE_END = re.compile(rf"{PASTE_OPEN}.*?{PASTE_CLOSE}|(\n[ \t]*\n(?![-*+] |\d+\. )|\n(?=#))|(\n)", re.DOTALL)
 
 Passage = tuple[Kind, int, str]  # with its first line
 
@@ -80,7 +80,7 @@ def _spoken(text: str) -> list[Passage]:
 
 
 def _notes(text: str) -> Iterator[Passage]:
-    """Paragraphs, each with the heading above it. Lines are counted after pastes were shortened."""
+    """Paragraphs, each with the heading above it and the list below. Lines are counted after pastes were shortened."""
     text = _FRONT_MATTER.sub(lambda header: "\n" * header[0].count("\n"), text)
     line = 1 + len(text) - len(text.lstrip("\n"))
     text = mark_pastes(text, whole_documents=False)

@@ -1,0 +1,34 @@
+"""The opt-in shell hook."""
+
+from pathlib import Path
+
+import click
+
+from memvault import config
+from memvault.api.project import Project
+from memvault.capture import shell
+from memvault.cli.common import out
+
+
+@click.command("shell-init")
+@click.argument("name", metavar="bash|zsh", type=click.Choice(["bash", "zsh"], case_sensitive=False))
+def shell_init(name: str) -> None:
+    """Print a hook that notes your shell commands for capture.
+
+    Inside registered projects, each command and its exit code become context for the next extraction. Secrets are
+    removed first, and output is never read. Put this at the end of ~/.bashrc, or its zsh form in ~/.zshrc:
+
+    \b
+        eval "$(memvault shell-init bash)"
+    """
+    out(shell.hook_script(name, config.default_home()))
+
+
+@click.command("shell-note", hidden=True)
+@click.option("--status", type=int, required=True, help="The command's exit code.")
+@click.option("--finished", type=float, help="When it ended, in seconds since 1970.")
+@click.argument("folder", type=click.Path(path_type=Path))
+def shell_note(status: int, finished: float | None, folder: Path) -> None:
+    """Note the command on standard input. The shell hook runs this in the background."""
+    command = click.get_binary_stream("stdin").read().decode(errors="replace")
+    shell.note(Project.open(folder, origin="cli").store, command, status, folder, finished)
