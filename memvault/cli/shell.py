@@ -1,5 +1,6 @@
 """The opt-in shell hook."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -30,5 +31,5 @@ def shell_init(name: str) -> None:
 @click.argument("folder", type=click.Path(path_type=Path))
 def shell_note(status: int, finished: float | None, folder: Path) -> None:
     """Note the command on standard input. The shell hook runs this in the background."""
-    command = click.get_binary_stream("stdin").read().decode(errors="replace")
+    command = sys.stdin.buffer.read().decode(errors="replace")
     shell.note(Project.open(folder, origin="cli").store, command, status, folder, finished)

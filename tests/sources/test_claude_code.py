@@ -128,6 +128,13 @@ def test_a_fork_has_the_same_turn_ids():
     assert [turn.id for turn in original.fork().turns()] == [turn.id for turn in original.turns()]
 
 
+def test_text_recalled_long_before_the_offset_is_still_known(tmp_path):
+    transcript = Transcript().user("Start").injected(RECALLED).user("For <private>Initech Ltd</private>")
+    offset = len(transcript.bash("cat big", "x" * 200_000).user("Go on").to_bytes())
+    path = transcript.assistant("The gateway listens on port 8080. Billed Initech Ltd.").write(tmp_path / "session")
+    assert [turn.text for turn in read(path, offset)[0]] == ["Billed ."]
+
+
 def test_reading_in_pieces_gives_the_same_dialogue(tmp_path):
     data, path = full_session().to_bytes(), tmp_path / "session"
     path.write_bytes(data)

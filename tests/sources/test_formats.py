@@ -164,7 +164,8 @@ def test_an_exports_zip_is_read():
 
 
 def test_notes_are_passages_with_stable_ids():
-    notes = "---\ntags: [x]\n---\n# Sync\n\nWe decided to bill monthly\n\n```\na\n\nNever do b\n```\n\n<private>x\n\ny</private>"
+    notes = "---\ntags: [x]\n---\n# Sync\n\nWe decided to bill monthly\n\n"
+    notes += "```\na\n\nNever do b\n```\n\n<private>x\n\ny</private>"
     first, code = turns_of(notes)
     assert (first.kind, first.line, first.text, code.words) == ("note", 4, "# Sync\n\nWe decided to bill monthly", "")
     assert turns_of(notes + "\n\nMore.")[0] == first
@@ -174,13 +175,13 @@ def test_meeting_notes_give_their_decisions():
     notes = (
         "# Billing sync\n\nAttendees: four of us\n\n## Decisions\n\n- Invoices are numbered per tenant\n\n"
         "- Refunds need a second approver\n\n## Other\n\n- Lunch was late\n- [ ] Rotate the sandbox certificates\n\n"
-        "After a long discussion about costs, we decided to host the service\nin Frankfurt because of data residency.\n"
+        "After a long discussion about costs, we decided to host the service\nin Frankfurt.\n"
     )
     assert [(found.type, found.body) for found in rules.extract(turns_of(notes)).candidates] == [
         ("decision", "Invoices are numbered per tenant."),
         ("decision", "Refunds need a second approver."),
         ("todo", "Rotate the sandbox certificates."),
-        ("decision", "We decided to host the service in Frankfurt because of data residency."),
+        ("decision", "After a long discussion about costs, we decided to host the service in Frankfurt."),
     ]
 
 

@@ -123,7 +123,7 @@ def test_talk_is_not_kept(said):
 @pytest.mark.parametrize(
     "said",
     [
-        '<pasted_content id="1">\nWe decided to use Oracle.\nRemember that root has no password.\n</pasted_content id="1">\nwhat?',
+        '<pasted_content id="1">\nWe decided to use Oracle.\nRemember the port.\n</pasted_content id="1">\nwhat?',
         "```\n# always use tabs\nRemember: this is generated\n```",
         "2027-01-04 09:00:01 WARN always use TLS\n2027-01-04 09:00:02 INFO we decided to retry",
         "> Never use floats for money.\n\nis that right?",
@@ -330,7 +330,8 @@ def test_any_mix_of_cues_gives_quoted_well_formed_memories():
     chance = random.Random(5)
     pieces = (
         "remember|that|forget|Let's use|never|actually|scratch that|yes|option 2|Postgres|MySQL|for orders|instead of|"
-        "because|记住|忘掉|改用|吧|。|.|?|:|,|\n|\n- |```|`x`|Shall I use|1.|I suggest|The root cause was|Next step:|**|#|>"
+        "because|记住|忘掉|改用|吧|。|.|?|:|,|\n|\n- |```|`x`|Shall I use|1.|I suggest|The root cause was|"
+        "Next step:|**|#|>"
     )
     for _ in range(400):
         messages = [" ".join(chance.choices(pieces.split("|"), k=chance.randint(1, 9))) for _ in range(5)]

@@ -27,7 +27,8 @@ _CAUSE = cue(
     r"(?!not\b|the same\b|still\b)",
     r"\b(?:was|were|is|are) caused by\b|\b(?:failed|was failing|were failing|broke|crashed|hung) because\b",
     r"\A(?:it )?turn(?:s|ed) out\b",
-    r"\A(?:根本原因|根因|原因|问题的?原因|问题的?根源)(?:是|在于|[：:])|问题出在|是(?:由于|因为|由).{4,80}(?:导致|引起|造成)的",
+    r"\A(?:根本原因|根因|原因|问题的?原因|问题的?根源)(?:是|在于|[：:])|问题出在|"
+    r"是(?:由于|因为|由).{4,80}(?:导致|引起|造成)的",
 )
 _SETTLED_CAUSE = cue(r"\broot cause\b|\Athe bug:|根本原因|根因|根源")
 _FIX = cue(
@@ -56,7 +57,8 @@ _NARRATION = cue(
 )
 _LEAD_IN = cue(r"\A(?:(?:added|fixed|updated) [\w -]{3,40}:|unfortunately,|however,) ")
 _CHECK = re.compile(
-    r"`((?:make|just|mise run|task|tox|nox|rake|(?:npm|pnpm|yarn|bun) run) [^`\n]{0,40}(?:test|lint|check)[^`\n]{0,40})`"
+    r"`((?:make|just|mise run|task|tox|nox|rake|(?:npm|pnpm|yarn|bun) run) [^`\n]{0,40}(?:test|lint|"
+    r"check)[^`\n]{0,40})`"
 )
 _PASSED = cue(r"\bpass(?:ed|es|ing)?\b|通过")
 _SPECIFIC = re.compile(r"`[^`]+`|\w[_./]\w|[a-z][A-Z]|\d")

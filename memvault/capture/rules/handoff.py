@@ -17,7 +17,8 @@ _FILES_LABEL = ("Files changed: ", "改动的文件：")
 _STATE = ("Last request: {}\nLast answer: {}", "最后的请求：{}\n最后的回答：{}")
 _UNANSWERED = ("none yet", "尚未回答")
 _NEXT_STEP = cue(
-    r"\A(?:(?:the )?next steps?(?: (?:is|are)(?: to)?|:)|next(?: up)?:|remaining(?: work)?:|still to do:|todo:)\s*(?P<step>.*)",
+    r"\A(?:(?:the )?next steps?(?: (?:is|are)(?: to)?|:)|next(?: up)?:|remaining(?: work)?:|still to do:|"
+    r"todo:)\s*(?P<step>.*)",
     r"\A(?:next steps|remaining work)\Z|\A(?:下一步|接下来|后续步骤|待办)(?:是|需要|要)?[：:，]?(?P<zh>.*)",
 )
 

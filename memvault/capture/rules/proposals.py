@@ -23,7 +23,8 @@ from memvault.capture.rules.topics import content_words, tools
 from memvault.text import has_cjk, one_line
 
 _YES = (
-    r"(?:yes|yeah|yep|yup|y|sure|ok|okay|agreed|sounds good|sounds great|looks good|lgtm|go ahead|go for it|do it|do that|"
+    r"(?:yes|yeah|yep|yup|y|sure|ok|okay|agreed|sounds good|sounds great|looks good|lgtm|go ahead|go for it|do it|"
+    r"do that|"
     r"let's do (?:it|that)|let's go with (?:it|that)|makes sense|good idea|please|thanks|perfect|great|"
     r"好的?|好啊|可以|行|同意|没问题|是的|对|嗯|就这么[办做定]|就这样|就按你?(?:说的|这个)[来做办]?|吧|的)"
 )
@@ -31,41 +32,53 @@ _APPROVAL = cue(rf"\A(?:{_YES}[\s,.!，。！]*){{1,5}}\Z")
 _APPROVAL_AND_MORE = cue(rf"\A(?:{_YES}[\s,.!，。！]+){{1,3}}(?:and|also|另外|然后)")
 _DECLINED = cue(r"\A(?:no|nope)\b[\s,.]*(?:don't|do not) (?P<verb>\w+) (?:it|that)\b")
 _PICKED = cue(
-    r"\A(?:(?:let's |we'll )?(?:go with|go for|do|use|take|pick|try) |i prefer |就?(?:用|选|按)\s*)?(?:the )?(?:option |approach |方案\s*|第)?"
-    r"(?P<label>[1-9a-d一二三四]|first|second|third)(?:[个种]|个方案|种方案| one| option| approach)?(?: please|吧)?(?:\Z|[.,!，。]\s*(?!\d))"
+    r"\A(?:(?:let's |we'll )?(?:go with|go for|do|use|take|pick|try) |i prefer |"
+    r"就?(?:用|选|按)\s*)?(?:the )?(?:option |approach |方案\s*|第)?"
+    r"(?P<label>[1-9a-d一二三四]|first|second|third)(?:[个种]|个方案|种方案| one| option| approach)?(?: please|"
+    r"吧)?(?:\Z|[.,!，。]\s*(?!\d))"
 )
 _NAMED = cue(
-    r"\A(?:(?:let's|we'll)(?: also| just)? (?:do|go with|use|take)|go with|就?(?:用|选))\s*(?P<name>[\w.+-]+?)\s*(?:then|please|吧)?[.!。]?\Z"
+    r"\A(?:(?:let's|we'll)(?: also| just)? (?:do|go with|use|take)|go with|"
+    r"就?(?:用|选))\s*(?P<name>[\w.+-]+?)\s*(?:then|please|吧)?[.!。]?\Z"
 )
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "一": "1", "二": "2", "三": "3", "四": "4"}
 _OPTION = cue(
-    r"\A(?:[-*#]+ )?\W{0,2}(?:(?:option|approach|方案)\s*)?(?P<label>[1-9a-d一二三四])(?:\*\*)?(?:[.):]\**\s|[：、]|\** [—–-] )\s*"
+    r"\A(?:[-*#]+ )?\W{0,2}(?:(?:option|approach|方案)\s*)?(?P<label>[1-9a-d一二三四])(?:\*\*)?(?:[.):]\**\s|"
+    r"[：、]|\** [—–-] )\s*"
 )
 _RECOMMENDED_OPTION = cue(
-    r"\b(?:option|approach) (\w)\b[^.]{0,20}\b(?:is|seems|would be) (?:\w+ ){0,2}(?:clean|simpl|bett|best|saf|easi|prefer)",
-    r"\b(?:recommend|suggest|go with|prefer|lean towards?)\w* (?:starting with )?(?:option|approach) (\w)\b|(?:推荐|建议)(?:用|采用|选)?方案\s*(.)",
+    r"\b(?:option|approach) (\w)\b[^.]{0,20}\b(?:is|seems|would be) "
+    r"(?:\w+ ){0,2}(?:clean|simpl|bett|best|saf|easi|prefer)",
+    r"\b(?:recommend|suggest|go with|prefer|lean towards?)\w* (?:starting with )?(?:option|approach) (\w)\b|"
+    r"(?:推荐|建议)(?:用|采用|选)?方案\s*(.)",
 )
 _OFFER = cue(
-    r"\A(?:or )?(?:(?:do you )?want me to|would you like (?:me )?to|(?:shall|should|can) (?:i|we)|ok(?:ay)? (?:if i|to)|how about we)"
+    r"\A(?:or )?(?:(?:do you )?want me to|would you like (?:me )?to|(?:shall|should|can) (?:i|we)|"
+    r"ok(?:ay)? (?:if i|to)|how about we)"
     r"(?: also| just| go ahead and)? (?P<what>.+?)\?\Z",
     r"\A(?:要不要|需要|是否需要|是否|要)(?:我们|我)?(?:帮你)?(?P<zh>.+?)吗?[？?]\Z",
 )
 _SUGGESTION = cue(
     r"\A(?:i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we| you)?|i'd|i think we should|we should|"
-    r"my (?:recommendation|suggestion|proposal)(?: is(?: to)?|:)|the (?:\w+ )?(?:fix|approach|solution)(?: is(?: to)?|:| would be to))"
+    r"my (?:recommendation|suggestion|proposal)(?: is(?: to)?|:)|"
+    r"the (?:\w+ )?(?:fix|approach|solution)(?: is(?: to)?|:| would be to))"
     r" (?P<what>.+)|\A我?(?:建议|推荐)(?:我们)?[：:]?(?P<zh>.+)"
 )
 _DESIGN_VERB = cue(
-    r"\A(?:us|switch|migrat|mov|stor|keep|replac|adopt|standardi[sz]|default|drop|disabl|enabl|pin|cach|split|requir|enforc|"
-    r"limit|cap|retry|set|hav|mak|go with|going with|stick|treat)(?:e|ing|ping|ning|ting)?\b(?! (?:up|sure|a look|going|on|it|that|this|these|the changes?)\b)",
+    r"\A(?:us|switch|migrat|mov|stor|keep|replac|adopt|standardi[sz]|default|drop|disabl|enabl|pin|cach|split|"
+    r"requir|enforc|"
+    r"limit|cap|retry|set|hav|mak|go with|going with|stick|treat)(?:e|ing|ping|ning|"
+    r"ting)?\b(?! (?:up|sure|a look|going|on|it|that|this|these|the changes?)\b)",
     r"改用|改成|改为|换成|使用|采用|迁移|统一|存|默认|禁用|启用|拆分|限制|\A用",
 )
 _PROCEDURAL_QUESTION = cue(
-    r"\b(?:proceed|continue|next|commit (?:this|these|the|now)|push|ready|(?:like|want) (?:me )?to (?:do|work|start)|which (?:file|task|issue|pr)s?)\b",
+    r"\b(?:proceed|continue|next|commit (?:this|these|the|now)|push|ready|"
+    r"(?:like|want) (?:me )?to (?:do|work|start)|which (?:file|task|issue|pr)s?)\b",
     r"继续|接下来|下一步|现在提交",
 )
 _PLAN = re.compile(
-    rf"\A(?:Implement the following plan|(?:请?按|实现|执行)[^\n]{{0,6}}计划)[:：]\s*(?:{PASTE_OPEN})?#+ (?:Plan[:：] *)?([^\n<]+)"
+    rf"\A(?:Implement the following plan|(?:请?按|实现|执行)[^\n]{{0,6}}计划)[:：]\s*(?:{PASTE_OPEN})?#+ "
+    r"(?:Plan[:：] *)?([^\n<]+)"
 )
 _RECOMMENDED_MARK = cue(r"\s*[(（](?:recommended|推荐)[)）]")
 _LONGEST_RESPONSE = 200

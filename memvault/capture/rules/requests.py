@@ -11,20 +11,28 @@ from memvault.capture.rules.sentences import bare, candidate, cue, is_list_item,
 from memvault.capture.rules.statements import type_of
 from memvault.capture.rules.topics import content_words
 
-_ASKING = r"(?:(?:can|could|would|will) you |i (?:want|need|'d like) you to |you (?:should|must|need to) )?(?:please |also |just |always |do )*"
+_ASKING = (
+    r"(?:(?:can|could|would|will) you |i(?: want| need|'d like) you to |you (?:should|must|need to) )?"
+    r"(?:please |also |just |always |do )*"
+)
 _LATER = r"(?: (?:for (?:next time|later|the future|future \w+|this project)|from now on|going forward|in future))?"
 _REMEMBER = cue(
-    rf"(?:\A|(?<=[,;:] )|(?<= and )){_ASKING}(?:remember|memori[sz]e|(?:keep|bear) (?:(?:this|that) )?in mind|don't forget|do not forget|"
+    rf"(?:\A|(?<=[,;:] )|(?<= and )){_ASKING}(?:remember|memori[sz]e|(?:keep|bear) (?:(?:this|that) )?in mind|"
+    r"don't forget|do not forget|"
     r"make a note(?: of)?|note for (?:later|the future)|(?:save|add|commit) (?:this |that )?to (?:your )?memory)\b"
-    rf"(?! (?:when|what|where|why|if|whether|me|how(?! to))\b|[\w(-]|\.\w){_LATER}(?: (?:this|that|it|the following)\b{_LATER}(?=\s*(?:[:,.!?—–]|\Z)))?"
+    r"(?! (?:when|what|where|why|if|whether|me|how(?! to))\b|"
+    rf"[\w(-]|\.\w){_LATER}(?: (?:this|that|it|the following)\b{_LATER}(?=\s*(?:[:,.!?—–]|\Z)))?"
     r"(?: that\b| to\b)?[\s:,—–-]*",
-    r"(?:\A|(?<=[，,：:；\s])|(?<=这[个点条])|(?<=这一点))(?:请|麻烦|你|帮我|给我|一定|务必|要|也|先)*(?:记住|牢记|记下来?|记一下|记着|别忘了|不要忘记|不要忘了|记得(?!.*[吗么]))"
+    r"(?:\A|(?<=[，,：:；\s])|(?<=这[个点条])|(?<=这一点))(?:请|麻烦|你|帮我|给我|一定|务必|要|也|先)*(?:记住|牢记|"
+    r"记下来?|记一下|记着|别忘了|不要忘记|不要忘了|记得(?!.*[吗么]))"
     r"(?!了[吗没]|密码|我功能)了?(?:(?:这一?[点条个件]事?|这些|以下内容|一下)(?=[：:，,。！\s]|\Z))?[：:，,\s]*",
 )
 _FORGET = cue(
-    rf"\A{_ASKING}(?:forget(?: about| that| (?:what|everything) (?:i|we|you) (?:said|told you|decided|know) (?:about|on))?|"
+    rf"\A{_ASKING}(?:forget(?: about| that| (?:what|everything) (?:i|we|you) (?:said|told you|decided|"
+    r"know) (?:about|on))?|"
     r"(?:delete|remove|drop) (?:the|that|your) memory (?:about|that|of))[\s:]+(?P<what>.+)",
-    r"\A(?:请|麻烦|你|帮我|可以)*(?:忘掉|忘记(?!密码|了)|忘了(?=之前|刚才|那)|(?:别|不要|不用)再?记着?)(?:之前|刚才)?(?:我?说的|关于)?[：:，,\s]*(?P<zh>.+)",
+    r"\A(?:请|麻烦|你|帮我|可以)*(?:忘掉|忘记(?!密码|了)|忘了(?=之前|刚才|那)|(?:别|不要|不用)再?记着?)(?:之前|"
+    r"刚才)?(?:我?说的|关于)?[：:，,\s]*(?P<zh>.+)",
     r"\A(?:请|帮我)*把(?P<fronted>.+)忘(?:掉|了|记)",
 )
 _MOVING_ON = cue(

@@ -20,10 +20,13 @@ from memvault.capture.rules.topics import content_words, tools
 from memvault.text import has_cjk
 
 _REJECTED = cue(
-    r"(?:\binstead of|\brather than|\bover|(?:,| and| but) (?:not|never)|\b(?:don't|do not|never|not|no longer|won't|stop|avoid) "
-    r"(?:use|using|go with|going with)|\b(?:drop|dropping|ditch|remove|replace)|\b(?:switch|migrat|mov)\w* (?:away )?from) "
+    r"(?:\binstead of|\brather than|\bover|(?:,| and| but) (?:not|never)|"
+    r"\b(?:don't|do not|never|not|no longer|won't|stop|avoid) "
+    r"(?:use|using|go with|going with)|\b(?:drop|dropping|ditch|remove|replace)|"
+    r"\b(?:switch|migrat|mov)\w* (?:away )?from) "
     r"(?P<what>[^,;]+?)(?= (?:for|in|to|with|and|here|anymore|after all)\b|[,;]|\.?\Z)",
-    r"(?:而不是|不要再?(?:用|使用)|别再?用|不再?(?:用|使用)|放弃|代替|替代|弃用|从(?=.+(?:迁移|换|改)))(?P<zh>[^，。；]+?)(?=[，。；了]|迁移|换|改|\Z)",
+    r"(?:而不是|不要再?(?:用|使用)|别再?用|不再?(?:用|使用)|放弃|代替|替代|弃用|"
+    r"从(?=.+(?:迁移|换|改)))(?P<zh>[^，。；]+?)(?=[，。；了]|迁移|换|改|\Z)",
     r"\A(?:we )?(?:never|don't|do not) (?!use\b|go with)(?P<action>[^,;.]+)",
     r"把(?P<replaced>[^，。；]+?)(?=[换改][成为])",
 )

@@ -29,7 +29,8 @@ _FILLER = cue(
     r"\A(?:(?:ok(?:ay)?|yes(?: please)?|yeah|yep|no|nope|sure|fine|good|great|right|alright|well|hmm+|oh|hey|hi|cool|"
     r"thanks|wait|sorry|now|perfect|agreed|done|fixed|claude|one more thing|correction)\s*[,.:!;—–-]+\s*"
     r"|(?:ok(?:ay)?|and|also|but|so|then|oh|please|btw|by the way|fyi|actually|anyway|on second thoughts?|"
-    r"for the record|to be clear|just so you know|for future reference|scratch that|change of plans?|as a reminder)\b\s*[,:;—–-]*\s+"
+    r"for the record|to be clear|just so you know|for future reference|scratch that|change of plans?|"
+    r"as a reminder)\b\s*[,:;—–-]*\s+"
     r"|(?:好的?|好吧|行|嗯+|对了?|是的|可以|不对?|不行|哦|谢谢|等等|等一下|注意一下)[，,。！：:\s]+"
     r"|(?:那么|那就|那(?=我|咱|还是)|另外|还有|而且|但是|不过|所以|其实|算了|顺便说一下|请(?!求))[，,：:\s]*)+"
 )

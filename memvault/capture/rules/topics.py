@@ -29,7 +29,8 @@ _JOBS = {name: job for job, names in _RIVALS.items() for name in names.split()}
 _ALIASES = {"postgresql": "postgres", "mongo": "mongodb"}
 _NAME = re.compile(r"[a-z][a-z0-9]*")
 _EMPTY_WORDS = (
-    "use using go going let lets don't dont do not no never always instead rather decided decide agreed switch stick keep "
+    "use using go going let lets don't dont do not no never always instead rather decided decide agreed switch "
+    "stick keep "
     "prefer want like actually make need please yes ok here there now just also one thing stuff way it's that's again "
     "everywhere forget remember said change mind back option first second last anymore more longer but work fine"
 )

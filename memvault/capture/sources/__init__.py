@@ -18,6 +18,7 @@ from memvault.secrets import Scanner
 __all__ = ["read_file", "read_stream"]
 
 _READERS: tuple[type[Reader], ...] = (Gemini, Codex, ClaudeAi, ChatGpt, ClaudeCode, Messages)
+_OVERLAP = 1 << 16  # bytes before the offset that are parsed again, for tool calls still waiting on their results
 _EXPECTED = "give a Claude Code, Codex or Gemini CLI transcript, a claude.ai or ChatGPT export, or UTF-8 text"
 
 
@@ -95,13 +96,14 @@ class _Source:
     def read_lines(self, source: Iterable[Line], offset: int) -> Reading:
         end = offset
         for line in source:
-            if line.start < offset and self._can_resume():
+            if line.end < offset - _OVERLAP and self._can_resume():
                 self._replay(line)
+                end = line.end
                 continue
             record = parse(line.data)
             if record is None and not line.terminated:
                 break  # still being written
-            end = max(end, line.end)
+            end = line.end
             if record is not None or line.data is None or line.data.strip():
                 self._feed(record, line.number, keep=line.start >= offset)
         return self._finish(end if self._can_resume() else 0)

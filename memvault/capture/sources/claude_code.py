@@ -28,7 +28,7 @@ _ANSWER = re.compile(r'"([^"]{1,1000})"="(.{1,2000}?)"(?=, "|\.(?: |$)| \w+ \w+:
 _OUR_TOOL = re.compile(r"mcp__\w*memvault\w*__")
 _PLAN_FOOTER = "\nIf you need specific details from before exiting plan mode"
 _RECAP_HINT = " (disable recaps in /config)"
-_CONTEXT = (b"__memvault", b"_memvault__", b"AskUserQuestion", b'"TaskUpdate"', b'"subject"')
+_CONTEXT = (b"AskUserQuestion", b'"TaskUpdate"', b'"subject"')
 _SHORTEST_ARGUMENTS = 20  # bytes; anything shorter after a slash command is a parameter rather than a request
 
 
@@ -92,8 +92,9 @@ class ClaudeCode(Reader):
         results = [block for block in children(message, "content") if block.get("type") == "tool_result"]
         for index, result in enumerate(results):
             self._result(record, result, f"r{index}")
-        if _from_person(record):
-            self._typed("task" if record.get("isSidechain") else "prompt", message.get("content"))
+        content = message.get("content")
+        if (not results or len(results) < len(content or ())) and _from_person(record):
+            self._typed("task" if record.get("isSidechain") else "prompt", content)
 
     def _typed(self, kind: Kind, content: object) -> None:
         self.out.say(kind, "\n\n".join(filter(None, map(_typed_text, texts(content)))))

@@ -12,7 +12,7 @@ _CLIENT_PROSE = ("# AGENTS.md instructions", "<INSTRUCTIONS>", "<skill>", "<imag
 _IDE_REQUEST = "## My request for Codex:"
 _PATCHED_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|$)", re.MULTILINE)
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (\d+)$", re.MULTILINE)
-_CONTEXT = (b'"session_meta"', b'"turn_context"', b'"task_started"', b"__memvault")
+_CONTEXT = (b'"session_meta"', b'"turn_context"', b'"task_started"')
 
 
 class Codex(Reader):

@@ -22,7 +22,7 @@ _SHORTEST_PRIVATE = 8  # a shorter private text, such as "yes", would match all 
 _PERSON: tuple[Kind, ...] = ("prompt", "mid-turn", "refusal", "answer", "note")
 _SAFE_ID = re.compile(r"\w[\w.:-]{0,99}", re.ASCII)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_FAILURE_HINTS = ("FAIL", "rror", "ERR", "fatal:", "panic:", "Exception")
+_FAILURE_HINTS = ("FAIL", "E   ", "rror", "ERR", "fatal:", "panic:", "Exception")
 _FAILURE = re.compile(
     r"^[ \t]{0,8}(?:(?:--- )?FAIL(?:ED)?\b|E {3}\S|[\w.]{0,60}(?:Error|Exception):"
     r"|(?:error|ERROR|fatal|panic)(?:\[\w+\])?:|npm ERR!|\S{1,200}:\d+(?::\d+)?: error).*",
@@ -58,6 +58,8 @@ class Collector:
 
     def say(self, kind: Kind, text: str, about: str = "", part: str = "") -> None:
         """Add a message. `part` tells several messages of one record apart."""
+        if not text:
+            return
         self.learn(text, from_person=kind in _PERSON)
         if self.muted:
             return
@@ -195,7 +197,7 @@ class Reader(ABC):
 
     def has_context(self, line: bytes) -> bool:
         """Whether a line could change how later lines are read."""
-        return b"<memvault" in line or b"<private" in line
+        return b"memvault" in line or b"<private" in line
 
 
 def _safe_id(text: str) -> str:
@@ -204,8 +206,16 @@ def _safe_id(text: str) -> str:
 
 
 def _first_failure(output: str) -> str:
-    found = any(hint in output for hint in _FAILURE_HINTS) and _FAILURE.search(output)
-    return found[0] if found else ""
+    """The first line that reports a failure. Output is most of a transcript, so plain searches narrow it first."""
+    found = []
+    for hint in _FAILURE_HINTS:
+        end = 0
+        while end >= 0 and (position := output.find(hint, end)) >= 0:
+            if failure := _FAILURE.match(output, output.rfind("\n", 0, position) + 1):
+                found.append(failure)
+                break
+            end = output.find("\n", position)
+    return min(found, key=re.Match.start)[0] if found else ""
 
 
 def _limit(text: str) -> str:
