@@ -1,0 +1,239 @@
+"""Commands that talk to a remote, and those that settle what merging it left open."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memvault.api.project import Project
+from memvault.cli import common
+from memvault.cli.common import json_option, out, pass_project, print_json, say, warn
+from memvault.errors import InvalidInputError
+from memvault.text import one_line, plural, printable
+
+if TYPE_CHECKING:
+    from memvault.team.conflicts import Conflict
+    from memvault.team.differences import Difference
+    from memvault.team.incoming import Incoming
+    from memvault.team.outgoing import Outgoing
+    from memvault.team.syncing import Confirm, Synced
+
+_MOST_ARRIVALS = 20
+_KINDS = {
+    "text": "changed both ways",
+    "deletion": "edited by one person and forgotten by another",
+    "replacement": "each replaces the same memory",
+    "file": "a file changed both ways",
+}
+
+
+@click.command()
+@common.yes_option
+@click.option("--dry-run", is_flag=True, help="Fetch and merge, and only list what would leave.")
+@click.option("--scope", "scopes", type=common.SCOPE, multiple=True, help="Only this vault. Repeatable.")
+@click.option(
+    "--branch",
+    is_flag=False,
+    flag_value="",
+    metavar="[NAME]",
+    help="Push the team vault to this branch, for a pull request. The default is memories-YOUR-NAME.",
+)
+@json_option
+@pass_project
+def sync(
+    project: Project, yes: bool, dry_run: bool, scopes: tuple[str, ...], branch: str | None, as_json: bool
+) -> None:
+    """Merge the remote's memories, then push yours.
+
+    Commits hand edits, lists what is about to leave, and asks before pushing. Where two changes disagree, both are
+    kept: see `memvault conflicts`.
+    """
+
+    def confirm(outgoing: "Outgoing") -> bool:
+        _list_outgoing(outgoing)
+        return not dry_run and (yes or _ask(outgoing))
+
+    results = _sync(project, confirm, scopes, branch, as_json)
+    if branch is not None and (pushed := next((result.outgoing for result in results if result.pushed), None)):
+        say(f"Now open a pull request for the branch {pushed.branch}.")
+    if not dry_run and any(result.outgoing and not result.pushed for result in results):
+        advice = "run `memvault sync` when you are ready" if common.is_interactive() else "add --yes to push"
+        raise InvalidInputError(f"not everything was pushed, as it wasn't confirmed: {advice}")
+
+
+def join(project: Project, url: str, branch: str | None = None, scope: str = "team", yes: bool = False) -> None:
+    """`init --remote`: follow a remote, merge what it holds, and publish what is here.
+
+    Naming the remote is the request to publish. Without a terminal, only personal details hold that back.
+    """
+
+    def confirm(outgoing: "Outgoing") -> bool:
+        _list_outgoing(outgoing)
+        if yes or common.is_interactive():
+            return yes or _ask(outgoing)
+        return not outgoing.flags and not outgoing.is_forced
+
+    joined = project.team.join(url, branch, scope)
+    say(f"The {scope} vault follows {joined.remote} (branch {joined.branch}).")
+    _report_incoming(scope, joined.incoming)
+    if joined.pointer:
+        say(f"Commit {joined.pointer.name}, and a teammate's `memvault init` will offer this remote.")
+    if any(result.outgoing and not result.pushed for result in _sync(project, confirm, [scope])):
+        say("Nothing was published: run `memvault sync` when you are ready.")
+
+
+def _sync(
+    project: Project, confirm: "Confirm", scopes: Sequence[str], branch: str | None = None, as_json: bool = False
+) -> list["Synced"]:
+    from memvault.team.syncing import SyncError
+
+    results: list[Synced] = []
+    try:
+        results = project.team.sync(confirm, scopes=scopes, branch=branch)
+    except SyncError as error:
+        results = error.results
+        raise
+    finally:
+        for result in results:
+            _report(result)
+        if as_json and results:
+            print_json(results)
+    if open_count := len(project.team.conflicts()):
+        say(f"{plural(open_count, 'disagreement')} to settle, with both sides kept: see `memvault conflicts`.")
+    return results
+
+
+def _ask(outgoing: "Outgoing") -> bool:
+    question = "Overwrite the remote's history?" if outgoing.is_forced else "Push?"
+    return common.is_interactive() and click.confirm(question, err=True)
+
+
+def _list_outgoing(outgoing: "Outgoing") -> None:
+    say(f"To leave the {outgoing.scope} vault for {outgoing.remote} (branch {outgoing.branch}):")
+    for change in outgoing.changes:
+        say(_line(change))
+    if not outgoing.changes:
+        say("  commits that leave the files as the remote has them")
+    if outgoing.withheld:
+        count = plural(len(outgoing.withheld), "memory")
+        say(f"{count} forgotten before any push won't leave: pushing drops the text from this vault's history too.")
+    for flag in outgoing.flags:
+        warn(f"{flag}, in its text now or in an earlier version that leaves with it")
+    if outgoing.is_forced:
+        warn("this finishes a purge, and so overwrites the remote's history")
+
+
+def _report(result: "Synced") -> None:
+    _report_incoming(result.scope, result.incoming)
+    if result.pushed and result.outgoing:
+        say(f"Pushed the {result.scope} vault to {result.remote}{_counts(result.outgoing.changes)}.")
+    elif not result.error and not result.outgoing:
+        say(f"The {result.scope} vault is up to date.")
+
+
+def _report_incoming(scope: str, incoming: "Incoming") -> None:
+    if incoming.finished:
+        say(f"Finished the {incoming.finished} that git had left halfway in the {scope} vault.")
+    if incoming.changes:
+        say(f"Merged into the {scope} vault{_counts(incoming.changes)}.")
+    for change in incoming.changes[:_MOST_ARRIVALS]:
+        say(_line(change))
+    if len(incoming.changes) > _MOST_ARRIVALS:
+        say(f"  and {len(incoming.changes) - _MOST_ARRIVALS} more: see `memvault log`")
+    if incoming.purged:
+        say(f"A teammate purged {', '.join(incoming.purged)}: erased from the history here too.")
+    for path in incoming.left_out:
+        warn(f"{one_line(path)} on the remote is a link or otherwise can't be a note, and was left out")
+    if incoming.tooling:
+        names = one_line(", ".join(incoming.tooling), 1000)
+        warn(f"the remote changed {names}: read the change before you run mkdocs, pre-commit or other tools there")
+
+
+def _line(change: "Difference") -> str:
+    return f"  {change.action:8} " + one_line(f"{change.id} {change.title}" if change.id else change.path, 130)
+
+
+def _counts(changes: Sequence["Difference"]) -> str:
+    counts = Counter(change.action for change in changes if change.id)
+    return ": " + ", ".join(f"{plural(count, 'memory')} {action}" for action, count in counts.items()) if counts else ""
+
+
+@click.command()
+@json_option
+@pass_project
+def conflicts(project: Project, as_json: bool) -> None:
+    """List the disagreements that merges kept both sides of."""
+    found = project.team.conflicts()
+    if as_json:
+        return print_json(found)
+    out("\n\n".join(map(_described, found))) if found else say("No disagreements.")
+    return say("\nKeep a side with `memvault resolve ID`, or all with --both.") if found else None
+
+
+def _described(conflict: "Conflict") -> str:
+    """The sides, with only the keys on which they differ."""
+    from memvault.team.conflicts import compared
+
+    lines = [click.style(f"{conflict.kind}, in the {conflict.scope} vault: {_KINDS[conflict.kind]}", bold=True)]
+    names = conflict.ids or [one_line(printable(path)) for path in conflict.paths]
+    for number, (name, text) in enumerate(zip(names, compared(conflict), strict=True), start=1):
+        lines.append(f"{number}. {click.style(name, fg='yellow')}")
+        lines += [f"     {line}".rstrip() for line in printable(text).splitlines()]
+    return "\n".join(lines)
+
+
+@click.command()
+@click.argument("side", metavar="[ID]", required=False, shell_complete=common.complete_id)
+@click.option("--keep", metavar="ID", help="The same as the argument.")
+@click.option("--both", is_flag=True, help="Keep all sides, as separate memories.")
+@click.option("--text", metavar="TEXT", help="Give the kept side this text.")
+@json_option
+@pass_project
+def resolve(project: Project, side: str | None, keep: str | None, both: bool, text: str | None, as_json: bool) -> None:
+    """Settle a disagreement by keeping the side with this id.
+
+    Without an id, goes through the open disagreements and asks. What is dropped stays in git's history.
+    """
+    if both and text is not None:
+        raise click.UsageError("give --both or --text, not the two")
+    if chosen := keep or side:
+        settled = [project.team.resolve(chosen, both=both, text=text)]
+    elif common.is_interactive() and not both and text is None:
+        settled = [conflict for conflict in project.team.conflicts() if _ask_and_resolve(project, conflict)]
+    else:
+        raise click.UsageError("give the id of the side to keep: `memvault conflicts` lists them")
+    if as_json:
+        print_json(settled)
+    say(f"Settled {plural(len(settled), 'disagreement')}." + " `memvault sync` tells the others." * bool(settled))
+
+
+def _ask_and_resolve(project: Project, conflict: "Conflict") -> bool:
+    sides = {str(number): name for number, name in enumerate(conflict.ids or conflict.paths, start=1)}
+    click.echo(f"\n{_described(conflict)}", err=True)
+    choices = click.Choice([*sides, *["both"] * bool(conflict.ids), "skip"], case_sensitive=False)
+    answer = click.prompt("Keep", type=choices, default="skip", err=True)
+    if answer != "skip":
+        project.team.resolve(sides.get(answer, sides["1"]), both=answer == "both")
+    return bool(answer != "skip")
+
+
+@click.command(hidden=True)
+@pass_project
+def fetch(project: Project) -> None:
+    """Fetch without prompting, and merge what is clean. A conversation's start runs this."""
+    project.team.fetch()
+
+
+@click.command("merge-driver", hidden=True)
+@click.argument("versions", nargs=3, type=click.Path(exists=True, path_type=Path))
+@click.argument("path")
+def merge_driver(versions: tuple[Path, Path, Path], path: str) -> None:
+    """Merge one memory for a plain `git pull`, given git's base, ours and theirs."""
+    from memvault.team.merge.files import merge_for_git
+
+    if not merge_for_git(*versions, path):
+        say(f"memvault: the two versions of {one_line(path)} disagree: run `memvault sync` to keep both")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Memory shared over git: review, sync, and merges that keep disagreement."""

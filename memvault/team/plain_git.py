@@ -1,0 +1,129 @@
+"""Living with plain git: settings that make `git pull` and `git push` work, and finishing what they left undone."""
+
+import shlex
+from collections import defaultdict
+
+from memvault import files
+from memvault.errors import GitError, InvalidInputError
+from memvault.team.merge.files import merge_file
+from memvault.team.merge.memories import marked_sides
+from memvault.team.objects import File, Objects, Tree
+from memvault.team.remote import Remote, local_settings
+from memvault.vault import Vault
+
+_DEFAULTS = {
+    "push.default": "upstream",  # the remote's branch may be named otherwise
+    "pull.rebase": "false",
+    "pull.ff": "true",
+    "merge.renames": "false",  # short memories look alike, and git would merge an edit into the wrong one
+    "core.symlinks": "false",
+    "submodule.recurse": "false",
+    "fetch.recursesubmodules": "false",
+}
+_LENT_IDENTITY = "memvault.lentidentity"
+# .git/info/attributes outranks a pulled .gitattributes, which could otherwise choose programs to run.
+_NO_FILTERS = "* !filter"
+_ATTRIBUTES = ("* !diff !merge !ident !working-tree-encoding", "/memories/**/*.md merge=memvault")
+_BASE, _OURS, _THEIRS = "123"
+
+
+def configure(vault: Vault, remote: Remote) -> None:
+    """Set what a clone doesn't bring with it. A choice that the user made in this repository stays."""
+    settings = local_settings(vault.git)
+    branch = vault.git.run("symbolic-ref", "--short", "HEAD")
+    wanted = {key: settings.get(key, value) for key, value in _DEFAULTS.items()} | {
+        f"branch.{branch}.remote": remote.name,
+        f"branch.{branch}.merge": f"refs/heads/{remote.branch}",
+        "merge.memvault.driver": f"{shlex.join(files.COMMAND).replace('%', '%%')} merge-driver -- %O %A %B %P",
+    }
+    for key, value in wanted.items():
+        if settings.get(key) != value:
+            vault.git.run("config", "--local", "--replace-all", key, value)
+    _lend_identity(vault, settings)
+    has_own_filter = any(key.startswith("filter.") for key in settings)  # such as git-crypt's
+    path = vault.path / ".git" / "info" / "attributes"
+    old = files.read_text(path).splitlines() if path.exists() else []
+    ours = [*([] if has_own_filter else [_NO_FILTERS]), *_ATTRIBUTES]
+    new = [*ours, *(line for line in old if line not in (_NO_FILTERS, *_ATTRIBUTES))]
+    if new != old:
+        files.write_atomic(path, "\n".join(new) + "\n")
+
+
+def finish(vault: Vault, objects: Objects) -> str | None:
+    """Finish a merge, rebase or cherry-pick that git stopped in, and name it. The caller holds the lock."""
+    first = vault.unfinished()
+    if _settle_files(vault, objects) and not first:
+        return "stash"
+    while step := vault.unfinished():
+        if step == "rebase":  # which goes on only from a clean work tree
+            _stage(vault, vault.git.names("diff", "--name-only", "-z"))
+        if step == "rebase" or (vault.path / ".git" / "sequencer").exists():
+            command = [step, "--continue"]
+        else:
+            command = ["commit", "--no-edit", "--allow-empty", "--cleanup=strip"]
+        done = vault.git.call(*vault.commit_options, *command, env={"GIT_EDITOR": "true"})
+        if not _settle_files(vault, objects) and done.returncode:
+            raise GitError(f"the {step} in {vault.path} can't be finished: run `git {step} --abort` there, then sync")
+    return first
+
+
+def _lend_identity(vault: Vault, settings: dict[str, str]) -> None:
+    """`git pull` can't merge without a name. The vault has one of its own for as long as the user has none."""
+    lent = settings.get(_LENT_IDENTITY, "").split()
+    listing = vault.git.run("config", "--show-scope", "--get-regexp", r"^user\.(name|email)$", check=False)
+    known = {tuple(line.split()[:2]) for line in listing.splitlines()}
+    for key, value in zip(("user.name", "user.email"), vault.identity, strict=True):
+        scopes = {scope for scope, name in known if name == key}
+        if not scopes:
+            vault.git.run("config", "--local", key, value)
+            lent.append(key)
+        elif key in lent and scopes - {"local"}:
+            vault.git.run("config", "--local", "--unset-all", key, check=False)
+            lent.remove(key)
+    if lent != settings.get(_LENT_IDENTITY, "").split():
+        vault.git.run("config", "--local", _LENT_IDENTITY, " ".join(lent))
+
+
+def _settle_files(vault: Vault, objects: Objects) -> bool:
+    """Merge each file that git couldn't, unless the user has since. Says whether there were any."""
+    conflicted: dict[str, Tree] = defaultdict(dict)
+    for line in vault.git.names("ls-files", "--unmerged", "-z"):
+        details, _, path = line.partition("\t")
+        mode, blob, stage = details.split()
+        conflicted[path][stage] = File(mode, blob)
+    if vault.unfinished():  # markers that were staged as they were
+        for path in vault.git.names("diff", "--cached", "--name-only", "--no-ext-diff", "-G^<{7} ", "-z"):
+            conflicted.setdefault(path, {})
+    settled = [path for path, stages in conflicted.items() if _settle_file(vault, objects, path, stages)]
+    return bool(settled)
+
+
+def _settle_file(vault: Vault, objects: Objects, path: str, stages: Tree) -> bool:
+    file = vault.file(path)
+    content = file.read_bytes() if file.is_file() else None
+    ours, theirs = stages.get(_OURS), stages.get(_THEIRS)
+    if content and (sides := marked_sides(content.decode(errors="surrogateescape"))):
+        ours, theirs = (objects.write(side.encode(errors="surrogateescape")) for side in sides)
+    elif not stages:
+        return False
+    elif content is None or content.splitlines() not in [
+        objects.read(side).splitlines() for side in (ours, theirs) if side
+    ]:
+        _stage(vault, [path])  # the user settled it
+        return True
+    published, local = (ours, theirs) if vault.unfinished() != "merge" else (theirs, ours)
+    merged = merge_file(objects, path, stages.get(_BASE), published, local)
+    for place in sorted(merged, key=lambda place: place == path):  # the file that holds both sides goes last
+        files.write_atomic(vault.file(place), objects.read(merged[place]))
+    if path not in merged:
+        file.unlink()
+    _stage(vault, [*merged, path])
+    return True
+
+
+def _stage(vault: Vault, paths: list[str]) -> None:
+    for path in paths:
+        if objection := vault.objection(path):
+            raise InvalidInputError(f"git stopped halfway, and {vault.path / path} can't be committed: {objection}")
+    names = "".join(f"{path}\0" for path in paths)
+    vault.git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)

@@ -1,0 +1,78 @@
+"""What must not travel with a memory when it goes from one person to the team."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memvault.memory import codec
+from memvault.memory.record import Memory
+from memvault.secrets import Scanner, drop_private
+
+KEPT_KEY = "share"  # `share: never` marks a private memory that was reviewed and kept
+
+_SOURCE_KEYS = ("agent", "conversation", "turn", "time")
+_LOCAL_KEYS = (KEPT_KEY, "evidence", "quote", "quotes", "transcript", "transcript_path", "cwd")
+_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
+
+
+class Flag(NamedTuple):
+    """A personal detail in a memory: an e-mail address, a phone number, a private host or a home folder."""
+
+    id: str
+    rule: str
+    fingerprint: str
+
+    def __str__(self) -> str:
+        return f"{self.id} holds a personal detail: {self.rule} [{self.fingerprint}]"
+
+
+def personal_details(scanner: Scanner, memory: Memory) -> list[Flag]:
+    """What a person should look at before the memory leaves."""
+    text = codec.render(memory._replace(author=""))
+    findings = set(found := scanner.scan(text, personal=True)) - set(scanner.scan(text) if found else ())
+    return sorted({Flag(memory.id, finding.rule, finding.fingerprint) for finding in findings})
+
+
+def for_others(memory: Memory, roots: Sequence[Path]) -> Memory:
+    """The memory without quotes, private spans and this machine's paths. `roots` are the project's checkouts."""
+    places = [(_folder_pattern(root), "") for root in sorted(roots, key=lambda root: -len(str(root)))]
+    if Path.home() != Path.home().parent:
+        places.append((_folder_pattern(Path.home()), "~"))
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: clean(item) for key, item in value.items() if key.lower() not in _LOCAL_KEYS}
+        if isinstance(value, list | tuple):
+            return tuple(map(clean, value))
+        if not isinstance(value, str):
+            return value
+        for pattern, name in places:
+            value = _shortened(pattern, name, value)
+        return drop_private(value)
+
+    body = clean(memory.body)
+    is_title_derived = memory.title == codec.title_from(memory.body)  # it may end in half a path
+    source = {key: value for key, value in memory.source.items() if key in _SOURCE_KEYS}
+    cites = (cite._replace(path=clean(cite.path)) for cite in memory.cites)
+    return memory._replace(
+        title=codec.title_from(body) if is_title_derived else clean(memory.title),
+        body=body,
+        tags=clean(memory.tags),
+        keywords=clean(memory.keywords),
+        paths=tuple(path for path in clean(memory.paths) if not _ABSOLUTE.match(path)),
+        cites=tuple(cite for cite in cites if not _ABSOLUTE.match(cite.path)),
+        source={key: value for key, value in source.items() if not _ABSOLUTE.match(str(value))},
+        extra=clean(memory.extra),
+        updated="",
+    )
+
+
+def _folder_pattern(folder: Path) -> re.Pattern[str]:
+    spellings = "|".join(re.escape(name) for name in {str(folder), folder.as_posix(), str(folder.resolve())})
+    return re.compile(rf"(?<![A-Za-z0-9_.-])(?:{spellings})(?:([/\\])(?=\S)|[/\\]?(?![A-Za-z0-9_-]|\.\w))")
+
+
+def _shortened(pattern: re.Pattern[str], name: str, text: str) -> str:
+    """The text with `name` for a folder. Without a name, paths inside it become relative."""
+    return pattern.sub(lambda match: (name and name + match[1]) if match[1] else name or ".", text)

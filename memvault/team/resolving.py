@@ -1,0 +1,112 @@
+"""Settling a disagreement. What is dropped stays in git's history."""
+
+from collections.abc import Sequence
+
+from memvault.errors import InvalidInputError, NotFoundError
+from memvault.keep.changes import chain
+from memvault.memory import codec
+from memvault.memory.record import Memory
+from memvault.store import Store
+from memvault.team.conflicts import FILE, Conflict, conflicts, role
+from memvault.team.merge.memories import DELETION, KIND_KEY, TEXT
+from memvault.vault import Change
+
+_ORIGIN = "resolve"
+
+
+def find(store: Store, side: str) -> tuple[Conflict, str]:
+    """The disagreement that has this id, id prefix or file as a side, and the side's path."""
+    open_conflicts = conflicts(store)
+    for conflict in open_conflicts:
+        if conflict.kind == FILE and side in conflict.paths:
+            return conflict, side
+    memory = store.get(side)
+    for conflict in open_conflicts:
+        if memory.id in conflict.ids:
+            return conflict, memory.path
+    raise NotFoundError(f"{memory.id} is in no disagreement: `memvault conflicts` lists those that are open")
+
+
+def resolve(store: Store, side: str, *, both: bool = False, text: str | None = None) -> Conflict:
+    """Keep one side, with a new `text` if given, or keep all as separate memories. Gives what was settled."""
+    vault = store.vault(find(store, side)[0].scope)
+    with vault.change("", _ORIGIN) as change:
+        conflict, path = find(store, side)  # as it is now that nobody else can write
+        if conflict.kind == FILE:
+            _keep_file(change, conflict, path, is_plain=not both and text is None)
+            return conflict
+        kept = conflict.sides[conflict.paths.index(path)]
+        change.subject = f"Resolve the disagreement over {conflict.sides[0].id}"
+        if both:
+            _keep_all(change, conflict.sides)
+        elif role(kept) != DELETION:
+            _keep_one(change, conflict.sides, kept, text)
+        elif text is None:
+            _keep_deletion(change, conflict.sides, kept)
+        else:
+            raise InvalidInputError(f"{kept.id} stands for a deletion and has no text: give {kept.disputes[0]}")
+    return conflict
+
+
+def _keep_one(change: Change, sides: Sequence[Memory], kept: Memory, text: str | None) -> None:
+    """The kept text takes the id that others know the memory by. Rival memories are superseded, not deleted."""
+    original = _original(sides, kept)
+    others = [side for side in sides if not role(side) and side.id != original.id]
+    file = codec.revise(change.vault.read(kept.path), id=original.id, disputes=(), **{KIND_KEY: None})
+    if others:
+        file = codec.revise(file, supersedes=tuple(dict.fromkeys((*chain(others), *kept.supersedes))))
+    if text is not None:
+        body = codec.clean(body=text)["body"]
+        if not body:
+            raise InvalidInputError("the new text is empty: write some, or choose a side")
+        # A title that was never chosen, or that the sides disagree on, would go on stating an old text.
+        is_stale = kept.title == codec.title_from(kept.body) or any(
+            role(s) == TEXT and s.title != original.title for s in sides
+        )
+        file = codec.revise(file, body=body, **({"title": codec.title_from(body)} if is_stale else {}))
+    if file != change.vault.read(original.path):
+        change.write(original.path, codec.stamp(file, original), original.id)
+    for side in sides:
+        if role(side) and side.id != original.id:
+            change.remove(side.path, side.id)
+    for other in others:
+        change.update(other, disputes=())
+
+
+def _keep_all(change: Change, sides: Sequence[Memory]) -> None:
+    """Only the first goes on replacing what several did, so that they are rivals no more."""
+    replaced: set[str] = set()
+    for side in sides:
+        if role(side) == DELETION:
+            change.remove(side.path, side.id)
+            continue
+        if role(side):
+            change.write(side.path, codec.revise(change.vault.read(side.path), **{KIND_KEY: None}), side.id)
+        change.update(side, disputes=(), supersedes=[id for id in side.supersedes if id not in replaced])
+        replaced.update(side.supersedes)
+
+
+def _keep_deletion(change: Change, sides: Sequence[Memory], note: Memory) -> None:
+    """Forget the memory with all its second texts. The person who first forgot it archived what it replaced."""
+    gone = {note.id, *note.disputes}
+    for side in sides:  # originals come before their copies
+        if side.id in gone or (role(side) and gone.intersection(side.disputes)):
+            gone.add(side.id)
+            change.remove(side.path, side.id)
+
+
+def _keep_file(change: Change, conflict: Conflict, path: str, *, is_plain: bool) -> None:
+    original, copy = conflict.paths
+    if not is_plain:
+        raise InvalidInputError(f"{original} is no memory: edit it by hand, then run `memvault resolve {original}`")
+    change.subject = f"Resolve the disagreement over {original}"
+    if path == copy:
+        change.write(original, change.vault.read(copy))
+    change.remove(copy)
+
+
+def _original(sides: Sequence[Memory], memory: Memory) -> Memory:
+    by_id = {side.id: side for side in sides}
+    while role(memory) == TEXT and memory.disputes[0] in by_id:
+        memory = by_id.pop(memory.disputes[0])
+    return memory

@@ -1,0 +1,120 @@
+"""One vault's sync: pull, show what would leave, and push, starting over if someone else pushed first."""
+
+import random
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from memvault import files
+from memvault.errors import BusyError, GitError, MemvaultError, SecretError
+from memvault.history.purged import purged_at
+from memvault.store import Store
+from memvault.team import background, outgoing, purge
+from memvault.team.conflicts import tidy
+from memvault.team.incoming import Incoming, NeedsSyncError, merge_fetched, merge_if_clean, pull
+from memvault.team.outgoing import Outgoing
+from memvault.team.remote import Remote, RemoteError
+from memvault.vault import Vault
+
+ATTEMPTS = 10
+
+Confirm = Callable[[Outgoing], bool]
+
+
+class Synced(NamedTuple):
+    """What a sync did to one vault. `outgoing` is what was to leave, whether or not it was `pushed`."""
+
+    scope: str
+    remote: str
+    incoming: Incoming = Incoming()
+    outgoing: Outgoing | None = None
+    pushed: bool = False
+    error: str | None = None  # why it stopped; what arrived before that is merged all the same
+
+
+class SyncError(GitError):
+    """A vault couldn't be synced. `results` says what happened to each."""
+
+    def __init__(self, results: list[Synced]) -> None:
+        failed = [result for result in results if result.error]
+        named = [f"{result.scope} vault: {result.error}" for result in failed]
+        super().__init__("; ".join(named) if len(results) > 1 else failed[0].error)
+        self.results = results
+
+
+def personal_branch(vault: Vault) -> str:
+    """The branch for this user's pull requests. It stays the same, so a later push updates an open request."""
+    return "-".join(["memories", *re.findall(r"[^\W_]+", vault.identity[0].lower())])
+
+
+def sync(store: Store, vault: Vault, remote: Remote, confirm: Confirm, branch: str | None = None) -> Synced:
+    """Merge the remote's changes and, if `confirm` agrees, push ours to its branch or to `branch`."""
+    incoming = pull(store, vault)
+    remote = Remote.of(vault) or remote
+    background.set_notice(vault.path, None)
+    confirmed = None
+    for attempt in range(ATTEMPTS):
+        tidy(store, vault)
+        leaving = outgoing.plan(vault, remote, incoming, branch)
+        result = Synced(vault.scope, remote.label, incoming, leaving)
+        if leaving is None or not ((confirmed and leaving.is_within(confirmed)) or confirm(leaving)):
+            return result
+        confirmed = leaving
+        try:
+            if _push(store, vault, remote, incoming, leaving):
+                return result._replace(pushed=True)
+        except (RemoteError, SecretError) as error:
+            if isinstance(error, SecretError) or branch or not _has_moved(remote, incoming.tip):
+                return result._replace(error=str(error))
+            time.sleep(random.uniform(0, 0.05 * attempt))
+        incoming = _both(incoming, merge_fetched(store, vault, remote))
+    return result._replace(incoming=incoming, error="others kept pushing first: run `memvault sync` again")
+
+
+def fetch_unattended(store: Store, vault: Vault, remote: Remote) -> None:
+    """Fetch, and merge if that is clean. Otherwise leave a notice for the next conversation's start."""
+    with suppress(BusyError), files.lock(vault.path / ".git" / "memvault-fetch-lock", timeout=0):
+        reason = "the remote couldn't be reached"
+        try:
+            remote.fetch(unattended=True)
+            reason = "what was fetched couldn't be merged"
+            merge_if_clean(vault, remote)
+        except NeedsSyncError as error:
+            background.set_notice(vault.path, str(error))
+        except (MemvaultError, OSError) as error:
+            store.log(f"background fetch of the {vault.scope} vault: {error}")
+            background.set_notice(vault.path, reason)
+        else:
+            background.set_notice(vault.path, None)
+
+
+def _push(store: Store, vault: Vault, remote: Remote, incoming: Incoming, leaving: Outgoing) -> bool:
+    commit = outgoing.make_ready(vault, remote, incoming, leaving)
+    if commit is None:
+        return False
+    if leaving.is_forced and leaving.branch == remote.branch:
+        purged = purged_at(vault, commit) - purged_at(vault, remote.tracking_ref)
+        remote.push(commit, replacing=incoming.tip)
+        purge.sweep(store, vault, purged)
+    elif commit != incoming.tip:
+        remote.push(commit, branch=leaving.branch)
+    return True
+
+
+def _has_moved(remote: Remote, tip: str | None) -> bool:
+    """Whether a failed push lost a race. Servers word that in too many ways to tell from the message."""
+    try:
+        return remote.fetch() != tip
+    except RemoteError:
+        return False
+
+
+def _both(first: Incoming, second: Incoming) -> Incoming:
+    return second._replace(
+        changes=tuple(dict.fromkeys(first.changes + second.changes)),
+        left_out=tuple(dict.fromkeys(first.left_out + second.left_out)),
+        purged=first.purged + second.purged,
+        finished=first.finished,
+    )
