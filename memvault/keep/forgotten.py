@@ -1,0 +1,63 @@
+"""What the user forgot, kept as hashes only, so that capture doesn't bring it back."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cached_property
+
+from memvault import files
+from memvault.archive import Archive
+from memvault.keep import handoffs
+from memvault.memory.record import Memory, now
+from memvault.similarity import words
+from memvault.store import Store
+
+
+class Forgotten:
+    """The record of one project, and that of the global vault."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._own = store.state / "forgotten.json"
+        self._global = store.home / "forgotten.json"
+
+    def note(self, memory: Memory) -> None:
+        """Record a memory as forgotten, and take it out of its conversation's hand-off. Hold no vault's lock."""
+        evidence = Archive(self._store).evidence(memory.id)
+        marks = [_hash("id", memory.id)]
+        if memory.type != "summary":
+            marks += _text_marks(memory.title, memory.body, evidence.quote if evidence else "")
+            if turn := memory.source.get("turn"):
+                marks.append(_hash("turn", f"{memory.source.get('conversation')} {turn}"))
+        file = self._global if memory.scope == "global" else self._own
+        with files.lock(file.with_suffix(".lock")):
+            files.write_json(file, files.read_json(file) | dict.fromkeys(marks, now()))
+        self.__dict__.pop("_marks", None)
+        handoffs.withdraw(self._store, [memory], "forget")
+
+    def when(self, *texts: str) -> str:
+        """When a memory that said one of these things was last forgotten; empty if none was."""
+        return max((self._marks.get(mark, "") for mark in _text_marks(*texts)), default="")
+
+    def has_id(self, id: str) -> bool:
+        """Whether the memory with this id was forgotten."""
+        return _hash("id", id) in self._marks
+
+    def has_turn(self, conversation: str, turn: str) -> bool:
+        """Whether a forgotten memory was drawn from this turn."""
+        return _hash("turn", f"{conversation} {turn}") in self._marks
+
+    @cached_property
+    def _marks(self) -> dict[str, str]:
+        return files.read_json(self._global) | files.read_json(self._own)
+
+
+def _text_marks(*texts: str) -> Iterator[str]:
+    """A single word, such as the "yes" that a decision quotes, identifies nothing."""
+    for text in texts:
+        said = [word for word in words(text) if word != ","]
+        if len(said) > 1:
+            yield _hash("text", " ".join(said))
+
+
+def _hash(kind: str, text: str) -> str:
+    return hashlib.sha256(f"{kind} {text}".encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,36 @@
+"""Find the few memories worth comparing with a text. `add` does this, so it scans the catalogue and opens no index."""
+
+import re
+
+from memvault.index.filter import ACTIVE, Filter
+from memvault.memory.record import Memory
+from memvault.similarity import words
+from memvault.store import Store
+
+_MOST_PIECES = 16
+_MOST_MEMORIES = 40
+_STEM_LENGTH = 5
+_TITLE, _BODY = (f"json_extract(data, '$[{Memory._fields.index(field)}]')" for field in ("title", "body"))
+
+
+def lookalikes(store: Store, text: str, filter: Filter = ACTIVE) -> list[Memory]:
+    """The memories that share most pieces of `text`, best first. Summaries are left out."""
+    pieces = _pieces(text)
+    shared = " + ".join(["0", *["(instr(text, ?) > 0)"] * len(pieces)])
+    # "LIMIT -1" keeps SQLite from working out `text` again for each piece.
+    sql = f"""SELECT row FROM (
+            SELECT row, {shared} AS shared, abs(length(text) - ?) AS distance FROM (
+                SELECT row, lower({_TITLE} || ' ' || {_BODY}) AS text FROM content JOIN memory USING (row)
+                WHERE type != 'summary' LIMIT -1) LIMIT -1)
+        WHERE shared >= ? ORDER BY shared DESC, distance, row DESC LIMIT ?"""
+    catalogue = store.catalogue
+    rows = [row for (row,) in catalogue.query(sql, [*pieces, len(text), len(pieces) // 3, _MOST_MEMORIES])]
+    found = catalogue.load(rows, filter)
+    return [found[row] for row in rows if row in found]
+
+
+def _pieces(text: str) -> list[str]:
+    """Numbers, the starts of the longest words, and letters of other scripts."""
+    found = dict.fromkeys(re.findall(r"[0-9]+|[a-z]+|[^\W\x00-\x7f]", text[:2000].lower()))
+    telling = sorted((piece for piece in found if words(piece)), key=lambda piece: (not piece.isdigit(), -len(piece)))
+    return [piece[:_STEM_LENGTH] for piece in telling[:_MOST_PIECES]]
