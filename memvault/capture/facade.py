@@ -1,0 +1,111 @@
+"""The Python API of capture."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, closing, nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from memvault import projects
+from memvault.archive import Archive, Passage
+from memvault.capture import queue
+from memvault.capture.ledger import Ledger
+from memvault.errors import InvalidInputError
+from memvault.model import Budget
+from memvault.store import Store
+
+if TYPE_CHECKING:
+    from memvault.capture.ingest import Report
+    from memvault.capture.plan import Plan
+    from memvault.memory.record import Memory
+
+Progress = Callable[[list[Any], str], AbstractContextManager[Iterable[Any]]]  # given the items and a label
+
+
+def _quietly(items: list[Any], label: str) -> AbstractContextManager[Iterable[Any]]:
+    return nullcontext(items)
+
+
+class Capture:
+    """Turning conversations into memories. `ingest` does it in one step; a `plan` shows the cost first."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def ingest(self, *sources: str | PathLike[str] | BinaryIO) -> "Report":
+        """Capture what is new in files or binary streams, and whatever else is queued."""
+        return self.run(self.plan(*sources))
+
+    def plan(self, *sources: str | PathLike[str] | BinaryIO, progress: Progress = _quietly) -> "Plan":
+        """Read transcripts, exports or plain text, and estimate the work."""
+        from memvault.capture import ingest
+
+        given = [Path(source) if isinstance(source, str | PathLike) else source for source in sources]
+        with progress(given, "Reading") as items:
+            return ingest.plan_sources(self._store, items)
+
+    def plan_backfill(self, progress: Progress = _quietly) -> "Plan":
+        """Read this project's Claude Code conversations, in all worktrees and from before `init` too."""
+        from memvault.capture import ingest
+
+        return ingest.plan_backfill(self._store, progress)
+
+    def plan_again(self, *conversations: str) -> "Plan":
+        """Plan to extract archived conversations once more: those whose ids start so, or all."""
+        from memvault.capture import ingest
+
+        return ingest.plan_again(self._store, conversations)
+
+    def preview(self, plan: "Plan") -> list["Memory"]:
+        """What `rules` finds in a plan's turns. Nothing is saved, and no model is called."""
+        from memvault.capture import ingest
+
+        return ingest.preview(self._store, plan)
+
+    def run(self, plan: "Plan", progress: Progress = _quietly) -> "Report":
+        """Carry out a plan. What fails stays queued, and the report says why."""
+        from memvault.capture import ingest
+
+        return ingest.run(self._store, plan, progress)
+
+    def work(self) -> None:
+        """Deal with what hooks have queued, unless another process is doing so."""
+        from memvault.capture import worker
+
+        self._store.require_project()
+        worker.work(self._store)
+
+    def pause(self, *kinds: str, everywhere: bool = False) -> None:
+        """Turn "capture", "recall" or both off. What is said meanwhile is never captured."""
+        self._switch(kinds, on=False, everywhere=everywhere)
+
+    def resume(self, *kinds: str, everywhere: bool = False) -> None:
+        """Undo `pause`."""
+        self._switch(kinds, on=True, everywhere=everywhere)
+
+    def search(self, query: str, limit: int = 10) -> list[Passage]:
+        """The archived turns that best match plain text."""
+        self._store.require_project()
+        return Archive(self._store).search(query, limit)
+
+    def status(self) -> dict[str, Any]:
+        """The extractor, the jobs `pending` (queued or running), the `problems` that hold them up, and `spending`."""
+        store, settings = self._store, self._store.settings
+        queued = {job.transcript for job in queue.jobs(store)}  # first: a job is deleted only once it is in the ledger
+        with closing(Ledger(store.state)) as ledger:
+            due = ledger.due()
+        return {
+            "extractor": settings.extractor,
+            "model": None if settings.extractor == "rules" else settings.model,
+            "pending": len(queued) + len(due),
+            "problems": list(dict.fromkeys(entry.reason for entry in due if entry.problem)),
+            "spending": Budget(store.home, settings.daily_cap).today(),
+        }
+
+    def _switch(self, kinds: tuple[str, ...], *, on: bool, everywhere: bool) -> None:
+        from memvault.capture import pauses
+
+        if not set(kinds) <= set(projects.SWITCHES):
+            raise InvalidInputError(f"only {' and '.join(projects.SWITCHES)} can be paused: name one, or none for both")
+        for kind in kinds or projects.SWITCHES:
+            pauses.switch(self._store, kind, on=on, everywhere=everywhere)

@@ -1,0 +1,60 @@
+"""From a reading of a source to turns that wait in the archive. Only what is new and was freely said gets in."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memvault.archive import Archive
+from memvault.capture import pauses
+from memvault.capture.dialogue import Conversation, Turn
+from memvault.capture.ledger import Ledger
+from memvault.store import Store
+
+
+class News(NamedTuple):
+    """What is new in one conversation."""
+
+    conversation: str
+    turns: list[Turn]
+    parent: str = ""  # the conversation that the rest was copied from
+    withheld: int = 0  # turns left out because capture was paused
+
+
+class Intake:
+    """Sifts conversations against the ledger."""
+
+    def __init__(self, store: Store, ledger: Ledger) -> None:
+        self._store = store
+        self._ledger = ledger
+
+    def sift(self, conversations: Iterable[Conversation], since: str = "") -> list[News]:
+        """The new turns of each conversation, from `since` on. Call it after reading, so that no pause is missed."""
+        for transcript, stamp, turns in list(pauses.withheld_turns(self._store, self._ledger)):
+            self._ledger.withhold(turns)
+            self._ledger.set_stamp("withheld", transcript, stamp)
+        periods = pauses.paused_periods(self._store)
+        return [self._sift(conversation, since, periods) for conversation in conversations]
+
+    def accept(self, news: Iterable[News], path: str) -> None:
+        """Archive new turns and record them as waiting. A crash in between only repeats the first step."""
+        for item in news:
+            if item.turns:
+                Archive(self._store).add(item.conversation, (turn.to_json() for turn in item.turns))
+                self._ledger.add(item.turns, path, item.parent)
+
+    def _sift(self, conversation: Conversation, since: str, periods: list[list[str]]) -> News:
+        fresh, parent, withheld = [], "", 0
+        for turn in conversation.turns:
+            origin = self._ledger.known_from(turn)
+            if origin is not None:
+                parent = origin if origin != conversation.id else parent
+            elif any(start <= turn.time < end for start, end in periods):
+                withheld += 1
+            elif not turn.time or turn.time >= since:
+                fresh.append(turn)
+        return News(conversation.id, fresh, parent, withheld)
+
+
+def archived(store: Store, conversation: str) -> list[Turn]:
+    """A conversation's archived turns, masked by today's rules."""
+    turns = map(Turn.from_json, Archive(store).turns(conversation))
+    return [turn._replace(text=store.scanner.redact(turn.text)) for turn in turns]

@@ -1,0 +1,91 @@
+"""Pausing, and telling afterwards which turns were said while capture was off."""
+
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from memvault import config, files, projects
+from memvault.capture.dialogue import Turn
+from memvault.capture.ledger import Ledger
+from memvault.capture.queue import size_of
+from memvault.capture.sources import read_file
+from memvault.errors import MemvaultError
+from memvault.memory.record import now
+from memvault.store import Store
+
+_NEVER = "9999"
+_BLOCK = 1 << 20
+
+
+def switch(store: Store, kind: str, *, on: bool, everywhere: bool) -> None:
+    """Pause or resume "capture" or "recall", for the store's project or for all."""
+    marker = projects.pause_marker(store.home, None if everywhere else store.require_project().name, kind)
+    if marker.exists() != on:
+        return
+    config.make_home(store.home)
+    if kind == "capture":
+        with files.lock(marker.with_name("pauses.lock")):
+            periods, moment = _periods(marker), _next_second()
+            periods = [[start, moment if end == _NEVER else end] for start, end in periods]
+            files.write_json(_history(marker), {"periods": periods if on else [*periods, [moment, _NEVER]]})
+    if on:
+        marker.unlink(missing_ok=True)
+    else:
+        files.write_atomic(marker, "")
+
+
+def paused_periods(store: Store) -> list[list[str]]:
+    """Each time that capture was paused for this project, as its start and end."""
+    markers = (projects.pause_marker(store.home, owner, "capture") for owner in (None, store.name))
+    return [period for marker in markers for period in _periods(marker) if period[1] != _NEVER or marker.exists()]
+
+
+def withheld_turns(store: Store, ledger: Ledger) -> Iterator[tuple[str, str, list[Turn]]]:
+    """Turns written while a hook found capture off, which the ledger hasn't heard of.
+
+    Each list comes with its transcript and the stamp to record once it is in the ledger.
+    """
+    for file in (store.state / "withheld").glob("*.json"):
+        record = files.read_json(file)
+        transcript = record.get("transcript", "")
+        spans = [(start, end) for start, end in record.get("spans", ())]
+        if record.get("rest"):
+            spans[-1] = spans[-1][0], size_of(transcript)
+        if size_of(transcript) and ledger.stamp("withheld", transcript) != str(spans):
+            yield transcript, str(spans), _turns_within(store, Path(transcript), spans)
+
+
+def _turns_within(store: Store, transcript: Path, spans: list[tuple[int, int]]) -> list[Turn]:
+    try:
+        reading = read_file(transcript, store.scanner)
+    except MemvaultError:
+        return []  # then it can't be captured either
+    lines = [(_lines_before(transcript, start), _lines_before(transcript, end)) for start, end in spans]
+    turns = (turn for conversation in reading.conversations for turn in conversation.turns)
+    return [turn for turn in turns if any(first < turn.line <= last for first, last in lines)]
+
+
+def _lines_before(transcript: Path, offset: int) -> int:
+    """How many lines begin before an offset."""
+    count, block = 0, b"\n"
+    with transcript.open("rb") as stream:
+        for start in range(0, offset, _BLOCK):
+            block = stream.read(min(_BLOCK, offset - start))
+            count += block.count(b"\n")
+    return count + (not block.endswith(b"\n"))
+
+
+def _history(marker: Path) -> Path:
+    return marker.with_name("pauses.json")
+
+
+def _periods(marker: Path) -> list[list[str]]:
+    return list(files.read_json(_history(marker)).get("periods", ()))
+
+
+def _next_second() -> str:
+    """Turns are timed to the second, so only a switch made as a second begins divides them exactly."""
+    moment = math.ceil(time.time())
+    time.sleep(max(0, moment - time.time()))
+    return now(moment)

@@ -1,0 +1,182 @@
+"""The worker: it reads queued transcripts, extracts what is due, and exits. One runs at a time for each project."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from memvault import files, model
+from memvault.archive import Archive
+from memvault.capture import chunks, extractor, handoff, queue, rules, shell
+from memvault.capture.candidates import Extraction
+from memvault.capture.dialogue import Turn
+from memvault.capture.intake import Intake, archived
+from memvault.capture.keeper import Keeper, Kept
+from memvault.capture.ledger import LIVE, Entry, Ledger
+from memvault.capture.sources import read_file
+from memvault.errors import BusyError, MemvaultError, explain
+from memvault.keep import handoffs
+from memvault.keep.forgotten import Forgotten
+from memvault.memory.record import now
+from memvault.store import Store
+
+_PART_TOKENS = 12_000
+_SMALL_PART_TOKENS = 3000  # for local models, whose context is often 8,000 tokens
+_MOST_HALVINGS = 2
+
+
+def work(store: Store) -> None:
+    """Empty the queue, unless another worker is doing so.
+
+    The queue is looked at again after the lock is released: a job added just before that found the lock taken.
+    """
+    while store.is_on("capture"):
+        try:
+            with locked(store, timeout=0) as worker:
+                worker.run_queue()
+        except BusyError:
+            return
+        if not queue.jobs(store):
+            return
+
+
+@contextmanager
+def locked(store: Store, timeout: float) -> Iterator["Worker"]:
+    """The project's worker. Raises BusyError if another is running."""
+    with files.lock(store.state / "capture.lock", timeout), closing(Ledger(store.state)) as ledger:
+        worker = Worker(store, ledger)
+        files.write_atomic(queue.backlog_marker(store), "", durable=False)  # first, since this process may be killed
+        yield worker
+        worker.tidy()
+
+
+def part_tokens(store: Store) -> int:
+    """How much dialogue goes into one call."""
+    return _SMALL_PART_TOKENS if store.settings.extractor == "openai-compatible" else _PART_TOKENS
+
+
+class Worker:
+    """What may be done while holding the capture lock."""
+
+    def __init__(self, store: Store, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.intake = Intake(store, ledger)
+        self.kept: list[Kept] = []
+        self._store = store
+        self._is_blocked = False  # the model failed for a reason that the next conversation would meet too
+
+    def run_queue(self) -> None:
+        """Read every queued transcript and extract what is due. The end of a turn alone retries nothing."""
+        jobs = self.read_queue()
+        may_retry = not jobs or any(job.final for job in jobs)
+        for entry in self.ledger.due():
+            if not entry.failures or (may_retry and entry.is_ready):
+                self.extract(entry)
+
+    def read_queue(self) -> list[queue.Job]:
+        """Take in what the queued transcripts have gained. Returns the jobs that this finished."""
+        jobs = queue.jobs(self._store)
+        for transcript in dict.fromkeys(job.transcript for job in jobs):
+            own = [job for job in jobs if job.transcript == transcript]
+            self._read(transcript, final=any(job.final for job in own))
+            for job in own:
+                job.file.unlink(missing_ok=True)
+        return jobs
+
+    def extract(self, entry: Entry) -> None:
+        """Extract a conversation's waiting turns, part by part. A failure leaves the rest due, with its reason."""
+        try:
+            if self._store.is_on("capture") and self._extract(entry):
+                self.ledger.finish(entry.id)
+        except Exception as error:  # whatever it is, the other conversations go on and `status` says why
+            is_expected = isinstance(error, MemvaultError | OSError)
+            problem = explain(error) if is_expected else f"an unexpected {error!r}: please report it"
+            problem = self._store.scanner.redact(problem)
+            is_unpaid = isinstance(error, model.ModelError) and not error.billed
+            self._is_blocked = self._is_blocked or is_unpaid
+            self.ledger.fail(entry.id, problem, paid=not is_unpaid and self._model is not None)
+            self._store.log(f"capture: {entry.id} stays queued: {problem}")
+
+    def tidy(self) -> None:
+        """Apply retention, and leave the backlog marker only if something is still due."""
+        days = self._store.settings.retention_days
+        Archive(self._store).prune(days, keep=self.ledger.unfinished())
+        shell.prune(self._store, now(time.time() - max(days, 1) * 86400))
+        if not self.ledger.due():
+            queue.backlog_marker(self._store).unlink(missing_ok=True)
+
+    @cached_property
+    def _model(self) -> model.Model | None:
+        return model.for_store(self._store)
+
+    def _read(self, transcript: str, *, final: bool) -> None:
+        try:
+            reading = read_file(Path(transcript), self._store.scanner, int(self.ledger.stamp("read", transcript) or 0))
+        except Exception as error:  # or the job would block the queue for ever
+            if queue.size_of(transcript):
+                self._store.log(f"capture: a transcript wasn't read: {error!r}")
+        else:
+            self.intake.accept(self.intake.sift(reading.conversations, self._store.require_project().since), transcript)
+            self.ledger.set_stamp("read", transcript, str(reading.offset))
+        self.ledger.make_due([id for id in self.ledger.unfinished(transcript) if final or self._has_enough(id)], LIVE)
+
+    def _has_enough(self, conversation: str) -> bool:
+        waiting = self.ledger.waiting(conversation)
+        turns = Archive(self._store).turns(conversation)
+        return sum(turn["id"] in waiting and turn["role"] == "user" for turn in turns) >= self._store.settings.min_turns
+
+    def _extract(self, entry: Entry) -> bool:
+        waiting = self.ledger.waiting(entry.id)
+        new, earlier = self._turns(entry, waiting)
+        if any(turn.role == "user" for turn in (*earlier, *new)) and any(turn.text for turn in new):
+            by_model = self._model if not chunks.is_trivial([*earlier, *new]) else None
+            if by_model and self._is_blocked:
+                return False
+            self._check_vaults()
+            for part in chunks.split(new, part_tokens(self._store)) if by_model else [new]:
+                if not self._store.is_on("capture"):
+                    return False
+                self._extract_part(by_model, part, earlier, _MOST_HALVINGS)
+                earlier = [*earlier, *part]
+        self.ledger.mark(entry.id, waiting, "done")
+        return True
+
+    def _turns(self, entry: Entry, waiting: set[str]) -> tuple[list[Turn], list[Turn]]:
+        """The waiting turns, and those before them. A turn that gave a forgotten memory is in neither."""
+        forgotten = Forgotten(self._store)
+        own = archived(self._store, entry.id)
+        inherited = archived(self._store, entry.parent) if entry.parent and own else []
+        turns = [turn for turn in inherited if turn.time <= own[0].time] + own
+        turns = [turn for turn in turns if not forgotten.has_turn(turn.conversation, turn.id)]
+        is_new = [turn.conversation == entry.id and turn.id in waiting for turn in turns]
+        first = is_new.index(True) if any(is_new) else len(turns)
+        return [turn for turn, new in zip(turns, is_new, strict=True) if new], turns[:first]
+
+    def _check_vaults(self) -> None:
+        """A vault that can't be written must fail before the model is paid."""
+        for scope in {"private", self._store.settings.capture_scope}:
+            self._store.vault(scope).commit_hand_edits()
+
+    def _extract_part(
+        self, by_model: model.Model | None, turns: Sequence[Turn], earlier: Sequence[Turn], halvings: int
+    ) -> None:
+        try:
+            extraction = self._extraction(by_model, turns, earlier)
+        except model.TruncatedError:
+            if not halvings or len(turns) < 2 or chunks.size(turns) < _SMALL_PART_TOKENS:
+                raise
+            half = len(turns) // 2
+            self._extract_part(by_model, turns[:half], earlier, halvings - 1)
+            self._extract_part(by_model, turns[half:], [*earlier, *turns[:half]], halvings - 1)
+            return
+        if not handoff.is_wanted([*earlier, *turns]):
+            extraction = extraction._replace(handoff=None)
+        self.kept += Keeper(self._store).keep(extraction, turns)
+        self.ledger.mark(turns[0].conversation, (turn.id for turn in turns), "done")
+
+    def _extraction(self, by_model: model.Model | None, turns: Sequence[Turn], earlier: Sequence[Turn]) -> Extraction:
+        so_far = handoffs.locate(self._store, turns[0].conversation)[1]
+        if by_model:
+            return extractor.extract(self._store, by_model, turns, earlier, so_far.body if so_far else "")
+        return rules.extract(turns, earlier, handoff.parse(so_far) if so_far else None)

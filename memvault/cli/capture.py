@@ -1,0 +1,185 @@
+"""Commands that capture conversations, and that turn capture and recall off and on."""
+
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from memvault import projects
+from memvault.api.project import Project
+from memvault.cli import common
+from memvault.cli.common import json_option, memory_line, out, pass_project, print_json, say, warn, yes_option
+from memvault.text import one_line, plural, printable
+
+if TYPE_CHECKING:
+    from memvault.capture.ingest import Report
+    from memvault.capture.plan import Plan
+
+_OUTCOMES = {
+    "new": "new",
+    "corrected": "corrected",
+    "seen": "already known",
+    "closed": "done",
+    "forgotten": "forgotten",
+    "handoff": "hand-off",
+}
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE...|-]", type=click.Path(allow_dash=True))
+@click.option(
+    "--source",
+    type=click.Choice(["claude-code", "archive"], case_sensitive=False),
+    help="claude-code: this project's past conversations. archive: extract again, from all or the given ids.",
+)
+@click.option("--dry-run", is_flag=True, help="Show the estimate and what `rules` finds. Saves and sends nothing.")
+@yes_option
+@json_option
+@pass_project
+def ingest(
+    project: Project, files: tuple[str, ...], source: str | None, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Capture memories from conversations or text.
+
+    Reads Claude Code, Codex and Gemini CLI transcripts, claude.ai and ChatGPT exports, and plain text or Markdown.
+    Only what is new is added. With no FILE, it tries again whatever is queued.
+    """
+    if source == "claude-code" and not files and not dry_run and not project.store.is_on("capture"):
+        say("Capture is off, so nothing was read.")  # no failure, since cron may be the caller
+        return print_json({"kept": [], "pending": 0, "problems": []}) if as_json else None
+    plan = _plan(project, files, source)
+    _describe(project, plan, always=dry_run or source is not None)
+    if dry_run:
+        return _preview(project, plan, as_json)
+    if plan.estimate.dollars and plan.estimate.conversations > 1 and common.is_interactive():
+        common.confirm("Go ahead?", yes)
+    return _report(project.capture.run(plan, common.progress), plan, as_json)
+
+
+def _plan(project: Project, files: tuple[str, ...], source: str | None) -> "Plan":
+    if source == "archive":
+        return project.capture.plan_again(*files)
+    if source and not files:
+        return project.capture.plan_backfill(common.progress)
+    if not files and _is_piped():
+        files = ("-",)
+    given = (sys.stdin.buffer if name == "-" else name for name in files)
+    return project.capture.plan(*given, progress=common.progress)
+
+
+def _is_piped() -> bool:
+    return bool(sys.stdin) and not sys.stdin.isatty()
+
+
+def _describe(project: Project, plan: "Plan", *, always: bool) -> None:
+    for source in plan.sources:
+        if source.skipped:
+            lines = plural(len(source.skipped), "malformed line")
+            warn(f"{source.path or 'standard input'}: skipped {lines}, the first at line {source.skipped[0]}")
+    ahead = plan.estimate
+    if ahead.withheld:
+        say(f"Left out {plural(ahead.withheld, 'turn')} said while capture was paused.")
+    if not ahead.conversations or not (always or ahead.calls):
+        return
+    cost = "no model calls"
+    if ahead.calls:
+        spending = project.capture.status()["spending"]
+        cost = f"{plural(ahead.calls, 'model call')}, {ahead.input_tokens:,} tokens, about ${ahead.dollars:.2f}"
+        if ahead.dollars > spending["cap"] - spending["dollars"]:
+            cost += f". What passes the daily cap of ${spending['cap']:.2f} waits for the following days"
+    say(f"Estimate: {plural(ahead.turns, 'turn')} in {plural(ahead.conversations, 'conversation')}; {cost}.")
+
+
+def _preview(project: Project, plan: "Plan", as_json: bool) -> None:
+    found = project.capture.preview(plan)
+    if as_json:
+        print_json({"estimate": plan.estimate, "memories": found, "problems": plan.problems})
+    else:
+        for memory in found:
+            out(f"{memory.type:10}  {one_line(printable(memory.body), 160)}")
+        by_rules = " The list is what `rules` finds; the model would choose for itself." if plan.estimate.calls else ""
+        say(f"This was a dry run: nothing was saved or sent.{by_rules}")
+    _fail_on(plan.problems)
+
+
+def _report(report: "Report", plan: "Plan", as_json: bool) -> None:
+    kept = list({(item.outcome, item.memory.id): item for item in report.kept}.values())
+    if as_json:
+        print_json(report._replace(kept=kept)._asdict() | {"estimate": plan.estimate})
+    else:
+        for item in kept:
+            out(memory_line(item.memory, _OUTCOMES[item.outcome]))
+            for other in item.similar:
+                say(f"  similar, and also kept: {other.id}  {other.title}")
+    counts = Counter(_OUTCOMES[item.outcome] for item in kept)
+    if counts:
+        say(", ".join(plural(n, name) if name == "hand-off" else f"{n} {name}" for name, n in counts.items()) + ".")
+    elif not report.problems:
+        say("Nothing worth keeping." if plan.estimate.turns else "Nothing new.")
+    if report.pending:
+        say(f"Still queued: {plural(report.pending, 'conversation')}. `memvault ingest` tries again.")
+    _fail_on(tuple(report.problems))
+
+
+def _fail_on(problems: tuple[str, ...]) -> None:
+    for problem in problems:
+        say(f"memvault: {problem}")
+    if problems:
+        sys.exit(1)
+
+
+def _switch_options(command: common.Command) -> common.Command:
+    command = click.option("--all", "everywhere", is_flag=True, help="For every project, not only this one.")(command)
+    return click.argument("kinds", nargs=-1, type=click.Choice(projects.SWITCHES, case_sensitive=False))(command)
+
+
+@click.command()
+@_switch_options
+@pass_project
+def pause(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
+    """Turn capture, recall or both off.
+
+    What is said while capture is off is never captured, not by a later backfill either. For one conversation, start
+    it with MEMVAULT_DISABLE set to capture, recall or all.
+    """
+    project.capture.pause(*kinds, everywhere=everywhere)
+    where = "every project" if everywhere else project.name
+    undo = " ".join(["memvault resume", *kinds, *["--all"] * everywhere])
+    say(f"Paused {' and '.join(kinds or projects.SWITCHES)} for {where}. Undo it with `{undo}`.")
+
+
+@click.command()
+@_switch_options
+@pass_project
+def resume(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
+    """Turn capture, recall or both on again."""
+    project.capture.resume(*kinds, everywhere=everywhere)
+    for kind in kinds or projects.SWITCHES:
+        if project.store.is_on(kind):
+            say(f"{kind.capitalize()} is on.")
+        elif projects.pause_marker(project.store.home, None, kind).exists():
+            warn(f"{kind} is still paused for every project: run `memvault resume --all`")
+        elif projects.pause_marker(project.store.home, project.name, kind).exists():
+            warn(f"{kind} is still paused for {project.name}: run `memvault resume`")
+        else:
+            warn(f"{kind} is still off in this shell: unset MEMVAULT_DISABLE")
+
+
+@click.command(hidden=True)
+@pass_project
+def work(project: Project) -> None:
+    """Deal with what hooks have queued. Hooks start this in the background."""
+    project.capture.work()
+
+
+def print_dialogue(project: Project, query: str, limit: int, as_json: bool) -> None:
+    """Print the archived turns that match a query, for `search --dialogue`."""
+    passages = project.capture.search(query, limit)
+    if as_json:
+        return print_json(passages)
+    for passage in passages:
+        where = f"{passage.time[:16].replace('T', ' ')}  {passage.role}  {passage.agent}".strip()
+        out(f"{click.style(printable(passage.conversation), fg='yellow')}  {click.style(printable(where), dim=True)}")
+        out(f"    {printable(passage.snippet)}")
+    return None if passages else say("No archived dialogue matches.")
