@@ -201,7 +201,7 @@ def _read_list(key: str, value: Any) -> tuple[str, ...]:
         value = [item.strip().strip("\"'") for item in re.split(separators, text)]
     items = [one_line(printable(str(item[0] if isinstance(item, list) and item else item))) for item in value]
     if key == "tags":
-        items = [item.lstrip("#").lower() for item in items]
+        items = [item.lstrip("# ").lower() for item in items]
     elif key in ("supersedes", "disputes"):
         items = [word.strip("[]").lower() for item in items for word in item.split()]
     return tuple(dict.fromkeys(filter(None, items)))

@@ -177,7 +177,7 @@ def _comments_in(entry: Entry) -> list[str]:
     """The comments that would be lost with an entry's old value. In prose, `#` is no comment."""
     if entry.key == "title":
         return []
-    return re.findall(r"(?<=\s)#\s[^\"'\n]*$", entry.text, flags=re.MULTILINE)
+    return re.findall(r"(?<=\s)#[ \t][^\"'\n]*$", entry.text, flags=re.MULTILINE)
 
 
 def _load(raw: str) -> Any:

@@ -177,7 +177,7 @@ def _tool(method: Callable[..., str], hints: ToolAnnotations | None = None, *, a
     meta = {"anthropic/alwaysLoad": True} if always_loaded else None
     tool = Tool.from_function(method, annotations=hints, meta=meta, structured_output=False)
     # Pydantic's titles, empty defaults and "or null" would double the schema and tell the model nothing.
-    del tool.parameters["title"]
+    tool.parameters.pop("title", None)
     for name, schema in tool.parameters["properties"].items():
         default = {"default": schema["default"]} if schema.get("default") else {}
         plain = schema.get("anyOf", [schema])[0]

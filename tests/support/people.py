@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ class Person:
         result = Result(done.returncode, done.stdout.decode(), done.stderr.decode())
         log = self.home / "memvault.log"
         assert "Traceback" not in result.err, result.err
-        assert "an unexpected" not in result.err, log.read_text()
+        assert "an unexpected" not in result.err, log.read_text()[-600:]
         assert code in (None, result.code), result
         return result
 
@@ -83,3 +84,10 @@ class Person:
         self.git(folder, "add", ".")
         self.git(folder, "commit", "--quiet", "--message", f"Start {name}")
         return folder
+
+
+def imported_by(person, *arguments, stdin=""):
+    """The modules that a command loads."""
+    command = [sys.executable, "-X", "importtime", "-m", "memvault", *arguments]
+    done = subprocess.run(command, input=stdin, env=person.environment(), capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

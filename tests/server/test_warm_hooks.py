@@ -1,0 +1,90 @@
+import json
+import shutil
+import signal
+import stat
+from pathlib import Path
+
+import pytest
+
+from memvault import Project
+from tests.support.mcp_client import McpClient
+from tests.support.people import imported_by
+
+QUESTION = "how long do refund webhooks retry?"
+
+
+@pytest.fixture
+def refunds(project):
+    return project.add("Refund webhooks retry for three days")
+
+
+@pytest.fixture
+def mcp(person, refunds):
+    with McpClient(person.environment()) as client:
+        client.call("search", query="warm")
+        yield client
+
+
+def ask(cli, **options):
+    return cli.hook("UserPromptSubmit", prompt=QUESTION, **options)
+
+
+def test_the_server_answers_and_the_hook_loads_nothing(cli, mcp, refunds, person, checkout):
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": QUESTION, "session_id": "one", "cwd": str(checkout)}
+    assert "memvault.hook.events" not in imported_by(person, "hook", stdin=json.dumps(event))
+    assert ask(cli, session="one") == ""
+    assert refunds.id in ask(cli, session="two")
+    (socket,) = (person.home / "run").iterdir()
+    assert stat.S_IMODE(socket.stat().st_mode) == 0o600
+
+
+def test_projects_do_not_cross(cli, mcp, refunds, person, checkout):
+    nested = person.make_checkout("shop/vendor/library")
+    with Project.init(nested) as other:
+        theirs = other.add("Refund webhooks never retry here")
+    for servers in (0, 1):
+        running = [McpClient(person.environment(), cwd=nested) for _ in range(servers)]
+        context = ask(cli, cwd=nested, session=f"nested{servers}")
+        assert (theirs.id in context, refunds.id in context) == (True, False)
+        assert theirs.id not in ask(cli, session=f"outer{servers}")
+        for server in running:
+            server.close()
+
+
+def test_the_warm_index_follows_the_files(cli, mcp, refunds, store):
+    file = Path(refunds.file)
+    with file.open("a") as in_place:
+        in_place.write("Then they page someone.\n")
+    assert "page someone" in ask(cli)
+    (store.paths["private"] / "memories/new").mkdir()
+    (store.paths["private"] / "memories/new/note.md").write_text("Zebras graze")
+    assert "Zebras" in mcp.call("search", query="zebras")
+    shutil.rmtree(store.cache)
+    shutil.rmtree(store.paths["private"] / "memories")
+    assert mcp.call("search", query="zebras") == "No memories match."
+    assert refunds.id in mcp.call("search", query="refund")
+
+
+def test_a_stuck_server_costs_no_memory(cli, mcp, refunds):
+    mcp.process.send_signal(signal.SIGSTOP)
+    try:
+        assert refunds.id in ask(cli)
+    finally:
+        mcp.process.send_signal(signal.SIGCONT)
+    assert refunds.id in ask(cli, session="later")
+
+
+def test_a_killed_server_s_socket_is_passed_over_and_cleared(cli, mcp, refunds, person):
+    mcp.process.kill()
+    mcp.process.wait()
+    assert refunds.id in ask(cli)
+    McpClient(person.environment()).close()
+    assert list((person.home / "run").iterdir()) == []
+
+
+@pytest.mark.parametrize("end", [lambda process: process.stdin.close(), lambda process: process.terminate()])
+def test_it_exits_with_its_client(person, project, end):
+    process = McpClient(person.environment()).process
+    end(process)
+    assert process.wait(30) == 0
+    assert list((person.home / "run").iterdir()) == []

@@ -1,0 +1,45 @@
+"""A minimal MCP client that speaks to the real server over its standard streams."""
+
+import itertools
+import json
+import subprocess
+
+from memvault import files
+
+
+class McpClient:
+    def __init__(self, environment, cwd=None, command=files.COMMAND):
+        self.process = subprocess.Popen(
+            [*command, "mcp"], cwd=cwd, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        self._ids = itertools.count()
+        client = {"name": "test", "version": "0"}
+        self.greeting = self.request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
+        self._send({"method": "notifications/initialized"})
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        self.process.communicate(timeout=60)
+
+    def request(self, method, **params):
+        self._send({"id": next(self._ids), "method": method, "params": params})
+        line = self.process.stdout.readline()
+        if not line:
+            raise ConnectionError("the server has gone")
+        return json.loads(line)["result"]
+
+    def call(self, tool, *, fails=False, **arguments):
+        """A tool's text. `fails` says whether it must be an error."""
+        result = self.request("tools/call", name=tool, arguments=arguments)
+        assert result.get("isError", False) == fails, result
+        assert "structuredContent" not in result
+        return result["content"][0]["text"]
+
+    def _send(self, message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
