@@ -80,7 +80,7 @@ def _matches(before: list[str], after: list[str]) -> Iterator[tuple[int, int, in
     yield 0, 0, head
     if max(len(old_middle), len(new_middle)) <= MOST_COMPARED:
         for old_start, new_start, size in SequenceMatcher(None, old_middle, new_middle).get_matching_blocks():
-            if size > 1 and sum(map(len, old_middle[old_start : old_start + size])) >= SHORTEST_PASSAGE:
+            if sum(map(len, old_middle[old_start : old_start + size])) >= SHORTEST_PASSAGE:
                 yield head + old_start, head + new_start, size
     yield len(before) - tail, len(after) - tail, tail
 

@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -93,6 +93,8 @@ class Entry:
     def excerpt(self) -> str:
         """The start of its text, for lists: the first paragraph, unless that only introduces the rest."""
         start = self.detail[: 2 * EXCERPT_WIDTH]
+        if self.label.endswith("…") and start.startswith(self.label[:-1]):
+            start = "…" + start[len(self.label) - 1 :].lstrip(" ,;:，、；：")
         paragraph = start.partition("\n")[0]
         return one_line(paragraph if paragraph.endswith((".", "。")) else start, EXCERPT_WIDTH)
 
@@ -106,10 +108,20 @@ class Entry:
         """The files and globs that it concerns."""
         return list(dict.fromkeys([*(cite.path for cite in self.memory.cites), *self.memory.paths]))
 
+    @cached_property
+    def earlier(self) -> list["Entry"]:
+        """All that it replaced, the nearest first."""
+        return _reachable(self, lambda entry: entry.replaces)
+
+    @cached_property
+    def later(self) -> list["Entry"]:
+        """All that replaced it, the nearest first."""
+        return _reachable(self, lambda entry: entry.replaced_by)
+
     @property
-    def chain(self) -> list["Entry"]:
-        """What it replaced, itself, and what replaced it, the oldest first."""
-        return [*_reachable(self, "replaces"), self, *_reachable(self, "replaced_by")]
+    def latest(self) -> "Entry":
+        """The end of its chain."""
+        return next((entry for entry in self.later if not entry.replaced_by), self)
 
 
 class Edition:
@@ -183,7 +195,7 @@ class Edition:
             return [by_id[id] for id in ids if id in by_id and by_id[id] is not entry]
 
         for entry in self.entries:
-            for older in others(entry, entry.memory.supersedes):
+            for older in _nearest(others(entry, entry.memory.supersedes)):
                 if entry.memory.id not in older.memory.supersedes:
                     entry.replaces.append(older)
                     older.replaced_by.append(entry)
@@ -195,7 +207,7 @@ class Edition:
         texts = {id: " ".join([entry.memory.text, *entry.memory.tags]) for id, entry in by_id.items()}
         for id, close in neighbours(texts, 2 * RELATED).items():
             entry = by_id[id]
-            shown = {*entry.replaces, *entry.replaced_by, *entry.rivals, *entry.backlinks}
+            shown = {*entry.earlier, *entry.later, *entry.rivals, *entry.backlinks}
             entry.related = [near for near in others(entry, close) if near.is_current and near not in shown][:RELATED]
 
 
@@ -203,14 +215,23 @@ def _age(memory: Memory) -> tuple[str, str]:
     return memory.created, memory.id
 
 
-def _reachable(start: Entry, direction: str) -> list[Entry]:
-    """All that lies along `direction`, the oldest first. Files written by hand name only their neighbour, or loop."""
-    seen, waiting = {start}, [start]
-    while waiting:
-        fresh = set(getattr(waiting.pop(), direction)) - seen
-        seen |= fresh
-        waiting += fresh
-    return sorted(seen - {start}, key=lambda entry: (entry.memory.created, len(entry.replaces), entry.memory.id))
+def _nearest(replaced: list[Entry]) -> Iterator[Entry]:
+    """`supersedes` names a whole chain. These are the ones in it that no other replaced."""
+    covered: set[str] = set()
+    for entry in sorted(replaced, key=lambda entry: -len(entry.memory.supersedes)):
+        if entry.memory.id not in covered:
+            covered.update(entry.memory.supersedes)
+            yield entry
+
+
+def _reachable(start: Entry, neighbours_of: Callable[[Entry], list[Entry]]) -> list[Entry]:
+    """Breadth first. Files written by hand can form a loop."""
+    found, seen = [start], {start}
+    for entry in found:
+        fresh = [other for other in neighbours_of(entry) if other not in seen]
+        seen.update(fresh)
+        found.extend(fresh)
+    return found[1:]
 
 
 def _names(memories: Sequence[Memory]) -> dict[str, Memory]:

@@ -123,8 +123,7 @@ class _Writer:
         yield from self._list("timeline", "timeline.html", "Timeline", self.events, weeks=weeks)
         yield from self._list("attention", "attention.html", "Needs attention", sorted(self.flagged, key=_worry))
         for name, kind in KINDS.items():
-            # The decision log shows a replaced decision under the one that replaced it.
-            listed = [entry for entry in self.by_type[name] if not _is_in_a_chain_of(entry, "decision")]
+            listed = [entry for entry in self.by_type[name] if not _is_shown_under_another(entry)]
             yield from self._list("list", kind.address, kind.heading, listed, purpose=kind.purpose, kind=name)
         for facet in FACETS:
             yield from self._facet(facet)
@@ -198,10 +197,10 @@ def _worry(entry: Entry) -> tuple[str, str]:
     return entry.flags[0], min(side.memory.id for side in (entry, *entry.rivals)) if entry.rivals else entry.memory.due
 
 
-def _is_in_a_chain_of(entry: Entry, kind: str) -> bool:
-    return entry.memory.type == kind and any(
-        newer.is_current and newer.memory.type == kind for newer in entry.replaced_by
-    )
+def _is_shown_under_another(entry: Entry) -> bool:
+    """The decision log shows a replaced decision under the current one that replaced it."""
+    latest = entry.latest
+    return latest is not entry and latest.is_current and latest.memory.type == entry.memory.type == "decision"
 
 
 def _search_index(edition: Edition) -> bytes:

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from operator import itemgetter
 
-from memvault.index.terms import is_unspaced, terms
+from memvault.index.terms import terms
+from memvault.index.vocabulary import ENGLISH_STOPWORDS
 
 TERMS_PER_TEXT = 16
 TEXTS_PER_TERM = 16
@@ -16,7 +17,10 @@ _WEIGHT = itemgetter(1)
 
 def neighbours(texts: Mapping[str, str], limit: int) -> dict[str, list[str]]:
     """For each key, up to `limit` other keys whose texts are alike, the closest first."""
-    counts = {key: Counter(filter(_is_telling, terms(text))) for key, text in texts.items()}
+    dull = set(terms(ENGLISH_STOPWORDS))
+    counts = {
+        key: Counter(term for term in terms(text) if len(term) > 1 and term not in dull) for key, text in texts.items()
+    }
     spread = Counter(term for counted in counts.values() for term in counted)
     rarity = {term: math.log((len(texts) + 1) / found_in) for term, found_in in spread.items()}
     vectors = {key: _strongest(counted, rarity, spread) for key, counted in counts.items()}
@@ -35,10 +39,6 @@ def neighbours(texts: Mapping[str, str], limit: int) -> dict[str, list[str]]:
         closest = heapq.nlargest(limit, scores.items(), key=_WEIGHT)
         found[key] = [other for other, score in closest if score >= LEAST_SIMILARITY]
     return found
-
-
-def _is_telling(term: str) -> bool:
-    return len(term) > (1 if is_unspaced(term) else 2)
 
 
 def _strongest(counted: Counter[str], rarity: dict[str, float], spread: Counter[str]) -> list[tuple[str, float]]:

@@ -73,7 +73,7 @@ def may_show_file_name(memory: Memory, edits: Sequence[Edit], scanner: Scanner) 
     lost = [word for word in re.findall(r"[^\W_]+", stem.removesuffix(memory.id)) if word not in text]
     if lost and stem.endswith(memory.id):
         return False
-    earlier = [edit.before.text.lower() for edit in edits if edit.before]
+    earlier = [version.text.lower() for edit in edits for version in (edit.before, edit.after) if version]
     return not any(word in old for word in lost for old in earlier) and not scanner.scan(memory.path)
 
 

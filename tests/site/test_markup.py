@@ -1,0 +1,140 @@
+import random
+from html.parser import HTMLParser
+
+import pytest
+
+from memvault.memory.record import Memory
+from memvault.site.addresses import address, numbered
+from memvault.site.forge import forge_of
+from memvault.site.markup import Targets, render, render_title
+from memvault.site.related import neighbours
+
+CENTS = Memory(id="mcents0000", title="Use <cents>")
+TARGETS = Targets(
+    named={"mcents0000": CENTS, "cents": CENTS}.get,
+    at_path={"../decision/my cents.md": CENTS}.get,
+    picture={"flow.png": "media/1.png"}.get,
+)
+LINK = '<a href="../m/mcents0000.html">'
+
+
+def html_of(body):
+    return str(render(body, TARGETS).html)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Return List<String> or Map<K, V>",
+        "<script>alert(1)</script>",
+        "<!-- a comment -->",
+        "[x](javascript:alert(1))",
+        "{{ config }} {% raw %} {: onclick=x }",
+        '--8<-- "notes.txt"',
+        "See __init__.py and snake_case_name",
+        "if [[ -f x ]]; then [[nothing]]",
+        "金额用 List<整数>",
+    ],
+)
+def test_text_shows_as_written(text):
+    rendered = render(text, TARGETS)
+    assert rendered.text == text
+    assert rendered.html.striptags() == text
+    assert rendered.html.count("<") == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("[[cents]]", f"{LINK}Use &lt;cents&gt;</a>"),
+        ("[[cents#why|the rule]]", f"{LINK}the rule</a>"),
+        ("见mcents0000。", f"见{LINK}mcents0000</a>。"),
+        ("[here](../decision/my%20cents.md#top)", f"{LINK}here</a>"),
+        ("[code](src/app.py)", "<span>code</span>"),
+        ("`[[cents]]`", "<code>[[cents]]</code>"),
+        ("![Flow](flow.png)", '<img src="../media/1.png" alt="Flow"'),
+        ("![Logo](https://example.com/a.png)", '<a href="https://example.com/a.png" rel="noreferrer nofollow"><span'),
+        ("At https://example.com/a?b=1&c=2.", ">https://example.com/a?b=1&amp;c=2</a>."),
+        ("- [x] shipped", "<li>☑ shipped</li>"),
+        ("# Big", "<h2>Big</h2>"),
+        ("```python\nif a < b: pass\n```", '<span class="k">if</span>'),
+        ("```mermaid\na-->b\n```", '<pre class="highlight"><code>a--&gt;b\n</code></pre>'),
+    ],
+)
+def test_markup(body, expected):
+    assert expected in html_of(body)
+
+
+def test_links_are_reported_once_and_a_repeated_title_is_dropped():
+    rendered = render("# Title\n\n[[cents]] and mcents0000", TARGETS, "Title")
+    assert rendered.links == ["mcents0000"]
+    assert "Title" not in rendered.html
+
+
+def test_a_title_has_only_code_marked_up():
+    assert render_title("Run `a<b` *now*") == "Run <code>a&lt;b</code> *now*"
+
+
+class Inert(HTMLParser):
+    TAGS = "p a span img em strong s code pre ul ol li blockquote br hr h2 h3 h4 h5 h6 div table thead tbody tr th td"
+
+    def handle_starttag(self, tag, attributes):
+        assert tag in self.TAGS.split()
+        for name, value in attributes:
+            assert name in ("href", "rel", "class", "src", "alt", "loading", "start", "style")
+            assert name != "href" or value.lower().startswith(("../m/", "http://", "https://", "mailto:"))
+            assert name != "src" or value == "../media/1.png"
+
+
+def test_no_mix_of_markup_gives_anything_active():
+    pieces = [
+        *"[ ] ( ) ![ ]( [[ ]] < > \" ' ` ``` * __ | # \\ &#106;avascript: JaVaScRiPt: data:text/html, vbscript:".split(),
+        *("\n", "\n\n", " ", "cents", "flow.png", "//example.com/x", "https://example.com/", "<img src=x onerror=a>"),
+        *("[a]: ", "[a]", "|-|-|\n", "- ", "python", "onload=a", "](flow.png)", "](https://example.com)"),
+    ]
+    chance = random.Random(7)
+    for _ in range(3000):
+        Inert().feed(html_of("".join(chance.choices(pieces, k=chance.randint(1, 14)))))
+
+
+def test_addresses_are_distinct_and_stay_in_their_folder():
+    names = ["c", "c++", "C", "c#", "../..", "计费", "支付", "a/b", "a-b", "", "con", "x" * 300, "x" * 301, "a.2"]
+    found = [address("tag", name) for name in names]
+    assert len({name.lower() for name in [*found, numbered(address("tag", "a"), 2)]}) == len(names) + 1
+    assert all(name.count("/") == 1 and name.count(".") == 1 and len(name) < 90 for name in found)
+    assert address("tag", "billing") == "tag/billing.html"
+
+
+@pytest.mark.parametrize(
+    ("remote", "link"),
+    [
+        ("git@github.com:shop/app.git", "https://github.com/shop/app/blob/abc1234/src/a%20b.py#L3-L9"),
+        ("https://me:" + "pw@github.com/shop/app?key=1", "https://github.com/shop/app/blob/abc1234/src/a%20b.py#L3-L9"),
+        (
+            "ssh://git@gitlab.example.com:22/a/b/c.git",
+            "https://gitlab.example.com/a/b/c/-/blob/abc1234/src/a%20b.py#L3-9",
+        ),
+        ("https://bitbucket.org/a/b/", "https://bitbucket.org/a/b/src/abc1234/src/a%20b.py#lines-3:9"),
+        ("http://gitea.example.com:3000/a/b", "http://gitea.example.com:3000/a/b/src/abc1234/src/a%20b.py#L3-L9"),
+    ],
+)
+def test_forge_links(remote, link):
+    assert forge_of(remote).file("../src/a b.py", "abc1234", "3-9") == link
+
+
+@pytest.mark.parametrize(
+    "remote", ["", "/srv/app.git", r"C:\app", "file:///srv/app", "javascript://a/b", "https://me:" + "12/3@host/a"]
+)
+def test_what_has_no_forge(remote):
+    assert forge_of(remote) is None
+
+
+def test_related_texts_share_rare_terms_in_either_language():
+    texts = {
+        "a": "the webhook signature covers the raw body",
+        "b": "check webhook signatures before the parsing",
+        "c": "the invoices are numbered",
+        "d": "退款之前先红冲发票",
+        "e": "红冲发票需要审批",
+    }
+    assert neighbours(texts, 3) == {"a": ["b"], "b": ["a"], "c": [], "d": ["e"], "e": ["d"]}
