@@ -1,6 +1,7 @@
 """The commands that the user typed in a project, kept as context for the next extraction."""
 
 import json
+import re
 import shlex
 import time
 from pathlib import Path
@@ -13,6 +14,8 @@ from memvault.store import Store
 from memvault.text import one_line, printable
 
 _LENGTH = 300
+_HANDLES_SECRETS = re.compile(r"(?i)\b(?:secrets?|\w*passwd|password|passphrase|credentials?|login)\b(?![./])|sudo -S")
+_PROGRAM = re.compile(r"[\w./-]+")
 _DAY = 24 * 60 * 60
 
 
@@ -39,6 +42,8 @@ def note(store: Store, command: str, exit_code: int, folder: Path, finished: flo
     text = one_line(store.scanner.redact(drop_private(printable(command))), _LENGTH)
     if not text:
         return
+    if _HANDLES_SECRETS.search(command):  # any of its arguments could be one, in a form that no rule knows
+        text = " ".join(filter(_PROGRAM.fullmatch, text.split()[:1])) + " [REDACTED:arguments]"
     folder, root = folder.resolve(), store.checkout.root
     place = folder.relative_to(root).as_posix() if folder.is_relative_to(root) else "."
     seconds = finished or time.time()

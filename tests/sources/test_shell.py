@@ -109,6 +109,12 @@ def test_the_environment_switch_and_private_spans(store, checkout, monkeypatch):
     assert noted(store) == [("echo done", 0, ".")]
 
 
+@pytest.mark.parametrize("command", ["echo plainword | sudo -S ls", "gh secret set KEY --body plainword"])
+def test_a_command_that_handles_secrets_loses_its_arguments(store, checkout, command):
+    shell.note(store, command, 0, checkout)
+    assert noted(store) == [(f"{command.split()[0]} [REDACTED:arguments]", 0, ".")]
+
+
 def test_recent_is_bounded_and_old_days_are_deleted(store, checkout):
     present = time.time()
     for text, age in [("newest", 0), ("ancient", 400 * 86400), ("older", 7200), ("old", 3600)]:

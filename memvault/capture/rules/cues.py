@@ -40,18 +40,27 @@ DECISION = cue(
     r"\A(?:let's|we'll|we will|we're going to|we should)(?! (?:see|look|check|try|run|debug|start|stop|wait|test|"
     r"fix)\b) .{8,}"
     r"\b(?:because|instead of|rather than)\b|\Afor [^,]{3,40}, (?:use|go with|we use)\b",
-    rf"改用|换用|迁移到|(?:就|还是)(?:使?{_ZH_USE}|选)|(?:{_ZH_USE}|(?<![筛勾全单多可])选(?![项中框])|改成|换成)"
+    rf"改用|换用|迁移到|就定(?![位义时])|(?:就|还是)(?:使?{_ZH_USE}|选)|"
+    rf"(?:{_ZH_USE}|(?<![筛勾全单多可])选(?![项中框])|改成|换成)"
     r".{1,40}(?:吧|而不是|不用|不要用|代替|替代|因为)",
 )
 RULE = cue(
     rf"{_CLAUSE}(?:(?:we|you)(?: should| must| will| need to)? |make sure (?:to|you|we) )?(?:always|never(?! mind)|"
     r"only ever) "
-    r"(?!\w+[^e]ed\b|(?:seen|heard|thought|knew|said|had|was|been|got|get|see|saw|forget to|seems?|happens|fails|"
+    r"(?!\w+[^e]ed\b|(?:the|an?|seen|heard|thought|knew|said|had|was|been|got|get|see|saw|forget to|seems?|"
+    r"happens|fails|"
     r"works)\b)\w",
     r"\bi always (?:use|want|prefer|write|run)\b|\bi never (?:use|want)\b",
     r"\b(?:should|must|shall|has to|have to|needs? to) (?:always|never)\b|\bshould (?:not|only) ever\b|\bdon't ever\b",
     r"\bfrom now on\b|\bgoing forward\b|\bfrom here on\b|\Ain (?:the )?future\b|\bas a rule\b|\Anext time\b",
-    r"\A(?:rule|convention|policy|preference)\s*:|\b(?:our|the|team) (?:rule|convention|policy) (?:here )?is\b",
+    r"\Ai want (?:all|every)\b.+ to\b|\Ai(?:'d| would) rather (?:use|have|we)\b|"
+    r"\Astop \w+ing (?!(?:it|that|this|the)\b)\S+",
+    r"\A(?:don't|do not) (?:commit|push to|log|hard-?code|mock|touch|edit|modify) "
+    r".*(?:\w/|\.env\b|\b(?:main|master|secrets|files|generated)\b)",
+    r"\Akeep (?:your )?(?:answers|replies|responses|commits|functions|prs|pull requests|comments) \w",
+    r"\A别再.{3,}了|\A不要再|(?:注释|提交信息|文档|回答|回复)(?:请|都|要)+(?:使用|用)",
+    r"\A(?:our |team )?(?:rule|convention|policy|preference)\s*:|"
+    r"\b(?:our|the|team) (?:rule|convention|policy) (?:here )?is\b",
     r"\bi(?:'d| would| really| strongly| generally| usually| much)? prefer\b|\bmy preference is\b",
     r"\bi (?:really )?(?:hate|dislike|can't stand|don't like) (?!(?:it|this|that|the|how|what)\b)|"
     r"\bi like (?:to|my|using)\b",
@@ -63,7 +72,8 @@ RULE = cue(
     r"\A(?:all|every|each|any|no) (?:[\w`-]+ ){1,6}(?:must|have to|has to)\b|"
     r"\A(?!something|there|i )(?:[\w`-]+ ){1,4}must(?! (?:be (?:a|the|some\w*|wrong|broken|\w+ing)|"
     r"have (?:been|\w+ed))\b) ",
-    rf"{_CLAUSE}(?:use|run|write|add|keep|commit|update|ask|spawn)\b[^,]*\b(?:(?:after|before) (?:each|every)|"
+    rf"{_CLAUSE}(?:make sure (?:to|you) )?(?:use|run|write|add|keep|commit|update|ask|"
+    r"spawn)\b[^,]*\b(?:(?:after|before) (?:each|every)|"
     r"everywhere|for all|whenever|every time)\b",
     r"\A(?:whenever|every time|each time|before) (?:you|we|committing|pushing|merging)\b.*, "
     r"(?:always |please )?(?:run|use|add|update|ask|make sure)\b",
@@ -89,7 +99,7 @@ FACT = cue(
     r"(?:at|on|called|named|(?-i:[A-Z`\d])|\S+[./:-]\w)|\A(?:for|in) this (?:project|repo|codebase),? we use\b",
     r"\Ai (?:mainly|mostly|primarily|usually) (?:use|write|work|code)\b|\Amy name is\b|\A(?:fact|note)\s*:",
     r"\A(?:我们|咱们|我|本项目|这个项目|项目|团队|公司|用户).{0,10}(?:用的是|主要(?:使用|用)|使用的是|部署在|"
-    r"运行在|基于)|\A(?:我们|本项目|这个项目|项目)(?:使用|用)",
+    r"运行在|基于)|\A(?:我们|(?:我们的?|本|这个)?项目)(?:使用|用)",
     r"\A(?!问题|错误|报错).{2,14}(?:部署在|托管在|存放在)|\A我叫",
 )
 GOTCHA = cue(
@@ -117,6 +127,7 @@ PASSING = cue(
     r"\b(?:for now|this time|right now|just this once|for the moment|temporarily|"
     r"for this (?:one|run|task|test|step|commit)|"
     r"in this (?:branch|pr|function|file|test|case|session)|(?:on|at|in) line \d+)\b",
+    r"\bto (?:look at|find out|see|debug|check|figure out|inspect)\b|\Alet's .* here\W*\Z|\btake a break\b",
     r"暂时|这次|这一次|临时|先试|试试|试一下|这一行|这个函数",
 )
 ONE_OFF_REQUEST = cue(
@@ -129,7 +140,7 @@ DANGLING = cue(
     r"\A(?:it|that|this|they|those|these)(?:'s| is| are| should| must| will| always| never| has| needs| was)\b",
     r"\b(?:use|with|do|prefer|keep|pick|chose|on) (?:it|that|this|them|those|these|both|yours|"
     r"(?:the |your )?(?:first|second|third|last|other|former|latter|same)(?: one| option| approach)?|option \w)\b"
-    r"(?: one| approach| option)?(?=\W*\Z|[,;]| (?:instead|then|for|because|again|from)\b)",
+    r"(?: one| approach| option)?(?=\W*\Z|[,;]| (?:instead|in|then|for|because|again|from)\b)",
     r"\b(?:switch|go back) to (?:\S+ ){0,2}(?:branch|file|tab|folder|directory|task|question|main|master)\W*\Z",
     r"(?:用|选|按|喜欢)(?:这个|那个|它|这种|那种|第.[个种]|方案.)(?:方案)?(?:吧|来|好了)?[。，！]?\Z|"
     r"(?:这样|那样|这么|那么)(?:做|写|办)",

@@ -20,9 +20,9 @@ _REMEMBER = cue(
     rf"(?:\A|(?<=[,;:] )|(?<= and )){_ASKING}(?:remember|memori[sz]e|(?:keep|bear) (?:(?:this|that) )?in mind|"
     r"don't forget|do not forget|"
     r"make a note(?: of)?|note for (?:later|the future)|(?:save|add|commit) (?:this |that )?to (?:your )?memory)\b"
-    r"(?! (?:when|what|where|why|if|whether|me|how(?! to))\b|"
+    r"(?! (?:when|what(?! i (?:said|told you)[:,])|where|why|if|whether|me|how(?! to))\b|"
     rf"[\w(-]|\.\w){_LATER}(?: (?:this|that|it|the following)\b{_LATER}(?=\s*(?:[:,.!?—–]|\Z)))?"
-    r"(?: that\b| to\b)?[\s:,—–-]*",
+    r"(?: that\b| to\b| what i (?:said|told you)[:,])?[\s:,—–-]*",
     r"(?:\A|(?<=[，,：:；\s])|(?<=这[个点条])|(?<=这一点))(?:请|麻烦|你|帮我|给我|一定|务必|要|也|先)*(?:记住|牢记|"
     r"记下来?|记一下|记着|别忘了|不要忘记|不要忘了|记得(?!.*[吗么]))"
     r"(?!了[吗没]|密码|我功能)了?(?:(?:这一?[点条个件]事?|这些|以下内容|一下)(?=[：:，,。！\s]|\Z))?[：:，,\s]*",
@@ -36,13 +36,15 @@ _FORGET = cue(
     r"\A(?:请|帮我)*把(?P<fronted>.+)忘(?:掉|了|记)",
 )
 _MOVING_ON = cue(
-    r"\A(?:it|this|that)\b\W*(?:\Z|[,;])|\bfor now\b|[,;] *(?:just|let's|focus|and (?:just|focus))\b|[，,]先"
+    r"\Aeverything\b|\A(?:it|this|that)\b\W*(?:\Z|[,;])|\bfor now\b|"
+    r"[,;] *(?:just|let's|focus|and (?:just|focus))\b|[，,]先"
 )
 _FORGOTTEN_KIND = cue(
     r"\Athe | (?:decision|rule|memory|preference|note|thing)\Z|(?:这|那)(?:件事|条|个决定)|的(?:记忆|决定|事|约定)|吧\Z"
 )
 _ID = re.compile(r"\bm(?=[a-z]{0,8}\d)[a-z0-9]{9}\b|(?<=\[)m[a-z0-9]{9}(?=\])", re.ASCII)
 _IMPERATIVE = cue(r"\b(?:to|记得)\s*\Z|记得\Z")
+_SAME_SUBJECT = cue(r"\A(?:it|its|they|their)\b|\A它")
 _LONGEST = 2000
 
 
@@ -71,12 +73,17 @@ def _is_asked_for(request: re.Match[str]) -> bool:
 
 def _with_reason(content: str, request: re.Match[str], said: list[str], turn: Turn) -> Candidate:
     last = said[0]
-    if len(said) > 1 and cues.REASON.match(bare(said[1])) and not is_question(bare(said[1])):
-        content, last = f"{content} {plain(said[1])}", said[1]
+    for sentence in takewhile(_elaborates, said[1:]):
+        content, last = f"{content} {plain(sentence)}", sentence
     if content.endswith((":", "：")):
         content = f"{content}\n{_after(turn, last)}"
     kind = "preference" if _IMPERATIVE.search(request[0]) else "fact"
     return _kept(content, span(turn, said[0], last), turn, kind)
+
+
+def _elaborates(sentence: str) -> bool:
+    claim = bare(sentence)
+    return bool(cues.REASON.match(claim) or _SAME_SUBJECT.match(claim)) and not is_question(claim)
 
 
 def _referred_to(

@@ -131,7 +131,8 @@ class Ledger:
     def _retract(self, entries: list[_Entry], quote: str, turn: Turn) -> None:
         for body in self._remove(entries):
             forget = Candidate("decision", body, body, quote, turn, action="forget", reverses=(body,))
-            self._entries.append(_Entry(forget, self._turn_number))
+            asked = turn.role == "user" and "forget" in quote.lower()
+            self._entries.append(_Entry(forget._replace(explicit=asked), self._turn_number))
 
     def _remove(self, beaten: list[_Entry]) -> tuple[str, ...]:
         """Drop entries. Returns the bodies among them, and behind them, that an earlier extraction has stored."""

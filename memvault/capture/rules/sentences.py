@@ -36,7 +36,8 @@ _FILLER = cue(
 )
 _PREAMBLE = cue(
     r"\A(?:let's(?: also| just)?|(?:we|i)(?:'ve| have)? (?:decided|agreed) (?:to|that)|(?:decision|decided|todo)\s*:|"
-    r"from now on,?|going forward,?)\s+|\A(?:我们|咱们|我)?(?:已经|最终|最后)?(?:决定|商定)了?[：:，]?"
+    r"(?:the )?root cause (?:is|was) that|from now on,?|going forward,?)\s+|"
+    r"\A(?:我们|咱们|我)?(?:已经|最终|最后)?(?:决定|商定)了?[：:，]?"
 )
 _REASON = cue(
     r",? (?:because|since|so that|otherwise)\b", r" [—–-] ", r"[，,]?(?:因为|原因是|否则|免得)", r"[.。](?:\s|$)|。"

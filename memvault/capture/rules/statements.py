@@ -87,7 +87,8 @@ def is_lasting(claim: str, kind: str) -> bool:
     head = without_reason(claim)
     if is_question(claim) or cues.UNSURE.search(head) or cues.DANGLING.search(head) or claim.endswith((":", "：")):
         return False
-    if kind != "todo" and cues.PASSING.search(head) and not (tools(head) and kind == "decision" and "for now" in head):
+    holds_anyway = kind == "todo" or _LASTING.search(head) or (tools(head) and "for now" in head)
+    if cues.PASSING.search(head) and not holds_anyway:
         return False
     if cues.ONE_OFF_REQUEST.match(claim) and not (_LASTING.search(claim) and not _describes_the_work(claim)):
         return False

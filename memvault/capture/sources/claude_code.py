@@ -58,7 +58,8 @@ class ClaudeCode(Reader):
 
     def feed(self, record: Record, line: int) -> None:
         kind = string(record, "type")
-        if kind not in ("user", "assistant", "attachment", "system", "custom-title"):
+        is_recap = kind == "system" and record.get("subtype") == "away_summary"
+        if not is_recap and kind not in ("user", "assistant", "attachment", "custom-title"):
             return
         self._locate(record, line)
         if kind == "user":
@@ -69,7 +70,7 @@ class ClaudeCode(Reader):
             self._attachment(record, child(record, "attachment"))
         elif kind == "custom-title":
             self.out.name(string(record, "customTitle"))
-        elif record.get("subtype") == "away_summary":
+        else:
             self.out.say("recap", string(record, "content").removesuffix(_RECAP_HINT))
 
     def _locate(self, record: Record, line: int) -> None:

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Conversation, Kind, Role, Turn
@@ -123,7 +124,8 @@ class Collector:
         """Text without private spans, our injections, terminal codes and secrets. Cut it only after this."""
         if not text:
             return text
-        text = printable(_COLOUR.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
+        if not text.replace("\n", "").replace("\t", "").isprintable():
+            text = printable(_COLOUR.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
         text = without(drop_private(text), "memvault", "system-reminder")
         for private in sorted(self._private, key=len, reverse=True):
             text = text.replace(private, "")
@@ -200,6 +202,7 @@ class Reader(ABC):
         return b"memvault" in line or b"<private" in line
 
 
+@lru_cache(maxsize=64)
 def _safe_id(text: str) -> str:
     """Ids end up in file names and commit trailers."""
     return text if _SAFE_ID.fullmatch(text) else digest(text)

@@ -61,6 +61,8 @@ def shorten(text: str, length: int) -> str:
 def _find_document(text: str) -> tuple[str, str, str]:
     """Split a message into the person's opening, a pasted document and their closing remark."""
     text = text.strip("\n")
+    if "\n" not in text and len(text) <= _LONGEST_TYPED:
+        return text, "", ""
     starts = []
     unfenced = _FENCED.sub(lambda code: "`" * len(code[0]), text)
     if (introduction := _INTRODUCTION.search(unfenced)) and not text[introduction.end() :].lstrip().startswith("```"):
@@ -82,7 +84,7 @@ def _find_document(text: str) -> tuple[str, str, str]:
 
 
 def _mark_code(text: str) -> str:
-    parts = _FENCED.split(text)
+    parts = _FENCED.split(text) if text else []
     return "".join(_paste(part) if index % 2 else _mark_logs(part) for index, part in enumerate(parts))
 
 
