@@ -26,7 +26,7 @@ class Upkeep:
         self._store = store
 
     def verify(self, *ids: str, since: str | None = None) -> list["Verdict"]:
-        """Compare the citations of these memories, or of all active ones, with the working tree. Worst first.
+        """Compare the citations of these memories, or the project's active ones, with the working tree. Worst first.
 
         `since` is a git ref: only memories whose cited files or `paths` changed since this branch left it are given.
         The first ten verdicts, or all that were named, say what became of changed code.

@@ -12,6 +12,7 @@ from memvault.citations.making import cite_lines, line_range
 from memvault.citations.source import Tree
 from memvault.citations.tracing import Passage, trace
 from memvault.errors import InvalidInputError
+from memvault.index.filter import Filter
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
 from memvault.store import Store
@@ -66,7 +67,8 @@ def place(path: str, lines: str) -> str:
 def verify(store: Store, ids: Sequence[str], since: str | None) -> list[Verdict]:
     """The verdicts of `Upkeep.verify`, worst first."""
     with store.steady():
-        memories = [store.get(id) for id in ids] or store.memories()
+        # A global memory's citations may be of another project's code.
+        memories = [store.get(id) for id in ids] or store.memories(Filter(scopes=("private", "team")))
     memories = [memory for memory in memories if memory.cites or (since and memory.paths)]
     if not memories and not since:
         return []
