@@ -156,7 +156,7 @@ def test_reading_in_pieces_gives_the_same_dialogue(tmp_path):
 
 def test_a_first_line_still_being_written_is_no_error(tmp_path):
     (tmp_path / "new").write_bytes(full_session().to_bytes()[:50])
-    assert read(tmp_path / "new")[1] == ((), 0, ())
+    assert read(tmp_path / "new")[1] == ((), 0, (1,))
 
 
 def test_an_offset_that_no_longer_fits_reads_everything(tmp_path):

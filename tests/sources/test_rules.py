@@ -1,8 +1,11 @@
 import random
+from pathlib import Path
 
 import pytest
 
 from memvault.capture import rules
+from memvault.capture.sources import read_file
+from memvault.secrets import Scanner
 from tests.support.transcripts import Transcript
 
 
@@ -335,6 +338,20 @@ def test_a_greeting_or_a_subagent_leaves_nothing():
     subagent = Transcript().user("Always use yarn. Find the bug.", isSidechain=True, agentId="a1")
     subagent.assistant("The root cause was that `total` rounds every line twice.", isSidechain=True, agentId="a1")
     assert rules.extract(subagent.turns()) == ((), None)
+
+
+def test_the_sample_conversation_gives_its_memories():
+    (conversation,) = read_file(Path(__file__).parents[2] / "examples/conversation.jsonl", Scanner()).conversations
+    assert [found.title for found in rules.extract(conversation.turns).candidates] == [
+        "Store money as integer cents, never floats",
+        "Use uv, not pip",
+        "Stripe delivers a webhook more than once, so a retry created a second refund",
+        "Move e-mail sending to a Celery queue",
+        "Use Postgres for the ledger",
+        "Always run the migrations against a copy of staging before merging",
+        "Test partial refunds against the Stripe sandbox",
+        "Refunds over 500 euros need a second approver",
+    ]
 
 
 def test_any_mix_of_cues_gives_quoted_well_formed_memories():

@@ -36,7 +36,7 @@ DECISION = cue(
     r"\A(?:go with|stick with|switch(?: back)? to)\b|\bchanged my mind\b.{30}|"
     r"\bi'm (?:fine|ok|okay|happy) (?:with )?\w+ing\b.{20}",
     r"(?:我们|咱们|我|团队|已经|最终|最后|\A)(?:已经|最终|最后|还是|就)?(?:决定|商定|敲定|确定用|确定使用|选定|"
-    r"选择了|选用|采用)",
+    r"选择了|选了|打算用|选用|采用)",
     r"\A(?:let's|we'll|we will|we're going to|we should)(?! (?:see|look|check|try|run|debug|start|stop|wait|test|"
     r"fix)\b) .{8,}"
     r"\b(?:because|instead of|rather than)\b|\Afor [^,]{3,40}, (?:use|go with|we use)\b",
@@ -90,7 +90,7 @@ FACT = cue(
     r"(?:uses?|deploys?|targets?|supports?|requires?|runs? on|hosts?|stores?)\b|"
     r"\Awe(?:'re| are) (?:using|running on)\b(?! (?:too|up|a lot|more|the wrong)\b)",
     r"\A(?:the |our |all )?(?!(?:problem|issue|bug|error|it|this|that)\b)(?:[\w`./-]+ ){1,4}(?:(?:runs?|"
-    r"listens?) on(?! my)|lives? (?:in|at|under)|"
+    r"listens?) on(?! my| start| load| every| each)|lives? (?:in|at|under)|"
     r"(?:is|are) (?:hosted|deployed|stored|kept|owned|maintained|generated) (?:on|in|at|to|by|from|as|with))\b",
     r"\b(?:we|i)(?:'ve| have)?(?: also| recently| already)? "
     r"(?:migrated|(?:moved|switched) (?:from|to|over to)(?! (?:the|a|another|my)\b)|did a migration from)\b",

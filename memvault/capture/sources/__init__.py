@@ -102,6 +102,8 @@ class _Source:
                 continue
             record = parse(line.data)
             if record is None and not line.terminated:
+                if not self._saw_a_record:  # nothing at all could be read, which the user should hear of
+                    return Reading((), skipped=(*self._skipped, line.number))
                 break  # still being written
             end = line.end
             if record is not None or line.data is None or line.data.strip():

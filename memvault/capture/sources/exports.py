@@ -76,7 +76,7 @@ class Messages(Reader):
         if messages:
             self._chain = self._conversation = ""
         for position, message in enumerate(messages or [record], 1 if messages else line):
-            if kind := _KINDS.get(string(message, "role")):
+            if kind := _KINDS.get(string(message, "role").lower()):
                 text = prose(message.get("content"))
                 self._chain = digest(self._chain, kind, text)
                 self._conversation = self._conversation or self._chain
