@@ -12,6 +12,7 @@ from memvault.cli.common import json_option, memory_line, out, pass_project, pri
 from memvault.text import one_line, plural, printable
 
 if TYPE_CHECKING:
+    from memvault.archive import Evidence
     from memvault.history.edits import Difference, Event
     from memvault.team.purge import Purged
 
@@ -156,10 +157,11 @@ def _report_purge(result: "Purged") -> None:
         common.warn(f"the text is still in {place}")
 
 
-def _evidence_lines(evidence: Any, *, has_conversation: bool) -> list[str]:
+def _evidence_lines(evidence: "Evidence | None", *, has_conversation: bool) -> list[str]:
     if not evidence:
         return ["none on this machine: quotes stay where the conversation took place"] if has_conversation else []
-    return [_plain(str(evidence))]
+    speaker = _plain(f"{evidence.role or 'said'} {evidence.time}")
+    return [f"{speaker}:", *(f"> {line}" for line in printable(evidence.quote).splitlines())]
 
 
 def _plain(text: str) -> str:

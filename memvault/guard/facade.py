@@ -53,7 +53,7 @@ class Guard:
         return leaks
 
     def allow(self, fingerprint: str) -> list[str]:
-        """Stop flagging one value. Returns the scopes whose vaults hold it, where the allowance is now committed too."""
+        """Stop flagging one value. Returns the scopes that hold it, where the allowance is now committed too."""
         name = fingerprint.strip().strip("[]").lower()
         if not is_fingerprint(name):
             raise InvalidInputError("--allow takes the 16-character fingerprint that a finding shows, never the value")
@@ -64,7 +64,9 @@ class Guard:
         vaults = vaults or {self._store.paths["global"]: self._store.vault("global")}
         for path in vaults:
             files.write_atomic(path / LOCAL_FOLDER / name, "")
-        vars(self._store).pop("scanner", None)  # it is made anew, with this allowance, at its next use
+        self._store.close()
+        for part in ("scanner", "_catalogue", "_searcher"):  # each is made anew, with this allowance, at its next use
+            vars(self._store).pop(part, None)
         return [vault.scope for vault in vaults.values() if _publish(vault, name)]
 
     def check_commit(self, folder: Location, index_file: str | None = None) -> list[Leak]:

@@ -23,12 +23,14 @@ guard() {{
     else echo "memvault is gone, so nothing was scanned: install it and run 'memvault init'" >&2; return 1
     fi
 }}
+# The pre-commit framework can't be run from a hook that it is running.
+runs() {{ [ -x "$1" ] && ! {{ [ -n "$PRE_COMMIT_RUNNING_LEGACY" ] && grep -q pre-commit.com "$1"; }}; }}
 """
-# An earlier pre-commit hook may stage more, so the guard runs last. An earlier pre-push hook may upload, so it runs first.
+# The guard runs after an earlier pre-commit hook, which may stage more, and before a pre-push one, which may upload.
 _STEPS = {
     "pre-commit": """\
 for hook in {earlier}; do
-    if [ -x "$hook" ]; then "$hook" "$@" || exit; fi
+    if runs "$hook"; then "$hook" "$@" || exit; fi
 done
 guard pre-commit
 """,
@@ -37,7 +39,7 @@ updates=$(cat)
 feed() {{ [ -z "$updates" ] || printf '%s\\n' "$updates"; }}
 feed | guard pre-push -- "$1" || exit
 for hook in {earlier}; do
-    if [ -x "$hook" ]; then feed | "$hook" "$@" || exit; fi
+    if runs "$hook"; then feed | "$hook" "$@" || exit; fi
 done
 """,
 }
@@ -94,7 +96,11 @@ def _outside(vault: Vault, folder: Path) -> Path | None:
 def _our_file(folder: Path, name: str) -> Path:
     """`pre-commit install` moves our hook to NAME.legacy and runs it from there. Wrapping that again would loop."""
     legacy = folder / f"{name}.legacy"
-    return legacy if _is_ours(legacy) and _holds(folder / name, "pre-commit.com") else folder / name
+    return (
+        legacy
+        if _is_ours(legacy) and not _is_ours(folder / name) and _holds(folder / name, "pre-commit.com")
+        else folder / name
+    )
 
 
 def _holds(hook: Path, text: str) -> bool:

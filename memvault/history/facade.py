@@ -1,9 +1,11 @@
 """Look back at what the memories were, who changed them and why, and undo a change."""
 
+import heapq
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from memvault.archive import Archive, Evidence
 from memvault.errors import InvalidInputError, MemvaultError, NotFoundError
 from memvault.history.commits import Commit, FileChange, read_log
 from memvault.history.edits import Difference, Edit, Event, Step, paired, step_at, steps_of
@@ -22,7 +24,7 @@ class Story(NamedTuple):
 
     memory: Memory
     events: list[Event]  # newest first
-    evidence: Any  # what was said, if the conversation took place on this machine
+    evidence: Evidence | None  # what was said, if the conversation took place on this machine
     replaced: list[Memory]
     replaced_by: list[Memory]
 
@@ -96,8 +98,6 @@ class History:
 
     def why(self, id: str) -> Story:
         """Who wrote a memory and when, from which conversation, on what evidence, and what it replaced."""
-        from memvault.archive import Archive
-
         steps = self._steps()
         id = self.identify(id, steps)
         memory = self._last_known(id, steps)
@@ -219,8 +219,6 @@ def _is_by(commit: Commit, author: str | None) -> bool:
 
 def _newest_first(lists: Iterable[list[Step]]) -> list[Step]:
     """Interleave the vaults by time. Each keeps its own order, whatever its authors' clocks said."""
-    import heapq
-
     return list(heapq.merge(*lists, key=lambda step: step.commit.time, reverse=True))
 
 

@@ -1,4 +1,4 @@
-"""The ledger of purged memories: one empty file for each id, so that every clone learns of a purge without conflicts."""
+"""The ledger of purged memories: one empty file for each id, so that it never conflicts in a merge."""
 
 from collections.abc import Collection
 from pathlib import PurePosixPath

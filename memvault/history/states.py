@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.git import Git
 from memvault.history.commits import FileChange, commit_at, empty_tree, read_changes
 from memvault.memory.dates import read_moment
 from memvault.memory.record import Memory, now
@@ -52,10 +51,7 @@ def point_of(vaults: Mapping[str, Vault], when: str, *, starting: bool = False) 
 def files_at(vault: Vault, point: Point | None) -> dict[str, str]:
     """The blob id of each memory file at a point; without one, at HEAD."""
     git = vault.git
-    if point is None or point.scope == vault.scope:
-        tips = [point.commit if point else "HEAD"]
-    else:
-        tips = _tips_at(git, point)
+    tips = _tips_at(vault, point) if point else ["HEAD"]
     if not tips:
         return {}
     changes: list[FileChange] = read_changes(git, empty_tree(git), tips[0])
@@ -87,10 +83,13 @@ def with_statuses(memories: Iterable[Memory], time: str) -> list[Memory]:
     return [memory._replace(status=status(memory), disputed=memory.id in disputed) for memory in by_id.values()]
 
 
-def _tips_at(git: Git, point: Point) -> list[str]:
+def _tips_at(vault: Vault, point: Point) -> list[str]:
     """The commits made by then that no other commit made by then builds on, oldest first."""
+    if point.scope == vault.scope:
+        return [point.commit]
     tips, built_on = [], set()
-    for line in git.run("rev-list", "--date-order", "--no-commit-header", "--format=%at %H %P", "HEAD").splitlines():
+    listing = vault.git.run("rev-list", "--date-order", "--no-commit-header", "--format=%at %H %P", "HEAD")
+    for line in listing.splitlines():
         seconds, commit, *parents = line.split()
         if commit not in built_on:
             if not point.includes(now(int(seconds))):

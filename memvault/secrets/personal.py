@@ -2,7 +2,10 @@
 
 from memvault.secrets.rule import Rule, compiled
 
-_NOBODY = r"(?i)^(?:git|no-?reply|user|you|name)@|[@.](?:example\.\w+|users\.noreply\.github\.com)$|@\dx\.|\.(?:example|invalid)$"
+_NOBODY = (
+    r"(?i)^(?:git|no-?reply|user|you|name)@|@\dx\."
+    r"|[@.](?:example(?:\.\w+)?|invalid|users\.noreply\.github\.com)$"
+)
 _ANYBODY = {"user", "username", "you", "me", "name", "runner", "node", "app", "ubuntu", "shared", "public", "linuxbrew"}
 _PRIVATE_DOMAINS = (".internal", ".corp", ".lan", ".local", ".intranet", ".home.arpa")
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+_REREAD = 200
+# Compiling a trigger's rules takes milliseconds, and every memory's front matter would ask for it.
+_ORDINARY = ("author:", "keyword", "keyboard", "passed", "passes", "passing", "tokeni", "credit")
+
 Check = Callable[[str], bool]
 Span = tuple[int, int, str]
 """Start, end and the name of the rule."""
 
 
 class Rule(NamedTuple):
-    """A pattern that is tried only where one of its lower-case `triggers` stands.
+    """A pattern that is tried only where one of its `triggers` stands.
 
     The pattern matches from the trigger, or from at most `reach` characters before it. The last group that took part
     is the secret, if `accepts` agrees. A repeat is either bounded or skipped once it has matched, so a rule's cost is
@@ -32,10 +36,11 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def positions(text: str, word: str) -> Iterator[int]:
-    """Where `word` stands in `text`."""
+    """Where `word` stands in `text`, except as the start of an ordinary word."""
     position = text.find(word)
     while position >= 0:
-        yield position
+        if not text.startswith(_ORDINARY, position):
+            yield position
         position = text.find(word, position + len(word))
 
 
@@ -52,7 +57,7 @@ class RuleSet:
         """Every match in `text` of the rules that have a trigger in `excerpt`, a part of `lowered`."""
         for trigger in filter(excerpt.__contains__, self._by_trigger):
             places = list(positions(lowered, trigger))
-            for rule in self._by_trigger[trigger]:
+            for rule in self._by_trigger[trigger] if places else ():
                 yield from _matches(rule, text, places)
 
 
@@ -62,13 +67,16 @@ def _matches(rule: Rule, text: str, places: list[int]) -> Iterator[Span]:
     for place in places:
         if place < covered:
             continue
-        if rule.reach:
-            match = pattern.search(text, max(place - rule.reach, covered), place + rule.reach)
+        matches: Iterable[re.Match[str]]
+        if rule.reach:  # one search also serves the triggers that follow closely
+            matches = pattern.finditer(text, max(place - rule.reach, 0), place + 2 * rule.reach)
+            covered = place + rule.reach
         else:
-            match = pattern.match(text, place)
-        if match is None:
-            continue
-        group = match.lastindex or 0
-        if rule.accepts(match[group]):
-            start, covered = match.span(group)
-            yield start, covered, rule.name
+            matches = filter(None, [pattern.match(text, place)])
+        for match in matches:
+            start, end = match.span(match.lastindex or 0)
+            if rule.accepts(text[start:end]):
+                covered = max(covered, end)
+                yield start, end, rule.name
+            else:  # a rejected value may hold another match, but only its end is read again
+                covered = max(covered, end - _REREAD)

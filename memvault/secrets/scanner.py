@@ -5,20 +5,23 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.secrets.allowed import fingerprint
-from memvault.secrets.context import CONTEXT_RULES
+from memvault.secrets.context import ABBREVIATION_RULES, CONTEXT_RULES
+from memvault.secrets.nearby import nearby_spans
 from memvault.secrets.personal import PERSONAL_RULES
 from memvault.secrets.rule import RuleSet, Span, compiled
 from memvault.secrets.vendors import VENDOR_RULES
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
 
 TERM_RULE = "privacy-term"
 
 _VENDORS = RuleSet(VENDOR_RULES)
 _CONTEXT = RuleSet(CONTEXT_RULES)
+_ABBREVIATIONS = RuleSet(ABBREVIATION_RULES)
 _PERSONAL = RuleSet(PERSONAL_RULES)
 _LONG_RUN = r"[!-~]{19,}"
+_UNBROKEN = r"\w{13}|[\w-]{24}"
 _MARKER = r"\[REDACTED:[a-z0-9-]{1,30}\]"
 
 
@@ -70,8 +73,9 @@ class Scanner:
             text = compiled(_MARKER).sub(lambda marker: "\0" * len(marker[0]), text)
         lowered = _lower(text)
         # Vendors' many prefixes are looked for only in the few words long enough to be a key.
-        long_runs = " ".join(compiled(_LONG_RUN).findall(lowered))
+        long_runs = " ".join(filter(compiled(_UNBROKEN).search, compiled(_LONG_RUN).findall(lowered)))
         spans = [*_VENDORS.spans(text, lowered, long_runs), *_CONTEXT.spans(text, lowered, lowered)]
+        spans += [*_ABBREVIATIONS.spans(text, text, text), *nearby_spans(text, lowered)]
         if personal:
             spans += _PERSONAL.spans(text, lowered, lowered)
         spans = _joined(spans)

@@ -4,12 +4,12 @@ from memvault.secrets.rule import compiled
 
 _BLANKED = r"(?i)x{6}|0{12}|\*{3}|\.{3}|…|example|placeholder|redacted|your[_-]|[_-]here\b"
 _PLACEHOLDER = (
-    r"(?i)^(?:[<{\[(]|\$[{(]|%[({s]|%\w+%$|[@:#]\{|(?:my|the|some|new|old|a)?[_-]?(?:pass(?:word|wd)?|pwd|secret)\d?$)"
+    r"(?i)^(?:[<{\[(]|\$[{(]|%(?:[({s]|\w+\()|%\w+%$|[@:#]\{|![a-zA-Z]+$|(?:my|the|some|new|old|a)?[_-]?(?:pass(?:word|wd)?|pwd|secret)\d?$)"
     r"|x{4}|•|\$\{|\{\{|your|change[_-]?(?:me|it|this)|replace[_-]?me|^(?:dummy|fake|sample|todo|foo|mock)"
     r"|^(?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][a-zA-Z_:]*\d?|\d))$"
 )
 _REFERENCE = (
-    r"^(?:[~.]{0,2}/[\w.~-]+(?:/[a-z_.-][\w.-]*)*/?|[A-Za-z]:\\.*"  # a path
+    r"^(?:[~.]{0,2}/[A-Z]?[a-z0-9_.~-]+(?:/[A-Z]?[a-z0-9_.-]+)*/?|[~.]{1,2}/.*|[A-Za-z]:\\.*"  # a path
     r"|[a-z][a-z0-9+]*://.*|(?:arn|env|vault|file|ssm|secrets?|keyring|sha\d+):.*"  # an address in a store
     r"|[a-z_.][a-z0-9_.-]*(?:/[a-z0-9_.-]+)+/?|[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}"
     r"|[\w$-]{1,30}(?:(?:\??\.|::|->)[A-Za-z_][A-Za-z_-]{0,30}\d{0,3})+!?"  # an attribute, file or host
@@ -17,13 +17,16 @@ _REFERENCE = (
     r")$"
 )
 _JARGON = (
-    r"(?i)^(?:(?:sha|md|aes|des|rsa|hs|rs|es|ed|x|utf|base|argon|pbkdf|blake|crc|oauth|auth|tls|ssl|https?|ipv|pkcs"
+    r"(?i)^(?:(?:sha|md|aes|des|rsa|hs|rs|es|ed|x|utf|rsassa-pkcs|base|argon|pbkdf|blake|crc|oauth|auth|tls|ssl|https?|ipv|pkcs"
     r"|rfc|iso|nist|fips|u?int|float|[iuf]|ec|log|fido|scram|hmac|ntlm|krb|chacha|python|py|win|latin|cve|top)"
     r"(?:[-_#]?(?:sha|v))?[-_#.]?\d[\d.]{0,4}[a-z]{0,3}(?:[-_/+].*)?"
-    r"|1password.*|[a-z]\d\d?[a-z]|[<>=~^v]*\d+(?:[.:/-]\d+)+\w{0,5}|\d[\d-]+t\d.*"  # i18n, versions, dates
+    r"|1password.*|[a-z]\d\d?[a-z](?:-[a-z]+)?"  # such as k8s
+    r"|[<>=~^v]*\d+(?:[.:/-]\d+)+\w{0,5}(?:-[a-z][\w.]*)?|\d[\d-]+t\d.*"  # versions and dates
     r"|[<>=~]*\d{1,4}[-+]?(?:[a-z]{1,2}|(?:char|digit|bit|byte|day|hour|min|sec|word|factor|step)[a-z-]*)"
     r"|(?-i:[A-Z]{2,8}-\d{1,5})|m(?=[a-z]*\d)(?-i:[a-z0-9]{9})(?<!\d\d))$"  # a ticket, a memory's id
 )
+# Such as prod-db-credentials-7f9c6d5b4: short lower-case parts, at least one of them a word.
+_RESOURCE_NAME = r"^(?=(?:.*[-_])?[a-z]*[g-z][a-z]{2,}(?:[-_]|$))[a-z0-9]{1,12}(?:[-_][a-z0-9]{1,12})+$"
 _NAMES_A_SECRET = r"(?i)pass(?:word|wd|phrase)|pwd|secret|token|key|hash|credential"
 _NOT_A_CHOSEN_WORD = (
     r"(?i)^(?:true|false|null|none|undefined|string|bytes|empty|blank|unset|hidden|unknown|default|text|value|input"
@@ -54,9 +57,12 @@ def is_random(value: str) -> bool:
     runs = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
     size = sum(map(len, runs))
     letters = sum(map(str.isalpha, value))
-    if size < 8 or letters < 3:
+    if size < 8 or letters < 3 or _has(_RESOURCE_NAME, value):
         return False
     vowels = sum(map(value.lower().count, "aeiouy"))
+    rare = sum(map(value.lower().count, "jkqvwxz"))
+    if size >= 20 and size < 4 * len(runs) and (rare > 0.15 * letters or vowels < 0.27 * letters):
+        return True
     return vowels < 0.2 * letters or (size < 3 * len(runs) and vowels < 0.4 * letters) or size < 2.3 * len(runs)
 
 
@@ -73,6 +79,28 @@ def is_long_key(value: str) -> bool:
 def is_generated_key(value: str) -> bool:
     """Like `is_key`, where the context is too weak to tell a key from a hash or a UUID."""
     return is_long_key(value) and not _has(r"^[0-9a-f-]+$", value)
+
+
+def is_plainly_generated(value: str) -> bool:
+    """Whether a value is random letters of both cases and digits, with no part that reads as words."""
+    if not _has(r"^(?=.*[a-z])(?=.*[A-Z])[\w+/-]{14,}$", value) or _has(
+        r"(?:^|[-_/])[A-Z]?[a-z]{3,}(?:[-_/]|$)", value
+    ):
+        return False
+    words = compiled(r"[A-Z]?[a-z]{4,}").findall(value)
+    return 2 * sum(map(len, words)) < len(value) and is_key(value)
+
+
+def is_generated_password(value: str) -> bool:
+    """Whether a value mixes both cases, digits and a sign, as password rules demand and little else does."""
+    is_mixed = _has(r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9][\w!#$%&*@^+?-]{7,40}$", value)
+    is_signed = _has(r"[!#$&*@^]|%(?!2[0CF]|3[AD])", value)
+    return (
+        is_mixed
+        and is_signed
+        and not _has(r"^[A-Za-z-]+[#@]v?\d$|^(?:PR|MR|GH|Issue)[#!]", value)
+        and is_password(value)
+    )
 
 
 def is_password(value: str) -> bool:

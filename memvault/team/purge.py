@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memvault import files, log, projects
+from memvault.archive import Archive
 from memvault.errors import MemvaultError, NotFoundError
 from memvault.history.commits import commit_at, read_commits
 from memvault.history.facade import History
@@ -13,6 +14,7 @@ from memvault.history.purged import LEDGER, id_of, purged_at, versions_of
 from memvault.history.versions import Version, version_of
 from memvault.index.filter import EVERYTHING
 from memvault.keep import changes
+from memvault.keep.forgotten import Forgotten
 from memvault.memory.record import Memory
 from memvault.store import Store
 from memvault.team.objects import scratch_folder
@@ -71,7 +73,7 @@ def sweep(store: Store, vault: Vault, ids: Collection[str]) -> list[str]:
     """After a rewrite, destroy what this machine still holds of these memories. Returns where their text remains."""
     with vault.locked():
         memories = [version.memory for version in _everywhere(vault, ids) if version.memory]
-        _erase_traces(store, vault, ids, memories)
+        _erase_traces(store, vault, memories, is_asked=False)
         refs = vault.git.run("for-each-ref", "--format=%(refname)").splitlines()
         for ref in refs:
             if ref.startswith(("refs/heads/", "refs/tags/")) and memories:
@@ -115,7 +117,8 @@ def _forget_and_record(store: Store, vault: Vault, ids: set[str]) -> None:
     if present:
         changes.forget(store, present, _ORIGIN)
     unindexed = [version for version in _unindexed(store, vault) if id_of(version) in ids]
-    _erase_traces(store, vault, (), [version.memory for version in unindexed if version.memory])
+    memories = [version.memory for version in (*_everywhere(vault, ids), *unindexed) if version.memory]
+    _erase_traces(store, vault, memories, is_asked=True)
     with vault.change(_subject(ids), _ORIGIN) as change:
         for version in unindexed:
             change.remove(version.path)
@@ -182,23 +185,34 @@ def _unindexed(store: Store, vault: Vault) -> list[Version]:
     return versions
 
 
-def _erase_traces(store: Store, vault: Vault, ids: Collection[str], memories: list[Memory]) -> None:
+def _erase_traces(store: Store, vault: Vault, memories: list[Memory], *, is_asked: bool) -> None:
     """Clear the dialogue archive, the log and the caches. Every project has indexed the global vault."""
-    from memvault.archive import Archive
-
     if not memories:
         return
     others = [None, *projects.records(store.home)] if vault.scope == "global" else []
-    words = {*ids, *(memory.title for memory in memories)}
+    words = {word for memory in memories for word in (memory.id, memory.title)}
     store.close()
     vault.writes += 1
     for project in (store, *(Store(store.home, record) for record in others)):
         for memory in memories:
-            Archive(project).erase(memory)
+            Forgotten(project).note(memory)
+            if trace := memory if is_asked else _own_trace(project, memory):
+                Archive(project).erase(trace)
         shutil.rmtree(project.cache, ignore_errors=True)
         for file in project.state.glob(log.NAME.replace(".", "*.")):
             kept = (line for line in files.read_text(file).splitlines(True) if not any(map(line.__contains__, words)))
             files.write_atomic(file, "".join(kept))
+
+
+def _own_trace(store: Store, memory: Memory) -> Memory | None:
+    """What a teammate's purge may erase here. Their memory could name any conversation, or be one common word."""
+    if Archive(store).evidence(memory.id):
+        return memory
+    return memory._replace(source={}) if _is_distinctive(memory.body or memory.title) else None
+
+
+def _is_distinctive(text: str) -> bool:
+    return len(one_line(text).encode()) >= 20
 
 
 def _remaining(vault: Vault, ids: Collection[str], refs: list[str], memories: list[Memory]) -> list[str]:
@@ -214,7 +228,7 @@ def _remaining(vault: Vault, ids: Collection[str], refs: list[str], memories: li
         and not vault.git.run("symbolic-ref", "-q", ref, check=False)
         and versions_of(vault, read_commits(vault.git, ref, "^HEAD"), ids)
     ]
-    lines = {line.strip() for memory in memories for line in memory.text.splitlines()[:1] if len(one_line(line)) >= 20}
+    lines = {line.strip() for memory in memories for line in memory.text.splitlines()[:1] if _is_distinctive(line)}
     if lines:
         copies = vault.git.run("grep", "-lzF", "-f", "-", "--", stdin="\n".join(lines), check=False).split("\0")
         places += [f"{vault.path / path}: purge that too" for path in copies if path]

@@ -1,0 +1,62 @@
+"""The pieces that context rules are made of: a secret's name, what joins it to a value, and the value."""
+
+
+def _after(words: str) -> str:
+    """Match just after one of `words`, or after it and one separator."""
+    return "(?:" + "|".join(f"(?<={word})|(?<={word}[ _.-])" for word in words.split()) + ")"
+
+
+# Names. Each starts at its trigger, so what qualifies it is a look-behind.
+_PASS_KINDS = "db ssh store admin root user mysql redis smtp wifi sudo my"
+_KEY_KINDS = "api access secret private auth app client master admin encryption account license service role"
+_PUBLIC_KEY_KINDS = "public pub publishable host cache primary foreign idempotency partition sort object site gpg"
+_PUBLIC_TOKEN_KINDS = "page next continuation cursor sync idempotency cancellation lock fencing"
+PASSWORD = rf"(?:pass(?:words?|wd|phrase|code)|{_after(_PASS_KINDS)}pass|(?<!old)pwd|(?<![a-z])pw)"
+PASSWORD_VARIABLE = rf"(?:{PASSWORD}|(?<=[_.-])pass|(?<![a-z])pass(?==))"
+KEY = rf"(?:secret(?:[_-]?key[_-]?base)?|(?!{_after(_PUBLIC_TOKEN_KINDS)})token|{_after(_KEY_KINDS)}key|credentials?)"
+ANY_KEY = rf"(?!{_after(_PUBLIC_KEY_KINDS)})key"
+STAGE = r"(?:[_-]?(?:\d{1,2}|prod|production|staging|dev|test|live|value|old|new))?"
+ACCOUNT = r"""[`"']?[\w.@-]{2,40}[`"']?(?: ?/ ?|:)"""
+
+# Values: printable ASCII. A bare one leaves out the punctuation of the sentence around it.
+OPEN = r"""(?:\\?["'`]|[“‘「『])"""
+_CLOSE = r"""(?:\\?["'`]|[”’」』])"""
+_INNER_SIGN = r"[,;)\]}|](?=[a-z0-9!@#$%^&*]{1,40}+(?![=:]))"
+QUOTED = rf"{OPEN}([!#-&(-\[\]-_a-~]{{4,500}}+){_CLOSE}"
+PHRASE = rf"{OPEN}((?:[a-z]{{2,12}} ){{3,11}}[a-z]{{2,12}}){_CLOSE}"
+BARE = rf"((?:[!#-&(*+\--:<-\[^_a-{{~]|{_INNER_SIGN}){{3,500}}(?<![.:])(?<!\*\*)(?<!\w\*(?=\*)))"
+VALUE = rf"(?:\*\*)?(?:{QUOTED}|{OPEN}?{BARE})"
+
+# Joints in code, configuration and tables.
+_NAME_END = r"""(?:\\?["'`]\]?|\*\*)?"""
+_SIGN = r"(?::=|=>|[:=：＝](?!=)|→|->|\|)"
+ASSIGN = rf"{_NAME_END}(?:: ?(?:str|string))?[ \t]{{0,20}}{_SIGN}(?:\*\*(?= ))?[ \t\u3000]{{0,20}}"
+NEXT_ARGUMENT = r"""(?:["'], ?|\(|" value=)(?=["'])"""
+ELEMENT = r">(?=[^<\n]{1,500}+</)"
+NEXT_LINE = r"[^\n.]{0,30}(?:[:=]|\sis)[ \t]{0,8}\r?\n\s{0,8}(?:```\w{0,8}\s{1,8})?"
+BESIDE = rf"{_NAME_END}(?: to| as| of)?[ \t]{{1,4}}\(?"
+
+# Joints in English: "the password (for the staging database) (was changed to) …".
+_CLAUSE_START = r"(?:for|of|on|to|in|at|from|that|we|i|you|they|used|here|there|\()"
+CLAUSE = rf"(?:\s{_CLAUSE_START}(?:[^\n.,;!?]|\.(?=\w)){{0,70}}?|, [^\n.,;!?]{{1,50}},)??"
+_ADVERB = r"(?:(?:now|still|just|currently|always|simply|actually|literally|temporarily|also|this|here)\s){0,2}"
+_BE = "(?:is|was|are|has been|got|(?:will|should)(?: now| still)? be)"
+_CHANGED = r"(?:(?:re)?set|changed|rotated|updated|defaults|switched)(?:\s\w{1,12})??\s(?:to|as)"
+_VERB = rf"(?:(?:{_BE}\s{_ADVERB})?{_CHANGED}|{_BE}|becomes|became|remains|[-–—=])"
+STATED = rf"{_NAME_END}{CLAUSE}(?:\s{_ADVERB}{_VERB}|'s|,? (?:it's|it is|which is)|[:：]):?\s{{1,4}}{_ADVERB}"
+
+# Joints in Chinese: "密码（测试环境）已经改成了…". Every part may be left out.
+_ZH_ASIDE = r"(?:[（(][^\n)）]{1,20}[)）])"
+_ZH_ADVERB = "(?:已经|已|现在|目前|默认|暂时|临时|统一|仍然|应该|一直|都|也|就|还|被|先|我|给|的值|值)"
+_ZH_VERB = "(?:(?:修改|更改|更新|重置|设置|设定|改|换|设|变)[成为為]了?|是|为|為|用的是|用|填|如下|输入)"
+_ZH_POINTER = "(?:之前的|原来的|这个|那个|默认的)"
+ZH_STATED = rf"(?:\*\*)?{_ZH_ASIDE}? ?{_ZH_ADVERB}{{0,3}}{_ZH_VERB}?{_ZH_POINTER}?\s?[:：=]?(?:\*\*)?\s{{0,3}}"
+MIXED_STATED = rf"(?= ?[^ -~]){ZH_STATED}"  # after an English name
+
+# Private keys, also when quoted, indented or escaped.
+_PEM_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_PEM_BREAK = r"""(?:[\s>"',]|\\[nr]|(?<=\s)\+(?=\s)){0,40}+"""
+_PEM_HEADER = rf"(?:{_PEM_BREAK}[A-Z][\w-]{{3,20}}: [^\n\\]{{1,100}}){{0,4}}"
+_PEM_END = rf"(?:(?:{_PEM_BREAK}[A-Za-z0-9+/=]{{1,19}}+){{0,2}}{_PEM_BREAK}-----END {_PEM_LABEL})?"
+PEM_BODY = rf"(?:{_PEM_BREAK}[A-Za-z0-9+/=]{{20,}}+)++"
+PEM = rf"-----BEGIN {_PEM_LABEL}{_PEM_HEADER}{PEM_BODY}{_PEM_END}"
