@@ -20,10 +20,6 @@ class Step(NamedTuple):
     file: Path
     changed: bool
 
-    def to_json(self) -> dict[str, Any]:
-        """The step as `--json` prints it."""
-        return {"part": self.part, "file": str(self.file), "changed": self.changed}
-
 
 class Installed(NamedTuple):
     """What an agent's settings say now."""

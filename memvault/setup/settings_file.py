@@ -30,7 +30,7 @@ class SettingsFile:
             saved = path.read_bytes().decode() if path.exists() else ""
             self._bom = _BOM if saved.startswith(_BOM) else ""
             self._text = saved.removeprefix(_BOM)
-            self.original = self._parse()
+            self.original: Document = self._parse()
         except (OSError, ValueError) as error:
             kind = "TOML" if self._is_toml else "JSON"
             raise self.refusal(f"can't be read as {kind} ({error})") from error

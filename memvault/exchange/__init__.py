@@ -1,0 +1,1 @@
+"""Bring memories in from other tools' files, and write them out."""

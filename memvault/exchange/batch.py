@@ -1,0 +1,102 @@
+"""The writes of one import, as one commit for each vault, and the report of them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from memvault.index.filter import EVERYTHING
+from memvault.memory.record import FOLDER, SCOPES, Memory
+from memvault.store import Store
+from memvault.text import plural
+from memvault.vault import Change
+
+ADDED, UPDATED, ARCHIVED, UNCHANGED, FORGOTTEN, KEPT = "added", "updated", "archived", "unchanged", "forgotten", "kept"
+WRITES = (ADDED, UPDATED, ARCHIVED)
+
+
+class Imported(NamedTuple):
+    """What became of one memory. `forgotten` ones were left out; `kept` ones are newer here than in the export."""
+
+    outcome: str
+    memory: Memory
+
+    def to_json(self) -> dict[str, Any]:
+        """The memory, with its `outcome`."""
+        return self.memory.to_json() | {"outcome": self.outcome}
+
+
+class Skipped(NamedTuple):
+    """A file, or a part of one, that couldn't be imported."""
+
+    file: str
+    reason: str
+
+
+class ImportReport(NamedTuple):
+    """What an import did, or in a dry run would do."""
+
+    memories: list[Imported]
+    skipped: list[Skipped]
+    redacted: Counter[str]  # secrets masked, by file
+
+    def count(self, outcome: str) -> int:
+        """How many memories had this outcome."""
+        return sum(imported.outcome == outcome for imported in self.memories)
+
+
+class Batch:
+    """Holds the project's vaults still while an import compares and writes. A dry run writes nothing."""
+
+    def __init__(self, store: Store, *, dry_run: bool, revive: bool) -> None:
+        self.store = store
+        self.report = ImportReport([], [], Counter())
+        self._dry_run, self._revive = dry_run, revive
+        self._changes: dict[str, Change] = {}
+        self._stack = ExitStack()
+
+    @contextmanager
+    def committed(self, name: str) -> Iterator[None]:
+        """Commit, when the block ends, all that it wrote."""
+        with self._stack:
+            for vault in self.store.vaults.values():
+                if vault.exists() and not self._dry_run:
+                    self._stack.enter_context(vault.locked())
+            yield
+            for change in self._changes.values():
+                change.subject = f"Import {plural(len(change.texts), 'memory')} from {name}"
+
+    @cached_property
+    def known(self) -> dict[str, Memory]:
+        """Every memory by id, whatever its status, with those of this import as they are noted."""
+        return {memory.id: memory for memory in self.store.memories(EVERYTHING)}
+
+    def change(self, scope: str) -> Change:
+        """The commit that is being collected for a vault."""
+        if scope not in self._changes:
+            if self._dry_run and scope in self.store.vaults:
+                self._changes[scope] = Change(self.store.vaults[scope], "")
+            else:
+                self._changes[scope] = self._stack.enter_context(self.store.vault(scope).change("", "import"))
+        return self._changes[scope]
+
+    def note(self, outcome: str, memory: Memory) -> None:
+        """Record what became of a memory."""
+        self.report.memories.append(Imported(outcome, memory))
+        if outcome in WRITES:
+            self.known[memory.id] = memory
+
+    def was_forgotten(self, marks: Iterable[str]) -> bool:
+        """Whether a memory with one of these ids or text digests was deleted from a vault."""
+        return not self._revive and not self._deleted.isdisjoint(marks)
+
+    @cached_property
+    def _deleted(self) -> set[str]:
+        """Read from git's history, so that it includes what teammates forgot."""
+        options = ("--diff-filter=D", "--no-renames", "--patch", "--no-textconv", "--no-color", "--format=")
+        vaults = [vault for scope in SCOPES if (vault := self.store.vaults.get(scope)) and vault.exists()]
+        patches = "\n".join(vault.git.run("log", *options, "--", FOLDER, check=False) for vault in vaults)
+        ids = re.findall(r"(?m)^-id: *\"?([\w-]+)", patches)
+        return {*ids, *re.findall(r"(?m)^- +stamp: *\"?\w+-\w+-(\w+)-", patches)}

@@ -1,0 +1,129 @@
+"""Our own exports: memories in one Markdown, JSON or JSON Lines file, from which every file can be had back."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memvault import files
+from memvault.errors import InvalidInputError
+from memvault.memory import codec
+from memvault.memory.record import SCOPES, STORED_STATUSES, Memory
+from memvault.text import printable
+
+FORMATS = ("md", "json", "jsonl")
+MAX_BYTES = 500_000_000
+
+_OPENING = "<!-- memvault-export 1 -->"
+_MARKER = re.compile(r"(?m)^<!-- memvault-memory (.*) -->[ \t]*$")
+
+
+class Entry(NamedTuple):
+    """One memory's file, and where it was."""
+
+    scope: str
+    path: str
+    text: str
+    created: str = ""  # for a file that gives no date
+
+
+def write_bundle(format: str, title: str, memories: Iterable[tuple[Memory, str]]) -> str:
+    """The export of memories, each given with its file's text."""
+    if format == "md":
+        return "\n".join([f"{_OPENING}\n# {title}\n", *(_section(memory, text) for memory, text in memories)])
+    records = [memory.to_json() | {"path": memory.path, "markdown": text} for memory, text in memories]
+    if format == "json":
+        return _json(records, indent=2) + "\n"
+    return "".join(_json(record) + "\n" for record in records)
+
+
+def is_markdown_bundle(text: str) -> bool:
+    """Whether Markdown is an export of ours."""
+    return text.lstrip().startswith(_OPENING)
+
+
+def is_bundle(file: Path) -> bool:
+    """Whether a file is an export, going by how it starts, or else by its name."""
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        start = stream.read(200)
+    looks_like_json = re.match(r'\s*(\[\s*)?\{\s*"', start)
+    return bool(is_markdown_bundle(start) or looks_like_json or file.suffix.lower() in (".json", ".jsonl"))
+
+
+def read_bundle(file: Path) -> list[Entry]:
+    """The memories in an export. Raises InvalidInputError, naming the place, if any of it is damaged."""
+    if file.stat().st_size > MAX_BYTES:
+        raise InvalidInputError(f"{file.name} is over {MAX_BYTES // 1_000_000} MB: export fewer memories at a time")
+    text = files.read_text(file)
+    entries: list[Entry] = []
+    try:
+        for entry in _sections(text) if is_markdown_bundle(text) else map(_entry, _records(text)):
+            if entry.scope not in SCOPES:
+                raise InvalidInputError(f"its scope must be one of {', '.join(SCOPES)}")
+            codec.parse(entry.text, entry.path)
+            entries.append(entry)
+    except json.JSONDecodeError as error:
+        raise InvalidInputError(f"{file.name} is not valid JSON ({error}): correct it, or export it again") from None
+    except InvalidInputError as error:
+        raise InvalidInputError(f"memory {len(entries) + 1} in {file.name} can't be imported: {error}") from None
+    except (TypeError, KeyError, AttributeError, RecursionError):
+        raise InvalidInputError(f"memory {len(entries) + 1} in {file.name} is damaged: export it again") from None
+    return entries
+
+
+def _json(value: Any, indent: int | None = None) -> str:
+    """Readable where it can be; escaped where a character would steer a terminal or pass for a line end."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return (
+        text if printable(text) == text and not re.search("[\u2028\u2029]", text) else json.dumps(value, indent=indent)
+    )
+
+
+def _records(text: str) -> Iterator[Any]:
+    """An array, or objects one after another."""
+    decoder, gap = json.JSONDecoder(), re.compile(r"\S")
+    position = 0
+    while start := gap.search(text, position):
+        value, position = decoder.raw_decode(text, start.start())
+        yield from value if isinstance(value, list) else [value]
+
+
+def _entry(record: Any) -> Entry:
+    """`markdown` is the whole file. The other keys count where a script changed them, or where they are all there is."""
+    if not isinstance(record, Mapping) or not record.keys() & {"markdown", "body"}:
+        raise InvalidInputError("it has no `body`; if this is a conversation, use `memvault ingest`")
+    scope, path = str(record.get("scope") or "private").lower(), str(record.get("path") or "")
+    given = {key: record[key] for key in (*codec.KEYS, "body") if key in record}
+    if given.get("status") not in STORED_STATUSES:
+        given.pop("status", None)
+    keys = codec.clean(**given)
+    if "markdown" not in record:
+        return Entry(scope, "", codec.render(codec.complete(Memory(**keys))))
+    saved = codec.parse(record["markdown"], path, scope)
+    saved = saved._replace(created=saved.created or keys.get("created", ""))
+    edits = {key: value for key, value in keys.items() if value != getattr(saved, key)}
+    text = codec.revise(record["markdown"], **edits) if edits else record["markdown"]
+    return Entry(scope, path, text, saved.created)
+
+
+def _section(memory: Memory, text: str) -> str:
+    """The body stands in the open. A comment holds what comes before and after it in the file."""
+    shown = memory.body if printable(memory.body) == memory.body and memory.body in text else ""
+    start = text.rindex(shown)
+    hidden = {"scope": memory.scope, "path": memory.path, "created": memory.created}
+    hidden |= {"before": text[:start], "after": text[start + len(shown) :]}
+    facts = [memory.type, memory.date, memory.status if memory.status != "active" else "", *memory.tags, memory.id]
+    marker = _json(hidden).replace("<", "\\u003c").replace(">", "\\u003e")
+    body = re.sub(r"(?m)^(?=\\*<!-- memvault-)", r"\\", shown)
+    return f"<!-- memvault-memory {marker} -->\n## {memory.title}\n\n*{' · '.join(filter(None, facts))}*\n\n{body}\n"
+
+
+def _sections(text: str) -> Iterator[Entry]:
+    _, *parts = _MARKER.split(text)
+    for marker, section in zip(parts[::2], parts[1::2], strict=True):
+        hidden = json.loads(marker)
+        shown = re.sub(r"\A\s*## .*\s+\*.*\*[ \t]*(\n|\Z)", "", section)
+        body = re.sub(r"(?m)^\\(?=\\*<!-- memvault-)", "", shown).lstrip("\n").rstrip()
+        created = codec.clean(created=hidden["created"])["created"]
+        yield Entry(hidden["scope"], hidden["path"], hidden["before"] + body + hidden["after"], created)

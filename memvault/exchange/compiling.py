@@ -1,0 +1,158 @@
+"""Compile team memories into the instruction files that agents read without memvault."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memvault import files
+from memvault.claude import layers
+from memvault.claude.marked import BEGIN, END, find_block
+from memvault.claude.settings import is_inside
+from memvault.errors import InvalidInputError
+from memvault.exchange.inert import list_item
+from memvault.memory.header import split
+from memvault.memory.record import Memory, derived_id
+from memvault.text import count_tokens
+
+RULES, CLAUDE_MD, AGENTS_MD = "rules", "claude-md", "agents-md"
+FORMATS = (RULES, CLAUDE_MD, AGENTS_MD)
+HEADINGS = {
+    "decision": "Decisions",
+    "preference": "Preferences",
+    "gotcha": "Gotchas",
+    "fact": "Facts",
+    "todo": "To do",
+    "summary": "Summaries",
+}
+
+
+class Compiled(NamedTuple):
+    """One instruction file after an export. `outcome` is written, unchanged or removed."""
+
+    path: Path
+    outcome: str
+    ids: list[str]
+    tokens: int
+    note: str = ""
+
+
+class _Target(NamedTuple):
+    file: Path
+    memories: Sequence[Memory]
+    paths: tuple[str, ...] = ()  # a rule's own
+
+
+def compile_memories(format: str, root: Path, memories: Sequence[Memory], out: Path | None) -> list[Compiled]:
+    """Write the memories in place of those of the last export. If one file can't be written, none is."""
+    if format == RULES:
+        targets = _rules(out or root / layers.RULES_FOLDER, memories)
+    else:
+        targets = [_Target(out or _usual_file(format, root), memories)]
+    for target in targets:
+        if not out and not is_inside(target.file, root):
+            raise InvalidInputError(f"{target.file} is a link that leaves the checkout: remove it, or give --out")
+        _refuse_to_stop_agents_md(target.file, root)
+    planned = [(target, *_texts(target)) for target in targets]
+    return [_save(target, old, new, root) for target, old, new in planned if old or new]
+
+
+def _usual_file(format: str, root: Path) -> Path:
+    names = layers.CLAUDE_NAMES if format == CLAUDE_MD else layers.AGENTS_NAMES[:1]
+    return next((root / name for name in names if os.path.lexists(root / name)), root / names[0])
+
+
+def _refuse_to_stop_agents_md(file: Path, root: Path) -> None:
+    """A CLAUDE.local.md may already stop AGENTS.md for this user, but it doesn't for their teammates."""
+    if file.name != "CLAUDE.md" or not is_inside(file.parent, root) or (file.exists() and file.stat().st_size):
+        return
+    found = layers.find_layers(root).files
+    if any(
+        other.file.name == "CLAUDE.md" and other.file.parent in (root, root / ".claude") and other.text
+        for other in found
+    ):
+        return
+    if agents := next(
+        (other.file for other in found if other.file.name == "AGENTS.md" and not other.imported_by), None
+    ):
+        raise InvalidInputError(
+            f"a new CLAUDE.md would stop Claude Code loading {os.path.relpath(agents, root)}: "
+            "use --format agents-md or --format rules"
+        )
+
+
+def _rules(folder: Path, memories: Sequence[Memory]) -> list[_Target]:
+    """One rule for the memories without `paths` and one for each set of paths, then our rules that are left over."""
+    groups: dict[tuple[str, ...], list[Memory]] = defaultdict(list)
+    for memory in memories:
+        groups[tuple(sorted(memory.paths))].append(memory)
+    targets = {}
+    for paths, group in sorted(groups.items()):
+        words = "-".join(re.findall(r"[a-z0-9]+", " ".join(paths).lower()))[:40].strip("-")
+        name = "-".join(filter(None, ("memvault", words, derived_id(repr(paths))[1:7] if paths else "")))
+        targets[folder / f"{name}.md"] = _Target(folder / f"{name}.md", group, paths)
+    return [
+        *targets.values(),
+        *(_Target(file, ()) for file in sorted(folder.glob("memvault*.md")) if file not in targets),
+    ]
+
+
+def _texts(target: _Target) -> tuple[str, str]:
+    """The file's text as it is and as it should be. Its line ends, and all that is outside the block, stay."""
+    try:
+        old = target.file.read_bytes().decode() if target.file.exists() else ""
+        span = find_block(old)
+    except UnicodeDecodeError:
+        raise InvalidInputError(f"{target.file} is not UTF-8 text: save it as UTF-8") from None
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{target.file} can't be updated, since {error}") from None
+    newline = "\r\n" if "\r\n" in old else "\n"
+    block = _block(target).replace("\n", newline)
+    if span and block:
+        return old, old[: span[0]] + block + old[span[1] :]
+    if span:
+        rest = old[: span[0]].removesuffix(newline) + old[span[1] :].removeprefix(newline)
+        is_all_ours = not (split(rest)[1] if target.file.name.startswith("memvault") else rest.strip())
+        return old, "" if is_all_ours else rest
+    if not block:
+        return "", ""
+    before = old or _front_matter(target.paths)
+    return old, (before.removesuffix(newline) + newline * 2 if before else "") + block + newline
+
+
+def _front_matter(paths: tuple[str, ...]) -> str:
+    lines = "".join(f"  - {json.dumps(path, ensure_ascii=False)}\n" for path in paths)
+    return f"---\npaths:\n{lines}---\n" if paths else ""
+
+
+def _block(target: _Target) -> str:
+    if not target.memories:
+        return ""
+    ordered = sorted(
+        target.memories, key=lambda memory: (not memory.pinned, -memory.priority, memory.created, memory.id)
+    )
+    sections = []
+    for type, heading in HEADINGS.items():
+        if items := [_item(memory, target) for memory in ordered if memory.type == type]:
+            sections.append(f"### {heading}\n\n" + "\n".join(items))
+    return "\n\n".join([BEGIN, "## Team memory", *sections, END])
+
+
+def _item(memory: Memory, target: _Target) -> str:
+    where = f"In {', '.join(f'`{path}`' for path in memory.paths)}: " if memory.paths and not target.paths else ""
+    return list_item(where + memory.text)
+
+
+def _save(target: _Target, old: str, new: str, root: Path) -> Compiled:
+    if not new and not target.file.is_symlink():
+        target.file.unlink()
+    elif new != old:
+        files.write_atomic(target.file.resolve(), new)
+    outcome = "unchanged" if new == old else "written" if target.memories else "removed"
+    found = layers.find_layers(root, on_demand=False).files if target.file.name == "AGENTS.md" else []
+    reason = next((file.note for file in found if file.file == target.file and file.when == layers.NEVER), "")
+    note = f"Claude Code won't read it, because {reason}" if reason else ""
+    return Compiled(target.file, outcome, [memory.id for memory in target.memories], count_tokens(_block(target)), note)

@@ -1,0 +1,90 @@
+"""Put the memories of one of our own exports back, file for file."""
+
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+
+from memvault.errors import InvalidInputError
+from memvault.exchange.batch import ADDED, FORGOTTEN, KEPT, UNCHANGED, UPDATED, Batch, Skipped
+from memvault.exchange.bundle import Entry
+from memvault.exchange.reading import modified, read_markdown
+from memvault.exchange.sources import Sources
+from memvault.memory import codec
+from memvault.memory.record import Memory, derived_id
+from memvault.vault import is_memory_path
+
+
+def import_entries(batch: Batch, name: str, entries: Sequence[Entry], scope: str | None) -> None:
+    """Add the memories that are missing, and update those of which the export has a later version."""
+    for entry in entries:
+        text = batch.store.scanner.redact(entry.text)
+        if text != entry.text:
+            batch.report.redacted[name] += text.count("[REDACTED:") - entry.text.count("[REDACTED:")
+        memory = codec.parse(text, entry.path, entry.scope)
+        if not entry.path and not codec.has_value(text, "id"):
+            memory = memory._replace(id=derived_id(text))
+        memory = memory._replace(scope=scope or entry.scope, created=memory.created or entry.created)
+        if old := batch.known.get(memory.id):
+            _compare(batch, old, memory, text)
+        elif batch.was_forgotten([memory.id]):
+            batch.note(FORGOTTEN, memory)
+        else:
+            _write(batch, memory._replace(path=_free_path(batch, memory)), text, ADDED)
+
+
+def entries_of_vault(batch: Batch, sources: Sources) -> list[Entry]:
+    """The memories in another vault's folder, which is as good as an export of it."""
+    entries = []
+    for source in sources:
+        path = source.file.relative_to(sources.path).as_posix()
+        if is_memory_path(path) and sources.may_read(source.file):
+            try:
+                text = read_markdown(source.file)
+                codec.parse(text, path)
+                entries.append(Entry("team", path, text, modified(source.file)))
+            except InvalidInputError as error:
+                batch.report.skipped.append(Skipped(path, str(error)))
+    return entries
+
+
+def date_files(batch: Batch) -> None:
+    """A memory whose file gives no date is as old as the file, so a restored file gets its old time back."""
+    for outcome, memory in batch.report.memories:
+        vault = batch.store.vaults[memory.scope] if outcome == ADDED and memory.created else None
+        if vault and not codec.has_value(vault.read(memory.path), "created"):
+            moment = datetime.fromisoformat(memory.created).replace(tzinfo=UTC).timestamp()
+            os.utime(memory.file, (moment, moment))
+
+
+def _compare(batch: Batch, old: Memory, memory: Memory, text: str) -> None:
+    """A hand edit leaves no `updated`, so the copy here wins unless the export is plainly later."""
+    is_pending = batch.report.memories and not os.path.exists(old.file)
+    here = text if is_pending else batch.store.vaults[old.scope].read(old.path)
+    if _content(here) == _content(text):
+        batch.note(UNCHANGED, old)
+    elif memory.updated > old.updated and (old.scope != "team" or memory.scope == "team"):
+        _write(batch, memory._replace(scope=old.scope, path=old.path), text, UPDATED)
+    else:
+        batch.note(KEPT, old)
+
+
+def _content(text: str) -> str:
+    return codec.revise(text, id="")
+
+
+def _free_path(batch: Batch, memory: Memory) -> str:
+    """The path that it had, if that is a safe and vacant one."""
+    change, path = batch.change(memory.scope), memory.path
+    is_plain = is_memory_path(path) and PurePosixPath(path).as_posix() == path and path.isprintable()
+    if not is_plain or "\\" in path or batch.store.scanner.scan(path):
+        return codec.file_name(memory)
+    return codec.file_name(memory) if path in change.texts or os.path.lexists(change.vault.path / path) else path
+
+
+def _write(batch: Batch, memory: Memory, text: str, outcome: str) -> None:
+    if codec.parse(text, memory.path, memory.scope).id != memory.id:  # it was derived from the old place
+        text = codec.revise(text, id=memory.id)
+    change = batch.change(memory.scope)
+    change.write(memory.path, text, memory.id)
+    batch.note(outcome, memory._replace(file=str(change.vault.path / memory.path)))

@@ -1,0 +1,139 @@
+"""Find the Markdown files under a path, and say what each is, what to call it and whose it is."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memvault.checkout import Checkout, find_repository
+from memvault.claude import layers, paths
+from memvault.claude.settings import is_inside
+from memvault.errors import InvalidInputError
+from memvault.git import Git
+
+INSTRUCTIONS, INDEX, NOTE = "instructions", "index", "note"
+SUFFIXES = (".md", ".markdown", ".mdc")
+
+_INSTRUCTION_NAMES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
+_NOT_NOTES = (*layers.VENDORED, "templates", "_templates")
+
+
+class Source(NamedTuple):
+    """One file to import."""
+
+    file: Path
+    kind: str
+    name: str  # for people, and for the memory's `source`: never absolute
+    identity: str  # the same on every run, and for a file of the project in every clone
+    scope: str
+    applies_to: str = ""  # the subfolder of the checkout that an instruction file governs
+
+
+class Sources:
+    """The files that importing one path covers. No link or `@` import leads out of the repository or folder."""
+
+    def __init__(self, path: Path, checkout: Checkout | None) -> None:
+        given = Path(os.path.abspath(path.expanduser()))
+        if not os.path.exists(given):
+            raise InvalidInputError(f"{path} does not exist: give a file or a folder")
+        self._checkout = checkout
+        self.is_users = any(given.is_relative_to(paths.config_dir() / name) for name in ("CLAUDE.md", "rules"))
+        self.is_users |= given == paths.config_dir()
+        self.path = given if self.is_users else _without_links_out(given, checkout)
+        around = _checkout_around(self.path, checkout)
+        self.limit = (
+            None if self.is_users else around or (self.path if self.path.is_dir() else self.path.parent.resolve())
+        )
+        self.identity = self._identity(self.path)
+
+    def __iter__(self) -> Iterator[Source]:
+        if self.path == paths.config_dir():
+            files = [self.path / "CLAUDE.md", *layers.markdown_files(self.path / "rules", None)]
+        else:
+            files = list(self._walk()) if self.path.is_dir() else [self.path]
+        return (self.describe(file, _kind(file, self.is_users)) for file in files if os.path.isfile(file))
+
+    def may_read(self, file: Path) -> bool:
+        """Whether a file, with its links followed, is within bounds."""
+        return self.limit is None or is_inside(file, self.limit)
+
+    def describe(self, file: Path, kind: str) -> Source:
+        """A file that was found under the path, or that an instruction file there imports."""
+        inside = self._relative(file)
+        if self.is_users:
+            name = file.relative_to(paths.config_dir()) if file.is_relative_to(paths.config_dir()) else Path(file.name)
+            return Source(file, kind, f"user:{name.as_posix()}", self._identity(file), "global")
+        if inside is None:
+            top = self.path.parent if file.is_relative_to(self.path) else file.parent
+            is_auto = file.is_relative_to(paths.config_dir().resolve() / "projects")
+            label = f"auto-memory:{file.name}" if is_auto else file.relative_to(top).as_posix()
+            return Source(file, kind, label, self._identity(file), "private")
+        is_shared = inside in self._tracked and file.name.lower() != layers.LOCAL_NAME.lower()
+        governed = (
+            f"/{inside}".partition("/.claude/")[0] if "/.claude/" in f"/{inside}" else f"/{inside}".rpartition("/")[0]
+        )
+        scope = "team" if is_shared else "private"
+        return Source(file, kind, inside, inside, scope, governed.lstrip("/") if kind == INSTRUCTIONS else "")
+
+    def _walk(self) -> Iterator[Path]:
+        for parent, folders, names in os.walk(self.path):
+            folder = Path(parent)
+            if folder.name == ".claude":
+                folders[:] = [name for name in folders if name == "rules"]
+            wanted = (
+                name for name in folders if name == ".claude" or (name[0] != "." and name.lower() not in _NOT_NOTES)
+            )
+            folders[:] = sorted(wanted)
+            yield from (folder / name for name in sorted(names) if name[0] != "." and name.lower().endswith(SUFFIXES))
+
+    def _relative(self, file: Path) -> str | None:
+        return self._checkout.relative(file) if self._checkout and not self.is_users else None
+
+    def _identity(self, file: Path) -> str:
+        return self._relative(file) or os.path.realpath(file)
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return set(Git(self._checkout.root).names("ls-files", "-z", check=False)) if self._checkout else set()
+
+
+def layer_paths(root: Path) -> list[Path]:
+    """The project's and the user's instruction files and Auto Memory: what `import` takes when given no path."""
+    found = layers.find_layers(root)
+    chosen = []
+    for file in found.files:
+        if file.text.strip() and file.layer != layers.POLICY and not file.imported_by:
+            rules = (folder for folder in file.file.parents if _is_rules_folder(folder))
+            chosen.append(found.auto_memory_folder if file.layer == layers.AUTO else next(rules, file.file))
+    return list(dict.fromkeys(chosen))
+
+
+def _is_rules_folder(folder: Path) -> bool:
+    return folder.name == "rules" and (
+        folder.parent.name in (".claude", ".cursor") or folder.parent == paths.config_dir()
+    )
+
+
+def _kind(file: Path, is_users: bool) -> str:
+    if is_users or file.name.lower() in _INSTRUCTION_NAMES or any(map(_is_rules_folder, file.parents)):
+        return INSTRUCTIONS
+    return INDEX if file.name == layers.AUTO_INDEX else NOTE
+
+
+def _checkout_around(path: Path, checkout: Checkout | None) -> Path | None:
+    if checkout and path.is_relative_to(checkout.root):
+        return checkout.root
+    repository = find_repository(path if path.is_dir() and not path.is_symlink() else path.parent)
+    return repository.root if repository else None
+
+
+def _without_links_out(path: Path, checkout: Checkout | None) -> Path:
+    """The path with its folders resolved. A link that came with a clone can point anywhere, so it must stay in it."""
+    real = Path(path.anchor)
+    for name in path.parts[1:]:
+        step = real / name
+        if step.is_symlink() and (root := _checkout_around(step, checkout)) and not is_inside(step, root):
+            raise InvalidInputError(f"{step} is a link that leaves its checkout: if you mean its target, give that")
+        real = step.resolve() if step.is_dir() else step
+    return real

@@ -1,0 +1,273 @@
+import json
+
+import pytest
+
+from memvault import Project
+from memvault.claude import paths
+from memvault.errors import InvalidInputError
+from memvault.index.filter import EVERYTHING
+from tests.support.fake_secrets import fake_token
+from tests.support.people import Person
+
+MONEY = "- Store every price as integer cents\n"
+PNPM = "- Install packages with pnpm, never with npm\n"
+DEPLOY = "- Deploys are frozen on Friday afternoons\n"
+TOKEN = fake_token()
+
+
+def outcomes(report):
+    return sorted(
+        (imported.outcome, imported.memory.text) for imported in report.memories if imported.outcome != "unchanged"
+    )
+
+
+def texts(project):
+    return sorted(memory.text for memory in project.memories())
+
+
+def commits(project, scope="team"):
+    return project.store.vaults[scope].git.run("log", "--format=%s").splitlines()
+
+
+def test_with_no_path_every_layer_goes_to_its_scope(project, write, checkout, cli):
+    memory = paths.project_dir(checkout) / "memory"
+    write(
+        {
+            "CLAUDE.md": f"{MONEY}\n@docs/style.md\n",
+            "docs/style.md": "Lines are at most 100 characters.",
+            ".claude/rules/api.md": '---\npaths:\n  - "api/**/*.{ts,js}"\n---\n# API\n- Validate every request body\n',
+            "web/CLAUDE.md": "Components are written in Svelte.",
+            "CLAUDE.local.md": "Always use my sandbox database.",
+        },
+        track=True,
+    )
+    write(
+        {
+            ".claude/rules/draft.md": "An idea that was never committed.",
+            "~/.claude/CLAUDE.md": "- Always answer in Chinese please",
+            memory
+            / "MEMORY.md": "# Memory\n- [Redis](redis.md) — start it\n- [Gone](gone.md) — CI takes nine minutes\n",
+            memory
+            / "redis.md": "---\nname: redis\ndescription: Tests need Redis, see PR #88: start it\n---\nPort 6390.",
+            memory
+            / "terse.md": "---\nname: terse\ndescription: Be terse\nmetadata:\n  type: feedback\n---\nNo recaps.",
+        }
+    )
+    found = {item["title"]: item for item in cli.json("import")}
+    assert {
+        title: (item["scope"], item["type"], item["paths"], item["source"]["file"]) for title, item in found.items()
+    } == {
+        "Store every price as integer cents": ("team", "fact", [], "CLAUDE.md"),
+        "Lines are at most 100 characters": ("team", "fact", [], "docs/style.md"),
+        "API: Validate every request body": ("team", "fact", ["api/**/*.{ts,js}"], ".claude/rules/api.md"),
+        "Components are written in Svelte": ("team", "fact", ["web/**"], "web/CLAUDE.md"),
+        "Always use my sandbox database": ("private", "preference", [], "CLAUDE.local.md"),
+        "An idea that was never committed": ("private", "decision", [], ".claude/rules/draft.md"),
+        "Always answer in Chinese please": ("global", "preference", [], "user:CLAUDE.md"),
+        "[Gone](gone.md) — CI takes nine minutes": ("private", "fact", [], "auto-memory:MEMORY.md"),
+        "Tests need Redis, see PR #88: start it": ("private", "fact", [], "auto-memory:redis.md"),
+        "Be terse": ("private", "preference", [], "auto-memory:terse.md"),
+    }
+    assert [len(commits(project, scope)) for scope in ("team", "private", "global")] == [2, 2, 2]
+    assert not any(str(cli.folder) in file.read_text() for file in cli.home.rglob("memories/**/*.md"))
+    assert {item["outcome"] for item in cli.json("import")} == {"unchanged"}
+    assert outcomes(project.exchange.import_(checkout / ".claude", "CLAUDE.md", memory / "redis.md")) == []
+    assert len(commits(project)) == 2
+
+
+def test_a_second_run_brings_only_the_changes(project, write):
+    write({"CLAUDE.md": MONEY + PNPM + DEPLOY}, track=True)
+    ids = [imported.memory.id for imported in project.exchange.import_("CLAUDE.md").memories]
+    project.update(ids[1], pinned=True)
+    write({"CLAUDE.md": "- Logs are kept for thirty days\n" + PNPM.replace("npm\n", "npm or yarn\n") + MONEY})
+    expected = [
+        ("added", "Logs are kept for thirty days"),
+        ("archived", "Deploys are frozen on Friday afternoons"),
+        ("updated", "Install packages with pnpm, never with npm or yarn"),
+    ]
+    before = commits(project)
+    assert outcomes(project.exchange.import_("CLAUDE.md", dry_run=True)) == expected
+    assert commits(project) == before
+    assert outcomes(project.exchange.import_("CLAUDE.md")) == expected
+    assert commits(project)[0] == "Import 3 memories from CLAUDE.md"
+    assert (project.get(ids[1]).pinned, project.get(ids[1]).title[-7:]) == (True, "or yarn")
+    assert outcomes(project.exchange.import_("CLAUDE.md")) == []
+
+    write({"CLAUDE.md": MONEY + DEPLOY})
+    project.exchange.import_("CLAUDE.md")
+    assert {memory.id for memory in project.memories()} == {ids[0], ids[2]}
+
+
+def test_what_the_user_forgot_archived_or_reworded_stays_so(project, write):
+    write({"CLAUDE.md": MONEY + PNPM + DEPLOY}, track=True)
+    money, pnpm, deploy = (imported.memory.id for imported in project.exchange.import_("CLAUDE.md").memories)
+    write({"CLAUDE.md": MONEY.replace("cents", "euro cents") + PNPM + DEPLOY})
+    project.exchange.import_("CLAUDE.md")
+    project.forget(money)
+    project.update(pnpm, status="archived")
+    project.update(deploy, body="Deploys are frozen on Friday afternoons, except hotfixes")
+    assert outcomes(project.exchange.import_("CLAUDE.md")) == [("forgotten", "Store every price as integer euro cents")]
+    assert texts(project) == ["Deploys are frozen on Friday afternoons, except hotfixes"]
+    assert project.exchange.import_("CLAUDE.md", revive=True).count("added") == 1
+
+    write({"CLAUDE.md": DEPLOY.replace("Friday", "Thursday")})
+    project.exchange.import_("CLAUDE.md")
+    assert texts(project) == ["Deploys are frozen on Thursday afternoons"]
+    assert (project.get(deploy).status, project.get(deploy).body[-8:]) == ("superseded", "hotfixes")
+    assert outcomes(project.exchange.import_("CLAUDE.md")) == []
+
+
+def test_edits_to_a_personal_file_never_reach_the_team(project, write):
+    write({"CLAUDE.local.md": MONEY + PNPM})
+    project.exchange.import_("CLAUDE.local.md", scope="team")
+    before = commits(project)
+    write({"CLAUDE.local.md": MONEY.replace("cents", "cents, says my boss")})
+    assert [imported.memory.scope for imported in project.exchange.import_("CLAUDE.local.md").memories] == ["private"]
+    assert commits(project) == before
+
+
+def test_teammates_derive_the_same_ids_and_a_repeat_is_kept_once(project, write, checkout, tmp_path, person):
+    write({"CLAUDE.md": MONEY + PNPM, "AGENTS.md": MONEY + PNPM}, track=True)
+    project.exchange.import_()
+    person.git(tmp_path, "clone", checkout, "clone")
+    with Project.init(tmp_path / "clone", home=Person(tmp_path / "other", "Other").home) as theirs:
+        theirs.exchange.import_()
+        assert sorted(memory.id for memory in theirs.memories()) == sorted(memory.id for memory in project.memories())
+    assert len(project.memories()) == 2
+
+
+def test_secrets_and_private_spans_are_left_out_and_the_source_is_untouched(project, write, checkout, cli):
+    text = f"- The deploy bot's token is {TOKEN}\n- Staging is reset nightly <private>by Dana's laptop</private>\n"
+    write({"CLAUDE.md": text, f"notes/{TOKEN}.md": f"---\ntoken: {TOKEN}\n---\nAbout the bot."})
+    result = cli("import", "CLAUDE.md", "notes")
+    assert "masked 1 secret from CLAUDE.md" in result.err
+    saved = project.store.vaults["private"].git.run("log", "--patch") + result.out + result.err
+    assert len(project.memories()) == 3
+    assert TOKEN[4:].lower() not in saved.lower()
+    assert "Dana" not in saved
+    assert (checkout / "CLAUDE.md").read_text() == text
+
+
+def test_nothing_in_a_checkout_leads_the_import_out_of_it(project, write, checkout):
+    write({"~/diary/day.md": "A private thought.", "CLAUDE.md": f"{MONEY}\n@~/diary/day.md @.env\n", ".env": "A=b"})
+    write({".claude/settings.json": json.dumps({"autoMemoryDirectory": "~/diary"}), "docs/a.md": "A public note."})
+    diary = checkout.parents[1] / "diary"
+    for name, target in {"docs/b.md": diary / "day.md", "docs/c": diary, ".claude/rules": diary}.items():
+        (checkout / name).symlink_to(target)
+    project.exchange.import_()
+    assert sorted(skipped.file for skipped in project.exchange.import_(".").skipped) == ["b.md", "day.md"]
+    for path in ("docs/b.md", "docs/c", "docs/c/day.md", ".claude/rules"):
+        with pytest.raises(InvalidInputError, match="leaves its checkout"):
+            project.exchange.import_(path)
+    assert texts(project) == ["A public note.", "Store every price as integer cents", "shop"]
+
+
+def test_a_folder_of_notes(project, write, checkout):
+    notes = checkout.parents[1] / "My Vault"
+    write(
+        {
+            notes / ".obsidian/app.json": "{}",
+            notes / ".trash/old.md": "Thrown away.",
+            notes / "Templates/daily.md": "{{date}}",
+            notes / "empty.md": "",
+            notes / "broken.md": "---\ntitle: never closed\n",
+            notes
+            / "Ops/Friday freeze.md": "\ufeff---\r\ntags: '#ops'\r\naliases: [冻结]\r\ndate: 2026-03-01\r\nid: 1\r\n"
+            "owner:\r\n---\r\nNo deploys. See [[Coffee]].\r\n",
+            notes / "coffee.MD": "---\ntitle: Coffee\ntype: note\npermalink: coffee\n---\n- [method] Pour over #brew\n",
+        }
+    )
+    report = project.exchange.import_(notes)
+    assert [skipped.file for skipped in report.skipped] == ["My Vault/broken.md"]
+    coffee, freeze = sorted(project.memories(), key=lambda memory: memory.title)
+    assert (freeze.title, freeze.body) == ("Friday freeze", "No deploys. See [[Coffee]].")
+    assert (freeze.tags, freeze.keywords, freeze.created, freeze.scope) == (
+        ("ops",),
+        ("冻结",),
+        "2026-03-01",
+        "private",
+    )
+    assert coffee.extra == {"permalink": "coffee"}
+
+    (notes / "Ops/Friday freeze.md").write_bytes(b"\xff\xfe")  # unreadable is not removed
+    write({notes / "coffee.MD": "---\ntitle: Tea\npermalink: tea\n---\nNothing alike.\n"})
+    assert outcomes(project.exchange.import_(notes)) == [("updated", "Tea\nNothing alike.")]
+    assert project.get(coffee.id).extra == {"permalink": "tea"}
+    (notes / "coffee.MD").rename(notes / "tea.md")
+    (notes / "Ops/Friday freeze.md").unlink()
+    project.exchange.import_(notes)
+    assert [memory.id for memory in project.memories()] == [coffee.id]
+
+
+def test_two_folders_with_one_name_do_not_archive_each_other(project, write, tmp_path):
+    write({tmp_path / "a/notes/x.md": "The first note.", tmp_path / "b/notes/x.md": "Another matter."})
+    for folder in "aba":
+        project.exchange.import_(tmp_path / folder / "notes")
+    assert texts(project) == ["Another matter.", "The first note."]
+
+
+def test_decision_records_keep_their_status_and_supersession(project, write, checkout):
+    records = {
+        "0001-mysql.md": "# 1. MySQL\n\nDate: 2024-01-05\n\n## Status\n\nSuperceded by [2. Mongo](0002-mongo.md)\n\n## Context\nx",
+        "0002-mongo.md": "# Mongo\n\n* Status: accepted\n\nx",
+        "0003-postgres.md": "---\nstatus: Accepted, supersedes ADR-0002\n---\n# Postgres\nx",
+        "0004-soap.md": "# SOAP\n\n**Status:** Deprecated\n",
+        "0005-graphql.md": "# GraphQL\n\n| Status | Rejected |\n|-|-|\n\nSupersedes: 3",
+        "0006-sqlite.md": "# SQLite\n\n## Status\nProposed\n\nSupersedes [3](0003-postgres.md)",
+        "0007-lost.md": "---\nstatus: superseded by ADR-0099\n---\n# Lost\nx",
+        "0008-queue.md": "# 队列\n\n## 状态\n\n已被 ADR-9 取代",
+        "0009-kafka.md": "# Kafka\n\n状态：已接受",
+        "0010-rest.md": "# REST\n\nStatus\n------\nAccepted. Partially superseded by ADR-9\n\nContext\n-------\nRejected ideas",
+        "0011-both.md": "# Both\n\nStatus: Accepted\nSuperseded by: none\nSupersedes: N/A",
+        "README.md": "# Index",
+        "template.md": "# Title\n\n## Status\n{status}",
+    }
+    write({f"docs/adr/{name}": text for name, text in records.items()}, track=True)
+    project.exchange.import_("docs/adr")
+    found = {memory.title: memory for memory in project.memories(EVERYTHING)}
+    assert {title: memory.status for title, memory in found.items()} == {
+        "1. MySQL": "superseded",
+        "Mongo": "superseded",
+        "Postgres": "active",
+        "SOAP": "archived",
+        "GraphQL": "archived",
+        "Proposed: SQLite": "active",
+        "Lost": "archived",
+        "队列": "superseded",
+        "Kafka": "active",
+        "REST": "active",
+        "Both": "active",
+    }
+    assert found["Postgres"].supersedes == (found["Mongo"].id, found["1. MySQL"].id)
+    assert {(memory.type, memory.scope) for memory in found.values()} == {("decision", "team")}
+    assert (found["1. MySQL"].created, found["SOAP"].extra["adr_status"]) == ("2024-01-05", "Deprecated")
+
+    assert outcomes(project.exchange.import_("docs/adr/0003-postgres.md", "docs/adr/0001-mysql.md")) == []
+    write({"docs/adr/0006-sqlite.md": records["0006-sqlite.md"].replace("Proposed", "Accepted")})
+    assert project.exchange.import_("docs/adr/0006-sqlite.md").count("updated") == 1
+    assert project.get(found["Postgres"].id).status == "superseded"
+    (checkout / "docs/adr/0008-queue.md").rename(checkout / "docs/adr/0008-rabbit.md")
+    project.exchange.import_("docs/adr")
+    assert project.get(found["队列"].id).status == "superseded"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("missing.md", None, "does not exist"),
+        ("a.png", b"\x89PNG", "neither Markdown nor an export"),
+        ("CLAUDE.md", "规则".encode("gbk"), "UTF-8"),
+        ("big.md", b"x" * 1_000_001, "split it"),
+        ("package.json", b'{"name": "shop"}', "no `body`"),
+        ("cut.jsonl", b'{"body": "one"}\n{"body": "tw', "line 2"),
+        ("odd.json", b'[{"body": "one"}, {"body": 3}]', "memory 2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_is_named_and_writes_nothing(project, checkout, write, name, content, cause):
+    write({"good.md": "A good note."})
+    if content is not None:
+        (checkout / name).write_bytes(content)
+    with pytest.raises(InvalidInputError, match=cause):
+        project.exchange.import_("good.md", name)
+    assert project.memories() == []

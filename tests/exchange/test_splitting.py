@@ -1,0 +1,97 @@
+import random
+import re
+
+from memvault.exchange.splitting import split_instructions
+
+GUIDE = """# CLAUDE.md
+
+This file provides guidance to Claude Code (claude.ai/code) when working with code in this repository.
+
+@docs/style.md
+
+## Commands
+
+- `make test` - run the tests
+- `make lint` - check style
+
+## Never
+
+- Commit generated files to main
+- Call the payment API from a test
+  - not even in sandbox mode
+
+## Backend
+
+### Releasing
+
+Follow these steps:
+
+1. Tag the commit
+2. Push the tag
+
+Prices are integer cents.
+
+That is because the payment API takes only cents.
+
+Reset the database with this.
+
+```sh
+# not a heading
+make db
+```
+
+## 踩坑
+
+- 测试前必须先启动本地 Redis
+- 时间一律使用 UTC 存储
+
+## Plan
+
+- [ ] Move to Postgres
+- [x] Drop Python 3.9
+"""
+
+
+def test_a_guide_is_split_into_statements_that_stand_alone():
+    assert [(draft.type, draft.status, draft.text) for draft in split_instructions(GUIDE, personal=False)] == [
+        ("fact", "active", "Commands\n- `make test` - run the tests\n- `make lint` - check style"),
+        ("decision", "active", "Never: Commit generated files to main"),
+        ("decision", "active", "Never: Call the payment API from a test\n- not even in sandbox mode"),
+        ("fact", "active", "Backend / Releasing: Follow these steps:\n\n1. Tag the commit\n2. Push the tag"),
+        (
+            "decision",
+            "active",
+            "Backend / Releasing: Prices are integer cents.\n\nThat is because the payment API takes only cents.",
+        ),
+        (
+            "fact",
+            "active",
+            "Backend / Releasing: Reset the database with this.\n\n```sh\n# not a heading\nmake db\n```",
+        ),
+        ("gotcha", "active", "踩坑: 测试前必须先启动本地 Redis"),
+        ("gotcha", "active", "踩坑: 时间一律使用 UTC 存储"),
+        ("todo", "active", "Plan: Move to Postgres"),
+        ("todo", "done", "Plan: Drop Python 3.9"),
+    ]
+
+
+def test_a_long_list_repeats_the_sentence_that_introduces_it():
+    bullets = [f"touch the ledger tables of service number {number} by hand" for number in range(12)]
+    drafts = split_instructions("Do not:\n" + "".join(f"- {bullet}\n" for bullet in bullets), personal=True)
+    assert [(draft.type, draft.body) for draft in drafts] == [("preference", f"Do not: {bullet}") for bullet in bullets]
+
+
+def test_rules_written_as_headings_are_kept():
+    drafts = split_instructions("# Always answer in Chinese\n# Never push to main\n# Empty\n", personal=True)
+    assert [draft.body for draft in drafts] == ["Always answer in Chinese", "Never push to main"]
+
+
+def test_no_word_outside_a_heading_is_lost():
+    rng = random.Random(3)
+    shapes = ["{} is so.", "Note {}:", "- {} is a rule of ours", "- `{}`", "1. {}", "```\n{}\n```", "> {}", "  - {}"]
+    shapes += ["| {} |\n|-|\n| x |", "**{}**", "- [ ] {}", "    {}", "It {}"]
+    for _ in range(300):
+        parts = [rng.choice([*shapes, "## Topic"]).format(f"w{number}w") for number in range(rng.randrange(1, 12))]
+        text = "".join(part + rng.choice(["\n", "\n\n"]) for part in parts)
+        kept = " ".join(draft.body for draft in split_instructions(text, personal=False))
+        assert set(re.findall(r"w\d+w", kept)) == set(re.findall(r"w\d+w", text)), text
