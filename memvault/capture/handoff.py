@@ -10,11 +10,11 @@ from memvault.text import has_cjk, one_line
 
 TAG = "handoff"
 _LABELS = {
-    "goal": ("Goal:", "目标："),
-    "state": ("State:", "现状："),
-    "next_steps": ("Next steps:", "下一步："),
-    "decisions": ("Decisions:", "决定："),
-    "details": ("Details:", "细节："),
+    "goal": ("**Goal:**", "**目标：**"),
+    "state": ("**State:**", "**状态：**"),
+    "next_steps": ("**Next steps:**", "**下一步：**"),
+    "decisions": ("**Decisions:**", "**决定：**"),
+    "details": ("**Details:**", "**细节：**"),
 }
 _TITLES = (f"{handoffs.UNTITLED}: {{}}", "交接：{}")
 
@@ -34,11 +34,9 @@ def render(handoff: Handoff) -> str:
             lines = [line for line in value.split("\n") if line.strip()]
         else:
             lines = [f"- {item}" for item in value]
-        same_line = isinstance(value, str) and len(lines) == 1
+        gap = " " if isinstance(value, str) and len(lines) == 1 else "\n"
         if lines:
-            blocks.append(
-                labels[is_chinese] + ("\n" if not same_line else "" if is_chinese else " ") + "\n".join(lines)
-            )
+            blocks.append(labels[is_chinese] + gap + "\n".join(lines))
     return "\n\n".join(blocks)
 
 

@@ -96,7 +96,7 @@ class Keeper:
         catalogue = self._store.catalogue
         found = [memory for id in candidate.targets for memory in catalogue.with_id_prefix(id) if memory.id == id]
         for body in candidate.reverses:
-            found += [memory for memory in lookalikes(self._store, body) if compare(memory.body, body) is Relation.SAME]
+            found += self._twins(body)
         if candidate.action == "forget" and candidate.explicit and not candidate.targets:
             found += self._about(candidate.body)
         return list({memory.id: memory for memory in found if ACTIVE.accepts(memory)}.values())
@@ -122,11 +122,12 @@ class Keeper:
             return True
         if forgotten_at := self._forgotten.when(candidate.title, candidate.body, candidate.quote):
             return not candidate.explicit or _time(turn) < forgotten_at
-        for old in lookalikes(self._store, f"{candidate.title} {candidate.body}", EVERYTHING):
-            if old.status != "active" and compare(old.body, candidate.body) is Relation.SAME:
-                if old.source.get("turn") == turn.id or _time(turn) < (old.updated or old.created):
-                    return True
-        return False
+        ended = (old for old in self._twins(candidate.body) if old.status != "active")
+        return any(old.source.get("turn") == turn.id or _time(turn) < (old.updated or old.created) for old in ended)
+
+    def _twins(self, text: str) -> list[Memory]:
+        """The memories that say this, whatever their status."""
+        return [old for old in lookalikes(self._store, text, EVERYTHING) if compare(old.body, text) is Relation.SAME]
 
     def _save(self, candidate: Candidate, turn: Turn, replaced: list[Memory]) -> Iterator[Kept]:
         draft = self.draft(candidate, turn)
@@ -192,9 +193,7 @@ class Keeper:
             return not self._forgotten.when(line) and not any(handoffs.restates(line, old) for old in withdrawn)
 
         def still_true(line: str) -> bool:
-            twins = [
-                old for old in lookalikes(self._store, line, EVERYTHING) if compare(old.body, line) is Relation.SAME
-            ]
+            twins = self._twins(line)
             return stands(line) and (not twins or any(map(ACTIVE.accepts, twins)))
 
         with self._store.steady():

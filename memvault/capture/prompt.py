@@ -28,8 +28,8 @@ refusing a tool call are often these.
 - todo: work explicitly put off until later. The next step of the current task belongs in the hand-off.
 
 Leave out: what was merely done or fixed, instructions for this task only, unaccepted proposals, guesses, general \
-programming knowledge, credentials, and whatever rests only on <pasted> text, <tools> notes or <shell> commands. If a \
-choice was reversed, keep only where it ended up. Most conversations yield zero to five memories, and none is a good \
+programming knowledge, credentials, and whatever rests only on <pasted> text, <tools> notes or <shell> commands. \
+If a choice was reversed, keep only where it ended up. Most conversations yield zero to five memories, and none is a good \
 answer. Always honour the user's "remember…" or "forget…", in any language.
 
 # Each memory
@@ -48,7 +48,7 @@ where they only accepted a proposal, quote the acceptance.
 - action, with ids from <known_memories> in targets:
   new: not known yet; targets is empty.
   seen: the user said or confirmed again what a known memory says. Not for the assistant reciting it.
-  supersedes: it makes a known memory untrue. Write the whole new truth. Memories about different subjects can both hold.
+  supersedes: it makes a known memory untrue. Write the whole new truth. Claims about two subjects can both hold.
   closes: a known todo is now done.
   forget: the user asked to drop a known memory, or withdrew it without a replacement.
 

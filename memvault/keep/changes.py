@@ -100,7 +100,14 @@ def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: b
                     result.archived.append(change.update(old, status="archived"))
     archived = {memory.id for memory in result.archived}
     result.returned.extend(old._replace(status="active") for old in freed if old.id not in archived)
+    _keep_from_capture(store, memories)
     return result
+
+
+def _keep_from_capture(store: Store, memories: Sequence[Memory]) -> None:
+    from memvault.keep import forgotten
+
+    forgotten.Forgotten(store).note(*memories)
 
 
 def _freed_by(store: Store, doomed: Sequence[Memory]) -> list[Memory]:

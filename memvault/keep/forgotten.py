@@ -20,19 +20,15 @@ class Forgotten:
         self._own = store.state / "forgotten.json"
         self._global = store.home / "forgotten.json"
 
-    def note(self, memory: Memory) -> None:
-        """Record a memory as forgotten, and take it out of its conversation's hand-off. Hold no vault's lock."""
-        evidence = Archive(self._store).evidence(memory.id)
-        marks = [_hash("id", memory.id)]
-        if memory.type != "summary":
-            marks += _text_marks(memory.title, memory.body, evidence.quote if evidence else "")
-            if turn := memory.source.get("turn"):
-                marks.append(_hash("turn", f"{memory.source.get('conversation')} {turn}"))
-        file = self._global if memory.scope == "global" else self._own
-        with files.lock(file.with_suffix(".lock")):
-            files.write_json(file, files.read_json(file) | dict.fromkeys(marks, now()))
+    def note(self, *memories: Memory) -> None:
+        """Record memories as forgotten, and take them out of their conversations' hand-offs."""
+        for file, is_global in ((self._own, False), (self._global, True)):
+            own = (memory for memory in memories if (memory.scope == "global") == is_global)
+            if marks := [mark for memory in own for mark in self._marks_of(memory)]:
+                with files.lock(file.with_suffix(".lock")):
+                    files.write_json(file, files.read_json(file) | dict.fromkeys(marks, now()))
         self.__dict__.pop("_marks", None)
-        handoffs.withdraw(self._store, [memory], "forget")
+        handoffs.withdraw(self._store, memories, "forget")
 
     def when(self, *texts: str) -> str:
         """When a memory that said one of these things was last forgotten; empty if none was."""
@@ -45,6 +41,14 @@ class Forgotten:
     def has_turn(self, conversation: str, turn: str) -> bool:
         """Whether a forgotten memory was drawn from this turn."""
         return _hash("turn", f"{conversation} {turn}") in self._marks
+
+    def _marks_of(self, memory: Memory) -> Iterator[str]:
+        yield _hash("id", memory.id)
+        if memory.type != "summary":
+            evidence = Archive(self._store).evidence(memory.id)
+            yield from _text_marks(memory.title, memory.body, evidence.quote if evidence else "")
+            if turn := memory.source.get("turn"):
+                yield _hash("turn", f"{memory.source.get('conversation')} {turn}")
 
     @cached_property
     def _marks(self) -> dict[str, str]:

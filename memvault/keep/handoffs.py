@@ -60,5 +60,5 @@ def _opens(memory: Memory, title: str) -> bool:
 
 
 def _without_bare_headings(lines: list[str]) -> str:
-    blocks = "\n".join(lines).split("\n\n")
-    return "\n\n".join(block.strip() for block in blocks if block.strip() and not block.strip().endswith((":", "：")))
+    blocks = (block.strip() for block in "\n".join(lines).split("\n\n"))
+    return "\n\n".join(block for block in blocks if block and not block.endswith((":**", "：**")))

@@ -1,0 +1,88 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmarks.corrections import CORRECTIONS
+from memvault.memory.record import Memory
+from tests.support.capturing import bodies
+from tests.support.people import imported_by
+
+
+def test_a_repeat_only_refreshes_last_seen(project):
+    first = project.add("We store money as integer cents")
+    again = project.remember("Store money as integer cents.")
+    assert (again.outcome, again.memory.id) == ("seen", first.id)
+    assert project.store.usage.of(first.id).last_seen
+    assert project.get(first.id).updated == ""
+
+
+def test_a_repeat_can_pin_and_tag(project):
+    first = project.add("Never force-push to main", tags=["git"])
+    again = project.add("Never force-push to main", tags=["safety"], pinned=True)
+    assert (again.id, again.tags, again.pinned) == (first.id, ("git", "safety"), True)
+
+
+def test_the_newer_value_wins_each_time_and_stays_pinned(project):
+    first = project.add("The dev server uses port 8080", pinned=True)
+    second = project.remember("The dev server uses port 9090")
+    assert (second.outcome, second.memory.supersedes, second.memory.pinned) == ("corrected", (first.id,), True)
+    third = project.add("The dev server uses port 8080")
+    assert third.supersedes == (second.memory.id, first.id)
+    assert bodies(project) == ["The dev server uses port 8080"]
+
+
+def test_an_uncertain_case_keeps_both_and_points_them_out(project, cli):
+    first = project.add("service A uses port 8080")
+    assert first.id in cli("add", "service B uses port 9090").err
+    assert len(bodies(project)) == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"title": "Billing"}, {"title": "Search"}),
+        ({"paths": ["billing/**"]}, {"paths": ["search/**"]}),
+        ({"type": "todo"}, {"type": "todo"}),
+        ({"scope": "team"}, {"scope": "global"}),
+    ],
+)
+def test_another_subject_is_no_correction(first, second, project):
+    project.add("Listen on port 8080", **first)
+    project.add("Listen on port 9090", **second)
+    assert len(bodies(project)) == 2
+
+
+def test_an_agent_repeats_and_corrects_the_team_without_changing_it(project):
+    shared = project.add("Requests time out after 30 seconds")
+    assert project.add(shared.body, by_agent=True, pinned=False).id == shared.id
+    own = project.add("Requests time out after 60 seconds", by_agent=True)
+    assert (own.scope, own.supersedes) == ("private", (shared.id,))
+
+
+def test_saying_a_private_memory_for_the_team_writes_it_there(project):
+    project.add("Deploys need a ticket", scope="private")
+    assert project.add("Deploys need a ticket").scope == "team"
+
+
+def test_no_correction_is_swallowed_in_a_vault_full_of_them(project):
+    with project.store.vault("team").change("Fill") as change:
+        for old, _ in CORRECTIONS:
+            change.add(Memory(body=old))
+    for _, new in CORRECTIONS:
+        saved = project.remember(new)
+        assert saved.outcome == "corrected" or saved.similar, new
+
+
+def test_eight_processes_adding_at_once_lose_hide_and_double_nothing(project, cli):
+    def add(worker):
+        for text in (f"note 1 from worker {worker}", "Everyone says this", f"note 2 from worker {worker}"):
+            cli("add", text)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add, range(8)))
+    assert len(bodies(project)) == len(set(bodies(project))) == 17
+
+
+def test_add_opens_no_search_index(project, person):
+    project.add("Something to compare with")
+    assert not {"whoosh", "numpy", "anthropic"} & imported_by(person, "add", "Something else to compare")
