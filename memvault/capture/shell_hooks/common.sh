@@ -32,14 +32,13 @@ _memvault_in_project() {
   return 1
 }
 
-# Arguments: the command line, its exit status, the folder it was typed in.
+# Arguments: the command line, its exit status, the folder it was typed in, the time it ended.
 _memvault_send() {
   [ -n "${ZSH_VERSION:-}" ] && emulate -L sh
-  local finished folder
-  finished=${EPOCHREALTIME:-0}
+  local folder
   [ -e "$_memvault_home/paused-capture" ] && return
   folder=$(builtin cd -P ${ZSH_VERSION:+-q} -- "$3" && builtin pwd -P) && _memvault_in_project "$folder" || return
   # A pipe, since arguments show in the process list and a here-string may be a file.
   builtin printf '%s' "$1" | MEMVAULT_HOME=$_memvault_home "${_memvault_program[@]}" \
-    shell-note --status "$2" --finished "${finished/,/.}" -- "$folder"
+    shell-note --status "$2" --finished "${4/,/.}" -- "$folder"
 }

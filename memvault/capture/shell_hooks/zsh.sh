@@ -3,10 +3,10 @@ _memvault_preexec() {
 }
 
 _memvault_precmd() {
-  local code=$?
+  local code=$? finished=${EPOCHREALTIME:-0}
   emulate -L zsh -o no_bg_nice
   if [[ -n ${_memvault_command:-} && $_memvault_command != ' '* ]]; then
-    (_memvault_send "$_memvault_command" "$code" "$_memvault_folder" </dev/null >/dev/null 2>&1 &)
+    (_memvault_send "$_memvault_command" "$code" "$_memvault_folder" "$finished" </dev/null >/dev/null 2>&1 &)
   fi
   _memvault_command=
 }
