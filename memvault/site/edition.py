@@ -2,10 +2,10 @@
 
 import hashlib
 import posixpath
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -13,6 +13,7 @@ from markupsafe import Markup
 from memvault.citations import Check
 from memvault.errors import MemvaultError
 from memvault.memory.codec import title_from
+from memvault.memory.links import by_name, name_key
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner, drop_private
 from memvault.site import markup
@@ -21,12 +22,12 @@ from memvault.site.forge import Forge
 from memvault.site.related import neighbours
 from memvault.site.revisions import Edit, Revision, may_show_file_name, person, revisions
 from memvault.text import one_line, printable
-from memvault.vault import Vault
+from memvault.vault import PICTURES, Vault
 
+DEFAULT_NAME = "Team memory"
 RELATED = 4
 EXCERPT_WIDTH = 190
 LARGEST_PICTURE = 10_000_000
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")  # not SVG, which can hold scripts
 
 
 class Shelf(NamedTuple):
@@ -130,9 +131,9 @@ class Edition:
     def __init__(self, material: Material) -> None:
         self.material = material
         self.pictures: dict[str, bytes] = {}
-        memories = sorted(map(self._prepared, material.memories), key=_age, reverse=True)
+        memories = sorted(map(self._prepared, material.memories), key=attrgetter("created", "id"), reverse=True)
         memories = list({memory.id: memory for memory in memories}.values())  # `lint` reports files that share an id
-        self._names = _names(memories)
+        self._names = by_name(memories)
         self._paths = {(memory.scope, memory.path): memory for memory in memories}
         self.entries = [self._entry(memory) for memory in memories]
         self._connect()
@@ -156,7 +157,7 @@ class Edition:
             return posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), path)).lstrip("/")
 
         targets = markup.Targets(
-            named=lambda name: self._names.get(_name_key(name)),
+            named=lambda name: self._names.get(name_key(name)),
             at_path=lambda path: self._paths.get((memory.scope, beside(path))),
             picture=lambda path: self._picture(material.shelves[memory.scope].vault, beside(path)),
         )
@@ -211,10 +212,6 @@ class Edition:
             entry.related = [near for near in others(entry, close) if near.is_current and near not in shown][:RELATED]
 
 
-def _age(memory: Memory) -> tuple[str, str]:
-    return memory.created, memory.id
-
-
 def _nearest(replaced: list[Entry]) -> Iterator[Entry]:
     """`supersedes` names a whole chain. These are the ones in it that no other replaced."""
     covered: set[str] = set()
@@ -232,18 +229,3 @@ def _reachable(start: Entry, neighbours_of: Callable[[Entry], list[Entry]]) -> l
         seen.update(fresh)
         found.extend(fresh)
     return found[1:]
-
-
-def _names(memories: Sequence[Memory]) -> dict[str, Memory]:
-    """What `[[links]]` may call each memory. On a clash an id wins, then a current memory, then the newer."""
-    names = {}
-    for memory in sorted(memories, key=lambda memory: (memory.status == "active", _age(memory))):
-        aliases = memory.extra.get("aliases") or []
-        given = [memory.title, memory.extra.get("name"), *(aliases if isinstance(aliases, list) else [aliases])]
-        located = [posixpath.basename(memory.path), memory.path, memory.path.partition("/")[2]]
-        names.update({_name_key(str(name)): memory for name in given + located if name})
-    return names | {memory.id: memory for memory in memories}
-
-
-def _name_key(name: str) -> str:
-    return one_line(unicodedata.normalize("NFKC", name).casefold()).removesuffix(".md")

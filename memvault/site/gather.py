@@ -8,21 +8,19 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from memvault.citations import Check, Verifier
-from memvault.errors import InvalidInputError, MemvaultError, SecretError
+from memvault.errors import InvalidInputError, MemvaultError, NotInitialisedError, SecretError
 from memvault.git import Git
 from memvault.history import read_log
-from memvault.history.versions import read_versions
+from memvault.history.edits import steps_of
 from memvault.index.catalogue import Problem
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import MAX_BYTES, Cite, Memory, now
-from memvault.site.edition import Edition, Material, Shelf
+from memvault.site.edition import DEFAULT_NAME, Edition, Material, Shelf
 from memvault.site.forge import Forge, forge_of
 from memvault.site.revisions import Edit
 from memvault.store import Store
 from memvault.text import printable
 from memvault.vault import Vault
-
-DEFAULT_NAME = "Team memory"
 
 
 class Options(NamedTuple):
@@ -44,6 +42,8 @@ class Publication(NamedTuple):
 def publication(store: Store, options: Options) -> Publication:
     """The edition that anyone may read. Raises SecretError if it would hold a secret."""
     vault = store.vault("team")
+    if not vault.path.is_dir():
+        raise NotInitialisedError(f"the team vault at {vault.path} is missing: run `memvault init`")
     # Read alone, so that a private memory can't mark a team one as superseded, disputed or hidden.
     with TemporaryDirectory() as scratch, closing(Store.of_vault(store.home, vault.path, Path(scratch))) as alone:
         alone.scanner = store.scanner
@@ -55,9 +55,9 @@ def publication(store: Store, options: Options) -> Publication:
     published = _without_archived(memories)
     edition = Edition(_material(store, published, options, is_preview=False))
     for entry in edition.entries:
-        # Escapes, entities and emphasis can split a secret in the file that is whole on the page.
-        if entry.body.text != entry.memory.body:
-            _refuse_secret(store, entry.memory.file, entry.body.text)
+        # Escapes, emphasis and invisible characters can split a secret in the file that is whole on the page.
+        shown = [entry.label, entry.body.text, *entry.memory.tags, *entry.memory.keywords, *entry.files]
+        _refuse_secret(store, entry.memory.file, "\n\0\n".join(shown))
     return Publication(edition, len(memories) - len(published), problems)
 
 
@@ -90,7 +90,7 @@ def _refuse_secret(store: Store, file: str, text: str) -> None:
     for finding in store.scanner.scan(text):
         raise SecretError(
             f"the site wasn't built, since {store.scanner.redact(file)} holds a secret ({finding.rule}): "
-            "remove it and build again"
+            f"remove it, or if it is none run `memvault scan --allow {finding.fingerprint}`"
         )
 
 
@@ -139,18 +139,12 @@ def _checks(store: Store, memories: Sequence[Memory]) -> Mapping[Cite, Check]:
 
 def _edits(vault: Vault) -> dict[str, list[Edit]]:
     """Each memory's edits, the oldest first. They follow its id, and start afresh if it was ever forgotten."""
-    commits = read_log(vault)
-    versions = read_versions(vault, (change for commit in commits for change in commit.changes))
-
-    def by_id(keys: list[tuple[str, str]]) -> dict[str, Memory]:
-        return {memory.id: memory for key in keys if key in versions and (memory := versions[key].memory)}
-
     edits: dict[str, list[Edit]] = defaultdict(list)
-    for commit in reversed(commits):
-        before = by_id([(change.path, change.old) for change in commit.changes])
-        after = by_id([(change.path, change.new) for change in commit.changes])
-        for id in by_id([(change.path, change.old) for change in commit.changes if not change.new]).keys() - after:
-            edits.pop(id, None)
-        for id, memory in after.items():
-            edits[id].append(Edit(commit.hash, commit.author, commit.time, before.get(id), memory))
+    for _, commit, changes in reversed(steps_of(vault, read_log(vault))):
+        for id, _, before, after in changes:
+            if after is None:
+                edits.pop(id, None)
+            elif after.memory:
+                old = before.memory if before else None
+                edits[id].append(Edit(commit.hash, commit.author, commit.time, old, after.memory))
     return edits

@@ -19,6 +19,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from memvault.memory.links import WIKI_LINK
 from memvault.memory.record import Memory
 from memvault.site.addresses import memory_address
 from memvault.text import one_line
@@ -26,7 +27,7 @@ from memvault.text import one_line
 LONGEST_HIGHLIGHTED = 10_000
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
-_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?(?:\|([^\[\]\n]{1,200}))?\]\]")
+_WIKI_LINK = re.compile(WIKI_LINK)
 _BARE_LINK = re.compile(r"(https?://[\w\-.~:/?#@!$&*+,;=%]*[\w/#=]|\bm[a-z0-9]{9}\b)", re.ASCII)
 _TASK_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 

@@ -15,8 +15,8 @@ from markupsafe import escape
 from memvault.index.vocabulary import CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS
 from memvault.site.activity import events_of, weeks_of
 from memvault.site.addresses import address, numbered
-from memvault.site.edition import Edition, Entry
-from memvault.text import has_cjk, plural
+from memvault.site.edition import DEFAULT_NAME, Edition, Entry
+from memvault.text import plural
 
 PAGE_SIZE = 100
 
@@ -110,10 +110,11 @@ class _Writer:
         ]
         kinds = [link(name, kind.heading, kind.address, len(self.current[name])) for name, kind in KINDS.items()]
         facets = [link(facet.folder, facet.heading, facet.address) for facet in FACETS]
+        audience = "" if self.material.name == DEFAULT_NAME else "team memory"
         sections = {"": overview, "Memories": kinds, "Browse by": facets}
         return {
             "menu": [{"label": label, "links": links} for label, links in sections.items()],
-            "audience": "your preview" if self.material.is_preview else "team memory",
+            "audience": "your preview" if self.material.is_preview else audience,
             "date": _day(self.material.today),
         }
 
@@ -233,8 +234,13 @@ class _OneLineLoader(PackageLoader):
 def _templates() -> Environment:
     loader = _OneLineLoader("memvault.site")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
-    templates.filters.update(day=_day, plural=plural, folder=dirname, has_cjk=has_cjk)
+    templates.filters.update(day=_day, plural=plural, folder=dirname, is_chinese=_is_chinese)
     return templates
+
+
+def _is_chinese(text: str) -> bool:
+    """Unless it is told the language, a browser may draw Han characters in their Japanese forms."""
+    return not text.isascii() and 5 * len(re.findall("[一-鿿]", text)) > len(text) and not re.search("[ぁ-ヿ]", text)
 
 
 @cache

@@ -49,7 +49,7 @@ def revisions(memory: Memory, edits: Sequence[Edit], scanner: Scanner, removed_t
     `removed_text` shows old wording too, except in a memory from which something sensitive was ever taken.
     """
     texts = {version.text for edit in edits if edit.before for version in (edit.before, edit.after)}
-    sensitive = any(_is_sensitive(text, scanner) for text in texts)
+    sensitive = any(_is_sensitive(printable(text), scanner) for text in texts)
 
     @cache
     def shown(text: str) -> str:

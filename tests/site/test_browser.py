@@ -57,7 +57,7 @@ def page(browser):
     context.route("**/*", screen)
     page = context.new_page()
     page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
+    page.on("pageerror", lambda error: faults.append(error.message))
     page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
     yield page
     context.close()

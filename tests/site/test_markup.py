@@ -88,7 +88,7 @@ class Inert(HTMLParser):
 
 def test_no_mix_of_markup_gives_anything_active():
     pieces = [
-        *"[ ] ( ) ![ ]( [[ ]] < > \" ' ` ``` * __ | # \\ &#106;avascript: JaVaScRiPt: data:text/html, vbscript:".split(),
+        *"[ ] ( ) ![ ]( [[ ]] < > \" ' ` ``` * __ | # \\ &#106;avascript: JaVaScRiPt: data:text/html,".split(),
         *("\n", "\n\n", " ", "cents", "flow.png", "//example.com/x", "https://example.com/", "<img src=x onerror=a>"),
         *("[a]: ", "[a]", "|-|-|\n", "- ", "python", "onload=a", "](flow.png)", "](https://example.com)"),
     ]

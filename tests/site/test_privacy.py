@@ -100,7 +100,11 @@ def test_addresses_credentials_and_local_paths_arent_published(person, checkout,
     assert "https://github.com/shop/app/blob/HEAD/README.md#L1-L1" in site.memory("note")
 
 
-@pytest.mark.parametrize("spell", [str, lambda token: f"&#{ord(token[0])};{token[1:8]}**{token[8:20]}**{token[20:]}"])
+@pytest.mark.parametrize(
+    "spell",
+    [str, lambda token: f"&#{ord(token[0])};{token[1:8]}**{token[8:20]}**{token[20:]}", "\u202a".join],
+    ids=["whole", "split by markup", "split by invisible characters"],
+)
 def test_a_secret_stops_the_build_and_leaves_the_last_site(project, team, build, spell):
     project.add("Deploys go out on Tuesdays")
     site = build()
