@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from memvault.citations.fingerprint import Fingerprint
@@ -12,6 +13,9 @@ from memvault.memory.record import Cite
 _RECENT_COMMITS = "--max-count=8"
 _PLAIN_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames")
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+_LEAST_KEPT = 0.4  # of a passage's words
+_NO_LINES = (1, 0)
 
 
 class Passage(NamedTuple):
@@ -33,6 +37,7 @@ class Trace(NamedTuple):
 
     was: Passage | None
     now: Passage | None
+    is_guess: bool = False  # `now` only has the line numbers that were cited
 
 
 def trace(tree: Tree, cite: Cite) -> Trace:
@@ -44,15 +49,18 @@ def trace(tree: Tree, cite: Cite) -> Trace:
     if not content:
         return Trace(was, None)
     lines = content.splitlines()
-    if not cite.lines:
-        first, last = 1, len(lines)
+    cited = line_range(cite.lines)
+    found: tuple[int, int] | None = None
+    if cited is None:
+        found = 1, len(lines)
     elif was:
         diff = tree.git(*_PLAIN_DIFF, "-U0", "--inter-hunk-context=0", "-w", commit, "--", cite.path, path)
-        first, last = _through(diff, was, lines)
-    else:
-        first, last = _guess(Source(path, content), cite, fingerprint)
+        found = _through(diff, was, lines)
+    elif fingerprint:
+        found = _from_opening(Source(path, content), fingerprint, *cited)
+    first, last = found or cited or _NO_LINES
     now = Passage(path, first, min(last, len(lines)), lines)
-    return Trace(was, now if b"".join(now.lines).strip() else None)
+    return Trace(was, now if b"".join(now.lines).strip() else None, is_guess=found is None)
 
 
 def _old_versions(tree: Tree, cite: Cite, fingerprint: Fingerprint) -> Iterator[tuple[str, Passage]]:
@@ -98,16 +106,18 @@ def _through(diff: str, was: Passage, lines: list[bytes]) -> tuple[int, int]:
 
 
 def _most_alike(was: Passage, lines: list[bytes], first: int, last: int) -> tuple[int, int]:
-    """Within a rewrite of more than the passage, the run of lines that shares most words with it."""
-    words, length = set(re.findall(rb"\w+", b" ".join(was.lines))), len(was.lines)
-    shared = [len(words.intersection(re.findall(rb"\w+", line))) for line in lines[first - 1 : last]]
-    best = max(range(max(1, len(shared) - length + 1)), key=lambda start: sum(shared[start : start + length]))
-    return first + best, min(last, first + best + length - 1)
+    """Within a rewrite of more than the passage, the run of lines that has most of its words, if it has enough."""
+    words = set(_WORD.findall(b" ".join(was.lines)))
+    shared = [words.intersection(_WORD.findall(line)) for line in lines[first - 1 : last]]
+    length = min(len(was.lines), len(shared))
+    totals = list(accumulate(map(len, shared), initial=0))
+    best = max(range(len(totals) - length), key=lambda start: totals[start + length] - totals[start])
+    kept = set[bytes]().union(*shared[best : best + length])
+    return (first + best, first + best + length - 1) if len(kept) >= _LEAST_KEPT * len(words) else _NO_LINES
 
 
-def _guess(source: Source, cite: Cite, fingerprint: Fingerprint | None) -> tuple[int, int]:
-    """As many lines as were cited, from the nearest one that opens as they did, or else from where they were."""
-    first, last = line_range(cite.lines) or (1, source.line_count)
-    starts = [start for start in source.boundaries if fingerprint and fingerprint.opens(source, start)]
-    line = min((source.lines_of(start, 1)[0] for start in starts), key=lambda line: abs(line - first), default=first)
-    return line, line + last - first
+def _from_opening(source: Source, fingerprint: Fingerprint, first: int, last: int) -> tuple[int, int] | None:
+    """As many lines as were cited, from the nearest one that opens as they did."""
+    lines = [source.lines_of(start, 1)[0] for start in source.boundaries if fingerprint.opens(source, start)]
+    nearest = min(lines, key=lambda line: abs(line - first), default=None)
+    return None if nearest is None else (nearest, nearest + last - first)

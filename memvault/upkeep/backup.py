@@ -3,9 +3,11 @@
 import io
 import json
 import os
+import sqlite3
 import tarfile
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +24,8 @@ MANIFEST = "memvault-backup.json"
 STATE = "state"
 
 # Jobs name files on this machine for a worker to read, and an archive may set no path that we use.
-_LOCAL_STATE = ("queue",)
+LOCAL_STATE = ("queue", "open", "backlog")
+_TRANSIENT = (".lock", "-journal", "-wal", "-shm", files.TEMPORARY_SUFFIX)
 
 
 class Backup(NamedTuple):
@@ -36,7 +39,7 @@ class Backup(NamedTuple):
 
 def is_portable_state(path: str) -> bool:
     """Whether a file at this path in the state folder belongs in a backup."""
-    return path.split("/")[0] not in _LOCAL_STATE and not path.endswith((".lock", files.TEMPORARY_SUFFIX))
+    return path.split("/")[0] not in LOCAL_STATE and not path.endswith(_TRANSIENT)
 
 
 def backup(store: Store, target: Path | None, *, overwrite: bool) -> Backup:
@@ -51,7 +54,7 @@ def backup(store: Store, target: Path | None, *, overwrite: bool) -> Backup:
         with tarfile.open(partial, "w:gz", compresslevel=6) as archive:
             branches = {vault.scope: _pack_vault(archive, vault, Path(scratch)) for vault in vaults}
             for path in filter(is_portable_state, _files_under(store.state, store.state)):
-                _pack_file(archive, f"{STATE}/{path}", store.state / path)
+                _pack_file(archive, f"{STATE}/{path}", _steady(store.state / path, Path(scratch)))
             _pack(archive, MANIFEST, json.dumps(manifest | {"branches": branches}, indent=1).encode())
         with partial.open("ab") as file:
             os.fsync(file.fileno())
@@ -101,6 +104,18 @@ def _files_under(folder: Path, root: Path) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name != ".git"]
         yield from (Path(parent, name).relative_to(root).as_posix() for name in names if name != ".git")
+
+
+def _steady(file: Path, scratch: Path) -> Path:
+    """A database may be in the middle of a transaction, so SQLite makes the copy. A damaged one goes as it is."""
+    if file.suffix != ".sqlite" or file.is_symlink():
+        return file
+    try:
+        with closing(sqlite3.connect(file)) as live, closing(sqlite3.connect(scratch / file.name)) as copy:
+            live.backup(copy)
+    except sqlite3.DatabaseError:
+        return file
+    return scratch / file.name
 
 
 def _pack_file(archive: tarfile.TarFile, name: str, file: Path, unscanned_in: Vault | None = None) -> None:

@@ -19,6 +19,7 @@ _LASTING = re.compile(
     re.IGNORECASE,
 )
 _PASSING = re.compile(r"next|to-?do|下一步|待办", re.IGNORECASE)
+_LABEL = re.compile(r"\A(?:hand-?off|goal|交接|目标)[:：]", re.IGNORECASE)
 
 SYSTEM = """\
 You condense a software project's old hand-off notes and finished tasks into one digest, for a developer who looks the
@@ -86,7 +87,8 @@ def written(model: Model, originals: Sequence[Memory]) -> str:
 
 
 def _gist(text: str) -> tuple[str, ...]:
-    return words(text.rstrip(".。"))
+    """A hand-off's title and its goal differ only by their labels."""
+    return words(_LABEL.sub("", text).rstrip(".。"))
 
 
 def _kind(memory: Memory) -> str:

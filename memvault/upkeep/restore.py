@@ -6,21 +6,23 @@ import shutil
 import tarfile
 import tempfile
 import zlib
-from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from memvault import config, files, projects
 from memvault.errors import GitError, InvalidInputError
 from memvault.guard import hooks
+from memvault.history.purged import purged_at
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import FOLDER, SCOPES, now
 from memvault.store import Store
 from memvault.text import plural
-from memvault.upkeep.backup import FORMAT, MANIFEST, STATE, is_portable_state
+from memvault.upkeep.backup import FORMAT, LOCAL_STATE, MANIFEST, STATE, is_portable_state
 from memvault.vault import Vault
 
 _MOST_FILES = 1_000_000
+# What must not be captured stays so, even if it was said after the backup.
+_KEPT_STATE = (*LOCAL_STATE, "withheld", "paused-*")
 
 
 class Restored(NamedTuple):
@@ -54,10 +56,10 @@ def restore(archive: Path, home: Path, name: str | None, *, replace: bool, with_
         identity = tuple(map(str, manifest.get("identity") or ()))
         # Capture starts from now: the archive has no say in how far back this machine's transcripts are read.
         record = known._replace(team_path="") if known else projects.Record(name, now(), identity=identity)
-        replaced = _put_aside(home, known) if known else None
+        (unpacked / STATE).mkdir(exist_ok=True)
+        replaced = _put_aside(home, known, unpacked / STATE) if known else None
         target = projects.folder_of(home, record.name)
         target.parent.mkdir(exist_ok=True)
-        (unpacked / STATE).mkdir(exist_ok=True)
         unpacked.rename(target)
         projects.save(home, record)
     store = Store(home, record)
@@ -155,15 +157,20 @@ def _is_untouched(vault: Vault) -> bool:
     return not has_memories and git.run("rev-list", "--count", "--all") in ("0", "1") and not git.run("remote")
 
 
-def _put_aside(home: Path, record: projects.Record) -> Path:
-    """Move a project's folder out of use. A team vault kept elsewhere stays where it is."""
+def _put_aside(home: Path, record: projects.Record, new_state: Path) -> Path:
+    """Move a project's folder out of use, handing on this machine's own state. A team vault kept elsewhere stays."""
+    folder = projects.folder_of(home, record.name)
+    for entry in (entry for pattern in _KEPT_STATE for entry in (folder / STATE).glob(pattern)):
+        if entry.is_dir():
+            shutil.copytree(entry, new_state / entry.name, dirs_exist_ok=True)
+        else:
+            shutil.copy2(entry, new_state)
+    for vault in filter(Vault.exists, (Vault(folder / "private"), Vault(folder / "team"))):
+        with vault.locked():  # a write in progress ends first; Windows can't move a folder whose lock is held
+            pass
     (home / "replaced").mkdir(exist_ok=True)
-    aside = Path(tempfile.mkdtemp(prefix=f"{record.name}-{now()[:10]}-", dir=home / "replaced"), "project")
-    with ExitStack() as locks:
-        for scope in ("private", "team"):
-            if (vault := Vault(projects.folder_of(home, record.name) / scope, scope)).exists():
-                locks.enter_context(vault.locked())  # a write in progress ends first
-    return projects.folder_of(home, record.name).rename(aside)
+    aside = tempfile.mkdtemp(prefix=f"{record.name}-{now()[:10]}-", dir=home / "replaced")
+    return folder.rename(Path(aside, "project"))
 
 
 def _restore_global(home: Path, saved: Path) -> int:
@@ -178,7 +185,8 @@ def _restore_global(home: Path, saved: Path) -> int:
                 live.paths["global"].rename(saved.with_name("empty"))
             saved.rename(live.paths["global"])
             return len(missing)
-        vault, present = live.vault("global"), {memory.id for memory in live.memories(EVERYTHING)}
+        vault = live.vault("global")
+        present = {memory.id for memory in live.memories(EVERYTHING)} | purged_at(vault)
         missing = [memory for memory in missing if memory.id not in present and not vault.file(memory.path).exists()]
         with vault.change(f"Restore {plural(len(missing), 'memory')} from a backup", "restore") as change:
             for memory in missing:

@@ -106,10 +106,10 @@ def _anchored(tree: Tree, check: Check) -> Cite:
         return cite
     if check.holds:
         return cite_lines(tree, check.path, line_range(check.lines) if cite.lines else None)
-    now = trace(tree, cite).now
-    if now is None or now.path not in tree.paths:
+    _, now, is_guess = trace(tree, cite)
+    if now is None or is_guess or now.path not in tree.paths:
         raise InvalidInputError(
-            f"nothing took the place of {printable(place(cite.path, cite.lines))}: "
+            f"nothing clearly took the place of {printable(place(cite.path, cite.lines))}: "
             "point to the code with --cite FILE:A-B, or forget the memory"
         )
     return cite_lines(tree, now.path, (now.first, now.last) if cite.lines else None)
@@ -136,7 +136,7 @@ def _citation(check: Check) -> Citation:
 
 
 def _explained(citation: Citation, tree: Tree, scanner: Scanner) -> Citation:
-    was, now = trace(tree, citation.cite)
+    was, now, _ = trace(tree, citation.cite)
     if now and now.path not in tree.paths:
         return citation  # a pulled memory must not be able to print an ignored file, such as .env
     old, new = (_safe_lines(passage, scanner) if passage else [] for passage in (was, now))

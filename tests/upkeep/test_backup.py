@@ -1,6 +1,8 @@
 import io
 import os
+import sqlite3
 import tarfile
+from contextlib import closing
 
 import pytest
 
@@ -98,12 +100,14 @@ def test_an_existing_project_is_never_overwritten_silently(cli, project, archive
     then = everything(project)
     later = project.add("Written after the backup.")
     project.store.close()
+    cli("pause")
     assert "--force" in cli("restore", archive, code=1).err
     cli("restore", archive, "--project", "copy")
     assert later.id in cli("list").out
     aside = cli.json("restore", archive, "--force")["replaced"]
     with Project.open() as back:
         assert everything(back) == then
+        assert not back.store.is_on("capture")
     assert os.path.exists(f"{aside}/team/{later.path}")
 
 
@@ -150,7 +154,7 @@ def test_an_altered_archive_is_refused_and_leaves_nothing(archive, other, tmp_pa
     assert {path.name for path in other.home.iterdir()} == {"config.toml", "projects.lock"}
 
 
-@pytest.mark.parametrize("name", ["cache/index/main.toc", "project.json", "state/queue/job.json", "config.toml"])
+@pytest.mark.parametrize("name", ["cache/index/main.toc", "project.json", "state/queue/job.json", "state/open/a.json"])
 def test_no_index_record_or_job_is_taken_from_an_archive(archive, other, name):
     Upkeep.restore(repacked(archive, tarfile.TarInfo(name)), home=other.home)
     assert not [file for file in other.home.rglob("*") if file.is_file() and file.read_bytes() == b"planted"]
@@ -164,3 +168,12 @@ def test_a_damaged_file_is_named_as_such(archive, other, damage):
     with pytest.raises(InvalidInputError, match="damaged"):
         Upkeep.restore(archive, home=other.home)
     assert projects.records(other.home) == []
+
+
+def test_a_database_is_packed_without_its_unfinished_transaction(project, store, other, tmp_path):
+    with closing(sqlite3.connect(store.state / "notes.sqlite")) as live:
+        live.executescript("CREATE TABLE note (text); INSERT INTO note VALUES ('kept');")
+        live.execute("INSERT INTO note VALUES ('unfinished')")
+        Upkeep.restore(project.upkeep.backup(tmp_path).path, home=other.home)
+    with closing(sqlite3.connect(other.home / "projects/shop/state/notes.sqlite")) as copy:
+        assert copy.execute("SELECT text FROM note").fetchall() == [("kept",)]

@@ -27,6 +27,8 @@ def test_a_sound_vault_passes(cli, put):
     put("Use pnpm, not npm.", supersedes=(old.id,))
     put("The port is 5432.", title="Staging database")
     put("The port is 6379.", title="Cache server")
+    put("Use Redis for caching.")
+    put("Don't use Redis for queues.")
     put("Indent with tabs.", paths=("*.go",))
     put("Indent with spaces.", paths=("*.py",))
     put(f"See [[{old.id}]], `[[code]]`, rows[[0, 1]], [[1, 2]], ![[a.png]] and if [[ -f x ]].\n```\n[[y]]\n```")
@@ -40,6 +42,8 @@ def test_a_sound_vault_passes(cli, put):
     [
         ({"body": "Use pnpm, not npm."}, {"body": "Use npm, not pnpm."}),
         ({"body": "The request timeout is 30 seconds."}, {"body": "The request timeout is 60 seconds."}),
+        ({"body": "Always use npm."}, {"body": "Never use npm; use pnpm, because its workspaces are far quicker."}),
+        ({"body": "使用 npm 安装依赖。"}, {"body": "不要使用 npm，用 pnpm 安装依赖。"}),
         ({"body": "请求超时是30秒。"}, {"body": "请求超时是60秒。"}),
         (
             {"body": "Squash commits before merging."},
@@ -142,3 +146,10 @@ def test_pairs_grow_with_the_vault_and_include_each_edited_copy():
     pairs = likely_pairs(statements)
     assert {(at, 2000 + at) for at in range(200)} <= set(pairs)
     assert len(likely_pairs([("all", "alike", str(number)) for number in range(2000)])) <= 4 * 2000
+
+
+def test_superseding_a_purged_memory_is_no_fault(cli, put):
+    old = put("Said by mistake.")
+    put("Said with care.", supersedes=(old.id,))
+    cli("forget", old.id, "--purge", "--yes")
+    assert cli.json("lint") == []

@@ -109,8 +109,12 @@ def test_confirm_follows_a_file_that_was_renamed_and_edited(project, memory, com
     assert project.upkeep.confirm(memory.id).cites[0][:2] == ("money.py", "6-9")
 
 
-def test_confirm_never_settles_on_the_code_after_a_deletion(project, memory, commit):
-    commit({"pay.py": "import os\n\n\n" + CODE[CODE.index("def describe") :]})
+@pytest.mark.parametrize("has_history", [True, False])
+@pytest.mark.parametrize("rest", [CODE[CODE.index("def describe") :], "class Other:\n    a = 1\n    b = 2\n"])
+def test_confirm_never_settles_on_unrelated_code(project, memory, commit, checkout, rest, has_history):
+    commit({"pay.py": "import os\n\n\n" + rest})
+    if not has_history:
+        shutil.rmtree(checkout / ".git" / "objects")
     with pytest.raises(InvalidInputError, match="--cite"):
         project.upkeep.confirm(memory.id)
     assert project.upkeep.confirm(memory.id, ["pay.py:4"]).cites[0].lines == "4-4"

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from memvault.claude.layers import NEVER, find_layers
 from memvault.keep.changes import chain
 from memvault.memory.record import Memory
-from memvault.similarity import Relation, compare, overlap, words
+from memvault.similarity import Relation, overlap
 from memvault.store import Store
 from memvault.text import one_line
+from memvault.upkeep.lint import disagreement
 from memvault.upkeep.lint.finding import Finding, about, extend
 from memvault.upkeep.lint.pairing import likely_pairs
 from memvault.upkeep.prose import sentences
@@ -42,7 +43,7 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
     distinct = [group[0] for group in copies.values() if group[0].type != "summary"]  # a hand-off is history
     statements = [*(statement for memory in distinct for statement in _statements(memory)), *_instructions(store)]
     found: dict[frozenset[str], Finding] = {}
-    for one, other in likely_pairs([words(statement.text) for statement in statements]):
+    for one, other in likely_pairs([disagreement.claim(statement.text) for statement in statements]):
         if finding := _judge(store, statements[one], statements[other]):
             pair = frozenset([*(memory.id for memory in finding.memories), statements[other].place])
             if pair not in found or not found[pair].fails:
@@ -86,7 +87,7 @@ def _judge(store: Store, one: _Statement, other: _Statement) -> Finding | None:
     if one.memory is None or one.memory is other.memory:
         return None
     if other.memory is None:
-        if one.memory.type == "todo" or not _may_clash(one, other) or _relation(one, other) != Relation.CORRECTION:
+        if not _may_clash(one, other) or disagreement.relation(one.text, other.text) != Relation.CORRECTION:
             return None
         said = one_line(store.scanner.redact(other.text), 160)
         return about("layer-contradiction", [one.memory], f'{other.place} says "{said}": correct one of the two')
@@ -95,8 +96,8 @@ def _judge(store: Store, one: _Statement, other: _Statement) -> Finding | None:
     # "The port is 5432" means little apart from its title.
     if "sentence" in (one.part, other.part) and overlap(older.title, newer.title) < _SAME_SUBJECT:
         return None
-    relation = _relation(one, other)
-    if relation == Relation.CORRECTION and _may_clash(one, other) and "todo" not in (older.type, newer.type):
+    relation = disagreement.relation(one.text, other.text)
+    if relation == Relation.CORRECTION and _may_clash(one, other):
         cure = "resolve" if older.disputed and newer.disputed else f"edit {newer.id} --supersedes {older.id}"
         return about("contradiction", pair, f"these seem to disagree: if the second is right, run `memvault {cure}`")
     if is_whole and relation == Relation.SAME and older.text[_LONGEST_COMPARED:] == newer.text[_LONGEST_COMPARED:]:
@@ -107,15 +108,10 @@ def _judge(store: Store, one: _Statement, other: _Statement) -> Finding | None:
 
 
 def _may_clash(one: _Statement, other: _Statement) -> bool:
-    """Rules for different files can differ."""
+    """Rules for different files can differ, and a to-do may well ask for what isn't yet so."""
+    if any(statement.memory and statement.memory.type == "todo" for statement in (one, other)):
+        return False
     return not one.paths or not other.paths or not set(one.paths).isdisjoint(other.paths)
-
-
-def _relation(one: _Statement, other: _Statement) -> Relation:
-    """Either may be the newer, whatever their dates say."""
-    relation = compare(one.text, other.text)
-    is_corrected = relation != Relation.SAME and compare(other.text, one.text) == Relation.CORRECTION
-    return Relation.CORRECTION if is_corrected else relation
 
 
 def _without_repeats(findings: list[Finding]) -> Iterator[Finding]:

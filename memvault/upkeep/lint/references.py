@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from urllib.parse import unquote
 
 from memvault.history.commits import read_log
+from memvault.history.purged import purged_at
 from memvault.memory.links import WIKI_LINK, by_name, name_key
 from memvault.memory.record import FOLDER, SCOPES, Memory
 from memvault.store import Store
@@ -34,7 +35,8 @@ def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
     dangling = {id for memory in memories for id in memory.supersedes} - by_id.keys()
     unknown = dangling - _once_known(store) if dangling else dangling
     for memory in memories:
-        if lost := [id for id in memory.supersedes if id in unknown]:
+        lost = [id for id in memory.supersedes if id in unknown]
+        if lost and memory.scope != "global":  # a global memory may replace one of another project
             advice = "run `memvault sync` in case it is yet to arrive, or correct the id"
             yield about("broken-supersedes", [memory], f"it supersedes {_some(lost)}, which no memory has: {advice}")
         if memory.id in memory.supersedes:
@@ -101,9 +103,11 @@ def _may_name(memory: Memory, older: Memory) -> bool:
 
 
 def _once_known(store: Store) -> set[str]:
-    """The ids in the vaults' histories. To supersede a memory that was since forgotten is no fault."""
-    commits = [commit for vault in store.vaults.values() if vault.exists() for commit in read_log(vault)]
+    """The ids in the vaults' histories. To supersede a memory that was since forgotten or purged is no fault."""
+    vaults = [vault for vault in store.vaults.values() if vault.exists()]
+    commits = [commit for vault in vaults for commit in read_log(vault)]
     named = {value for commit in commits for key, value in commit.trailers if key == ID_TRAILER}
+    named.update(*map(purged_at, vaults))
     return named | {change.path[:-3].rpartition("-")[2] for commit in commits for change in commit.changes}
 
 
