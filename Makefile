@@ -20,8 +20,11 @@ lint: .venv/.dev
 docs: .venv/.dev
 	$(BIN)/mkdocs build --strict --quiet
 
+# A regular install, since an editable one slows every start of Python.
 bench: .venv/.dev
-	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-bench
+	$(BIN)/uv pip install --quiet --python .venv-bench --compile-bytecode --reinstall-package memvault '.[semantic]'
+	.venv-bench/bin/python -m benchmarks.speed $(ARGS)
 
 # The end-to-end tests run the real Claude Code client. Without Node they are skipped, and say why.
 client:
@@ -41,4 +44,4 @@ $(BIN)/python:
 	@touch $@ .venv/.base
 
 clean:
-	rm -rf .venv .tools .demo dist site
+	rm -rf .venv .venv-bench .tools .demo dist site

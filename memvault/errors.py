@@ -35,6 +35,8 @@ def explain(error: Exception) -> str:
 
     if isinstance(error, UnicodeDecodeError):
         return "the input is not UTF-8 text: convert it and try again"
+    if isinstance(error, FileNotFoundError) and not error.filename:
+        return "the current folder no longer exists: change to one that does"
     if not isinstance(error, OSError):
         return " ".join(str(error).splitlines())
     steps = {

@@ -79,7 +79,7 @@ class Git:
             return done.stdout.decode(errors="surrogateescape").removesuffix("\n")
         if not check:
             return ""
-        lines = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines() or ["no reason given"]
+        lines = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines() or [_silent(done.returncode)]
         reason = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
         raise GitError(f"git failed in {self.folder} ({reason}): fix that and try again")
 
@@ -103,3 +103,9 @@ class Git:
             GIT_OBJECT_DIRECTORY=str(Path(repo.common_dir, "objects")),
         )
         return repo
+
+
+def _silent(status: int) -> str:
+    import signal
+
+    return (signal.strsignal(-status) if status < 0 else None) or f"status {status}"

@@ -153,7 +153,7 @@ class Project(Features):
         source = {"source": {"agent": self.origin, "time": now()}} if by_agent else {}  # which marks it for review
         keys = self._safe({"body": text, "type": type, **source, **keys}, redact)
         draft = Memory(**keys, scope=scope, cites=self._cites(cites), supersedes=changes.chain(replaced))
-        return reconcile.remember(self.store, [codec.complete(draft)], self.origin)[0]
+        return reconcile.remember(self.store, [draft], self.origin, by_agent=by_agent)[0]
 
     def get(self, id: str) -> Memory:
         """The memory with this id or unique prefix, whatever its status."""
@@ -203,11 +203,14 @@ class Project(Features):
 
     def forget(self, *ids: str, by_agent: bool = False) -> "Forgotten":
         """Delete memories, and keep capture from saving them again. Git's history keeps their text."""
-        from memvault.keep import changes
+        from memvault.keep import changes, forgotten
 
         with self.store.steady():
             memories = {memory.id: memory for memory in map(self.get, ids)}
-        return changes.forget(self.store, list(memories.values()), self.origin, by_agent=by_agent)
+        result = changes.forget(self.store, list(memories.values()), self.origin, by_agent=by_agent)
+        for memory in memories.values():
+            forgotten.Forgotten(self.store).note(memory)
+        return result
 
     def problems(self) -> list["Problem"]:
         """Files that are skipped, partly ignored, or share an id."""

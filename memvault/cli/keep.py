@@ -208,7 +208,7 @@ def forget(
     if purge:
         from memvault.cli.history import purge as purge_memories
 
-        return purge_memories(project, ids, yes)
+        return purge_memories(project, ids, yes, as_json)
     return report_forgotten(project.forget(*ids), as_json)
 
 

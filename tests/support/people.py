@@ -4,8 +4,12 @@ import json
 import os
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from memvault import files
 
@@ -35,10 +39,10 @@ class Person:
     def environment(self, extra=None):
         return {**os.environ, **self.variables, **{name: str(value) for name, value in (extra or {}).items()}}
 
-    def __call__(self, *arguments, stdin="", cwd=None, env=None, code=0):
-        """Run memvault, and check that it exits with `code` (None: any) and no traceback."""
+    def __call__(self, *arguments, stdin="", cwd=None, env=None, code=0, under=()):
+        """Run memvault, and check that it exits with `code` (None: any) and no traceback. `under` is a wrapper."""
         done = subprocess.run(
-            [*files.COMMAND, *map(str, arguments)],
+            [*under, *files.COMMAND, *map(str, arguments)],
             input=stdin if isinstance(stdin, bytes) else stdin.encode(),
             cwd=cwd,
             env=self.environment(env),
@@ -56,14 +60,30 @@ class Person:
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).out)
 
-    def hook(self, event, *, cwd=None, env=None, session="one", **fields):
+    def hook(self, event, *, cwd=None, env=None, session="one", under=(), **fields):
         """Send a hook event, and return the context that it injects."""
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(cwd or Path.cwd()), **fields}
-        result = self("hook", stdin=json.dumps(payload), cwd=cwd, env=env)
+        result = self("hook", stdin=json.dumps(payload), cwd=cwd, env=env, under=under)
         assert result.err == ""
         output = json.loads(result.out or "{}").get("hookSpecificOutput", {"hookEventName": event})
         assert output["hookEventName"] == event
         return output.get("additionalContext", "")
+
+    def processes(self):
+        """This person's processes that are still running, apart from the test's own."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.pid != os.getpid() and process.environ().get("MEMVAULT_HOME") == str(self.home):
+                    found.append(process)
+        return found
+
+    def settle(self):
+        """Wait until every background process has ended by itself."""
+        deadline = time.monotonic() + 120
+        while running := self.processes():
+            assert time.monotonic() < deadline, running
+            time.sleep(0.05)
 
     def git(self, folder, *arguments, check=True):
         done = subprocess.run(
