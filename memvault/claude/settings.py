@@ -49,6 +49,10 @@ class ClientSettings:
         """The setting in force, or None."""
         return next((values[key] for values, _ in reversed(self._files) if key in values), None)
 
+    def hooks_disabled_by(self) -> str | None:
+        """The setting, if any, that keeps the user's hooks from running here."""
+        return next((key for key in ("disableAllHooks", "allowManagedHooksOnly") if self.value(key) is True), None)
+
     def excludes(self) -> list[str]:
         """Globs of the absolute paths of instruction files to skip."""
         lists = [values.get("claudeMdExcludes") for values, _ in self._files]

@@ -32,7 +32,7 @@ def install(agent: str, as_json: bool) -> None:
     setup = Setup(default_home())
     if agent == OTHER:
         print_json(setup.snippet())
-        say("Paste this into your client's MCP configuration. It must start in the project's folder.")
+        say("Paste this into your client's MCP settings. It must start in the project's folder.")
     elif as_json:
         print_json(setup.install(agent))
     else:
@@ -73,8 +73,9 @@ def _report_install(agent: str, steps: list[Step]) -> None:
 
 def _changes(agent: str, verb: str, preposition: str, steps: list[Step]) -> list[str]:
     changed = sorted((step for step in steps if step.changed), key=lambda step: step.file)
+    title = find_agent(agent).title
     return [
-        f"{find_agent(agent).title}: {verb} {' and '.join(step.part for step in group)} {preposition} {short_path(file)}"
+        f"{title}: {verb} {' and '.join(step.part for step in group)} {preposition} {short_path(file)}"
         for file, group in groupby(changed, key=lambda step: step.file)
     ]
 

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from memvault.index.filter import EVERYTHING
+from memvault.keep.forgotten import Forgotten
 from memvault.memory.record import FOLDER, SCOPES, Memory
 from memvault.store import Store
 from memvault.text import plural
@@ -56,6 +57,7 @@ class Batch:
         self._dry_run, self._revive = dry_run, revive
         self._changes: dict[str, Change] = {}
         self._stack = ExitStack()
+        self._forgotten = Forgotten(store)
 
     @contextmanager
     def committed(self, name: str) -> Iterator[None]:
@@ -88,13 +90,17 @@ class Batch:
         if outcome in WRITES:
             self.known[memory.id] = memory
 
-    def was_forgotten(self, marks: Iterable[str]) -> bool:
-        """Whether a memory with one of these ids or text digests was deleted from a vault."""
-        return not self._revive and not self._deleted.isdisjoint(marks)
+    def was_forgotten(self, memory: Memory, digest: str = "") -> bool:
+        """Whether this memory, or an imported one with this digest of its text, was deleted from a vault."""
+        if self._revive:
+            return False
+        if self._forgotten.has_id(memory.id) or (digest and self._forgotten.when(memory.body)):
+            return True
+        return not self._deleted.isdisjoint([memory.id, digest])
 
     @cached_property
     def _deleted(self) -> set[str]:
-        """Read from git's history, so that it includes what teammates forgot."""
+        """What teammates forgot is only in git's history, as what was purged is only in our own record."""
         options = ("--diff-filter=D", "--no-renames", "--patch", "--no-textconv", "--no-color", "--format=")
         vaults = [vault for scope in SCOPES if (vault := self.store.vaults.get(scope)) and vault.exists()]
         patches = "\n".join(vault.git.run("log", *options, "--", FOLDER, check=False) for vault in vaults)

@@ -90,7 +90,7 @@ def _records(text: str) -> Iterator[Any]:
 
 
 def _entry(record: Any) -> Entry:
-    """`markdown` is the whole file. The other keys count where a script changed them, or where they are all there is."""
+    """`markdown` is the whole file. The other keys count where a script changed them, or if it is missing."""
     if not isinstance(record, Mapping) or not record.keys() & {"markdown", "body"}:
         raise InvalidInputError("it has no `body`; if this is a conversation, use `memvault ingest`")
     scope, path = str(record.get("scope") or "private").lower(), str(record.get("path") or "")

@@ -148,7 +148,7 @@ def _add(batch: Batch, draft: Memory, texts: dict[tuple[str, str], Memory]) -> N
     twin = texts.get((draft.scope, said)) or (texts.get(("team", said)) if draft.scope == "private" else None)
     if twin and twin.paths in ((), draft.paths) and not draft.supersedes:
         batch.note(UNCHANGED, twin)
-    elif batch.was_forgotten([draft.id, stamp.text]):
+    elif batch.was_forgotten(draft, stamp.text):
         batch.note(FORGOTTEN, draft)
     else:
         texts[draft.scope, said] = _write_new(batch, draft, ADDED)

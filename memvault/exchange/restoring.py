@@ -27,7 +27,7 @@ def import_entries(batch: Batch, name: str, entries: Sequence[Entry], scope: str
         memory = memory._replace(scope=scope or entry.scope, created=memory.created or entry.created)
         if old := batch.known.get(memory.id):
             _compare(batch, old, memory, text)
-        elif batch.was_forgotten([memory.id]):
+        elif batch.was_forgotten(memory):
             batch.note(FORGOTTEN, memory)
         else:
             _write(batch, memory._replace(path=_free_path(batch, memory)), text, ADDED)

@@ -5,10 +5,12 @@ introduces them. Each piece keeps its heading, because "Never" above a list reve
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from memvault.claude.blocks import Block, blocks
+from memvault.memory.codec import TITLE_WIDTH
 from memvault.memory.record import Memory
 from memvault.text import count_tokens, has_cjk, one_line
 
@@ -28,6 +30,11 @@ _RULE = re.compile(
 )
 
 
+class _Piece(NamedTuple):
+    text: str
+    lead_in: str = ""  # the sentence above the list that it was taken from
+
+
 def split_instructions(text: str, *, personal: bool) -> list[Memory]:
     """The drafts in Markdown that has no front matter. One person's rules are preferences; a team's are decisions."""
     parsed = list(blocks(text))
@@ -36,30 +43,32 @@ def split_instructions(text: str, *, personal: bool) -> list[Memory]:
     for headings, section in groupby(parsed, key=lambda block: block.headings):
         has_document_title = len(headings) > 1 and titles == {headings[0]}
         names = [re.sub(r"^[\d.]+\s+|[*]|[:：]$", "", words) for _, words in headings[has_document_title:]]
-        context = one_line(" / ".join(name for name in names[-2:] if name and not _NAMES_THE_FILE.fullmatch(name)), 70)
-        drafts += [_draft(piece, context, personal) for piece in _pieces(list(section))]
+        names = [name for name in names[-2:] if not _NAMES_THE_FILE.fullmatch(name)]
+        for piece in _pieces(list(section)):
+            context = " / ".join(filter(None, (*names, re.sub(r"\*\*|[:：][*_]*$", "", one_line(piece.lead_in)))))
+            drafts.append(_draft(piece.text, context, personal))
     return drafts
 
 
-def _pieces(section: Sequence[Block]) -> list[str]:
-    pieces: list[str] = []
+def _pieces(section: Sequence[Block]) -> list[_Piece]:
+    pieces: list[_Piece] = []
     lead_in = ""
     previous = ""
     for block in section:
         if _says_nothing(block):
-            lead_in = ""
+            lead_in = lead_in if block.kind == "heading" else ""
             continue
         if block.kind == "paragraph" and _LEADS_IN.search(block.text):
             lead_in = _join(lead_in, block.text)
             continue
         if _is_list_of_statements(block, lead_in):
-            pieces += _bullets(block, lead_in)
+            pieces += [_Piece(item.text, lead_in) for item in block.items if not _says_nothing(item)]
         elif pieces and not lead_in and _belongs_to_previous(block, previous):
-            pieces[-1] = _join(pieces[-1], block.text)
+            pieces[-1] = pieces[-1]._replace(text=_join(pieces[-1].text, block.text))
         else:
-            pieces.append(_join(lead_in, block.text))
+            pieces.append(_Piece(_join(lead_in, block.text)))
         lead_in, previous = "", block.kind
-    return [*pieces, lead_in] if lead_in else pieces
+    return [*pieces, _Piece(lead_in)] if lead_in else pieces
 
 
 def _says_nothing(block: Block) -> bool:
@@ -76,14 +85,6 @@ def _is_list_of_statements(block: Block, lead_in: str) -> bool:
         return False
     fragments = [item for item in block.items if item.text[0] == "`" or count_tokens(item.text) < _STATEMENT_TOKENS]
     return len(fragments) * 2 <= len(block.items)
-
-
-def _bullets(block: Block, lead_in: str) -> Iterator[str]:
-    for item in block.items:
-        if not _says_nothing(item):
-            box = _CHECKBOX.match(item.text)
-            words = item.text[box.end() :] if box else item.text
-            yield (box[0] if box else "") + f"{lead_in} {words}".lstrip()
 
 
 def _belongs_to_previous(block: Block, previous: str) -> bool:
@@ -107,5 +108,9 @@ def _draft(piece: str, context: str, personal: bool) -> Memory:
     else:
         draft = Memory(type="fact")
     if context and re.match(r"\s|[-*+] |\d+[.)] |```|~~~|[|><#]", piece):
-        return draft._replace(title=context, body=piece)
-    return draft._replace(body=f"{context}: {piece}" if context else piece)
+        return draft._replace(title=one_line(context, TITLE_WIDTH), body=piece)
+    return (
+        draft._replace(body=f"{context}: {piece}", source={"section": context})
+        if context
+        else draft._replace(body=piece)
+    )

@@ -27,7 +27,6 @@ class Installed(NamedTuple):
     hooks: dict[str, str]  # our command for each event
     missing_events: list[str]
     server: dict[str, Any] | None
-    hooks_disabled: bool
 
 
 class Setup:
@@ -49,11 +48,6 @@ class Setup:
                 if file.is_changed:
                     file.save()
         return steps
-
-    def preview(self, agent: str = CLAUDE_CODE) -> list[Step]:
-        """What `install` would do."""
-        found = find_agent(agent)
-        return _apply(found, _read(found), lambda part, file: part.add(file, self._launch))
 
     def uninstall(self, agent: str = CLAUDE_CODE) -> list[Step]:
         """Take out what `install` added. Memories stay."""
@@ -80,7 +74,6 @@ class Setup:
             hooks,
             [event.name for event in found.hooks.events if event.name not in hooks],
             found.server.entry(files[found.server.file]),
-            files[found.hooks.file].document.get("disableAllHooks") is True,
         )
 
     def snippet(self) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """The commands by which an agent starts memvault, and how to recognise them in its settings."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ class Launch(NamedTuple):
     @property
     def environment(self) -> dict[str, str]:
         """An agent started from a desktop icon never sees the variables of the user's shell."""
-        is_default = self.home.resolve() == (Path.home() / ".memvault").resolve()
+        is_default = self.home.resolve() == _home(None).resolve()
         return {} if is_default else {HOME_VARIABLE: self.home.absolute().as_posix()}
 
     def hook_command(self) -> str:
@@ -57,6 +58,22 @@ def is_our_server(entry: object) -> bool:
     if not isinstance(entry, Mapping) or not isinstance(entry.get("args"), list):
         return False
     return _runs([str(word) for word in (entry.get("command"), *entry["args"])], "mcp")
+
+
+def home_of_hook(command: str) -> Path:
+    """The memvault home that one of our hook commands uses."""
+    assigned = dict(word.split("=", 1) for word in takewhile(_ASSIGNMENT.match, shlex.split(command)))
+    return _home(assigned.get(HOME_VARIABLE))
+
+
+def home_of_server(entry: Mapping[str, Any]) -> Path:
+    """The memvault home that our MCP entry uses."""
+    variables = entry.get("env")
+    return _home(variables.get(HOME_VARIABLE) if isinstance(variables, Mapping) else None)
+
+
+def _home(given: object) -> Path:
+    return Path(os.path.expandvars(str(given or "~/.memvault"))).expanduser()
 
 
 def _runs(words: list[str], subcommand: str) -> bool:

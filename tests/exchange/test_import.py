@@ -208,7 +208,7 @@ def test_two_folders_with_one_name_do_not_archive_each_other(project, write, tmp
 
 def test_decision_records_keep_their_status_and_supersession(project, write, checkout):
     records = {
-        "0001-mysql.md": "# 1. MySQL\n\nDate: 2024-01-05\n\n## Status\n\nSuperceded by [2. Mongo](0002-mongo.md)\n\n## Context\nx",
+        "0001-mysql.md": "# 1. MySQL\n\nDate: 2024-01-05\n\n## Status\n\nSuperceded by [2. Mongo](0002-mongo.md)",
         "0002-mongo.md": "# Mongo\n\n* Status: accepted\n\nx",
         "0003-postgres.md": "---\nstatus: Accepted, supersedes ADR-0002\n---\n# Postgres\nx",
         "0004-soap.md": "# SOAP\n\n**Status:** Deprecated\n",
@@ -217,7 +217,7 @@ def test_decision_records_keep_their_status_and_supersession(project, write, che
         "0007-lost.md": "---\nstatus: superseded by ADR-0099\n---\n# Lost\nx",
         "0008-queue.md": "# 队列\n\n## 状态\n\n已被 ADR-9 取代",
         "0009-kafka.md": "# Kafka\n\n状态：已接受",
-        "0010-rest.md": "# REST\n\nStatus\n------\nAccepted. Partially superseded by ADR-9\n\nContext\n-------\nRejected ideas",
+        "0010-rest.md": "# REST\n\nStatus\n------\nAccepted. Partially superseded by ADR-9\n\nIdeas\n---\nObsolete",
         "0011-both.md": "# Both\n\nStatus: Accepted\nSuperseded by: none\nSupersedes: N/A",
         "README.md": "# Index",
         "template.md": "# Title\n\n## Status\n{status}",
@@ -271,3 +271,11 @@ def test_bad_input_is_named_and_writes_nothing(project, checkout, write, name, c
     with pytest.raises(InvalidInputError, match=cause):
         project.exchange.import_("good.md", name)
     assert project.memories() == []
+
+
+def test_what_the_layers_say_is_not_injected_again(project, write, checkout, cli):
+    write({"CLAUDE.md": f"# Shop\n## Backend\n### 1. Never\n{MONEY}{PNPM}\n## Commands\n- `make a`\n- `make b`\n"})
+    project.exchange.import_("CLAUDE.md")
+    assert cli.hook("SessionStart") == ""
+    (checkout / "CLAUDE.md").unlink()
+    assert "Backend / Never: Store every price" in cli.hook("SessionStart")
