@@ -1,5 +1,6 @@
 """log, diff, revert and why, and the purging side of forget."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from memvault.history.edits import Difference, Event
     from memvault.team.purge import Purged
 
+_DATE_LIKE = r"\d+[-/.年]\d+[-/.月]"  # even a mistyped date gets the message for a date
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _scope_option = click.option("--scope", type=common.SCOPE, help="Only this vault.")
 
@@ -40,7 +42,7 @@ def _chosen(project: Project, words: tuple[str, ...], given: dict[str, Any]) -> 
     for word in words:
         if ".." in word:
             points += [end.strip(".") or None for end in word.split("..", 1)]
-        elif project.history.is_point(word):
+        elif re.match(_DATE_LIKE, word) or project.history.is_point(word):
             points.append(word)
         else:
             ids.append(word)
@@ -131,7 +133,9 @@ def why(project: Project, id: str, as_json: bool) -> None:
 def purge(project: Project, ids: Iterable[str], yes: bool, as_json: bool = False) -> None:
     """Erase memories from all history, asking first, and again before each forced push."""
     whole = [project.team.purgeable(id) for id in ids]
-    common.confirm(f"Erase {', '.join(whole)} from all history? This can't be undone.", yes)
+    common.confirm(
+        f"Erase {', '.join(whole)} from all history, with any conversation behind it? This can't be undone.", yes
+    )
 
     def may_force(remote: str) -> bool:
         return yes or click.confirm(f"Overwrite the history of {remote} with a forced push?", err=True)

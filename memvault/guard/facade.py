@@ -59,7 +59,7 @@ class Guard:
             raise InvalidInputError("--allow takes the 16-character fingerprint that a finding shows, never the value")
         around = _enclosing(Path(), MARKER)
         vaults = {vault.path.resolve(): vault for vault in self._store.vaults.values() if vault.exists()}
-        if around and around not in vaults:
+        if around and self._store.record is None and around not in vaults and Vault(around).exists():
             vaults = {around: self._vault_at(around)}
         vaults = vaults or {self._store.paths["global"]: self._store.vault("global")}
         for path in vaults:

@@ -29,8 +29,8 @@ VALUE = rf"(?:\*\*)?(?:{QUOTED}|{OPEN}?{BARE})"
 
 # Joints in code, configuration and tables.
 _NAME_END = r"""(?:\\?["'`]\]?|\*\*)?"""
-_SIGN = r"(?::=|=>|[:=：＝](?!=)|→|->|\|)"
-ASSIGN = rf"{_NAME_END}(?:: ?(?:str|string))?[ \t]{{0,20}}{_SIGN}(?:\*\*(?= ))?[ \t\u3000]{{0,20}}"
+_SIGN = r"(?::=|=>|[:=：＝](?!=)|→|->|\|(?= ))"
+ASSIGN = rf"{_NAME_END}(?:: ?(?:str|string))?[ \t]{{0,20}}{_SIGN}(?:\*\*(?= ))?[ \t]{{0,20}}"
 NEXT_ARGUMENT = r"""(?:["'], ?|\(|" value=)(?=["'])"""
 ELEMENT = r">(?=[^<\n]{1,500}+</)"
 NEXT_LINE = r"[^\n.]{0,30}(?:[:=]|\sis)[ \t]{0,8}\r?\n\s{0,8}(?:```\w{0,8}\s{1,8})?"

@@ -11,7 +11,7 @@ from memvault.secrets.personal import PERSONAL_RULES
 from memvault.secrets.rule import RuleSet, Span, compiled
 from memvault.secrets.vendors import VENDOR_RULES
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
 
 TERM_RULE = "privacy-term"
@@ -71,6 +71,7 @@ class Scanner:
     def _spans(self, text: str, personal: bool) -> list[Span]:
         if "[REDACTED:" in text:
             text = compiled(_MARKER).sub(lambda marker: "\0" * len(marker[0]), text)
+        text = text.replace("\u00a0", " ").replace("\u3000", " ")  # as pasted from a web page, or typed in Chinese
         lowered = _lower(text)
         # Vendors' many prefixes are looked for only in the few words long enough to be a key.
         long_runs = " ".join(filter(compiled(_UNBROKEN).search, compiled(_LONG_RUN).findall(lowered)))

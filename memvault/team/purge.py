@@ -8,10 +8,10 @@ from typing import NamedTuple
 from memvault import files, log, projects
 from memvault.archive import Archive
 from memvault.errors import MemvaultError, NotFoundError
-from memvault.history.commits import commit_at, read_commits
+from memvault.history.commits import read_commits, read_log
 from memvault.history.facade import History
 from memvault.history.purged import LEDGER, id_of, purged_at, versions_of
-from memvault.history.versions import Version, version_of
+from memvault.history.versions import Version, read_versions, version_of
 from memvault.index.filter import EVERYTHING
 from memvault.keep import changes
 from memvault.keep.forgotten import Forgotten
@@ -26,7 +26,6 @@ from memvault.vault import Vault, commit_message
 __all__ = ["LEDGER", "Purged", "forget_for_good", "purgeable", "purged_at", "rewrite", "sweep"]
 
 _ORIGIN = "purge"
-_CLEANED = "refs/memvault/purged"
 _STASH = "refs/stash"
 _LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "MERGE_MSG", "AUTO_MERGE", "REBASE_HEAD")
 
@@ -60,20 +59,22 @@ def purgeable(store: Store, prefix: str) -> str:
 def forget_for_good(store: Store, ids: Iterable[str], confirm: Callable[[str], bool]) -> list[Purged]:
     """Purge memories from every vault that ever held them. `confirm` is given a remote before any forced push to it."""
     wanted = {purgeable(store, id) for id in ids}
-    held = {}
+    held, memories = {}, []
     for vault in filter(Vault.exists, store.vaults.values()):
         vault.commit_hand_edits()
         versions = [*_everywhere(vault, wanted), *_unindexed(store, vault)]
-        if own := wanted & {*map(id_of, versions), *purged_at(vault)}:
-            held[vault] = own
-    return [_purge(store, vault, own, confirm) for vault, own in held.items()]
+        held[vault] = wanted & {*map(id_of, versions), *purged_at(vault)}
+        memories += [version.memory for version in versions if version.memory and version.memory.id in wanted]
+    if private := store.vaults.get("private"):
+        held[private] |= _handoffs(private, memories)
+    return [_purge(store, vault, own, confirm) for vault, own in held.items() if own]
 
 
 def sweep(store: Store, vault: Vault, ids: Collection[str]) -> list[str]:
     """After a rewrite, destroy what this machine still holds of these memories. Returns where their text remains."""
+    memories = [version.memory for version in _everywhere(vault, ids) if version.memory]
+    _erase_traces(store, vault, memories, is_asked=False)
     with vault.locked():
-        memories = [version.memory for version in _everywhere(vault, ids) if version.memory]
-        _erase_traces(store, vault, memories, is_asked=False)
         refs = vault.git.run("for-each-ref", "--format=%(refname)").splitlines()
         for ref in refs:
             if ref.startswith(("refs/heads/", "refs/tags/")) and memories:
@@ -85,7 +86,16 @@ def sweep(store: Store, vault: Vault, ids: Collection[str]) -> list[str]:
             (vault.path / ".git" / name).unlink(missing_ok=True)
         vault.git.run("read-tree", "--reset", "HEAD")  # the index remembers both sides of resolved conflicts
         vault.git.run("gc", "--quiet", "--prune=now")
-    return _remaining(vault, ids, refs, memories)
+    return _remaining(vault, ids, refs)
+
+
+def _handoffs(private: Vault, memories: list[Memory]) -> set[str]:
+    """The ids of the hand-offs of these memories' conversations, which say the same things in other words."""
+    conversations = {str(memory.source["conversation"]) for memory in memories if memory.source.get("conversation")}
+    commits = read_log(private) if conversations else []
+    versions = read_versions(private, (change for commit in commits for change in commit.changes)).values()
+    summaries = (version.memory for version in versions if version.memory and version.memory.type == "summary")
+    return {summary.id for summary in summaries if str(summary.source.get("conversation")) in conversations}
 
 
 def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], bool]) -> Purged:
@@ -97,10 +107,9 @@ def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], b
         pull(store, vault)
     except MemvaultError as error:
         result = result._replace(remote_state="waiting", error=str(error))
-    _forget_and_record(store, vault, ids)
+    memories = _forget_and_record(store, vault, ids)
     with vault.locked():
         rewrite(vault, ids)
-    remaining = []
     try:
         if remote and not result.error:
             result = result._replace(remote_state=_purge_remote(store, vault, remote, ids, confirm))
@@ -108,11 +117,11 @@ def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], b
         result = result._replace(remote_state="waiting", error=str(error))
     finally:  # also when the question was interrupted
         remaining = sweep(store, vault, ids)
-    return result._replace(remaining=tuple(remaining))
+    return result._replace(remaining=(*remaining, *_copies(store, ids, memories)))
 
 
-def _forget_and_record(store: Store, vault: Vault, ids: set[str]) -> None:
-    """The ledger is committed before history is rewritten, so that after a crash no push can send the memories."""
+def _forget_and_record(store: Store, vault: Vault, ids: set[str]) -> list[Memory]:
+    """Gives every version. The ledger comes before the rewrite, so that after a crash no push can send them."""
     present = [memory for memory in store.memories(EVERYTHING._replace(scopes=(vault.scope,))) if memory.id in ids]
     if present:
         changes.forget(store, present, _ORIGIN)
@@ -124,23 +133,19 @@ def _forget_and_record(store: Store, vault: Vault, ids: set[str]) -> None:
             change.remove(version.path)
         for id in ids:
             change.write(f"{LEDGER}/{id}", "")
+    return memories
 
 
 def _purge_remote(store: Store, vault: Vault, remote: Remote, ids: set[str], confirm: Callable[[str], bool]) -> str:
     """Push the remote's own history without the memories. Other unpushed work waits for a sync, which lists it."""
-    from memvault.team.incoming import merge_fetched
+    from memvault.team.incoming import merge_fetched, without
 
     tip = remote.tip()
     if tip is None:
         return "clean"
     waiting = ids | (purged_at(vault) - purged_at(vault, tip))
     with vault.locked():
-        vault.git.run("update-ref", _CLEANED, tip)
-        try:
-            rewrite(vault, waiting, ref=_CLEANED)
-            cleaned = commit_at(vault.git, _CLEANED)
-        finally:
-            vault.git.run("update-ref", "-d", _CLEANED)
+        cleaned = without(vault, tip, waiting)
     if cleaned == tip:
         return "clean"
     if not confirm(remote.label):
@@ -191,13 +196,13 @@ def _erase_traces(store: Store, vault: Vault, memories: list[Memory], *, is_aske
         return
     others = [None, *projects.records(store.home)] if vault.scope == "global" else []
     words = {word for memory in memories for word in (memory.id, memory.title)}
-    store.close()
     vault.writes += 1
     for project in (store, *(Store(store.home, record) for record in others)):
         for memory in memories:
-            Forgotten(project).note(memory)
             if trace := memory if is_asked else _own_trace(project, memory):
+                Forgotten(project).note(trace)
                 Archive(project).erase(trace)
+        project.close()
         shutil.rmtree(project.cache, ignore_errors=True)
         for file in project.state.glob(log.NAME.replace(".", "*.")):
             kept = (line for line in files.read_text(file).splitlines(True) if not any(map(line.__contains__, words)))
@@ -215,11 +220,11 @@ def _is_distinctive(text: str) -> bool:
     return len(one_line(text).encode()) >= 20
 
 
-def _remaining(vault: Vault, ids: Collection[str], refs: list[str], memories: list[Memory]) -> list[str]:
-    """Other refs that reach the memories, and other files that repeat them. The remote's branch is told of apart."""
+def _remaining(vault: Vault, ids: Collection[str], refs: list[str]) -> list[str]:
+    """The refs that still reach the memories, apart from the remote's own branch."""
     remote = Remote.of(vault)
     others = [ref for ref in refs if not ref.startswith(("refs/heads/", "refs/tags/"))]
-    places = [
+    return [
         "the vault's git stash: drop it and purge again"
         if ref == _STASH
         else f"{ref}: delete that branch, here and on the remote"
@@ -228,8 +233,13 @@ def _remaining(vault: Vault, ids: Collection[str], refs: list[str], memories: li
         and not vault.git.run("symbolic-ref", "-q", ref, check=False)
         and versions_of(vault, read_commits(vault.git, ref, "^HEAD"), ids)
     ]
-    lines = {line.strip() for memory in memories for line in memory.text.splitlines()[:1] if _is_distinctive(line)}
-    if lines:
-        copies = vault.git.run("grep", "-lzF", "-f", "-", "--", stdin="\n".join(lines), check=False).split("\0")
-        places += [f"{vault.path / path}: purge that too" for path in copies if path]
-    return places
+
+
+def _copies(store: Store, ids: set[str], memories: list[Memory]) -> list[str]:
+    """Other memories, in any vault, that repeat a purged one's opening or are the other side of its dispute."""
+    openings = {line.strip() for memory in memories for line in memory.text.splitlines()[:1] if _is_distinctive(line)}
+    return [
+        f"{other.id} in the {other.scope} vault: purge that too"
+        for other in store.memories(EVERYTHING)
+        if other.id not in ids and (ids.intersection(other.disputes) or any(map(other.text.__contains__, openings)))
+    ]

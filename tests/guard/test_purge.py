@@ -44,6 +44,7 @@ def teammate(remote, tmp_path):
 def test_a_purge_leaves_nothing_on_this_machine(project, person, cli):
     kept = project.add("Prices are integer cents")
     memory = project.add(TEXT, scope="private", source={"conversation": "one"})
+    project.add("We named the target Zanzibar", type="summary", scope="private", source={"conversation": "one"})
     archive = Archive(project.store)
     archive.add("one", [{"id": "1", "role": "user", "kind": "prompt", "text": "It's Zanzibar", "conversation": "one"}])
     archive.keep_evidence(memory.id, Evidence("It's Zanzibar"))
@@ -120,6 +121,25 @@ def test_one_of_two_leaked_secrets(project, remote, person):
     (result,) = project.team.forget_for_good(["leak1"], lambda remote: True)
     assert (result.remote_state, result.error) == ("rewritten", "")
     assert traces(person.home, fake_token(1)) == []
+
+
+def test_a_copy_in_another_vault_is_named(project):
+    memory = project.add(TEXT)
+    copy = project.update(memory.id, tags=["deals"], by_agent=True)
+    (result,) = project.team.forget_for_good([memory.id], lambda remote: True)
+    assert result.remaining == (f"{copy.id} in the private vault: purge that too",)
+
+
+def test_a_teammates_purge_cannot_empty_the_dialogue_archive(project, teammate, remote):
+    turns = [{"id": "1", "role": "user", "kind": "prompt", "text": "Keep the tests quick", "conversation": "one"}]
+    Archive(teammate.store).add("one", turns)
+    memory = project.add("tests", source={"conversation": "one"})
+    project.team.sync(True)
+    teammate.team.join(str(remote))
+    project.team.forget_for_good([memory.id], lambda remote: True)
+    teammate.team.sync(True)
+    assert teammate.memories() == []
+    assert Archive(teammate.store).turns("one") == turns
 
 
 def test_a_stash_is_kept_and_named(project, person):

@@ -33,6 +33,12 @@ def test_look_alikes_pass(template):
         assert scanner.scan(phrasings.filled(template, Fakes(seed))[0]) == []
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
+def test_other_spaces(space):
+    line = f"the password is {Fakes().weak_password()}".replace(" ", space)
+    assert scanner.redact(line) == "the password is [REDACTED:password]".replace(" ", space)
+
+
 def test_no_memory_id_is_taken_for_a_password():
     fakes = Fakes()
     for _ in range(2000):
