@@ -106,7 +106,7 @@ def _draft(fold: Fold, body: str) -> Memory:
         title=fold.title,
         body=body,
         tags=tags,
-        keywords=tuple(word for word in keywords if word not in tags)[:_MOST_KEYWORDS],
+        keywords=tuple(word for word in keywords if word not in (*tags, "handoff"))[:_MOST_KEYWORDS],
         created=fold.originals[-1].created,  # or old news would rank, and be injected, as the latest
         extra={FOLDS: [memory.id for memory in fold.originals]},
     )

@@ -19,7 +19,7 @@ _LASTING = re.compile(
     re.IGNORECASE,
 )
 _PASSING = re.compile(r"next|to-?do|下一步|待办", re.IGNORECASE)
-_LABEL = re.compile(r"\A(?:hand-?off|goal|交接|目标)[:：]", re.IGNORECASE)
+_LABEL = re.compile(r"\A(?:hand-?off|goal|交接|目标)[:：]\s*", re.IGNORECASE)
 
 SYSTEM = """\
 You condense a software project's old hand-off notes and finished tasks into one digest, for a developer who looks the
@@ -87,8 +87,12 @@ def written(model: Model, originals: Sequence[Memory]) -> str:
 
 
 def _gist(text: str) -> tuple[str, ...]:
+    return words(_unlabelled(text).rstrip(".。"))
+
+
+def _unlabelled(text: str) -> str:
     """A hand-off's title and its goal differ only by their labels."""
-    return words(_LABEL.sub("", text).rstrip(".。"))
+    return _LABEL.sub("", text)
 
 
 def _kind(memory: Memory) -> str:
@@ -96,7 +100,7 @@ def _kind(memory: Memory) -> str:
 
 
 def _listed(memory: Memory) -> str:
-    return f"- {memory.date}, {_kind(memory)}: {memory.title} ({memory.id})"
+    return f"- {memory.date}, {_kind(memory)}: {_unlabelled(memory.title)} ({memory.id})"
 
 
 def _abridged(text: str) -> str:

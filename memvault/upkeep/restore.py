@@ -22,7 +22,7 @@ from memvault.vault import Vault
 
 _MOST_FILES = 1_000_000
 # What must not be captured stays so, even if it was said after the backup.
-_KEPT_STATE = (*LOCAL_STATE, "withheld", "paused-*")
+_KEPT_STATE = (*LOCAL_STATE, "withheld", "pause*")
 
 
 class Restored(NamedTuple):

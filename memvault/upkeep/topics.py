@@ -13,6 +13,7 @@ from memvault.memory.record import Memory
 _WORK_WORDS = """
 add added fix fixed update updated remove removed finish finished work worked working make write check use new next todo
 hand-off handoff summary session conversation digest main master trunk develop head goal
+change implement create run look help need want try get follow plan file code issue error problem
 """
 _CHINESE_FILLER = re.compile(f"修复|添加|更新|完成|实现|删除|交接|总结|问题|处理|增加|修改|[{CHINESE_PARTICLES}]")
 _CHINESE_LENGTHS = range(2, 7)

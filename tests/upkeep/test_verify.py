@@ -62,6 +62,7 @@ def test_a_teammates_shallow_crlf_clone_needs_no_set_up(person, store, memory, c
     assert ci.json("verify", "--vault", vault, cwd=code, code=1)[0]["state"] == "gone"
     assert ci.json("lint", "--vault", vault, cwd=code) == []
     assert not ci.home.exists()
+    assert all("run init" in ci(command, cwd=code, code=1).err for command in ("verify", "lint"))
 
 
 def test_since_lists_what_a_branch_touches(person, project, memory, commit, checkout):

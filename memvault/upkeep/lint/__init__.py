@@ -14,6 +14,8 @@ __all__ = ["Finding", "lint"]
 
 def lint(store: Store, *, fix: bool) -> list[Finding]:
     """Every finding, failures first. With `fix`, those that were repaired come first, marked `fixed`."""
+    if store.checkout and "team" not in store.paths:  # a CI job that lacks --vault must not pass
+        store.require_project()
     findings = _find(store)
     repairable = [finding for finding in findings if finding.repair]
     if not fix or not repairable:
