@@ -1,10 +1,9 @@
 """Turn text into vectors with a local ONNX model."""
 
 import re
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,6 @@ from memvault.errors import InvalidInputError
 from memvault.index import models
 
 Vector = NDArray[np.float32]
-Emphasis = Sequence[tuple[int, int, float]]  # the start, end and weight of words; other words weigh 1
 
 _MOST_TOKENS = 256
 _NOT_LATIN = r"[^\W\d_a-zA-Z\xaa-\u024f\u1e00-\u1eff]"
@@ -30,6 +28,25 @@ _UNRELATED = (
 )
 
 
+class Embedding(NamedTuple):
+    """A text as a model reads it."""
+
+    tokens: Vector  # a line for each token
+    spans: NDArray[np.int64]  # the start and end of each token in the text
+    weights: Vector  # how much each token counts in the text's vector
+
+    @property
+    def vector(self) -> Vector:
+        """The vector of the whole text, of length 1."""
+        return unit(self.weights @ self.tokens)
+
+
+def unit(vectors: Vector) -> Vector:
+    """A vector, or each line of a matrix, scaled to length 1."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)
+
+
 class Embedder(Protocol):
     """A model that gives texts of like meaning vectors that point the same way."""
 
@@ -42,10 +59,10 @@ class Embedder(Protocol):
         """The cosine of two unrelated texts."""
 
     def readable(self, text: str) -> str:
-        """What the model can read of a text; empty if that is too little to stand for it."""
+        """The text with spaces for what the model can't read; empty if that is too little to stand for it."""
 
-    def embed(self, text: str, emphasis: Emphasis = ()) -> Vector:
-        """A vector of length 1."""
+    def embed(self, text: str) -> Embedding:
+        """Read a text."""
 
 
 class OnnxEmbedder:
@@ -67,13 +84,13 @@ class OnnxEmbedder:
             self._tokenizer.enable_truncation(_MOST_TOKENS)
             self._inputs = [described.name for described in self._session.get_inputs()]
             self._first_token_only = files.read_json(folder / models.POOLING).get("pooling_mode_cls_token", False)
-            vectors = np.array([self.embed(text) for text in _UNRELATED])
+            vectors = np.array([self.embed(text).vector for text in _UNRELATED])
         except Exception:  # both libraries raise plain exceptions
             raise InvalidInputError(
                 f"the model in {folder} can't be run: delete or replace it, then run `memvault reindex`"
             ) from None
         self.baseline = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
-        self.name = f"{folder.name} {file.stat().st_size} {file.stat().st_mtime_ns}"
+        self.name = f"{folder.name} {file.stat().st_size} {self.baseline:.4f}"
 
     def readable(self, text: str) -> str:
         """An English model rates any two Chinese texts as alike, so it gets only text that is mostly in its script."""
@@ -83,19 +100,18 @@ class OnnxEmbedder:
         unread_words, read_words = unread / 2, len(re.findall(r"[^\W\d_]+", latin))
         return latin if read_words and unread_words <= _MOST_UNREAD * (unread_words + read_words) else ""
 
-    def embed(self, text: str, emphasis: Emphasis = ()) -> Vector:
+    def embed(
+        self,
+        text: str,
+    ) -> Embedding:
         """One text at a time: an 8-bit model scales by the whole batch, which would make vectors depend on company."""
         encoding = self._tokenizer.encode(text)
         ids = np.array([encoding.ids], dtype=np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         by_token = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
         weights = np.ones(len(by_token), dtype=np.float32)
-        if emphasis:
-            starts, ends = np.array(encoding.offsets).T
-            for start, end, weight in emphasis:
-                weights[(starts < end) & (ends > start)] = weight
-        vector: Vector = by_token[0] if self._first_token_only else weights @ by_token
-        return vector / np.float32(np.linalg.norm(vector) or 1)
+        weights[1:] = not self._first_token_only
+        return Embedding(by_token, np.array(encoding.offsets), weights)
 
     @cached_property
     def _multilingual(self) -> bool:

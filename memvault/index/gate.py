@@ -1,56 +1,49 @@
-"""Decide whether a memory is relevant enough to a prompt to be shown unasked."""
+"""Decide whether a memory is relevant enough to a prompt to be shown unasked.
 
-import re
-from functools import cache
+Scores only order the hits of one query, so the gate has a measure of its own that means the same for every query.
+"""
 
-from memvault.index.query import Query, content_words, parse
-from memvault.index.terms import is_unspaced, normalise, stem
-from memvault.index.vocabulary import CHORES, FILLER
+from memvault.index.matching import Match
+from memvault.index.ranking import Evidence, Scored
+from memvault.index.terms import is_unspaced
 
 THRESHOLD = 0.65
-COVERAGE_SHARE = 0.5
 
-_END_CHARACTERS = 3000  # of a longer prompt, this much of each end is read: the middle is most likely a paste
-_MOST_SENTENCES = 16
-_LONG_SENTENCE = 20  # terms; each clause of a longer one is tried too
-_SENTENCE_END = r"(?<=[.!?;])\s+|\n+"
-_QUESTION = r"(?i)\b(?:how|what|which|where|when|who|why)\b"
-_POINTER = r"(?i)\b(?:it|this|that|these|those|you)\b"
-_CHINESE_QUESTIONS = ("怎么", "如何", "什么", "哪", "谁", "多少")
-_CHINESE_POINTERS = ("这", "那", "它", "你")
-
-
-def questions(prompt: str) -> list[Query]:
-    """The sentences of a prompt that are about something. Scoring each alone keeps the others from diluting it."""
-    if len(prompt) > 2 * _END_CHARACTERS:
-        prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
-    spaced = prompt.replace("。", "。\n").replace("？", "?\n").replace("！", "!\n").replace("；", ";\n")
-    sentences = list(dict.fromkeys(filter(None, map(str.strip, re.split(_SENTENCE_END, normalise(spaced))))))
-    from_an_end = {sentence: min(place, len(sentences) - 1 - place) for place, sentence in enumerate(sentences)}
-    found: list[Query] = []
-    for sentence in sorted(sentences, key=lambda sentence: (not _asks(sentence), from_an_end[sentence])):
-        if _has_content(sentence):
-            found.append(parse(sentence))
-        if len(found) >= _MOST_SENTENCES:
-            break
-    return found
+_WORDS_BESIDE_MEANING = 1.15
+_WORDS_ALONE = 2.1  # so that one threshold serves with and without a vector
+_DOUBT = 1.5  # counted as so many more rare words that failed to match: a short question matches by chance too easily
+_TERMS_PER_CHINESE_WORD = 2.5
+_SMALL_VAULT_TERMS = 300
+_SMALL_VAULT_BONUS = 0.5  # little matches by chance there, and much of any question is bound to be missing
+_ALLOWANCE = 0.08  # once one memory has passed, the question is on topic, and others may fall short by this much
+_SHARE_OF_BEST = 0.6
 
 
-def relevance(similarity: float | None, coverage: float) -> float:
-    """The figure that is compared with the threshold."""
-    return (0.7 * coverage if similarity is None else similarity) + COVERAGE_SHARE * coverage
+def contenders(evidence: Evidence, threshold: float) -> list[int]:
+    """The rows that could pass, so that the others needn't be loaded."""
+    match = evidence.match
+    at_best = {row: _relevance(match, evidence.similarity(row), match.coverage(row)) for row in evidence.rows}
+    if max(at_best.values(), default=0) < threshold:
+        return []
+    return [row for row in evidence.rows if at_best[row] >= threshold - _ALLOWANCE]
 
 
-def _asks(sentence: str) -> bool:
-    return bool(re.search(_QUESTION, sentence)) or any(word in sentence for word in _CHINESE_QUESTIONS)
+def admit(match: Match, ranked: list[Scored], threshold: float) -> list[Scored]:
+    """Those that pass, in the same order."""
+    relevances = [
+        _relevance(match, explanation.similarity, (explanation.coverage + match.coverage(row)) / 2)
+        for row, _, explanation in ranked
+    ]
+    best = max(relevances, default=0)
+    least = max(threshold - _ALLOWANCE, _SHARE_OF_BEST * best)
+    return [
+        found for found, relevance in zip(ranked, relevances, strict=True) if best >= threshold and relevance >= least
+    ]
 
 
-def _has_content(sentence: str) -> bool:
-    points = bool(re.search(_POINTER, sentence)) or any(word in sentence for word in _CHINESE_POINTERS)
-    stems, phrases = _empty_words(FILLER if _asks(sentence) and not points else FILLER + CHORES)
-    return any(word.term not in stems for word in content_words(sentence))
-
-
-@cache
-def _empty_words(words: str) -> tuple[frozenset[str], list[str]]:
-    return frozenset(map(stem, words.split())), [w for w in words.split() if is_unspaced(w)]
+def _relevance(match: Match, similarity: float | None, coverage: float) -> float:
+    chinese = sum(is_unspaced(clue.word.term) for clue in match.clues) / len(match.clues)
+    doubt = _DOUBT * match.rarity(1) * (1 + (_TERMS_PER_CHINESE_WORD - 1) * chinese)
+    words = coverage * match.weight / (match.weight + doubt)
+    words *= 1 + _SMALL_VAULT_BONUS * _SMALL_VAULT_TERMS / (_SMALL_VAULT_TERMS + match.searched_terms)
+    return _WORDS_ALONE * words if similarity is None else similarity + _WORDS_BESIDE_MEANING * words

@@ -35,7 +35,8 @@ class KeywordIndex:
         self.parts = Parts(folder, catalogue)
         self.live: frozenset[int] = frozenset()
         self.pending: list[int] = []  # rows that aren't on disk
-        self.damaged: set[str] = set()
+        self.damaged: set[str] = set()  # names of parts
+        self.total_length = 0
         self._catalogue = catalogue
         self._state: object = None
         self._generation = ""
@@ -45,7 +46,6 @@ class KeywordIndex:
         self._lengths: dict[int, int] = {}
         self._cache: dict[str, dict[int, float]] = {}
         self._cached = 0
-        self._mean_length = 1.0
 
     def __len__(self) -> int:
         return len(self._lengths)
@@ -57,9 +57,8 @@ class KeywordIndex:
 
     def refresh(self, *, patient: bool) -> None:
         """Follow the catalogue and the disk. With patience, every memory is searchable afterwards."""
-        if self._state == (self._catalogue.revision, self.parts.stamp()) and not (
-            patient and len(self) < len(self.live)
-        ):
+        complete = len(self) == len(self.live)
+        if self._state == (self._catalogue.revision, self.parts.stamp()) and (complete or not patient):
             return
         self._follow()
         self._read_tail(hurried=True, rows=_TAIL_ROWS if patient else _HURRIED_ROWS)
@@ -70,7 +69,7 @@ class KeywordIndex:
         if patient:
             self._read_tail(hurried=False, rows=len(self.pending))
         self._lengths.update((row, length) for row, (_, length) in self._tail.items())
-        self._mean_length = max(sum(self._lengths.values()), 1) / max(len(self._lengths), 1)
+        self.total_length = sum(self._lengths.values())
 
     def strengths(self, term: str) -> dict[int, float]:
         """For each row that holds a term, its BM25 weight before IDF: 1 for one mention in a text of average length."""
@@ -81,7 +80,7 @@ class KeywordIndex:
                     counts += [(part.rows[number], count) for number, count in reader.postings(term)]
             if self._cached > _CACHED_POSTINGS:
                 self._forget_postings()
-            lengths, fixed, per_term = self._lengths, K1 * (1 - B), K1 * B / self._mean_length
+            lengths, fixed, per_term = self._lengths, K1 * (1 - B), K1 * B * len(self) / (self.total_length or 1)
             self._cached += len(counts) + 10
             self._cache[term] = {
                 row: count * (K1 + 1) / (count + fixed + per_term * lengths[row])

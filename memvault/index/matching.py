@@ -1,7 +1,7 @@
 """Score every memory against a query's words with BM25."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memvault.index.keywords import KeywordIndex
@@ -12,7 +12,7 @@ _OTHER_NAME_CREDIT = 0.6  # "db" for "database"
 _COMPLETION_CREDIT = 0.5  # "authentication" for "authent"
 _SHORTEST_PREFIX = 4
 _UNSEEN_PAIR_WEIGHT = 0.3  # two Chinese characters that no memory has together are seldom a word
-_MOST_EMPHASIS = 1.3  # stopwords have 1
+_LEADERS = 5
 _IMAGINED_MEMORIES = 30  # added to the real ones, so that in a tiny vault a word that matches isn't thought common
 
 
@@ -36,6 +36,7 @@ class Match:
     def __init__(self, query: Query, index: KeywordIndex, periods: Iterable[set[int]] = ()) -> None:
         self.query = query
         self._index = index
+        self.searched_terms = index.total_length
         self.clues = [self._clue(word) for word in query.words]
         self.weight = sum(clue.weight for clue in self.clues) or 1.0
         self.periods = [(self.rarity(len(rows)) / self.weight, rows) for rows in periods if rows]
@@ -49,17 +50,28 @@ class Match:
         """The share of the query's weight that a memory mentions."""
         return sum(clue.weight * clue.credit(row) for clue in self.clues) / self.weight
 
+    def rescored(self, rows: Sequence[int]) -> dict[int, float]:
+        """The scores of rows, given best first, with less made of how often each says what all the leaders say.
+
+        A long name is many terms but one fact, and would otherwise drown the word that tells its memories apart.
+        """
+        leaders = rows[:_LEADERS]
+        shared = [clue for clue in self.clues if all(row in clue.exact for row in leaders)]
+        damping = (1 - 1 / math.sqrt(len(shared) or 1)) / self.weight
+        return {
+            row: self.scores.get(row, 0.0)
+            - damping * sum(clue.weight * (clue.exact.get(row, 1) - 1) for clue in shared)
+            for row in rows
+        }
+
     def dated(self, row: int) -> bool:
         """Whether a memory was created in a period that the query mentions."""
         return any(row in rows for _, rows in self.periods)
 
-    def emphasis(self) -> list[tuple[int, int, float]]:
-        """A weight for each word's place in the query, so that its vector leans to what tells memories apart."""
+    def rarities(self) -> list[tuple[int, int, float]]:
+        """Where each clue stands in the query, and how rare it is: near 0 if every memory has it, 1 if one does."""
         rarest = self.rarity(1)
-        return [
-            (clue.word.start, clue.word.end, _MOST_EMPHASIS * min(self.rarity(len(clue.exact)) / rarest, 1))
-            for clue in reversed(self.clues)  # a whole identifier comes before its parts, and has the last word
-        ]
+        return [(clue.word.start, clue.word.end, min(self.rarity(len(clue.exact)) / rarest, 1)) for clue in self.clues]
 
     def rarity(self, holders: float) -> float:
         """BM25's inverse document frequency."""

@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     from memvault.index.postings import Reader
 
 VERSION = 1  # raise it when the terms of a memory, or Whoosh's format, change
-MANIFEST = "manifest.json"
+_MANIFEST = "manifest.json"
 
 Progress = Callable[[str, int, int], None]  # the stage, how many are done, and of how many
 
 _PART_ROWS = 10_000  # the most in one part, which bounds the memory that writing takes
+_LONGEST_WAIT = 600
 _MOST_DEAD = 0.2  # the share of a part's rows that may be gone from the catalogue before it is written again
 _TITLE_WEIGHT = 1.5
 _LABEL_WEIGHT = 1.5  # tags and keywords
@@ -42,13 +43,15 @@ def document(memory: Memory) -> Document:
     """The terms of a memory's title, body, tags, keywords and paths."""
     body = terms(memory.body)
     counts: dict[str, float] = dict(Counter(body))
-    title = terms(memory.title) if memory.text != memory.body else []
+    title = terms(memory.title)
+    title_in_body = memory.text == memory.body
     labels = terms(" ".join((*memory.tags, *memory.keywords)))
     paths = terms(" ".join((*memory.paths, *(cite.path for cite in memory.cites))))
-    for found, weight in ((title, _TITLE_WEIGHT), (labels, _LABEL_WEIGHT), (paths, 1)):
+    for found, weight in ((title, _TITLE_WEIGHT - title_in_body), (labels, _LABEL_WEIGHT), (paths, 1)):
         for term in found:
             counts[term] = counts.get(term, 0) + weight
-    return Document(counts, len(body) + len(title))  # labelling a memory well shouldn't make it count as wordy
+    # Labels add no length: labelling a memory well shouldn't make it count as wordy.
+    return Document(counts, len(body) + (0 if title_in_body else len(title)))
 
 
 class Part(NamedTuple):
@@ -68,17 +71,17 @@ class Parts:
         self.lock_file = folder.with_suffix(".lock")
         self._catalogue = catalogue
 
-    def stamp(self) -> tuple[int, int] | None:
-        """Changes when the manifest does. None if there is none."""
+    def stamp(self) -> object:
+        """Changes when the manifest does, or a file of any part."""
         with suppress(OSError):
-            status = (self.folder / MANIFEST).stat()
-            return status.st_ino, status.st_mtime_ns
+            status = (self.folder / _MANIFEST).stat()
+            return status.st_ino, status.st_mtime_ns, [self._signature(name) for name in os.listdir(self.folder)]
         return None
 
     def listed(self) -> list[Part]:
         """The parts that are of this catalogue and version, and whose files are as they were written."""
         with suppress(OSError, TypeError, KeyError):
-            manifest = files.read_json(self.folder / MANIFEST)
+            manifest = files.read_json(self.folder / _MANIFEST)
             if manifest["edition"] == self._edition():
                 parts = [Part(*part) for part in manifest["parts"]]
                 return [part for part in parts if part.signature == self._signature(part.name)]
@@ -90,9 +93,9 @@ class Parts:
 
         return Reader(self.folder / part.name)
 
-    def flush(self, progress: Progress | None = None, *, discard: Iterable[str] = (), timeout: float = 600) -> None:
+    def flush(self, progress: Progress | None = None, *, discard: Iterable[str] = ()) -> None:
         """Index every row that no part holds. Parts named in `discard` are written again."""
-        with files.lock(self.lock_file, timeout):
+        with files.lock(self.lock_file, _LONGEST_WAIT):
             edition, live, unwanted = self._edition(), set(self._catalogue.rows(EVERYTHING)), set(discard)
             kept = [
                 part
@@ -108,7 +111,7 @@ class Parts:
                 if memories := self._catalogue.load(rows[start : start + _PART_ROWS]):
                     kept.append(self._write(memories))
                 manifest = json.dumps({"edition": edition, "parts": kept}, separators=(",", ":"))
-                files.write_atomic(self.folder / MANIFEST, manifest, durable=False)
+                files.write_atomic(self.folder / _MANIFEST, manifest, durable=False)
                 if progress:
                     progress("keywords", min(start + _PART_ROWS, len(rows)), len(rows))
             self._remove_all_but({part.name for part in kept})

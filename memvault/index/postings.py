@@ -35,13 +35,16 @@ class Reader:
     """An open index."""
 
     def __init__(self, folder: Path) -> None:
-        self._reader = FileStorage(str(folder), readonly=True).open_index().reader()
+        # A mapped file that is cut short kills the process.
+        self._reader = FileStorage(str(folder), readonly=True, supports_mmap=False).open_index().reader()
 
-    def postings(self, term: str) -> Iterable[tuple[int, float]]:
+    def postings(self, term: str) -> Iterator[tuple[int, float]]:
         """Each document that holds a term, with the term's weighted count."""
-        if (_FIELD, term) not in self._reader:
-            return ()
-        return self._reader.postings(_FIELD, term).items_as("weight")  # type: ignore[no-any-return]
+        if (_FIELD, term) in self._reader:
+            matcher = self._reader.postings(_FIELD, term)
+            while matcher.is_active():
+                yield matcher.id(), matcher.weight()
+                matcher.next()
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The first terms, in alphabetical order, that start so."""

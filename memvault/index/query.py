@@ -13,7 +13,6 @@ MAX_CHARACTERS = 4000  # the rest of a longer query is ignored
 MAX_TERMS = 128
 
 _PART_WEIGHT = 0.5  # "user" in getUserById
-_CHARACTER_WEIGHT = 0.7  # one Chinese character
 _PARTICLE_PAIR_WEIGHT = 0.5
 _STOPWORDS = frozenset(ENGLISH_STOPWORDS.split())
 
@@ -35,12 +34,12 @@ class Query(NamedTuple):
     words: tuple[Word, ...]
 
 
-def parse(text: str) -> Query:
-    """The query for a text. Stopwords are left out, unless there is nothing else."""
+def parse(text: str, *, keep_stopwords: bool = True) -> Query:
+    """The query for a text. Stopwords are left out, unless there is nothing else and `keep_stopwords` is set."""
     text = normalise(text[:MAX_CHARACTERS].encode(errors="replace").decode())[:MAX_CHARACTERS]
-    found = list(content_words(text)) or [
-        Word(term, 1, *token.span()) for token in tokens(text) for term in token_terms(token[0])
-    ]
+    found = list(_content_words(text))
+    if not found and keep_stopwords:
+        found = [Word(term, 1, *token.span()) for token in tokens(text) for term in token_terms(token[0])]
     distinct: dict[str, Word] = {}
     for word in found:
         if word.term not in distinct or word.weight > distinct[word.term].weight:
@@ -48,7 +47,7 @@ def parse(text: str) -> Query:
     return Query(text, tuple(distinct.values())[:MAX_TERMS])
 
 
-def content_words(text: str) -> Iterator[Word]:
+def _content_words(text: str) -> Iterator[Word]:
     """The terms of normalised text that aren't stopwords."""
     if not text.isascii():
         text = _stop_phrases().sub(lambda phrase: " " * len(phrase[0]), text)
@@ -79,7 +78,7 @@ def _chinese_words(run: str, offset: int) -> Iterator[Word]:
             has_particle = any(character in CHINESE_PARTICLES for character in term)
             if has_particle and len(term) == 1:
                 continue
-            weight = _CHARACTER_WEIGHT if len(term) == 1 else _PARTICLE_PAIR_WEIGHT if has_particle else 1
+            weight = _PARTICLE_PAIR_WEIGHT if has_particle else 1
             names = next((names for first, last, names in known if first <= start and end <= last), ())
             yield Word(term, weight, offset + start, offset + end, names)
 

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,14 +13,18 @@ from memvault.memory.record import Memory, now
 from memvault.usage import Use
 
 if TYPE_CHECKING:
-    from memvault.index.vectors import Similarities
+    from memvault.index.meaning import Similarities
 
 KEYWORD_SHARE = 0.4  # beside a similarity, which counts in full
 PASSAGE_SHARE = 0.3  # of the keyword score; the rest is BM25
 PHRASE_BONUS = 0.1
+NEAR_WORD_SHARE = 0.6  # for the query's words that a memory lacks, but is close to in meaning
+NEAR_WORD_FLOOR = 0.15
+CONTEXT_SHARE = 0.15  # how far a memory is drawn towards the best one of its conversation, or else of its day
 SIMILARITY_PER_COVERAGE = 0.7  # a guess at the similarity of a memory that has no vector
-LEAST_SIMILARITY = 0.2  # for a hit that shares no word with the query
+LEAST_SIMILARITY = 0.15  # for a hit that shares no word with the query
 LEAST_CHARACTER_COVERAGE = 0.3  # for a hit that shares only single Chinese characters
+
 
 # Each is the most that it can add to a score, as a share of that score.
 FRESHNESS = 0.04
@@ -38,6 +42,7 @@ class Explanation(NamedTuple):
     coverage: float
     similarity: float | None  # None without a vector
     dated: bool  # created in a period that the query mentions
+    context: float  # the part of `relevance` that it owes to a better hit from the same conversation or day
     relevance: float
     freshness: float
     priority: float
@@ -57,6 +62,8 @@ class Explanation(NamedTuple):
             evidence.append(f"meaning {self.similarity:.2f}")
         if self.dated:
             evidence.append("the date")
+        if self.context >= 0.005:
+            evidence.append(f"{self.context:.2f} for being saved with a better hit")
         weights = {"freshness": self.freshness, "priority": self.priority, "scope": self.scope, "use": self.use}
         weighed = ", ".join(f"{name} {weight:+.1%}" for name, weight in weights.items() if abs(weight) >= 0.0005)
         return f"relevance {self.relevance:.2f} from {', '.join(evidence)}" + (f"; {weighed}" if weighed else "")
@@ -71,34 +78,64 @@ class Hit(NamedTuple):
     explanation: Explanation
 
 
+class Scored(NamedTuple):
+    """A memory that was scored in full."""
+
+    row: int
+    memory: Memory
+    explanation: Explanation
+
+
 class Evidence:
-    """All that is known about how memories answer one query."""
+    """The allowed memories that may answer one query, and all that is known about how well."""
 
-    def __init__(self, match: Match, similarities: "Similarities | None" = None) -> None:
+    def __init__(self, match: Match, similarities: "Similarities | None", allowed: Container[int], count: int) -> None:
         self.match = match
-        self.similarities = similarities
-        self.locator = Locator(match)
-
-    def candidates(self, allowed: Container[int], count: int) -> list[int]:
-        """The most promising rows, best first, judged without loading them."""
-        scores = self.match.scores
-        pool = count * (4 if self.similarities else 2)
-        rows = heapq.nlargest(pool, filter(allowed.__contains__, reversed(scores)), key=scores.__getitem__)
+        self._similarities = similarities
+        self._locator = Locator(match)
+        scores = match.scores
+        rows = heapq.nlargest(count * 3, filter(allowed.__contains__, reversed(scores)), key=scores.__getitem__)
         rows = [row for row in rows if self._shares_a_word(row)]
-        if self.similarities:
-            rows += self.similarities.nearest(allowed, pool, LEAST_SIMILARITY)
-        fused = {row: self._fuse(row, scores.get(row, 0.0), self.match.coverage(row)) for row in rows}
-        return sorted(fused, key=fused.__getitem__, reverse=True)[:count]
+        # Where no memory has most of the words, those that it does have say more.
+        self._keyword_share = KEYWORD_SHARE / math.sqrt(max(scores[rows[0]], 0.25)) if rows else 0.0
+        if similarities:
+            rows += similarities.nearest(allowed, count * 3, LEAST_SIMILARITY)
+        self._bm25 = match.rescored(rows)
+        fused = {row: self._fuse(row, self._bm25[row], match.coverage(row)) for row in rows}
+        self.rows = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # judged without loading them
 
     def similarity(self, row: int) -> float | None:
         """How alike a memory and the query are in meaning, if both have vectors."""
-        return self.similarities.of(row) if self.similarities else None
+        return self._similarities.of(row) if self._similarities else None
 
-    def explain(self, row: int, memory: Memory, use: Use) -> Explanation:
-        """Score one memory in full."""
-        passage = self.locator.passage(row, memory)
-        bm25 = self.match.scores.get(row, 0.0)
-        keywords = (1 - PASSAGE_SHARE) * bm25 + PASSAGE_SHARE * passage.coverage + PHRASE_BONUS * passage.phrase
+    def rank(self, memories: Mapping[int, Memory], uses: Mapping[str, Use]) -> list[Scored]:
+        """Score some of `rows` in full, best first."""
+        scored = [
+            Scored(row, memory, self._explain(row, memory, uses.get(memory.id, Use())))
+            for row, memory in memories.items()
+        ]
+        best: dict[str, float] = {}
+        for place, found in sorted(enumerate(scored), key=lambda pair: -pair[1].explanation.relevance):
+            relevance = found.explanation.relevance
+            context = CONTEXT_SHARE * (best.setdefault(_occasion(found.memory), relevance) - relevance)
+            scored[place] = found._replace(
+                explanation=found.explanation._replace(context=context, relevance=relevance + context)
+            )
+        return sorted(
+            scored, key=lambda found: (found.explanation.score, found.memory.created, found.memory.id), reverse=True
+        )
+
+    def hit(self, found: Scored) -> Hit:
+        """A scored memory with its snippet."""
+        return Hit(
+            found.memory, round(found.explanation.score, 4), self._locator.snippet(found.memory), found.explanation
+        )
+
+    def _explain(self, row: int, memory: Memory, use: Use) -> Explanation:
+        passage = self._locator.passage(row, memory)
+        keywords = (
+            (1 - PASSAGE_SHARE) * self._bm25[row] + PASSAGE_SHARE * passage.coverage + PHRASE_BONUS * passage.phrase
+        )
         latest = max(memory.created, memory.updated, use.last_seen)
         return Explanation(
             matched=self._matched(row),
@@ -106,24 +143,25 @@ class Evidence:
             coverage=passage.coverage,
             similarity=self.similarity(row),
             dated=self.match.dated(row),
-            relevance=self._fuse(row, keywords, passage.coverage),
+            context=0.0,
+            relevance=self._fuse(row, keywords, passage.coverage) + NEAR_WORD_SHARE * self._near_words(row),
             freshness=FRESHNESS * 0.5 ** (_age_in_days(latest) / HALF_LIFE_DAYS),
             priority=PRIORITY * math.tanh((max(-100, min(memory.priority, 100)) + memory.pinned) / 3),
             scope=SCOPE[memory.scope],
             use=USE * math.tanh((use.uses + use.times_seen) / 5),
         )
 
-    def hit(self, memory: Memory, explanation: Explanation) -> Hit:
-        """A scored memory with its snippet."""
-        return Hit(memory, round(explanation.score, 4), self.locator.snippet(memory), explanation)
-
     def _fuse(self, row: int, keywords: float, coverage: float) -> float:
-        if not self.similarities:
+        if not self._similarities:
             return keywords
-        similarity = self.similarities.of(row)
-        return KEYWORD_SHARE * keywords + (
-            SIMILARITY_PER_COVERAGE * coverage if similarity is None else max(similarity, 0)
-        )
+        similarity = self._similarities.of(row)
+        meaning = SIMILARITY_PER_COVERAGE * coverage if similarity is None else max(similarity, 0)
+        return self._keyword_share * keywords + meaning
+
+    def _near_words(self, row: int) -> float:
+        near = zip(self.match.clues, self._similarities.of_words(row), strict=True) if self._similarities else ()
+        lacking = (clue.weight * (1 - clue.credit(row)) * max(value - NEAR_WORD_FLOOR, 0) for clue, value in near)
+        return sum(lacking) / self.match.weight
 
     def _shares_a_word(self, row: int) -> bool:
         terms = (clue.word.term for clue in self.match.clues if row in clue.strengths)
@@ -136,6 +174,10 @@ class Evidence:
     def _matched(self, row: int) -> tuple[str, ...]:
         spans = merged((clue.word.start, clue.word.end) for clue in self.match.clues if row in clue.strengths)
         return tuple(self.match.query.text[start:end] for start, end in spans)
+
+
+def _occasion(memory: Memory) -> str:
+    return str(memory.source.get("conversation") or memory.date)
 
 
 def _age_in_days(time: str) -> float:

@@ -1,7 +1,8 @@
 """Search over the catalogue: by keywords, and by meaning too when an embedding model is at hand."""
 
+import heapq
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,9 +17,10 @@ from memvault.index.keywords import DamagedIndexError, KeywordIndex
 from memvault.index.matching import Match
 from memvault.index.parts import Progress
 from memvault.index.query import Query, parse
-from memvault.index.ranking import Evidence, Explanation, Hit
-from memvault.memory.record import Memory, now
-from memvault.usage import Usage, Use
+from memvault.index.questions import questions
+from memvault.index.ranking import Evidence, Hit, Scored
+from memvault.memory.record import now
+from memvault.usage import Usage
 
 if TYPE_CHECKING:
     from memvault.index.embedder import Embedder
@@ -27,8 +29,9 @@ if TYPE_CHECKING:
 __all__ = ["Hit", "Searcher"]
 
 _ATTEMPTS = 20  # each finds one more damaged part, or one that a writer has just replaced
-_RUNNERS_UP = 10  # scored in full besides those asked for, as they may overtake
-_EMBEDDED_SENTENCES = 6
+_RUNNERS_UP = 5  # scored in full besides those asked for, as they may overtake
+_FEWEST_SCORED = 15
+_EMBEDDED_QUESTIONS = 6
 _PATIENT_EMBEDDING_SECONDS = 1.0  # what a search spends on new memories before it leaves them to the background
 _HURRIED_EMBEDDING_SECONDS = 0.02
 _SECONDS_BETWEEN_CALLS_FOR_HELP = 30
@@ -70,28 +73,26 @@ class Searcher:
         parsed = parse(query)
         if not parsed.words or limit <= 0:
             return []
-        evidence = self._gather([parsed], semantic)[0]
-        scored = self._score(evidence, evidence.candidates(self._rows(filter), limit + _RUNNERS_UP))
-        return [evidence.hit(memory, explanation) for _, memory, explanation in scored[:limit]]
+        evidence = self._gather([parsed], filter, limit, semantic)[0]
+        return [evidence.hit(found) for found in self._rank(evidence, evidence.rows)[:limit]]
 
-    def relevant(
-        self, prompt: str, filter: Filter = ACTIVE, limit: int = 5, semantic: bool = True, skip: Collection[str] = ()
-    ) -> list[Hit]:
-        """The memories worth showing unasked for a prompt, best first: usually none. `skip` has ids to leave out."""
-        questions = gate.questions(prompt)
-        if not questions or limit <= 0:
+    def relevant(self, prompt: str, filter: Filter = ACTIVE, limit: int = 5, semantic: bool = True) -> list[Hit]:
+        """The memories worth showing unasked for a prompt, best first: usually none."""
+        asked = questions(prompt)
+        if not asked or limit <= 0:
             return []
         threshold = gate.THRESHOLD if self.settings.similarity_threshold is None else self.settings.similarity_threshold
-        passed: list[tuple[float, Evidence, Memory, Explanation]] = []
-        for evidence in self._gather(questions, semantic):
-            rows = evidence.candidates(self._rows(filter), limit + _RUNNERS_UP)
-            for _, memory, explanation in self._score(evidence, rows):
-                if gate.relevance(explanation.similarity, explanation.coverage) >= threshold:
-                    passed.append((explanation.score, evidence, memory, explanation))
-        hits: dict[str, Hit] = {}
-        for _, evidence, memory, explanation in sorted(passed, key=lambda found: -found[0]):
-            if len(hits) < limit and memory.id not in hits and memory.id not in skip:
-                hits[memory.id] = evidence.hit(memory, explanation)
+        passed = [
+            (found, evidence)
+            for evidence in self._gather(asked, filter, limit, semantic)
+            for found in gate.admit(
+                evidence.match, self._rank(evidence, gate.contenders(evidence, threshold)), threshold
+            )
+        ]
+        hits: dict[int, Hit] = {}
+        for found, evidence in sorted(passed, key=lambda pair: -pair[0].explanation.score):
+            if len(hits) < limit and found.row not in hits:
+                hits[found.row] = evidence.hit(found)
         return list(hits.values())
 
     def catch_up(self, progress: Progress | None = None) -> None:
@@ -110,8 +111,7 @@ class Searcher:
 
     def warm(self) -> None:
         """Load the index and the model now, so that the first search is as quick as the rest."""
-        self._gather([parse("warm")], semantic=True)
-        self._rows(ACTIVE)
+        self._gather([parse("warm")], ACTIVE, 1, semantic=True)
 
     def status(self) -> dict[str, Any]:
         """The model, whether it can be used, and how many memories each index has yet to take in."""
@@ -131,18 +131,20 @@ class Searcher:
         if self._vectors:
             self._vectors.close()
 
-    def _gather(self, queries: Sequence[Query], semantic: bool) -> list[Evidence]:
+    def _gather(self, queries: Sequence[Query], filter: Filter, limit: int, semantic: bool) -> list[Evidence]:
         matches = self._match(queries)
         seconds = _PATIENT_EMBEDDING_SECONDS if self.patient else _HURRIED_EMBEDDING_SECONDS
         vectors = self._usable_vectors(seconds) if semantic and self._keywords.live else None
         if self._keywords.behind or (vectors and vectors.pending):
             self._call_for_help()
-        if not vectors:
-            return [Evidence(match) for match in matches]
-        matches.sort(key=lambda match: -max(match.scores.values(), default=0) if len(matches) > 1 else 0)
+        if vectors and len(matches) > _EMBEDDED_QUESTIONS:
+            matches = heapq.nlargest(
+                _EMBEDDED_QUESTIONS, matches, key=lambda match: max(match.scores.values(), default=0)
+            )
+        allowed, count = self._rows(filter), max(limit + _RUNNERS_UP, _FEWEST_SCORED)
         return [
-            Evidence(match, vectors.compare(match.query.text, match.emphasis()))
-            for match in matches[:_EMBEDDED_SENTENCES]
+            Evidence(match, vectors.compare(match.query.text, match.rarities()) if vectors else None, allowed, count)
+            for match in matches
         ]
 
     def _match(self, queries: Sequence[Query]) -> list[Match]:
@@ -153,13 +155,11 @@ class Searcher:
                 return [Match(query, self._keywords, rows) for query, rows in zip(queries, periods, strict=True)]
         raise MemvaultError(f"the search index can't be read: delete {self._cache}")
 
-    def _score(self, evidence: Evidence, rows: list[int]) -> list[tuple[int, Memory, Explanation]]:
+    def _rank(self, evidence: Evidence, rows: list[int]) -> list[Scored]:
         memories = self._catalogue.load(rows) if rows else {}
-        uses = self._usage.many(memory.id for memory in memories.values()) if self._usage else {}
-        scored = [
-            (row, memory, evidence.explain(row, memory, uses.get(memory.id, Use()))) for row, memory in memories.items()
-        ]
-        return sorted(scored, key=lambda found: (found[2].score, found[1].created, found[1].id), reverse=True)
+        return evidence.rank(
+            memories, self._usage.many(memory.id for memory in memories.values()) if self._usage else {}
+        )
 
     def _rows(self, filter: Filter) -> frozenset[int]:
         key = (filter, self._catalogue.revision, now()[:16])  # memories expire as the minutes pass

@@ -7,11 +7,13 @@ from functools import cache, lru_cache
 
 from memvault.index.vocabulary import IRREGULAR_FORMS
 
-LONGEST_TERM = 80
+_LONGEST_TOKEN = 1000
+_LONGEST_TERM = 80
 # Kana, Han and Hangul: scripts written without spaces between words, or with particles joined to them.
 _UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 _JOINERS = r"(?:[-./\\@'’]|::)"
-_ASCII_TOKEN = re.compile(rf"\w+(?:{_JOINERS}\.?\w+)*(?:\+\+|(?<=\b[CcFf])#)?")
+_SIGN = r"(?:(?<=(?<![A-Za-z])[CcFfg])(?:\+\+|#))?"  # C++, C#, F#, g++
+_ASCII_TOKEN = re.compile(rf"\w+(?:{_JOINERS}\.?\w+)*{_SIGN}")
 _PART = re.compile(r"\d+(?:\.\d+)*|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 _CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m)$", re.IGNORECASE)
 
@@ -46,21 +48,18 @@ def token_terms(token: str) -> tuple[str, ...]:
     """The terms of one token. For a word, identifier or path, the first stands for the whole of it."""
     if is_unspaced(token):
         return (*token, *(token[start : start + 2] for start in range(len(token) - 1)))
-    return _word_terms(token)
+    return _word_terms(token[:_LONGEST_TOKEN])
 
 
 @lru_cache(maxsize=20_000)
 def _word_terms(token: str) -> tuple[str, ...]:
     if token.isascii() and token.isalpha() and token[1:].islower():
-        return (stem(token[:LONGEST_TERM].lower()),)
+        return (stem(token[:_LONGEST_TERM].lower()),)
     word = _CLITIC.sub("", _without_accents(token)).replace("'", "").replace("’", "").replace("\\", "/")
-    pieces = [word]
-    if not word.endswith(("+", "#")):
-        segments = word.split("/")
-        pieces += [*segments, *re.split(r"[/@:]+|\.(?!\d)", word), *_PART.findall(word)]
-        pieces += re.findall(r"(?<![\d.])\d+\.\d+(?=\.\d)", word)  # 3.11 finds 3.11.4
+    minor_versions = re.findall(r"(?<![\d.])\d+\.\d+(?=\.\d)", word)  # 3.11 finds 3.11.4
+    pieces = [word, *word.split("/"), *re.split(r"[/@:]+|\.(?!\d)", word), *_PART.findall(word), *minor_versions]
     # getUserById, get_user_by_id and get-user-by-id are one term.
-    joined = (piece.replace("_", "").replace("-", "").casefold()[:LONGEST_TERM] for piece in pieces)
+    joined = (piece.replace("_", "").replace("-", "").casefold()[:_LONGEST_TERM] for piece in pieces)
     return tuple(dict.fromkeys(stem(piece) for piece in joined if piece))
 
 
@@ -83,7 +82,7 @@ def _token_pattern(text: str) -> re.Pattern[str]:
 def _mixed_token() -> re.Pattern[str]:
     """Compiled on demand, because each of these wide ranges costs a millisecond of start-up."""
     letter = rf"[^\W{_UNSPACED}]"
-    return re.compile(rf"(?:{letter}+(?:{_JOINERS}\.?(?={letter}))?)++(?:\+\+|(?<=[CcFf])#)?|[{_UNSPACED}]+")
+    return re.compile(rf"(?:{letter}+(?:{_JOINERS}\.?(?={letter}))?)++{_SIGN}|[{_UNSPACED}]+")
 
 
 @cache

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import math
 import sqlite3
 import time
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from numpy.typing import NDArray
 from memvault.index import chunks
 from memvault.index.catalogue import Catalogue
 from memvault.index.database import Database
-from memvault.index.embedder import Embedder, Emphasis, Vector
+from memvault.index.embedder import Embedder, Vector
+from memvault.index.meaning import Similarities, Table
 from memvault.index.parts import Progress
 
 _SCHEMA = """
@@ -26,31 +28,6 @@ CREATE TABLE placed (generation TEXT, row INTEGER, digest BLOB, PRIMARY KEY (gen
 _BATCH = 100  # memories to a transaction, so that searches see a long backlog shrink
 
 
-class Similarities:
-    """How alike one query and each memory's best chunk are: about 0 if unrelated, 1 if the same."""
-
-    def __init__(self, values: Vector, owners: NDArray[np.int64], spans: dict[int, tuple[int, int]]) -> None:
-        self._values = values
-        self._owners = owners
-        self._spans = spans
-
-    def of(self, row: int) -> float | None:
-        """None for a memory without vectors."""
-        start, end = self._spans.get(row, (0, 0))
-        return max(self._values[start:end].tolist(), default=None)
-
-    def nearest(self, allowed: Container[int], count: int, least: float) -> list[int]:
-        """The most similar of the allowed rows."""
-        places = np.flatnonzero(self._values >= least)
-        rows: dict[int, None] = {}
-        for row in self._owners[places[np.argsort(-self._values[places])]].tolist():
-            if len(rows) == count:
-                break
-            if row in allowed:
-                rows[row] = None
-        return list(rows)
-
-
 class VectorIndex:
     """One model's vectors: in SQLite, and as a matrix with a line for each chunk."""
 
@@ -58,7 +35,9 @@ class VectorIndex:
         self.embedder = embedder
         self.pending: list[int] = []  # rows that have yet to be embedded, newest first
         self._catalogue = catalogue
-        self._database = Database(cache / "vectors.sqlite", f"{chunks.VERSION} {embedder.name}", _SCHEMA)
+        # A file for each model, as a server that is still running may use another than the settings now name.
+        file = cache / f"vectors-{_digest(embedder.name).hex()[:12]}.sqlite"
+        self._database = Database(file, str(chunks.VERSION), _SCHEMA)
         self._live: frozenset[int] = frozenset()
         self._start("")
 
@@ -71,34 +50,27 @@ class VectorIndex:
         if self.pending:
             self._load()
         if self.pending and seconds:
-            self._embed(self.pending[:_BATCH], time.monotonic() + seconds)
+            self._embed(self.pending, deadline=time.monotonic() + seconds)
             self._load()
 
     def catch_up(self, live: frozenset[int], progress: Progress | None) -> None:
         """Embed every row that needs it, and drop the vectors of memories that are gone."""
         generation = self._catalogue.generation
         placed = self._select("SELECT row FROM placed JOIN content USING (digest) WHERE generation = ?", generation)
-        waiting = sorted(live.difference(row for (row,) in placed), reverse=True)
-        for start in range(0, len(waiting), _BATCH):
-            self._embed(waiting[start : start + _BATCH])
-            if progress:
-                progress("vectors", min(start + _BATCH, len(waiting)), len(waiting))
+        self._embed(sorted(live.difference(row for (row,) in placed), reverse=True), progress)
         gone = "DELETE FROM placed WHERE generation != ? OR row <= ? AND row NOT IN (SELECT value FROM json_each(?))"
         self._write(
             (gone, [(generation, max(live, default=2**62), json.dumps(list(live)))]),
             ("DELETE FROM content WHERE digest NOT IN (SELECT digest FROM placed)", [()]),
         )
 
-    def compare(self, text: str, emphasis: Emphasis) -> Similarities | None:
-        """None if the model can't read the text, or there is nothing to compare it with."""
+    def compare(self, text: str, words: Sequence[tuple[int, int, float]]) -> Similarities | None:
+        """None if the model can't read the text, or there is nothing to compare it with. See `Similarities` for `words`."""
         readable = self.embedder.readable(text)
         if not readable.strip() or not len(self._owners):
             return None
-        cosines = np.einsum(
-            "ij,j->i", self._matrix, self.embedder.embed(readable, emphasis)
-        )  # BLAS would start threads
-        baseline = np.float32(self.embedder.baseline)
-        return Similarities((cosines - baseline) / (1 - baseline), self._owners, self._spans)
+        table = Table(self._matrix, self._owners, self._spans)
+        return Similarities(table, self.embedder.embed(readable), words, self.embedder.baseline)
 
     def close(self) -> None:
         """Let go of the file."""
@@ -125,15 +97,25 @@ class VectorIndex:
             self._matrix = np.concatenate([self._matrix.reshape(-1, added.shape[1]), added], dtype=np.float32)
             self._owners = np.concatenate([self._owners, owners])
 
-    def _embed(self, rows: Sequence[int], deadline: float = float("inf")) -> None:
-        generation, contents, places = self._catalogue.generation, {}, []
-        for row, memory in reversed(self._catalogue.load(rows).items()):
+    def _embed(self, rows: Sequence[int], progress: Progress | None = None, deadline: float = math.inf) -> None:
+        for start in range(0, len(rows), _BATCH):
             if time.monotonic() > deadline:
                 break
+            self._embed_batch(rows[start : start + _BATCH], deadline)
+            if progress:
+                progress("vectors", min(start + _BATCH, len(rows)), len(rows))
+
+    def _embed_batch(self, rows: Sequence[int], deadline: float) -> None:
+        generation, contents, places = self._catalogue.generation, {}, []
+        for row, memory in reversed(self._catalogue.load(rows).items()):
+            if places and time.monotonic() > deadline:
+                break
             texts = chunks.chunks(memory)
-            digest = hashlib.blake2b(json.dumps(texts).encode(), digest_size=16).digest()
+            digest = _digest(texts)
             if digest not in contents and not self._select("SELECT 1 FROM content WHERE digest = ?", digest):
-                vectors = [self.embedder.embed(text) for text in map(self.embedder.readable, texts) if text.strip()]
+                vectors = [
+                    self.embedder.embed(text).vector for text in map(self.embedder.readable, texts) if text.strip()
+                ]
                 contents[digest] = (digest, len(vectors), np.array(vectors, np.float16).tobytes())
             places.append((generation, row, digest))
         self._write(
@@ -159,3 +141,7 @@ class VectorIndex:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
             self._database.recover(error)
+
+
+def _digest(value: object) -> bytes:
+    return hashlib.blake2b(json.dumps(value).encode(), digest_size=16).digest()

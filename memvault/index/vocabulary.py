@@ -28,7 +28,7 @@ would wouldnt yet you your yours yourself
 """
 # Removed wherever they stand, so none may often be part of another word.
 CHINESE_STOP_PHRASES = """
-为什么 为什麽 是什么 什么样 什么 什麽 甚么 怎么样 怎么办 怎么 怎样 如何 哪一个 哪些 哪个 哪里 哪儿 哪种 哪位 哪一 多少 是否 是不是
+为什么 为什麽 什么时候 什么地方 是谁 是什么 什么样 什么 什麽 甚么 怎么样 怎么办 怎么 怎样 如何 哪一个 哪些 哪个 哪里 哪儿 哪种 哪位 哪一 多少 是否 是不是
 有没有 能不能 可不可以 可以 请问 帮我 帮忙 麻烦 一下 我们 你们 他们 她们 它们 咱们 这个 那个 这些 那些 这里 那里 这样 那样 一个 一些
 应该 还是 或者 以及 因为 所以 但是 如果 然后 已经 关于 谁 哪 吗 呢 吧 啊 呀 嘛 啥
 """
@@ -37,19 +37,35 @@ CHINESE_PARTICLES = "的了是在和与及或有我你他她它这那个都也�
 
 # What people say to an agent whatever the project. These never make a prompt worth answering with a memory.
 FILLER = """
-actually agree ah ahead alright already amazing anyway approve awesome back bad better bit bye carry cheers continue
-cool correct exactly excellent fine first get give go good gonna got great guess happen hello help hey hi hm hmm idea instead
-keep kind last later lgtm like little look lot make matter maybe mean mind moment morning need never nevermind next nice nope
-nothing oh ok okay one oops option perfect please pls proceed quick quickly ready really rest resume retry right say second see
-seem sense sorry sound still stop stuff sure take tell thank thanks thing think though thx time today try two understand wait
-want way well wow wrong yeah yep yes yup
-好的 好了 好 行 可以 没问题 没事 谢谢 感谢 多谢 辛苦 你好 继续 接着 重试 再试 试试 试 一次 一遍 再来 重来 重新 看看 看起来 看 不错 很好 太棒 不对 不行
-不是 不要 不用 算了 等等 等 稍等 停 开始 明白 知道 收到 觉得 认为 意思 现在 刚才 刚刚 今天 下一步 上一步 第一 第二 同意 确认 嗯 哦 做 弄 搞 说 想 先 按 来 去 下 没 不
+absolutely actually afternoon agree ah ahead almost along already alright alternative always amazing another answer
+anymore anyway apologies approve around ask away awesome back bad believe best better big bit bother brilliant bye
+careful carefully carry certainly change cheers clear come complete concise confuse continue cool correct definitely
+different easy enough entire even evening every everything exactly excellent expect fail fair far feel figure find
+fine first forget forward further get give glad go gonna good got great guess happen happy hard hello help hey hi hm
+hmm hold hope however idea ignore important indeed instead interesting keep kind know last later leave left less lets
+lgtm like likely little long look lot lovely make many matter maybe mean mention mind mistake moment morning move need
+never nevermind new next nice night nope nothing odd oh ok okay okey one ones oops others perfect please pls
+possible pretty previous probably proceed put quick quickly quite rather ready real really reason remain rest
+right rush say second see seem sense several small soon sorry sort sound still stop strange stuff suggest
+suggestion suppose sure take talk tell thank thanks thing think third though three thx time today together tomorrow
+totally try turn twice two understand wait want way weird well whatever whole wonder worry worse wow wrong yeah yep
+yes yesterday yup
+好的 好了 好 行 可以 没问题 没事 谢谢 感谢 多谢 辛苦 你好 继续 接着 再试 试试 试 一次 一遍 再来 重来 重新 看看 看起来 看 不错
+很好 太棒 不对 不行 不是 不要 不用 算了 等等 等 稍等 停 开始 明白 知道 收到 觉得 认为 意思 现在 刚才 刚刚 今天 下一步 上一步 第一 第二
+同意 确认 嗯 哦 做 弄 搞 说 想 先 按 来 去 下 没 不 失败 这么 那么 一样 其他 其它 别的 剩下 所有 全部 一种 一步 一会 可能 好像
+需要 感觉 真的 非常 有点 差不多 仔细 随便 麻烦 抱歉 对不起 不好意思 早上好 晚安 明天 之前 之后 上面 下面 前面 后面 原来 情况 东西 事情
+办法 意见 建议 想法 效果 正确 清楚 理解 告诉 回答 办 换 并
 """
 # Everyday chores. They count in a real question ("how do I run the tests?") but not alone in an order ("run the tests").
 CHORES = """
-add apply break change check clean code comment commit delete detail do edit error everything explain fail file finish fix
-implement issue line merge output plan pr problem push read redo refactor remove rerun result revert review run save short shorter
-show simple simpler simplify start step summarize summarise summary task test undo update use work write
-提交 推送 合并 运行 执行 跑 测试 修复 修改 修 改 代码 文件 错误 报错 问题 检查 解释 总结 撤销 回滚 删除 删掉 保存 更新 完成 方案 计划 实现 重构 简化 简单 一点 结果 失败 加 写 用
+accept add address adjust amend analyse analyze apply approach attempt break bug call cancel check clean close code
+comment commit create delete describe detail diff do double edit elaborate error example execute expand explain file
+finish fix follow generate handle implement improve include investigate issue item job line list merge modify open
+option output pass pause pick plan polish pr print problem progress pull push question read recheck redo refactor
+remove repeat replace reply report rerun respond response result resume retry revert review rework rewrite run save
+set ship short shorter show simple simpler simplify skip solution solve start status step submit summarise summarize
+summary task test tidy tweak undo update use validate verify version work wrap write
+提交 推送 合并 运行 执行 跑 测试 修复 修改 修 改 代码 文件 错误 报错 问题 检查 解释 总结 撤销 回滚 删除 删掉 保存 更新 完成 方案 计划
+实现 重构 简化 简单 一点 结果 加 写 用 方法 方式 处理 解决 优化 调整 改进 整理 清理 分析 说明 介绍 举例 例子 详细 简短 跳过 取消 恢复
+还原 生成 创建 添加 打开 关闭 显示 输出 验证 进度 任务 工作 内容 重试
 """

@@ -1,0 +1,68 @@
+"""Compare one query's vector with those of every memory."""
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memvault.index.embedder import Embedding, Vector, unit
+
+# How much a word counts in the query's vector, where stopwords count 1.
+_COMMONEST_WEIGHT = 0.0
+_RAREST_WEIGHT = 1.2
+
+
+class Table(NamedTuple):
+    """The vectors of memories."""
+
+    matrix: Vector  # a line for each chunk
+    owners: NDArray[np.int64]  # the row of each line
+    spans: dict[int, tuple[int, int]]  # the lines of each row
+
+
+class Similarities:
+    """How alike a query and each memory's best chunk are: about 0 if they are unrelated, 1 if they are the same.
+
+    `words` has the start, end and rarity (0 to 1) of the query's words. The query's vector leans to the rare ones.
+    """
+
+    def __init__(
+        self, table: Table, query: Embedding, words: Sequence[tuple[int, int, float]], baseline: float
+    ) -> None:
+        self._table = table
+        self._baseline = baseline
+        starts, ends, rarities = np.array(words).reshape(-1, 3).T
+        inside = (query.spans[:, 0] < ends[:, None]) & (query.spans[:, 1] > starts[:, None])  # words by tokens
+        rarity = (inside * rarities[:, None]).max(axis=0, initial=0)
+        emphasis = np.where(inside.any(axis=0), _COMMONEST_WEIGHT + (_RAREST_WEIGHT - _COMMONEST_WEIGHT) * rarity, 1)
+        if rarities.max(initial=0) < 0.5:  # nothing stands out
+            emphasis[:] = 1
+        vector = query._replace(weights=query.weights * emphasis.astype(np.float32)).vector
+        self._words = unit(inside.astype(np.float32) @ query.tokens)
+        self._values = self._scaled(np.einsum("ij,j->i", table.matrix, vector))  # unlike BLAS, einsum starts no threads
+
+    def of(self, row: int) -> float | None:
+        """None for a memory without vectors."""
+        start, end = self._table.spans.get(row, (0, 0))
+        return max(self._values[start:end].tolist(), default=None)
+
+    def of_words(self, row: int) -> list[float]:
+        """How alike each word, as the query uses it, and a memory are."""
+        start, end = self._table.spans.get(row, (0, 0))
+        cosines = (self._table.matrix[start:end] @ self._words.T).max(axis=0, initial=self._baseline)
+        return list(self._scaled(cosines).tolist())
+
+    def nearest(self, allowed: Container[int], count: int, least: float) -> list[int]:
+        """The most similar of the allowed rows."""
+        places = np.flatnonzero(self._values >= least)
+        rows: dict[int, None] = {}
+        for row in self._table.owners[places[np.argsort(-self._values[places])]].tolist():
+            if len(rows) == count:
+                break
+            if row in allowed:
+                rows[row] = None
+        return list(rows)
+
+    def _scaled(self, cosines: Vector) -> Vector:
+        return (cosines - np.float32(self._baseline)) / np.float32(1 - self._baseline)

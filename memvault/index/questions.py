@@ -1,0 +1,86 @@
+"""Pick out the parts of a prompt that a memory could answer. Most of what people say to an agent has none."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from memvault.index.query import Query, Word, parse
+from memvault.index.terms import is_unspaced, normalise, stem
+from memvault.index.vocabulary import CHINESE_PARTICLES, CHORES, FILLER
+
+_END_CHARACTERS = 3000  # of a longer prompt, this much of each end is read: the middle is most likely a paste
+_MOST_QUESTIONS = 12
+_FEW_SENTENCES = 3  # so few are also read as one
+_LONG_SENTENCE = 10  # terms; each clause of a longer one is tried too
+_SHORT_CLAUSE = 3
+_FILLER_WEIGHT = 0.3
+_SENTENCE_END = r"(?<=[.!?;])\s+|\n+"
+_CLAUSE_END = r"[,:]\s|\s[-–—]+\s|\s(?:but|so|because|and then)\s"
+_QUESTION = r"\b(?:how|what|which|where|when|who|why)\b"
+_POINTER = r"\b(?:it|this|that|these|those|you)\b"
+_CHINESE_QUESTIONS = ("怎么", "如何", "什么", "哪", "谁", "多少")
+_CHINESE_POINTERS = ("这", "那", "它", "你")
+_CHINESE_MARKS = str.maketrans({"。": "。\n", "？": "?\n", "！": "!\n", "；": ";\n", "，": ", ", "：": ": "})
+
+
+def questions(prompt: str) -> list[Query]:
+    """The parts of a prompt that are about something. Scoring each alone keeps the others from diluting it."""
+    found: dict[str, Query] = {}
+    for sentence in _sentences(prompt):
+        if len(found) >= _MOST_QUESTIONS:
+            break
+        if not (question := _question(sentence)):
+            continue
+        found[sentence] = question
+        for clause in re.split(_CLAUSE_END, sentence) if len(question.words) > _LONG_SENTENCE else ():
+            if (part := _question(clause)) and len(part.words) >= _SHORT_CLAUSE:
+                found[clause] = part
+    return list(found.values())[:_MOST_QUESTIONS]
+
+
+def _sentences(prompt: str) -> Iterator[str]:
+    """Questions first, and then from both ends inwards."""
+    if len(prompt) > 2 * _END_CHARACTERS:
+        prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
+    pieces = re.split(_SENTENCE_END, normalise(prompt.translate(_CHINESE_MARKS)))
+    sentences = list(dict.fromkeys(filter(None, map(str.strip, pieces))))
+    depth = {sentence: min(place, len(sentences) - 1 - place) for place, sentence in enumerate(sentences)}
+    yield from sorted(sentences, key=lambda sentence: (not _asks(sentence), depth[sentence]))
+    if 1 < len(sentences) <= _FEW_SENTENCES:
+        yield " ".join(sentences)
+
+
+def _question(text: str) -> Query | None:
+    """The query for a text with its filler played down, or None if it is about nothing in particular."""
+    query = parse(text, keep_stopwords=False)
+    filler = _among(query, FILLER)
+    points = re.search(_POINTER, text.lower()) or any(word in text for word in _CHINESE_POINTERS)
+    empty = filler if _asks(text) and not points else _among(query, FILLER + CHORES)
+    if not any(_names_something(word.term) for word in query.words if word not in empty):
+        return None
+    words = (word._replace(weight=word.weight * _FILLER_WEIGHT) if word in filler else word for word in query.words)
+    return query._replace(words=tuple(words))
+
+
+def _names_something(term: str) -> bool:
+    """A lone letter or character, or a small number, is more likely a choice from a list."""
+    return len(term) > (2 if term.isdigit() else 1)
+
+
+def _asks(text: str) -> bool:
+    return bool(re.search(_QUESTION, text.lower())) or any(word in text for word in _CHINESE_QUESTIONS)
+
+
+def _among(query: Query, vocabulary: str) -> set[Word]:
+    """The query's words that are in a vocabulary, or that overlap one of its Chinese words or a particle."""
+    stems, chinese = _read(vocabulary)
+    text = query.text
+    for phrase in () if text.isascii() else chinese:
+        text = text.replace(phrase, " " * len(phrase))
+    return {word for word in query.words if word.term in stems or " " in text[word.start : word.end]}
+
+
+@cache
+def _read(vocabulary: str) -> tuple[frozenset[str], list[str]]:
+    chinese = sorted(filter(is_unspaced, vocabulary.split()), key=len, reverse=True)
+    return frozenset(map(stem, vocabulary.split())), [*chinese, *CHINESE_PARTICLES]
