@@ -7,9 +7,10 @@ state/evidence/ID.json       a memory's quotation
 import hashlib
 import json
 import math
+import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 Record = dict[str, Any]  # a turn, as capture writes it: id, role, kind, text, time, conversation, agent and more
 
 _SNIPPET_WIDTH = 240
+_SHORTEST_TRACE = 20  # bytes; a shorter quotation, such as "yes", is in unrelated turns too
 
 
 class Evidence(NamedTuple):
@@ -106,7 +108,9 @@ class Archive:
         The whole conversation goes because replies restate things in other words.
         """
         evidence = self.evidence(memory.id)
-        traces = {_plain(text) for text in (memory.body or memory.title, evidence.quote if evidence else "")} - {""}
+        traces = {_plain(memory.body or memory.title)} - {""}
+        if evidence and len(evidence.quote.encode()) >= _SHORTEST_TRACE:
+            traces.add(_plain(evidence.quote))
         with self._locked():
             if conversation := memory.source.get("conversation"):
                 self._file(str(conversation)).unlink(missing_ok=True)
@@ -139,8 +143,8 @@ class Archive:
     def _locked(self) -> AbstractContextManager[None]:
         return files.lock(self._store.state / "dialogue.lock")
 
-    def _files(self) -> Iterator[Path]:
-        return iter(sorted(self._dialogue.glob("*.jsonl")))
+    def _files(self) -> list[Path]:
+        return sorted(self._dialogue.glob("*.jsonl"))
 
     def _file(self, conversation: str) -> Path:
         return self._dialogue / f"{_file_stem(conversation)}.jsonl"
@@ -157,23 +161,19 @@ def _file_stem(name: str) -> str:
 
 def _read(file: Path) -> list[Record]:
     """A damaged line costs only itself."""
-    try:
-        lines = file.read_bytes().splitlines()
-    except FileNotFoundError:
-        return []
     turns = []
-    for line in lines:
-        try:
-            turn = json.loads(line)
-        except ValueError:
-            continue
-        if isinstance(turn, dict) and turn.keys() >= {"id", "role", "kind", "text", "conversation"}:
-            turns.append(turn)
+    with suppress(FileNotFoundError), file.open("rb") as lines:
+        for line in lines:
+            with suppress(ValueError):
+                turn = json.loads(line)
+                if isinstance(turn, dict) and turn.keys() >= {"id", "role", "kind", "text", "conversation"}:
+                    turns.append({sys.intern(key): value for key, value in turn.items()})  # one copy of each key
     return turns
 
 
 def _write(file: Path, turns: Iterable[Record]) -> None:
-    files.write_atomic(file, "".join(json.dumps(turn, ensure_ascii=False) + "\n" for turn in turns))
+    lines = (json.dumps(turn, ensure_ascii=False).encode(errors="replace") + b"\n" for turn in turns)
+    files.write_atomic(file, b"".join(lines))
 
 
 def _plain(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from memvault.capture.dialogue import Turn
 from memvault.capture.sources.pastes import shorten
@@ -27,7 +28,7 @@ def is_trivial(turns: Sequence[Turn]) -> bool:
 
 def render(turns: Sequence[Turn]) -> str:
     """The turns as text for the model."""
-    return "\n".join(filter(None, map(_rendered, turns)))
+    return "\n".join(text for text, _ in groupby(filter(None, map(_rendered, turns))))  # clients log some twice
 
 
 def size(turns: Sequence[Turn]) -> int:

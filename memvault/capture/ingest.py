@@ -110,7 +110,7 @@ def _plan(store: Store, sources: list[Source], problems: list[str]) -> Plan:
         waiting = {item.conversation: ledger.waiting(item.conversation) for item in news}
         waiting |= {entry.id: ledger.waiting(entry.id) for entry in ledger.due()}
     turns = {id: [turn for turn in archived(store, id) if turn.id in ids] if ids else [] for id, ids in waiting.items()}
-    counted = set()  # a fork and its original may both be among the sources
+    counted: set[tuple[str, str]] = set()  # a fork and its original may both be among the sources
     for item in news:
         turns[item.conversation] += [turn for turn in item.turns if (turn.id, turn.text) not in counted]
         counted.update((turn.id, turn.text) for turn in item.turns)

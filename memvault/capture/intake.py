@@ -55,6 +55,5 @@ class Intake:
 
 
 def archived(store: Store, conversation: str) -> list[Turn]:
-    """A conversation's archived turns, masked by today's rules."""
-    turns = map(Turn.from_json, Archive(store).turns(conversation))
-    return [turn._replace(text=store.scanner.redact(turn.text)) for turn in turns]
+    """A conversation's archived turns."""
+    return list(map(Turn.from_json, Archive(store).turns(conversation)))

@@ -10,6 +10,7 @@ from memvault.archive import Archive, Evidence
 from memvault.capture import handoff as handoff_text
 from memvault.capture.candidates import Candidate, Extraction, Handoff
 from memvault.capture.dialogue import Turn
+from memvault.capture.grounding import is_persons_word
 from memvault.capture.rules.topics import content_words
 from memvault.errors import InvalidInputError, SecretError
 from memvault.index.filter import ACTIVE, EVERYTHING
@@ -137,7 +138,8 @@ class Keeper:
             pinned=draft.pinned or any(memory.pinned for memory in replaced),
             scope="private" if any(memory.scope != "team" for memory in replaced) else draft.scope,
         )
-        (saved,) = reconcile.remember(self._store, [draft], ORIGIN, by_agent=True, may_correct=turn.role == "user")
+        may_correct = is_persons_word(candidate, turn)
+        (saved,) = reconcile.remember(self._store, [draft], ORIGIN, by_agent=True, may_correct=may_correct)
         archive = Archive(self._store)
         if saved.memory.source.get("turn") == turn.id and not archive.evidence(saved.memory.id):
             quote = self._store.scanner.redact(candidate.quote)

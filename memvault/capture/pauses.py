@@ -16,11 +16,12 @@ from memvault.store import Store
 
 _NEVER = "9999"
 _BLOCK = 1 << 20
+_GONE_FOR_GOOD = 30 * 86400  # seconds
 
 
 def switch(store: Store, kind: str, *, on: bool, everywhere: bool) -> None:
-    """Pause or resume "capture" or "recall", for the store's project or for all."""
-    marker = projects.pause_marker(store.home, None if everywhere else store.require_project().name, kind)
+    """Pause or resume "capture" or "recall", for the store's project or, as outside any, for all."""
+    marker = projects.pause_marker(store.home, None if everywhere else store.name, kind)
     if marker.exists() != on:
         return
     config.make_home(store.home)
@@ -52,6 +53,8 @@ def withheld_turns(store: Store, ledger: Ledger) -> Iterator[tuple[str, str, lis
         spans = [(start, end) for start, end in record.get("spans", ())]
         if record.get("rest"):
             spans[-1] = spans[-1][0], size_of(transcript)
+        if not size_of(transcript) and file.stat().st_mtime < time.time() - _GONE_FOR_GOOD:
+            file.unlink(missing_ok=True)
         if size_of(transcript) and ledger.stamp("withheld", transcript) != str(spans):
             yield transcript, str(spans), _turns_within(store, Path(transcript), spans)
 

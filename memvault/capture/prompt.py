@@ -28,21 +28,22 @@ refusing a tool call are often these.
 - todo: work explicitly put off until later. The next step of the current task belongs in the hand-off.
 
 Leave out: what was merely done or fixed, instructions for this task only, unaccepted proposals, guesses, general \
-programming knowledge, credentials, and whatever rests only on <pasted> text, <tools> notes or <shell> commands. \
-If a choice was reversed, keep only where it ended up. Most conversations yield zero to five memories, and none is a good \
+programming knowledge, credentials, and whatever rests only on <tools> notes, <shell> commands or <pasted> text. A \
+pasted plan that the user asks to have carried out is accepted, though: keep the choice it makes, not its steps. If a \
+choice was reversed, keep only where it ended up. Most conversations yield zero to five memories, and none is a good \
 answer. Always honour the user's "remember…" or "forget…", in any language.
 
 # Each memory
 - title: the claim itself, under 80 characters.
-- body: one to three sentences that stand alone. Name things; never "this", "the above" or "the user said". Keep \
-numbers, names and commands exact, and add no reason that wasn't given. One subject to a memory.
+- body: one to three sentences that stand alone, on one subject. Name things; never "this", "the above" or "the user \
+said". Keep numbers, names and commands exact, write dates in full, and add no reason that wasn't given.
 - Write both in the language that the user writes in.
 - quote: one passage of up to 200 characters, copied exactly from a single <user> or <assistant> message. A memory \
-whose quote isn't found is discarded. For a preference, a pin, a replacement or a "forget" it must be the user's words; \
-where they only accepted a proposal, quote the acceptance.
+whose quote isn't found is discarded. For a preference, a pin, a replacement or a "forget" it must be the user's \
+words; where they only accepted a proposal, quote the acceptance.
 - keywords: three to eight other words that someone would search for, in English and in the user's language.
 - tags: up to three lower-case topics.
-- paths: project files or globs, only if the memory matters just when working on them.
+- paths: files or globs from the project's root, as <tools> spells them, if the memory matters only there.
 - cites: FILE:A-B, only where the dialogue itself gives those lines as they are after any edit.
 - pinned: true only if the user asked for it to be kept in mind in every conversation.
 - action, with ids from <known_memories> in targets:
@@ -60,7 +61,7 @@ holds. Use the user's language, and under 150 words in all.
 - goal: what the user is trying to achieve, in one line.
 - decisions: what was settled, a short line each.
 - details: files, commands and findings needed to go on.
-- state: what is done, and what is untested, failing or uncommitted.
+- state: what is done, and what is untested, failing or uncommitted. Believe open tasks over a claim of completion.
 - next_steps: what remains. Invent none.
 """
 

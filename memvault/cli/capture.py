@@ -144,7 +144,7 @@ def pause(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
     it with MEMVAULT_DISABLE set to capture, recall or all.
     """
     project.capture.pause(*kinds, everywhere=everywhere)
-    where = "every project" if everywhere else project.name
+    where = project.name if project.name and not everywhere else "every project"
     undo = " ".join(["memvault resume", *kinds, *["--all"] * everywhere])
     say(f"Paused {' and '.join(kinds or projects.SWITCHES)} for {where}. Undo it with `{undo}`.")
 

@@ -18,15 +18,18 @@ class AnthropicApi:
         self._model = model
         self._key_variable = key_variable
 
+    def check(self) -> None:
+        """Raise ModelError if there is no key."""
+        if not self._key():
+            raise ModelError(f"{self._key_variable} is not set: export it, or choose another `capture.extractor`")
+
     def send(self, request: Request) -> Reply:
         """Make one call."""
-        key = os.environ.get(self._key_variable, "").strip()
-        if not key:
-            raise ModelError(f"{self._key_variable} is not set: export it, or choose another `capture.extractor`")
+        self.check()
         import anthropic
 
         try:
-            with anthropic.Anthropic(api_key=key, max_retries=0, timeout=TIMEOUT) as client:
+            with anthropic.Anthropic(api_key=self._key(), max_retries=0, timeout=TIMEOUT) as client:
                 response = client.messages.with_raw_response.create(
                     model=self._model,
                     max_tokens=MAX_OUTPUT_TOKENS,
@@ -43,6 +46,9 @@ class AnthropicApi:
             raise ModelError("the Anthropic API can't be reached: check the network", transient=True) from None
         events = streamed_events(body)
         return _reply(_joined(events) if events else json.loads(body))
+
+    def _key(self) -> str:
+        return os.environ.get(self._key_variable, "").strip()
 
 
 def _reply(message: dict[str, Any]) -> Reply:

@@ -55,6 +55,9 @@ class Backend(Protocol):
     def paid(self) -> bool:
         """Whether calls count towards the daily cap."""
 
+    def check(self) -> None:
+        """Raise ModelError if a call couldn't work, without making one."""
+
     def send(self, request: Request) -> Reply:
         """Make one call, without retrying. Raises ModelError."""
 

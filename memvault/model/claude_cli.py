@@ -40,6 +40,11 @@ class ClaudeCli:
     def __init__(self, model: str) -> None:
         self._model = model
 
+    def check(self) -> None:
+        """Raise ModelError if the client is missing, or has neither a login nor a key."""
+        if not self._is_signed_in(self._environment):
+            raise ModelError("claude is not logged in: run `claude auth login`, or choose another `capture.extractor`")
+
     def send(self, request: Request) -> Reply:
         """Make one call."""
         arguments = [
@@ -75,9 +80,12 @@ class ClaudeCli:
         """The client prefers a key to the login, and would bill it. The key stays only for a user without a login."""
         inherited = _inherited()
         keyless = {name: value for name, value in inherited.items() if name != "ANTHROPIC_API_KEY"}
-        if keyless == inherited or self._run(["auth", "status"], keyless).returncode == 0:
+        if keyless == inherited or self._is_signed_in(keyless):
             return keyless
         return inherited
+
+    def _is_signed_in(self, environment: dict[str, str]) -> bool:
+        return self._run(["auth", "status"], environment).returncode == 0
 
     def _run(
         self, arguments: list[str], environment: dict[str, str], text: str = ""

@@ -40,6 +40,10 @@ class Model:
             time.sleep(wait)
         return _parsed(self._send(request), schema)
 
+    def check(self) -> None:
+        """Raise ModelError if the key, the client or the address is missing. Makes no call."""
+        self._backend.check()
+
     def cost(self, input_tokens: int, output_tokens: int) -> float:
         """The estimated cost of so many tokens, in US dollars."""
         return price(self.name, input_tokens, output_tokens) if self._backend.paid else 0.0

@@ -27,8 +27,14 @@ class OpenAiCompatible:
         """Whether the server is on another machine."""
         return urlsplit(self._base_url).hostname not in ("localhost", "127.0.0.1", "::1")
 
+    def check(self) -> None:
+        """Raise ModelError if there is no usable address."""
+        if not self._base_url.lower().startswith(("http://", "https://")):
+            raise ModelError("`capture.base_url` is not an http(s) address: set one, such as http://localhost:11434/v1")
+
     def send(self, request: Request) -> Reply:
         """Make one call."""
+        self.check()
         opener = urllib.request.build_opener(urllib.request.ProxyHandler(None if self.paid else {}))
         try:
             with opener.open(self._http_request(request), timeout=TIMEOUT) as response:
@@ -45,9 +51,6 @@ class OpenAiCompatible:
         return _reply(streamed_events(body) or [json.loads(body)])
 
     def _http_request(self, request: Request) -> urllib.request.Request:
-        address = urlsplit(self._base_url)
-        if address.scheme not in ("http", "https"):
-            raise ModelError("`capture.base_url` is not an http(s) address: set one, such as http://localhost:11434/v1")
         # Some servers enforce the schema without showing it to the model.
         system = f"{request.system}\n\nReply with one JSON object of this schema:\n{json.dumps(request.schema)}"
         schema = {"name": "reply", "strict": True, "schema": request.schema}
@@ -57,7 +60,7 @@ class OpenAiCompatible:
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.text}],
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
-        url = f"{self._base_url}{'' if address.path else '/v1'}/chat/completions"
+        url = f"{self._base_url}{'' if urlsplit(self._base_url).path else '/v1'}/chat/completions"
         post = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
         if key := self._key():
             post.add_unredirected_header("Authorization", f"Bearer {key}")

@@ -119,6 +119,15 @@ def test_the_anthropic_key_never_goes_to_another_server(value, sent, api, make, 
     assert [request.headers.get("authorization") for request in api.requests] == [None, sent]
 
 
+@pytest.mark.parametrize(("kind", "reason"), [("anthropic", "is not set"), ("cli", "not logged in")])
+def test_a_check_finds_missing_credentials_without_a_call(kind, reason, api, make, monkeypatch):
+    make(kind).check()
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    with pytest.raises(ModelError, match=reason):
+        make(kind).check()
+    assert not api.bodies
+
+
 def test_without_its_key_the_api_is_not_called(api, make):
     with pytest.raises(ModelError, match="MY_KEY is not set"):
         make("anthropic", key_variable="MY_KEY").ask("Be brief.", "text", SCHEMA)
