@@ -92,7 +92,7 @@ def _sync(
 
     results: list[Synced] = []
     try:
-        results = project.team.sync(confirm, scopes=scopes, branch=branch)
+        results = project.team.sync(confirm, scopes=scopes, branch=branch, on_merge=_report_incoming)
     except SyncError as error:
         results = error.results
         raise
@@ -127,7 +127,6 @@ def _list_outgoing(outgoing: "Outgoing") -> None:
 
 
 def _report(result: "Synced") -> None:
-    _report_incoming(result.scope, result.incoming)
     if result.pushed and result.outgoing:
         say(f"Pushed the {result.scope} vault to {result.remote}{_counts(result.outgoing.changes)}.")
     elif not result.error and not result.outgoing:

@@ -12,7 +12,7 @@ from memvault.team.conflicts import Conflict
 from memvault.team.joining import Joined
 from memvault.team.remote import Remote
 from memvault.team.sharing import Offer
-from memvault.team.syncing import Confirm, Synced, SyncError
+from memvault.team.syncing import Confirm, OnMerge, Synced, SyncError
 from memvault.vault import Vault
 
 if TYPE_CHECKING:
@@ -46,12 +46,18 @@ class Team:
         return {vault.scope: Address(remote.label, remote.branch) for vault, remote in self._followed()}
 
     def sync(
-        self, confirm: Confirm | bool = False, *, scopes: Sequence[str] = (), branch: str | None = None
+        self,
+        confirm: Confirm | bool = False,
+        *,
+        scopes: Sequence[str] = (),
+        branch: str | None = None,
+        on_merge: OnMerge = lambda scope, incoming: None,
     ) -> list[Synced]:
         """Commit hand edits, fetch and merge, in every vault that has a remote or in those of `scopes`.
 
         What is about to leave is passed to `confirm`, and pushed only if that gives True. With `branch`, the team
         vault alone is synced, and pushed to that branch for a pull request; "" names one after the user.
+        `on_merge` is told what arrived, before any question.
         If a vault fails the others are still synced, and the SyncError raised at the end has all `results`.
         """
         if branch is not None:
@@ -62,7 +68,7 @@ class Team:
         for vault in [self.store.vault(scope) for scope in scopes] or filter(Vault.exists, self.store.vaults.values()):
             if remote := Remote.of(vault):
                 try:
-                    results.append(syncing.sync(self.store, vault, remote, decide, branch))
+                    results.append(syncing.sync(self.store, vault, remote, decide, on_merge, branch))
                 except MemvaultError as error:
                     results.append(Synced(vault.scope, remote.label, error=str(error)))
             else:

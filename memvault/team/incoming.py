@@ -4,16 +4,16 @@ import re
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError, MemvaultError
-from memvault.history.commits import commit_at
 from memvault.history.purged import purged_at
 from memvault.memory.record import FOLDER
 from memvault.store import Store
 from memvault.team import plain_git, purge
+from memvault.team.address import Address
 from memvault.team.advance import advance, resume
 from memvault.team.differences import Difference, differences
 from memvault.team.merge.trees import Merged, merge_commits
 from memvault.team.objects import Objects, Tree
-from memvault.team.remote import Remote
+from memvault.team.remote import Remote, find_branch
 from memvault.vault import MARKER, Vault, check_format, commit_message, template_folder
 
 _FORGE_FILES = re.compile(r"(?i)(readme|licen[cs]e|copying)[^/]*|\.git(ignore|attributes|keep)")
@@ -49,6 +49,8 @@ def pull(store: Store, vault: Vault) -> Incoming:
         return Incoming()
     finished = prepare(vault)
     remote = Remote.of(vault) or remote  # during a rebase there was no branch to ask
+    if not vault.git.run("config", "--local", "--get-regexp", r"^branch\..*\.merge$", check=False):
+        remote = remote._replace(branch=find_branch(vault.git, Address(remote.url))[0])  # `git remote add` set it up
     with vault.locked():
         plain_git.configure(vault, remote)
     remote.fetch()
@@ -96,7 +98,8 @@ def merge_if_clean(vault: Vault, remote: Remote) -> None:
         if not tip or _contains(objects, head, tip):
             return
         check_is_vault(objects, tip, remote.label)
-        if purged_at(vault, tip) != purged_at(vault, head):
+        purged = purged_at(vault, head)
+        if purged_at(vault, tip) != purged or _carried(objects, purged, tip, f"^{head}"):
             raise NeedsSyncError("a memory was purged")
         if not vault.git.run("merge-base", head, tip, check=False):
             raise NeedsSyncError("the remote has another history")
@@ -121,25 +124,35 @@ def check_is_vault(objects: Objects, commit: str, label: str) -> None:
         )
 
 
+def without(vault: Vault, commit: str, ids: set[str]) -> str:
+    """A commit's counterpart in a history that never had these memories. The caller holds the vault's lock."""
+    vault.git.run("update-ref", _CLEANED, commit)
+    try:
+        purge.rewrite(vault, ids, ref=_CLEANED)
+        return vault.git.run("rev-parse", _CLEANED)
+    finally:
+        vault.git.run("update-ref", "-d", _CLEANED)
+
+
 def _honour_purges(vault: Vault, objects: Objects, remote: Remote, tip: str) -> tuple[str, set[str]]:
     """Take purged memories out of whichever history still has them. Gives the commit to merge, and the ids met here."""
     theirs, ours = purged_at(vault, tip), purged_at(vault, "HEAD")
-    met = theirs - ours if vault.git.run("rev-list", "--count", "HEAD") != "1" else set()
-    if theirs:
-        unpublished = (objects.memory(path, file) for path, file in objects.versions("HEAD", f"^{tip}"))
-        met |= theirs & {memory.id for memory in unpublished if memory}  # as after a plain `git pull`
+    # Plain git, or an old pull request, can bring the commits back after both ledgers have the id.
+    if waiting := (ours - theirs) | _carried(objects, theirs, tip, "^HEAD"):
+        tip = without(vault, tip, waiting)
+    met = _carried(objects, theirs, "HEAD", f"^{tip}")
+    if vault.git.run("rev-list", "--count", "--max-count=2", "HEAD") != "1":
+        met |= theirs - ours
     if met:
-        vault.writes += 1
         purge.rewrite(vault, met, published=[tip])
         remote.forget_branches(keep=remote.tracking_ref)  # those of pull requests still hold the old commits
-    if not ours - theirs:
-        return tip, met
-    vault.git.run("update-ref", _CLEANED, tip)
-    try:
-        purge.rewrite(vault, ours - theirs, ref=_CLEANED)
-        return commit_at(vault.git, _CLEANED), met
-    finally:
-        vault.git.run("update-ref", "-d", _CLEANED)
+    return tip, met
+
+
+def _carried(objects: Objects, ids: set[str], *revisions: str) -> set[str]:
+    """Those of the ids that have a version in these commits."""
+    memories = (objects.memory(path, file) for path, file in objects.versions(*revisions)) if ids else ()
+    return ids & {memory.id for memory in memories if memory}
 
 
 def _merge(objects: Objects, published: str, head: str, suspects: list[str]) -> Merged:

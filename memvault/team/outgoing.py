@@ -5,6 +5,7 @@ from typing import NamedTuple
 from memvault.errors import GitError, SecretError
 from memvault.guard.scanning import scan_outgoing
 from memvault.team import purge
+from memvault.team.conflicts import role
 from memvault.team.differences import Difference, differences
 from memvault.team.incoming import Incoming
 from memvault.team.objects import File, Objects, Tree
@@ -83,7 +84,8 @@ def _never_published(
     gone = []
     for path, file in versions:
         memory, current = objects.memory(path, file), objects.memory(path, ours.get(path))
-        if memory and memory.id not in listed and not (current and current.id == memory.id):
+        is_present = memory and (memory.id in listed or (current and current.id == memory.id))
+        if memory and not is_present and not role(memory):  # a disagreement's second side was settled, not forgotten
             gone.append(memory)
     known_paths = {path for path, _ in objects.versions(*published)} if gone and published else set()
     names = "\n".join(known_paths)

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from memvault import files
 from memvault.errors import GitError, InvalidInputError
+from memvault.guard import hooks
 from memvault.team.merge.files import merge_file
 from memvault.team.merge.memories import marked_sides
 from memvault.team.objects import File, Objects, Tree
@@ -40,6 +41,8 @@ def configure(vault: Vault, remote: Remote) -> None:
         if settings.get(key) != value:
             vault.git.run("config", "--local", "--replace-all", key, value)
     _lend_identity(vault, settings)
+    if not hooks.installed(vault):  # a core.hooksPath set since init may point into the files that we are to pull
+        hooks.install(vault)
     has_own_filter = any(key.startswith("filter.") for key in settings)  # such as git-crypt's
     path = vault.path / ".git" / "info" / "attributes"
     old = files.read_text(path).splitlines() if path.exists() else []

@@ -21,6 +21,7 @@ from memvault.vault import Vault
 ATTEMPTS = 10
 
 Confirm = Callable[[Outgoing], bool]
+OnMerge = Callable[[str, Incoming], None]  # given the scope
 
 
 class Synced(NamedTuple):
@@ -49,11 +50,12 @@ def personal_branch(vault: Vault) -> str:
     return "-".join(["memories", *re.findall(r"[^\W_]+", vault.identity[0].lower())])
 
 
-def sync(store: Store, vault: Vault, remote: Remote, confirm: Confirm, branch: str | None = None) -> Synced:
+def sync(store: Store, vault: Vault, remote: Remote, confirm: Confirm, on_merge: OnMerge, branch: str | None) -> Synced:
     """Merge the remote's changes and, if `confirm` agrees, push ours to its branch or to `branch`."""
     incoming = pull(store, vault)
     remote = Remote.of(vault) or remote
     background.set_notice(vault.path, None)
+    on_merge(vault.scope, incoming)
     confirmed = None
     for attempt in range(ATTEMPTS):
         tidy(store, vault)
@@ -69,7 +71,9 @@ def sync(store: Store, vault: Vault, remote: Remote, confirm: Confirm, branch: s
             if isinstance(error, SecretError) or branch or not _has_moved(remote, incoming.tip):
                 return result._replace(error=str(error))
             time.sleep(random.uniform(0, 0.05 * attempt))
-        incoming = _both(incoming, merge_fetched(store, vault, remote))
+        latest = merge_fetched(store, vault, remote)
+        on_merge(vault.scope, latest)
+        incoming = _both(incoming, latest)
     return result._replace(incoming=incoming, error="others kept pushing first: run `memvault sync` again")
 
 
@@ -95,9 +99,8 @@ def _push(store: Store, vault: Vault, remote: Remote, incoming: Incoming, leavin
     if commit is None:
         return False
     if leaving.is_forced and leaving.branch == remote.branch:
-        purged = purged_at(vault, commit) - purged_at(vault, remote.tracking_ref)
         remote.push(commit, replacing=incoming.tip)
-        purge.sweep(store, vault, purged)
+        purge.sweep(store, vault, purged_at(vault, commit))
     elif commit != incoming.tip:
         remote.push(commit, branch=leaving.branch)
     return True

@@ -33,6 +33,14 @@ def test_init_publishes_on_the_remotes_own_default_branch_and_joins_when_both_ho
     assert person.git(remote, "branch", "--format=%(refname:short)") == "trunk"
 
 
+def test_a_remote_added_with_git_is_synced_on_its_default_branch(ann, mate, person, remote):
+    person.git(remote, "branch", "--move", "main", "trunk")
+    cy = mate("Cy")
+    cy.git("remote", "add", "origin", remote)
+    cy.sync()
+    assert cy.bodies() == [ann.memory.body]
+
+
 def test_a_forges_starter_readme_is_welcome(mate, person, remote, tmp_path):
     push_code(person, tmp_path / "starter", remote, "README.md")
     cy = mate("Cy")

@@ -155,6 +155,25 @@ def test_an_edit_follows_a_memory_that_a_teammate_moved(ann, bo):
     assert (memory.path, memory.tags, memory.disputed) == ("memories/money.md", ("billing",), False)
 
 
+def test_moving_a_memory_does_not_undo_a_teammates_forgetting_it(ann, bo):
+    ann.git("mv", ann.memory.path, "memories/money.md")
+    ann.sync()
+    bo.project.forget(ann.memory.id)
+    bo.sync()
+    assert bo.bodies() == []
+
+
+def test_purged_commits_that_plain_git_pushed_back_are_not_taken(ann, bo, everything_in):
+    bo.project.add("Lint with ruff.")
+    ann.team.forget_for_good([ann.memory.id], lambda remote: True)
+    bo.git("pull")
+    bo.git("push", "--no-verify")
+    assert ann.sync().outgoing.is_forced
+    bo.sync()
+    assert ann.bodies() == bo.bodies() == ["Lint with ruff."]
+    assert not any("Refunds" in everything_in(mate.vault) for mate in (ann, bo))
+
+
 @pytest.mark.parametrize("is_pushed_at_once", [True, False])
 def test_a_teammates_sync_does_not_bring_a_purged_memory_back(ann, bo, remote, everything_in, is_pushed_at_once):
     bo.project.update(ann.memory.id, tags=["billing"])

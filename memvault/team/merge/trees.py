@@ -100,11 +100,11 @@ class _Merge:
             return
         trees = (self.base, self.theirs, self.ours)
         places = [self._places(tree, {*ours, *theirs}) for tree in trees]
-        for memory_id in places[1].keys() & places[2].keys():
+        for memory_id in sorted(places[1].keys() | places[2].keys()):
             old, their_path, our_path = paths = [place.get(memory_id) for place in places]
-            target = our_path if their_path == old else their_path
+            target = next((path for path in (their_path, our_path) if path and path != old), None)
             is_free = all(path == target or target not in tree for tree, path in zip(trees, paths, strict=True))
-            if target and their_path != our_path and is_free:
+            if target and is_free:
                 for tree, path in zip(trees, paths, strict=True):
                     if path:
                         tree[target] = tree.pop(path)
