@@ -63,7 +63,7 @@ def main(folder: Path) -> None:
     example_vault.write_project(demo.checkout)
     (folder / MARK).touch()
     shutil.copy(example_vault.EXAMPLES / "conversation.jsonl", folder)
-    demo.quietly("git", "init", "--quiet", "--initial-branch=refunds")
+    demo.quietly("git", "init", "--quiet", "--initial-branch=main")
     demo.quietly(*files.COMMAND, "config", "embeddings.model", "none")
 
     heading("1. Set a project up")

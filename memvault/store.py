@@ -108,7 +108,19 @@ class Store:
         """The secret scanner, with the user's terms and allowances."""
         from memvault.secrets import Scanner
 
-        return Scanner(*self.secret_rules())
+        return Scanner(*self._rules)
+
+    @cached_property
+    def _rules(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return self.secret_rules()
+
+    def reload_rules(self) -> None:
+        """Take in allowances that were made or pulled since the scanner was."""
+        if self._rules != self.secret_rules():
+            self.close()
+            for part in ("_rules", "scanner", "_catalogue"):
+                self.__dict__.pop(part, None)
+            self._read_after = None
 
     @cached_property
     def usage(self) -> "Usage":
@@ -126,7 +138,7 @@ class Store:
 
         if not self.home.exists() and self.cache.is_relative_to(self.home):
             config.make_home(self.home)
-        rules = f"{RULES_VERSION} {zlib.crc32(ascii(self.secret_rules()).encode())}"
+        rules = f"{RULES_VERSION} {zlib.crc32(ascii(self._rules).encode())}"
         return Catalogue(self.cache, self.paths, lambda: self.scanner, rules)
 
     @property
@@ -135,6 +147,7 @@ class Store:
         writes = sum(vault.writes for vault in self.vaults.values())
         if self.may_have_changed() or writes != self._read_after:
             self._read_after = None
+            self.reload_rules()
             for vault in self.vaults.values():
                 vault.check_format()
             if self._catalogue.refresh(patient=self.patient):

@@ -64,9 +64,7 @@ class Guard:
         vaults = vaults or {self._store.paths["global"]: self._store.vault("global")}
         for path in vaults:
             files.write_atomic(path / LOCAL_FOLDER / name, "")
-        self._store.close()
-        for part in ("scanner", "_catalogue", "_searcher"):  # each is made anew, with this allowance, at its next use
-            vars(self._store).pop(part, None)
+        self._store.reload_rules()
         return [vault.scope for vault in vaults.values() if _publish(vault, name)]
 
     def check_commit(self, folder: Location, index_file: str | None = None) -> list[Leak]:

@@ -31,11 +31,7 @@ class Conversation:
         """
         told = self._told()
         fresh = [m for m in memories if m.id not in told and (fuller or _SHORTENED + m.id not in told)]
-        if fresh and (loaded := self._loaded):
-            return [
-                memory for memory in fresh if not (said := _sentences(memory.body or memory.title)) or said - loaded
-            ]
-        return fresh
+        return [memory for memory in fresh if not self._is_in_instructions(memory)]
 
     def note(self, block: Block, *, briefing: bool = False) -> None:
         """Record that a block was delivered."""
@@ -59,6 +55,12 @@ class Conversation:
             for file in self._folder.iterdir():
                 if file == self._file or time.time() - file.stat().st_mtime > _KEPT_SECONDS:
                     file.unlink(missing_ok=True)
+
+    def _is_in_instructions(self, memory: Memory) -> bool:
+        if not self._loaded:
+            return False
+        said = _sentences((memory.body or memory.title).removeprefix(f"{memory.source.get('section')}: "))
+        return bool(said) and said <= self._loaded  # an imported rule starts with its section's heading
 
     def _told(self) -> set[str]:
         with suppress(OSError):
