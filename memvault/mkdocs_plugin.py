@@ -29,6 +29,11 @@ class MemvaultPlugin(BookPlugin):  # type: ignore[no-untyped-call]
 
     config_class = PluginSettings
     config: PluginSettings
+    _is_serving = False
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        """`mkdocs serve` reloads pages by an inline script, which our content security policy must then allow."""
+        self._is_serving = command == "serve"
 
     def on_config(self, config: MkDocsConfig) -> MkDocsConfig:
         """Read the vault, before MkDocs empties the output folder."""
@@ -41,6 +46,7 @@ class MemvaultPlugin(BookPlugin):  # type: ignore[no-untyped-call]
             raise PluginError(f"memvault: {error}") from None
         for problem in report.problems:
             log.warning(problem)
+        config.extra["mkdocs_serve"] = self._is_serving
         return super().on_config(config)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
