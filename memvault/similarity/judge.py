@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import dropwhile
 from typing import NamedTuple
 
 from memvault.similarity import vocabulary
@@ -21,11 +22,12 @@ _LINKS = _stems(vocabulary.LINKS)
 _MANY_VALUED = _stems(vocabulary.MANY_VALUED)
 _SETTINGS = _stems(vocabulary.SETTINGS)
 _BEFORE_AMOUNT = _stems(vocabulary.BEFORE_AMOUNT)
+_BEFORE_VERSION = _stems(vocabulary.BEFORE_VERSION)
 _UNITS = _stems(vocabulary.UNITS)
 _ORDERING = _stems(vocabulary.ORDERING)
 _RIVALS = tuple(map(_stems, vocabulary.RIVALS))
 _USE, _BECAUSE = stem("use"), stem("because")
-_GRAMMAR = frozenset({CLAUSE_END, "is", "now", ":"})
+_GRAMMAR = frozenset({CLAUSE_END, "is", "now", "also", ":"})
 _NEGATABLE = _GRAMMAR | {"not", "must", "may", "can"}
 
 
@@ -117,12 +119,21 @@ def _reverses(old: Words, new: Words) -> bool:
 
 def _replaces_value(old: Words, new: Words) -> bool:
     (old, _), (new, rejected) = _split_rejected(old), _split_rejected(new)
-    announced = "now" in new
-    change = _change(*(_without(statement, ("now",)) for statement in (old, new)))
+    if new.count("also") > old.count("also"):
+        return False
+    change = _change(_unannounced(old), _unannounced(new))
     if not change.old or not change.new or max(len(change.old), len(change.new)) > _LONGEST_VALUE:
         return False
-    if change.old == rejected:
-        return True
+    return change.old == rejected or _is_single_value(change, announced="now" in new)
+
+
+def _unannounced(statement: Words) -> Words:
+    """The statement without "now" or an opening "actually,"."""
+    return tuple(dropwhile(_GRAMMAR.__contains__, _without(statement, ("now",))))
+
+
+def _is_single_value(change: _Change, *, announced: bool) -> bool:
+    """Whether the changed words fill a place that holds one thing at a time."""
     clause = _last_clause(change.before)
     if (
         _is_subject(clause, change.after)
@@ -135,7 +146,8 @@ def _replaces_value(old: Words, new: Words) -> bool:
     if clause and _is_number(clause[-1]) and _UNITS.issuperset(change.old + change.new):
         return True
     if any({*change.old, *change.new} <= rivals for rivals in _RIVALS):
-        return bool(clause) and clause[-1] not in ("for", "in", "from")
+        names_a_case = clause[-1:] == ("on",) and not _LINKS.intersection(clause)  # "tests fail on MySQL"
+        return bool(clause) and clause[-1] not in ("for", "in", "from") and not names_a_case
     is_setting = clause[-1:] in (("is",), ("=",), (":",)) and bool(_SETTINGS.intersection(clause[-3:]))
     return (is_setting and not change.after) or (announced and clause[-1:] in (("is",), (_USE,)))
 
@@ -169,6 +181,8 @@ def _last_clause(statement: Words) -> Words:
 def _is_subject(clause: Words, after: Words) -> bool:
     """Whether the changed words name what is spoken of: "port 8080 is taken"."""
     rest = after[: after.index(CLAUSE_END)] if CLAUSE_END in after else after
+    if len(clause) == 1 and clause[0] in _SETTINGS and rest and rest[0] not in _UNITS | {"for", "in", "on"}:
+        return True
     return not _LINKS.intersection(clause) and bool(_LINKS.intersection(rest))
 
 
@@ -183,10 +197,8 @@ def _is_amount(clause: Words, change: _Change) -> bool:
     for side in (change.old, change.new):
         if not _is_number(side[0]) or not _UNITS.issuperset(side[1:]):
             return False
-    unit = (change.new + change.after)[1:2]
-    is_version = "." in change.new[0] or bool({_USE, "target", "pin"}.intersection(clause[-2:]))
-    return (
-        clause[-1] in _SETTINGS | _BEFORE_AMOUNT
-        or bool(_UNITS.intersection(unit))
-        or (is_version and bool(_LINKS.intersection(clause)))
-    )
+    unit, following = (*change.new, *change.after, "", "")[1:3]
+    has_unit = unit in _UNITS and not (_is_number(following) or following == ":")  # not "service 2 port 80"
+    reach = clause if "." in change.new[0] else clause[-2:]
+    label = (_without(clause, (":",)) or clause)[-1]
+    return label in _SETTINGS | _BEFORE_AMOUNT or has_unit or bool(_BEFORE_VERSION.intersection(reach))

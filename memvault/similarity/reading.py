@@ -19,11 +19,15 @@ _PHRASES = (
     (re.compile(r"\b(?:can|won)'t\b|n't\b|\bno longer\b", re.IGNORECASE), " not "),
     (re.compile(r"\b(?:instead of|rather than)\b", re.IGNORECASE), ", not "),
     (re.compile(r"\b(?:switched|changed|moved) to\b", re.IGNORECASE), " now use "),
+    (re.compile(r"\bwill (?=use\b|not\b)|\bha(?:s|ve) (?=decided|agreed|chosen)", re.IGNORECASE), ""),
+    (re.compile(r"\b(?:in|for) this (?:project|repo|repository|codebase)\b", re.IGNORECASE), ""),
+    (re.compile(r"(?:(?<=localhost)|(?<=127\.0\.0\.1)):(?=\d)"), " port "),
     (re.compile(r"'(?:s|re|ve|ll)\b|^\s*(?:[-*+>]|#+)\s", re.MULTILINE), " "),
     (re.compile(r"(?<=\d),(?=\d{3}\b)"), ""),
 )
 _BRITISH = re.compile(r"(?<=\w{3})(?:our(?=s?$)|is(?=(?:e[ds]?|ing|ations?)$))")
 _SHORT_SYLLABLE = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
+_NAMING = ("name", "call", "tabl", "column", "branch", "folder", "directory")  # as stems
 _LONGEST_CHINESE_WORD = 4
 _MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
 
@@ -38,7 +42,7 @@ def words(text: str) -> tuple[str, ...]:
     position = 0
     for token in _TOKEN.finditer(text):
         found += _other_scripts(text[position : token.start()])
-        found += _english(token.group(), opens_clause=not found or found[-1] == CLAUSE_END)
+        found += _english(token.group(), found[-1] if found else CLAUSE_END, text[token.end() : token.end() + 1])
         position = token.end()
     return (*found, *_other_scripts(text[position:]))
 
@@ -57,14 +61,17 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
 
 
-def _english(token: str, opens_clause: bool) -> list[str]:
+def _english(token: str, previous: str, following: str) -> list[str]:
     if token in ",;.!?":
         return [CLAUSE_END]
-    if token in ("A", "US", "IT") and not opens_clause:  # "service A" is a name
+    if token in ("A", "US", "IT") and previous != CLAUSE_END:  # "service A" is a name
+        return [token]
+    if token[0].islower() and not token.islower():  # userId isn't userID
         return [token]
     word = token.lower()
     word = vocabulary.ENGLISH.get(word, word)
-    return [stem(word)] if word else []
+    is_name = following in ("`", '"') or previous in _NAMING  # the table `user` isn't `users`
+    return [word if is_name and word.endswith("s") else stem(word)] if word else []
 
 
 def _other_scripts(text: str) -> list[str]:

@@ -16,8 +16,9 @@ def _numbers(listed: str) -> dict[str, str]:
 # Each word, and the others that are read as it. Those read as "" carry no meaning of their own.
 ENGLISH = _spellings(
     {
-        "": "a an the we our ours us i my you your it its this that these those do does please always really just "
-        "also simply basically very here there too indeed definitely be been being will kindly",
+        "": "a an the we our ours us i my it its this that which these those do does please always really just "
+        "simply basically very here there indeed definitely be been being kindly",
+        "also": "additionally",
         "not": "never no cannot avoid without",
         "is": "are am equals",
         "was": "were",
@@ -30,7 +31,7 @@ ENGLISH = _spellings(
 ) | _numbers("zero one two three four five six seven eight nine ten")
 CHINESE = _spellings(
     {
-        "": "的 了 吧 呢 啊 呀 我们 咱们 我 请 在 都 要 也 就 这个 一律 统一 总是 始终 一直 一定 一下",
+        "": "的 了 吧 呢 啊 呀 我们 咱们 我 请 在 都 要 就 这个 本项目 这个项目 一律 统一 总是 始终 一直 一定 一下",
         "not": "不 不要 不能 不可以 不得 不准 不许 不允许 不再 别 没 没有 勿 禁止 避免 未 无 非",
         "not must": "无需 不必",
         "not use": "而不是 而非",
@@ -70,7 +71,8 @@ CHINESE = _spellings(
         "hour": "小时",
         "day": "天",
         "time": "次",
-        "item": "个",
+        "also": "也 还 另外 同时",
+        "个": "个",
         "#": "第",
         "tab": "制表符",
         "space": "空格",
@@ -89,7 +91,7 @@ CHINESE = _spellings(
 # These hold a character listed above without its meaning.
 CHINESE_WHOLE = _set(
     "用户 用例 应用 调用 费用 作用 引用 请求 申请 邀请 主要 重要 摘要 不同 不过 别名 区别 级别 分别 特别 类别 识别 "
-    "非常 未来 行为 作为 存在 在线 目的 比如 比例 成都 首都"
+    "非常 未来 行为 作为 存在 在线 目的 还是 还原 比如 比例 成都 首都"
 )
 
 # What follows one of these is said about the subject; what comes before the first is the subject.
@@ -105,9 +107,10 @@ SETTINGS = _set(
     "budget retention default region owner maintainer lead url host hostname timezone deadline due prefix licence "
     "license name editor manager"
 )
-BEFORE_AMOUNT = _set("is = to at every after within has use keep need require most least target pin")
+BEFORE_AMOUNT = _set("is = to at every after within has hold use keep need require most least target pin")
+BEFORE_VERSION = _set("use target pin require need")
 UNITS = _set(
-    "ms s sec second min minute h hour d day week month year byte kb mb gb tb kib mib gib k % percent px time item "
+    "ms s sec second min minute h hour d day week month year byte kb mb gb tb kib mib gib k % percent px time 个 "
     "space character char line token am pm port"
 )
 # Swapping what stands on each side of one of these reverses the statement.

@@ -26,6 +26,8 @@ def test_a_repeat_is_the_same(old, new):
     ("old", "new"),
     [
         ("port 8080", "port 9090"),
+        ("Dev server port: 8080", "Actually, dev server port: 9090"),
+        ("The API is on localhost:8080", "The API is on localhost:9090"),
         ("端口 8080", "端口 9090"),
         ("The API uses port 8080", "The API uses port 9090 because 8080 clashes with the proxy"),
         ("Use pnpm, not npm", "Use npm, not pnpm"),
@@ -39,6 +41,27 @@ def test_the_newer_value_wins(old, new):
     assert compare(old, new) is Relation.CORRECTION
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("We use PostgreSQL", "We also use MongoDB"),
+        ("项目使用 MySQL", "项目也使用 MongoDB"),
+        ("Tests fail on MySQL", "Tests fail on PostgreSQL"),
+        ("service 1 port 8080", "service 2 port 8080"),
+        ("Version 2 broke the login", "Version 3 broke the login"),
+        ("The column is userId", "The column is userID"),
+        ("Accounts are in `user`", "Accounts are in `users`"),
+        ("The table is called user", "The table is called users"),
+        ("I review the migrations", "You review the migrations"),
+        ("We will migrate to Vite", "We migrated to Vite"),
+        ("The owner is Jan", "Jan is the owner of the wiki"),
+        ("Retry if it is idempotent", "Retry if it is not idempotent"),
+    ],
+)
+def test_a_small_difference_that_may_matter_keeps_both(old, new):
+    assert compare(old, new) in (Relation.UNCERTAIN, Relation.DIFFERENT)
+
+
 def test_a_correction_of_one_part_does_not_hide_the_rest():
     old = "The API uses port 8080. Its health check is at /ready."
     assert compare(old, "The API uses port 9090.") not in (Relation.CORRECTION, Relation.SAME)
@@ -46,7 +69,15 @@ def test_a_correction_of_one_part_does_not_hide_the_rest():
 
 @pytest.mark.parametrize(
     "template",
-    ["note {} from worker {}", "worker {} note {}", "concurrent memory {}-{}", "w{} n{}", "进程{}的第{}条笔记"],
+    [
+        "note {} from worker {}",
+        "worker {} note {}",
+        "concurrent memory {}-{}",
+        "w{} n{}",
+        "writer {} line {}",
+        "writes item {}.{}",
+        "进程{}的第{}条笔记",
+    ],
 )
 def test_numbered_notes_never_replace_each_other(template):
     notes = [template.format(a, b) for a in range(3) for b in range(3)]
