@@ -19,13 +19,17 @@ _SECTION = (
     r"(.*?)(?=^#|^[^\n]+\n[-=]{{3}}|\Z)"
 )
 _SUPERSEDE = r"(?:super[sc]ede|replace)"
-_REPLACED_BY = re.compile(rf"(?i)\b{_SUPERSEDE}d\b(?:[-_ *]+(?:by|with)\b)?(.*)|被(.*?)(?:取代|替代)")
-_REPLACES = re.compile(rf"(?i)\b{_SUPERSEDE}s\b(.*)|(?:取代|替代)了?(.+)")
-_PARTLY = re.compile(r"(?i)\bpart(ly|ially)?\b|部分")
+_CLAUSE = re.compile(rf"(?i)\n|[;；，。]|[.,(→>—-] ?(?=(?:now |later )?{_SUPERSEDE}[ds]\b)")
+# Each must open its clause and name the record at once: "partly superseded" and "supersedes point 2 of" don't count.
+_REPLACED_BY = re.compile(
+    rf"(?i)[\W_]*(?:(?:now |later )?{_SUPERSEDE}d\b(?! in part| part)(.*)|已?被([^部]*?)(?:取代|替代))"
+)
+_REPLACES = re.compile(rf"(?i)[\W_]*(?:{_SUPERSEDE}s|取代|替代)了?(?!.*\bpart(?:ly|ial))([\s:：*]*(?:\[|adr|\d).*)")
+_BANNER = re.compile(rf"(?im)^[ >*_]*{_SUPERSEDE}d by\b.*")
 _NOT_ADOPTED = re.compile(r"(?i)\W*(rejected|declined|withdrawn|abandoned|cancell?ed|not accepted|已?(拒绝|否决|撤回))")
 _RETIRED = re.compile(r"(?im)^\W*(deprecated|obsolete|retired|已?(废弃|弃用|过时|取代))")
 _UNDECIDED = re.compile(r"(?i)\W*(propos|draft|pending|in review|under |提议|提案|草案|草稿|待)")
-_NOTHING = re.compile(r"(?i)[\W_]*(none|n/?a|null|无)?[\W_]*")
+_NAMES_NOTHING = re.compile(rf"(?i)[\W_]*+{_SUPERSEDE}d by[\W_]*+(none|n/?a|null|无)?[\W_]*+")
 
 
 class Record(NamedTuple):
@@ -54,14 +58,12 @@ def read_record(file: Path, text: str) -> Record | None:
     in_folder = _FOLDER.fullmatch(file.parent.name)
     if not (in_folder or (status and _NUMBERED.match(file.stem) and re.search(r"(?im)^\W*(decision|决[策定])", text))):
         return None
-    lines = status.splitlines()
+    lines = [status, *_BANNER.findall(split(text)[1].partition("\n## ")[0][:1000])]
     for words, label in (("supersedes", f"{_SUPERSEDE}s"), ("superseded by", f"{_SUPERSEDE}d[-_ ]?by")):
-        value = _field(text, label)
-        lines += [] if _NOTHING.fullmatch(value) else [f"{words} {one_line(value)}"]
-    clauses = [clause for line in lines for clause in re.split(rf"(?i)[;；]|(?=, {_SUPERSEDE})", line)]
-    clauses = [clause for clause in clauses if not _PARTLY.search(clause.partition("[")[0])]
-    by = [match for clause in clauses if (match := _REPLACED_BY.search(clause.partition("upersedes")[0]))]
-    replaces = [match for clause in clauses if not _REPLACED_BY.match(clause) and (match := _REPLACES.search(clause))]
+        lines.append(f"{words} {one_line(_field(text, label))}")
+    clauses = [clause for clause in _CLAUSE.split("\n".join(lines)) if not _NAMES_NOTHING.fullmatch(clause)]
+    by = [match[1] or match[2] or "" for match in map(_REPLACED_BY.match, clauses) if match]
+    replaces = [match[1] for match in map(_REPLACES.match, clauses) if match]
     return Record(status, _field(text, "date|日期"), _references(replaces), _references(by), bool(by))
 
 
@@ -103,15 +105,14 @@ def _field(text: str, label: str) -> str:
     return re.sub(r"~~.*?~~|<!--.*?-->", "", match[1][:2000]).strip(" |*\n") if match else ""
 
 
-def _references(clauses: list[re.Match[str]]) -> tuple[str, ...]:
+def _references(clauses: list[str]) -> tuple[str, ...]:
     names = []
-    for clause in clauses:
-        text = clause[1] or clause[2] or ""
+    for text in clauses:
         links = re.findall(r"([^/()\[\]\s]+)\.md\b", text) + re.findall(r"\[\[([^]|#]+)", text)
         plain = re.sub(r"\d{4}-\d\d-\d\d", "", text)
-        numbers = re.findall(r"(?i)(?:adr[-_ ]?|^[\W_]*|(?:,|and) )(\d{1,5})(?!\d)", plain)
+        numbers = re.findall(r"(?i)(?:adr[-_ ]?|^[\W_]*|(?:,|and|by) )(\d{1,5})(?!\d)", plain)
         names += [unquote(link).lower() for link in links] or [str(int(number)) for number in numbers]
-    return tuple(names)
+    return tuple(dict.fromkeys(names))
 
 
 def _names(file: Path) -> list[str]:

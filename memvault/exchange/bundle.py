@@ -17,6 +17,7 @@ MAX_BYTES = 500_000_000
 
 _OPENING = "<!-- memvault-export 1 -->"
 _MARKER = re.compile(r"(?m)^<!-- memvault-memory (.*) -->[ \t]*$")
+_HEADING = re.compile(r"\s*##\s(.*)\s+\*.*\*[^\S\n]*(?:\n|\Z)")
 
 
 class Entry(NamedTuple):
@@ -123,7 +124,11 @@ def _sections(text: str) -> Iterator[Entry]:
     _, *parts = _MARKER.split(text)
     for marker, section in zip(parts[::2], parts[1::2], strict=True):
         hidden = json.loads(marker)
-        shown = re.sub(r"\A\s*## .*\s+\*.*\*[ \t]*(\n|\Z)", "", section)
+        heading = _HEADING.match(section)
+        shown = section[heading.end() :] if heading else section
         body = re.sub(r"(?m)^\\(?=\\*<!-- memvault-)", "", shown).lstrip("\n").rstrip()
-        created = codec.clean(created=hidden["created"])["created"]
-        yield Entry(hidden["scope"], hidden["path"], hidden["before"] + body + hidden["after"], created)
+        file = hidden["before"] + body + hidden["after"]
+        keys = codec.clean(title=heading[1] if heading else "", created=hidden["created"])
+        if keys["title"] not in ("", codec.parse(file, hidden["path"]).title):
+            file = codec.revise(file, title=keys["title"])
+        yield Entry(hidden["scope"], hidden["path"], file, keys["created"])

@@ -22,6 +22,7 @@ _LEADS_IN = re.compile(r"[:：][*_]*$|^\*\*[^*.。\n]{1,60}\*\*$")
 _REFERS_BACK = re.compile(
     r"(?i)(this (is|means|keeps|way)|(it|that|these|they|otherwise|however|but|then|or)\b|这样|它|否则|但)"
 )
+_OUTLINE_LABEL = re.compile(r"([^\n.。]{1,50})\n+(?=[-*+] )")
 _CHECKBOX = re.compile(r"\[([ xX])\]\s+")
 _PITFALL = re.compile(r"(?i)gotcha|pitfall|caveat|known (issue|problem)|troubleshoot|坑|已知问题")
 _RULE = re.compile(
@@ -32,21 +33,20 @@ _RULE = re.compile(
 
 class _Piece(NamedTuple):
     text: str
-    lead_in: str = ""  # the sentence above the list that it was taken from
+    lead_ins: tuple[str, ...] = ()  # the words above each list that it was taken from
 
 
 def split_instructions(text: str, *, personal: bool) -> list[Memory]:
     """The drafts in Markdown that has no front matter. One person's rules are preferences; a team's are decisions."""
-    parsed = list(blocks(text))
+    parsed = list(blocks(text.replace("\xa0", " ")))  # as pasted from a web page
     titles = {block.headings[0] for block in parsed if block.headings and block.headings[0][0] == 1}
     drafts = []
     for headings, section in groupby(parsed, key=lambda block: block.headings):
         has_document_title = len(headings) > 1 and titles == {headings[0]}
-        names = [re.sub(r"^[\d.]+\s+|[*]|[:：]$", "", words) for _, words in headings[has_document_title:]]
-        names = [name for name in names[-2:] if not _NAMES_THE_FILE.fullmatch(name)]
+        names = [words for _, words in headings[has_document_title:][-2:] if not _NAMES_THE_FILE.fullmatch(words)]
         for piece in _pieces(list(section)):
-            context = " / ".join(filter(None, (*names, re.sub(r"\*\*|[:：][*_]*$", "", one_line(piece.lead_in)))))
-            drafts.append(_draft(piece.text, context, personal))
+            plain = (re.sub(r"^[\d.]+\s+|\*\*|[:：][*_]*$", "", one_line(name)) for name in (*names, *piece.lead_ins))
+            drafts.append(_draft(piece.text, " / ".join(filter(None, plain)), personal))
     return drafts
 
 
@@ -62,13 +62,22 @@ def _pieces(section: Sequence[Block]) -> list[_Piece]:
             lead_in = _join(lead_in, block.text)
             continue
         if _is_list_of_statements(block, lead_in):
-            pieces += [_Piece(item.text, lead_in) for item in block.items if not _says_nothing(item)]
+            pieces += [piece for item in block.items for piece in _item_pieces(item, lead_in)]
         elif pieces and not lead_in and _belongs_to_previous(block, previous):
             pieces[-1] = pieces[-1]._replace(text=_join(pieces[-1].text, block.text))
         else:
             pieces.append(_Piece(_join(lead_in, block.text)))
         lead_in, previous = "", block.kind
     return [*pieces, _Piece(lead_in)] if lead_in else pieces
+
+
+def _item_pieces(item: Block, lead_in: str) -> list[_Piece]:
+    """An item of an outline is a section in all but name, and a long one is split like one."""
+    label = _OUTLINE_LABEL.match(item.text)
+    if not label or count_tokens(item.text) <= _SHORT_LIST_TOKENS:
+        return [] if _says_nothing(item) else [_Piece(item.text, (lead_in,))]
+    inner = _pieces(list(blocks(item.text[label.end() :])))
+    return [piece._replace(lead_ins=(lead_in, label[1], *piece.lead_ins)) for piece in inner]
 
 
 def _says_nothing(block: Block) -> bool:
@@ -81,7 +90,10 @@ def _says_nothing(block: Block) -> bool:
 def _is_list_of_statements(block: Block, lead_in: str) -> bool:
     if any(_CHECKBOX.match(item.text) for item in block.items):
         return True
-    if block.kind != "bullet_list" or (lead_in and count_tokens(block.text) <= _SHORT_LIST_TOKENS):
+    is_short = count_tokens(block.text) <= _SHORT_LIST_TOKENS
+    if block.kind == "ordered_list":  # steps, unless the numbers only label topics
+        return not is_short and not lead_in and all(_OUTLINE_LABEL.match(item.text) for item in block.items)
+    if block.kind != "bullet_list" or (lead_in and is_short):
         return False
     fragments = [item for item in block.items if item.text[0] == "`" or count_tokens(item.text) < _STATEMENT_TOKENS]
     return len(fragments) * 2 <= len(block.items)

@@ -141,3 +141,10 @@ def test_any_text_survives(tmp_path, format):
 def test_another_vaults_folder_keeps_ids_and_supersession(filled, other):
     other.exchange.import_(filled.store.paths["team"], scope="team")
     assert snapshot(other) == {id: saved for id, saved in snapshot(filled).items() if saved[0].scope == "team"}
+
+
+def test_edits_to_a_markdown_export_are_honoured(project, other, tmp_path):
+    project.add("It listens on 80.", title="The port")
+    text = project.exchange.export().replace("## The port", "## Our port").replace("on 80", "on 443")
+    (tmp_path / "export.md").write_text(text, encoding="utf-8")
+    assert other.exchange.import_(tmp_path / "export.md").memories[0].memory.text == "Our port\nIt listens on 443."

@@ -95,3 +95,10 @@ def test_no_word_outside_a_heading_is_lost():
         text = "".join(part + rng.choice(["\n", "\n\n"]) for part in parts)
         kept = " ".join(draft.body for draft in split_instructions(text, personal=False))
         assert set(re.findall(r"w\d+w", kept)) == set(re.findall(r"w\d+w", text)), text
+
+
+def test_a_numbered_outline_is_split_by_topic_and_a_long_topic_by_rule():
+    rules = [f"Every handler of kind {number} gets a test of its own" for number in range(12)]
+    text = "1. Tools\n   - ruff\n   - mypy\n\n2. **Testing**\n" + "".join(f"   - {rule}\n" for rule in rules)
+    expected = ["Tools\n- ruff\n- mypy", *(f"Testing: {rule}" for rule in rules)]
+    assert [draft.body for draft in split_instructions(text, personal=False)] == expected
