@@ -77,6 +77,10 @@ class Remote(NamedTuple):
             "update-ref", "--no-deref", "--stdin", stdin="".join(f"delete {ref}\n" for ref in refs if ref != keep)
         )
 
+    def reach(self) -> None:
+        """Raise RemoteError unless the remote answers without a prompt."""
+        _check_reached(_call(self.git, "ls-remote", "--", self.name, "HEAD", unattended=True), self.label)
+
     def fetch(self, *, unattended: bool = False) -> str | None:
         """Fetch the branch and give its commit; None if the remote doesn't have the branch."""
         return fetch_branch(self.git, self.name, self.branch, self.tracking_ref, self.label, unattended=unattended)
@@ -128,10 +132,10 @@ def find_branch(git: Git, address: Address) -> tuple[str, str | None]:
 
 def _likely(branches: dict[str, str]) -> str | None:
     """The branch to use when the remote's default one was never made."""
-    names: list[str] = [name for name in ("main", "master") if name in branches][:1] or list(branches)
-    if len(names) > 1:
+    usual = sorted(branches.keys() & {"main", "master"})
+    if len(branches) > 1 and not usual:
         raise InvalidInputError("the remote has several branches and no default one: choose one with --branch")
-    return names[0] if names else None
+    return next(iter(usual or branches), None)
 
 
 def _unborn_branch(git: Git, url: str) -> str:
