@@ -1,20 +1,29 @@
 """How many of the facts worth keeping the `rules` extractor finds, and how much of what it keeps is junk.
 
-    python -m benchmarks.capture_rules DATA [--set development] [--show]
+    python -m benchmarks.capture_rules [DATA] [--set development] [--conversations FILE...] [--verbose]
 
 DATA holds the public transcripts. The labels in capture_facts.tsv are model-labelled. Junk is every memory that
 states no labelled fact, true or not. Hand-offs are not counted.
+
+A FILE is a JSON array of conversations, each with a `name`, `turns` and `facts`. A turn has a `text` and a `role`:
+user, assistant, refusal, or answer (with its `question`). A fact has a `paraphrase`, and the `words` that a memory
+must hold to state it. Only totals are printed without --verbose, so a file can be scored without being seen.
 """
 
 import argparse
 import csv
+import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from memvault.capture import rules
+from memvault.capture.dialogue import Turn
 from memvault.capture.sources import read_file
 from memvault.secrets import Scanner
+from tests.support.transcripts import Transcript
 
 LABELS = Path(__file__).with_name("capture_facts.tsv")
 
@@ -33,18 +42,42 @@ def states(memory: str, fact: dict[str, str]) -> bool:
     return all(re.search(pattern, memory, re.IGNORECASE) for pattern in fact["patterns"].split(" & "))
 
 
-def score(path: Path, facts: list[dict[str, str]], show: bool) -> Counter[str]:
+def score(name: str, dialogues: Sequence[Sequence[Turn]], facts: list[dict[str, str]], verbose: bool) -> Counter[str]:
     """Count one transcript's facts, finds, memories and junk."""
-    conversations = read_file(path, Scanner()).conversations
-    memories = [found.body for each in conversations for found in rules.extract(each.turns).candidates]
+    memories = [found.body for turns in dialogues for found in rules.extract(turns).candidates]
     missed = [fact["fact"] for fact in facts if not any(states(memory, fact) for memory in memories)]
     junk = [memory for memory in memories if not any(states(memory, fact) for fact in facts)]
-    if show:
+    if verbose:
         for memory in memories:
-            print(f"  {path.name[:8]} {'junk  ' if memory in junk else 'kept  '} {memory}")
+            print(f"  {name[:8]} {'junk  ' if memory in junk else 'kept  '} {memory}")
         for fact in missed:
-            print(f"  {path.name[:8]} missed {fact}")
+            print(f"  {name[:8]} missed {fact}")
     return Counter(facts=len(facts), found=len(facts) - len(missed), memories=len(memories), junk=len(junk))
+
+
+def as_dialogue(turns: list[dict[str, str]]) -> Any:
+    """Written turns as the Claude Code reader gives them, from a transcript that holds them."""
+    transcript: Any = Transcript()
+    for turn in turns:
+        if turn["role"] == "refusal":
+            transcript.refusal("", turn["text"])
+        elif turn["role"] == "answer":
+            transcript.answer(turn["question"], turn["text"])
+        else:
+            {"user": transcript.user, "assistant": transcript.assistant}[turn["role"]](turn["text"])
+    return transcript.turns()
+
+
+def score_conversations(path: Path, verbose: bool) -> Counter[str]:
+    """The counts for a file of written conversations."""
+    counts: Counter[str] = Counter()
+    for conversation in json.loads(path.read_text(encoding="utf-8")):
+        facts = [
+            {"fact": fact["paraphrase"], "patterns": " & ".join(map(re.escape, fact["words"]))}
+            for fact in conversation["facts"]
+        ]
+        counts += score(conversation["name"], [as_dialogue(conversation["turns"])], facts, verbose)
+    return counts
 
 
 def report(name: str, counts: Counter[str]) -> None:
@@ -56,25 +89,30 @@ def report(name: str, counts: Counter[str]) -> None:
 
 
 def main() -> None:
-    """Score each set of transcripts, then all together."""
+    """Score each set of transcripts and each file of conversations, then all together."""
     labels = load_labels()
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--set", choices=list(labels), help="score only this set")
-    parser.add_argument("--show", action="store_true", help="list every memory and missed fact")
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("--set", choices=list(labels), help="score only this set of DATA")
+    parser.add_argument("--conversations", type=Path, nargs="+", default=[], metavar="FILE")
+    parser.add_argument("--verbose", action="store_true", help="list every memory and missed fact")
     arguments = parser.parse_args()
-    total: Counter[str] = Counter()
-    for name in [arguments.set] if arguments.set else labels:
-        counts: Counter[str] = Counter()
-        for prefix, facts in labels[name].items():
+    if not arguments.data and not arguments.conversations:
+        parser.error("give DATA, --conversations or both")
+    results: dict[str, Counter[str]] = defaultdict(Counter)
+    for name in labels if arguments.data else ():
+        for prefix, facts in labels[name].items() if arguments.set in (None, name) else ():
             path = next(arguments.data.rglob(f"{prefix}*.json*"), None)
             if path is None:
                 parser.error(f"no transcript named {prefix}… under {arguments.data}")
-            counts += score(path, facts, arguments.show)
+            dialogues = [conversation.turns for conversation in read_file(path, Scanner()).conversations]
+            results[name] += score(path.name, dialogues, facts, arguments.verbose)
+    for path in arguments.conversations:
+        results[str(path)] = score_conversations(path, arguments.verbose)
+    for name, counts in results.items():
         report(name, counts)
-        total += counts
-    if not arguments.set:
-        report("all", total)
+    if len(results) > 1:
+        report("all", sum(results.values(), Counter()))
 
 
 if __name__ == "__main__":
