@@ -15,12 +15,13 @@ class Statement(NamedTuple):
     line: int
     text: str
     layer: str
+    paths: tuple[str, ...]  # the globs of the rule that it is in, if any
 
 
 def layer_statements(folder: Path) -> list[Statement]:
     """The prose of every file that a conversation launched in `folder` can load. Code and tables are left out."""
     return [
-        Statement(file.file, part.line, one_line(part.text), file.layer)
+        Statement(file.file, part.line, one_line(part.text), file.layer, file.paths)
         for file in find_layers(folder).files
         if file.when != NEVER
         for block in blocks(file.text)

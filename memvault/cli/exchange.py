@@ -23,6 +23,7 @@ from memvault.cli.common import (
     warn,
 )
 from memvault.cli.install import short_path
+from memvault.errors import InvalidInputError
 from memvault.exchange import batch, bundle, compiling
 from memvault.index.filter import Filter
 from memvault.memory import codec
@@ -134,8 +135,8 @@ def export(
     if target is None or str(target) == "-":
         click.echo(printable(text) if sys.stdout.isatty() else text, nl=False, color=True)
         return
-    if target.is_file() and target.stat().st_size and not bundle.is_bundle(target):
-        raise click.ClickException(f"{target} exists and is not an export: choose another name, or remove it")
+    if target.is_dir() or (target.is_file() and target.stat().st_size and not bundle.is_bundle(target)):
+        raise InvalidInputError(f"{target} exists and is not an export: choose another name, or remove it")
     files.write_atomic(target.resolve(), text)
     say(f"Wrote {target}.")
 

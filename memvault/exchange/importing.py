@@ -23,8 +23,8 @@ from memvault.text import one_line
 
 _REMOVED = "removed"  # in place of the digest of the keys, once the memory has left its file
 _SAME_STATEMENT = 0.5
-_FROM_THE_FILE = ("type", "status", "paths")
-_IF_GIVEN = ("supersedes", "tags", "keywords", "pinned", "priority", "expires", "due")
+_FROM_THE_FILE = ("type", "status", "paths", "supersedes")
+_IF_GIVEN = ("tags", "keywords", "pinned", "priority", "expires", "due")
 
 
 class Stamp(NamedTuple):
@@ -181,6 +181,8 @@ def _update(batch: Batch, draft: Memory, old: Memory) -> None:
     if was.keys != now.keys:
         keys |= {key: getattr(draft, key) for key in _FROM_THE_FILE}
         keys |= {key: value for key in _IF_GIVEN if (value := getattr(draft, key))}
+        own = (id for id in old.supersedes if Stamp.of(batch.known.get(id, Memory())).file in ("", was.file))
+        keys["supersedes"] += tuple(own)  # the file speaks only for which other files it replaces
     change = batch.change(old.scope)
     memory = change.update(old, **keys, source=draft.source)
     if extra := {key: value for key, value in draft.extra.items() if old.extra.get(key) != value}:

@@ -246,9 +246,10 @@ def test_decision_records_keep_their_status_and_supersession(project, write, che
     write({"docs/adr/0006-sqlite.md": records["0006-sqlite.md"].replace("Proposed", "Accepted")})
     assert project.exchange.import_("docs/adr/0006-sqlite.md").count("updated") == 1
     assert project.get(found["Postgres"].id).status == "superseded"
+    write({"docs/adr/0006-sqlite.md": records["0006-sqlite.md"].replace("Proposed", "Rejected")})
     (checkout / "docs/adr/0008-queue.md").rename(checkout / "docs/adr/0008-rabbit.md")
     project.exchange.import_("docs/adr")
-    assert project.get(found["队列"].id).status == "superseded"
+    assert [project.get(found[title].id).status for title in ("队列", "Postgres")] == ["superseded", "active"]
 
 
 @pytest.mark.parametrize(
