@@ -22,7 +22,7 @@ from memvault.memory.record import now
 from memvault.store import Store
 
 _PART_TOKENS = 12_000
-_SMALL_PART_TOKENS = 3000  # for local models, whose context is often 8,000 tokens
+_SMALL_PART_TOKENS = 3000  # for local models, whose context is small
 _MOST_HALVINGS = 2
 
 

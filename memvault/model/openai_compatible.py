@@ -56,7 +56,7 @@ class OpenAiCompatible:
         schema = {"name": "reply", "strict": True, "schema": request.schema}
         body = {
             "model": self._model,
-            "max_tokens": MAX_OUTPUT_TOKENS,
+            **({"max_tokens": MAX_OUTPUT_TOKENS} if self.paid else {}),  # a small model's server would reject it
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.text}],
             "response_format": {"type": "json_schema", "json_schema": schema},
         }

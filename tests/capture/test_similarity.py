@@ -87,23 +87,7 @@ def test_numbered_notes_never_replace_each_other(template):
 
 def test_changing_any_number_name_negation_or_order_is_never_the_same():
     rng = random.Random(5)
-    vocabulary = [
-        "deploy",
-        "cache",
-        "queue",
-        "Redis",
-        "Kafka",
-        "worker",
-        "retry",
-        "gateway",
-        "ledger",
-        "8080",
-        "v2.4.1",
-        "ENG-12",
-        "库",
-        "缓",
-        "存",
-    ]
+    vocabulary = [*(f"word{letter}" for letter in "bcfhjkm"), "Redis", "8080", "v2.4.1", "ENG-12", "库", "缓", "存"]
     for _ in range(300):
         said = rng.sample(vocabulary, rng.randint(3, 14))
         at = rng.randrange(len(said) - 1)
