@@ -8,6 +8,7 @@ DATA is as for benchmarks.retrieval. The columns:
     in prompt  the same, with the question between sentences of small talk
     tiny       questions whose memory is let through from a vault of three
     off-topic  other sets' queries that bring any memory (sets with the same first word share their topics)
+    sibling    the same for the queries of the set's other groups, which are closer in kind and language
     empty      content-free prompts that bring any memory
 
 The content-free prompts and the small talk in gate_prompts.json are model-written.
@@ -26,7 +27,7 @@ from memvault import files
 PROMPTS = files.read_json(Path(__file__).with_name("gate_prompts.json"))
 OFF_TOPIC_SAMPLE = 150
 TINY_VAULTS = 15
-COLUMNS = ("kept", "in prompt", "tiny", "off-topic", "empty")
+COLUMNS = ("kept", "in prompt", "tiny", "off-topic", "sibling", "empty")
 
 
 def inside_a_prompt(question: str, chance: random.Random) -> str:
@@ -43,7 +44,7 @@ def off_topic(group: Group, everything: Sequence[Group]) -> list[str]:
 
 
 def measure(
-    group: Group, others: list[str], semantic: bool, scratch: Path, options: argparse.Namespace
+    group: Group, everything: Sequence[Group], semantic: bool, scratch: Path, options: argparse.Namespace
 ) -> dict[str, list[bool]]:
     """The outcome of each trial, by column."""
     chance = random.Random(group.name)
@@ -53,7 +54,11 @@ def measure(
         for column, prompt in (("kept", text), ("in prompt", inside_a_prompt(text, chance))):
             shown = ids(group.searcher.relevant(prompt, semantic=semantic))
             trials[column] += [id in shown for id in found]
-    for column, prompts in (("off-topic", others), ("empty", PROMPTS["content-free"])):
+    siblings = [
+        text for other in everything if other.set == group.set and other is not group for text, _ in other.queries
+    ]
+    silent = {"off-topic": off_topic(group, everything), "sibling": siblings[::2], "empty": PROMPTS["content-free"]}
+    for column, prompts in silent.items():
         trials[column] = [bool(group.searcher.relevant(prompt, semantic=semantic)) for prompt in prompts]
     for text, relevant in chance.sample(group.queries, min(len(group.queries), TINY_VAULTS)):
         wanted = [memory for memory in group.memories if memory.id in relevant][:1]
@@ -72,12 +77,16 @@ def main() -> None:
         for label, semantic in modes(options).items():
             results: dict[str, list[dict[str, list[bool]]]] = {}
             for group in everything:
-                trials = measure(group, off_topic(group, everything), semantic, Path(folder), options)
+                trials = measure(group, everything, semantic, Path(folder), options)
                 results.setdefault(group.set, []).append(trials)
             results["all"] = [trials for of_set in results.values() for trials in of_set]
             for name, of_set in results.items():
-                shares = (mean(trial for trials in of_set for trial in trials[column]) for column in COLUMNS)
-                print(f"{label:9} {name:15}", *(f"{share:10.1%}" for share in shares), flush=True)
+                columns = ([trial for trials in of_set for trial in trials[column]] for column in COLUMNS)
+                print(
+                    f"{label:9} {name:15}",
+                    *(f"{mean(found):10.1%}" if found else f"{'-':>10}" for found in columns),
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

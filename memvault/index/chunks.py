@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memvault.memory.record import Memory
 from memvault.text import count_tokens
 
-VERSION = 1  # raise it when a memory's chunks change
+VERSION = 2  # raise it when a memory's chunks change
 
 _CHUNK_TOKENS = 150
 _MOST_CHUNKS = 64  # the rest of a longer memory is found by keywords alone

@@ -1,6 +1,9 @@
 """Turn text into vectors with a local ONNX model."""
 
+import ctypes
+import os
 import re
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -69,13 +72,15 @@ class OnnxEmbedder:
     """A sentence-transformers model in a folder."""
 
     def __init__(self, folder: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or importing it starts reports to its makers
         import onnxruntime
         from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a pool spins between calls, and gains little on texts this short
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # both hoard memory for each text length
         options.log_severity_level = 4
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # for builds that ignore the variable
         file = models.onnx_file(folder) or folder
         try:
             self._session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
@@ -89,6 +94,7 @@ class OnnxEmbedder:
             raise InvalidInputError(
                 f"the model in {folder} can't be run: delete or replace it, then run `memvault reindex`"
             ) from None
+        _return_freed_memory()
         self.baseline = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
         self.name = f"{folder.name} {file.stat().st_size} {self.baseline:.4f}"
 
@@ -119,3 +125,9 @@ class OnnxEmbedder:
         ids = self._tokenizer.encode(_CHINESE_SAMPLE, add_special_tokens=False).ids
         spelt = self._tokenizer.decode(ids, skip_special_tokens=True).replace(" ", "")
         return bool(spelt == _CHINESE_SAMPLE) and len(ids) <= len(_CHINESE_SAMPLE) + 1
+
+
+def _return_freed_memory() -> None:
+    """Loading a model frees a copy of it, which glibc would keep for the life of the server."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)

@@ -3,19 +3,24 @@
 Scores only order the hits of one query, so the gate has a measure of its own that means the same for every query.
 """
 
+import math
+
 from memvault.index.matching import Match
 from memvault.index.ranking import Evidence, Scored
 from memvault.index.terms import is_unspaced
+from memvault.text import count_tokens
 
 THRESHOLD = 0.65
 
-_WORDS_BESIDE_MEANING = 1.15
-_WORDS_ALONE = 2.1  # so that one threshold serves with and without a vector
+_WORDS_BESIDE_MEANING = 1.2
+_WORDS_ALONE = 2.3  # so that one threshold serves with and without a vector
 _DOUBT = 1.5  # counted as so many more rare words that failed to match: a short question matches by chance too easily
 _TERMS_PER_CHINESE_WORD = 2.5
+_SHORT_TOKENS = 30
+_LENGTH_POWER = 0.05
 _SMALL_VAULT_TERMS = 300
 _SMALL_VAULT_BONUS = 0.5  # little matches by chance there, and much of any question is bound to be missing
-_ALLOWANCE = 0.08  # once one memory has passed, the question is on topic, and others may fall short by this much
+_ALLOWANCE = 0.11  # once one memory has passed, the question is on topic, and others may fall short by this much
 _SHARE_OF_BEST = 0.6
 
 
@@ -31,14 +36,19 @@ def contenders(evidence: Evidence, threshold: float) -> list[int]:
 def admit(match: Match, ranked: list[Scored], threshold: float) -> list[Scored]:
     """Those that pass, in the same order."""
     relevances = [
-        _relevance(match, explanation.similarity, (explanation.coverage + match.coverage(row)) / 2)
-        for row, _, explanation in ranked
+        _relevance(match, explanation.similarity, explanation.coverage * _brevity(memory.body))
+        for _, memory, explanation in ranked
     ]
     best = max(relevances, default=0)
+    if best < threshold:
+        return []
     least = max(threshold - _ALLOWANCE, _SHARE_OF_BEST * best)
-    return [
-        found for found, relevance in zip(ranked, relevances, strict=True) if best >= threshold and relevance >= least
-    ]
+    return [found for found, relevance in zip(ranked, relevances, strict=True) if relevance >= least]
+
+
+def _brevity(text: str) -> float:
+    """1 for a short text, and a little less for a long one, which has more places to match by chance."""
+    return math.pow(_SHORT_TOKENS / max(count_tokens(text), _SHORT_TOKENS), _LENGTH_POWER)
 
 
 def _relevance(match: Match, similarity: float | None, coverage: float) -> float:

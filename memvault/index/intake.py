@@ -1,6 +1,7 @@
 """Reading changed files into the catalogue."""
 
 import hashlib
+import io
 import json
 import os
 import sqlite3
@@ -85,7 +86,7 @@ class Intake:
         if len(content) > MAX_BYTES:
             raise InvalidInputError(f"it is over {MAX_BYTES:,} bytes: split it")
         try:
-            text = content.decode("utf-8-sig")
+            text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()  # as `files.read_text` reads it
         except UnicodeDecodeError:
             raise InvalidInputError("it is not UTF-8 text: save it as UTF-8") from None
         if findings := self.scanner.scan(text):

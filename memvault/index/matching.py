@@ -31,7 +31,7 @@ class Clue(NamedTuple):
 
 
 class Match:
-    """The keyword evidence for one query. `scores` is BM25 as a share of the query's weight, so about 1 is a full match."""
+    """The keyword evidence for one query. `scores` is BM25 over the query's weight: about 1 for a full match."""
 
     def __init__(self, query: Query, index: KeywordIndex, periods: Iterable[set[int]] = ()) -> None:
         self.query = query

@@ -8,15 +8,19 @@ from numpy.typing import NDArray
 
 from memvault.index.embedder import Embedding, Vector, unit
 
-# How much a word counts in the query's vector, where stopwords count 1.
-_COMMONEST_WEIGHT = 0.0
-_RAREST_WEIGHT = 1.2
+_RAREST_WEIGHT = 1.2  # in the query's vector, where a stopword has 1 and a word in every memory has 0
+_SCALE = 127
+
+
+def packed(vectors: Sequence[Vector]) -> bytes:
+    """Vectors of length 1 in a byte for each number. That moves a cosine by about 0.002."""
+    return np.rint(np.array(vectors) * _SCALE).astype(np.int8).tobytes()
 
 
 class Table(NamedTuple):
     """The vectors of memories."""
 
-    matrix: Vector  # a line for each chunk
+    matrix: NDArray[np.int8]  # a line for each chunk, as `packed` makes it
     owners: NDArray[np.int64]  # the row of each line
     spans: dict[int, tuple[int, int]]  # the lines of each row
 
@@ -35,12 +39,12 @@ class Similarities:
         starts, ends, rarities = np.array(words).reshape(-1, 3).T
         inside = (query.spans[:, 0] < ends[:, None]) & (query.spans[:, 1] > starts[:, None])  # words by tokens
         rarity = (inside * rarities[:, None]).max(axis=0, initial=0)
-        emphasis = np.where(inside.any(axis=0), _COMMONEST_WEIGHT + (_RAREST_WEIGHT - _COMMONEST_WEIGHT) * rarity, 1)
+        emphasis = np.where(inside.any(axis=0), _RAREST_WEIGHT * rarity, 1)
         if rarities.max(initial=0) < 0.5:  # nothing stands out
             emphasis[:] = 1
         vector = query._replace(weights=query.weights * emphasis.astype(np.float32)).vector
-        self._words = unit(inside.astype(np.float32) @ query.tokens)
-        self._values = self._scaled(np.einsum("ij,j->i", table.matrix, vector))  # unlike BLAS, einsum starts no threads
+        self._words = unit(inside.astype(np.float32) @ query.tokens) / _SCALE
+        self._values = self._scaled(np.einsum("ij,j->i", table.matrix, vector / _SCALE))  # unlike BLAS, einsum starts no threads
 
     def of(self, row: int) -> float | None:
         """None for a memory without vectors."""

@@ -76,12 +76,13 @@ class Locator:
     def snippet(self, memory: Memory) -> Snippet:
         """The best place in the body, or else its opening."""
         text = one_line(printable(memory.body or memory.title))
-        best = _best_window(self._mentions(text), _SNIPPET - _LEAD)
-        if best and best[-1].end >= _SNIPPET - _LEAD and len(text) > _SNIPPET:
-            start = max(min(best[0].start - _LEAD, len(text) - _SNIPPET + 1), 0)
-            start = text.find(" ", start, best[0].start) + 1 or start
-            text = f"…{text[start : start + 2 * _SNIPPET]}" if start else text
-        text = one_line(text[: 2 * _SNIPPET], _SNIPPET)
+        if len(text) > _SNIPPET:
+            best = _best_window(self._mentions(text), _SNIPPET - _LEAD)
+            start = 0
+            if best and best[-1].end >= _SNIPPET - _LEAD:
+                start = max(min(best[0].start - _LEAD, len(text) - _SNIPPET + 1), 0)
+                start = text.find(" ", start, best[0].start) + 1 or start
+            text = one_line(("…" if start else "") + text[start : start + 2 * _SNIPPET], _SNIPPET)
         return Snippet(text, merged((mention.start, mention.end) for mention in self._mentions(text)))
 
     def _phrases(self, mentions: Sequence[Mention]) -> dict[int, float]:

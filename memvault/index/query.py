@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from memvault.index.glossary import other_names
 from memvault.index.terms import is_unspaced, normalise, token_terms, tokens
-from memvault.index.vocabulary import CHINESE_PARTICLES, CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS
+from memvault.index.vocabulary import CHINESE_PARTICLES, CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS, THIS_PROJECT
 
 MAX_CHARACTERS = 4000  # the rest of a longer query is ignored
 MAX_TERMS = 128
@@ -15,6 +14,7 @@ MAX_TERMS = 128
 _PART_WEIGHT = 0.5  # "user" in getUserById
 _PARTICLE_PAIR_WEIGHT = 0.5
 _STOPWORDS = frozenset(ENGLISH_STOPWORDS.split())
+_CHINESE_STOPS = "|".join(sorted(CHINESE_STOP_PHRASES.split(), key=len, reverse=True))
 
 
 class Word(NamedTuple):
@@ -49,8 +49,8 @@ def parse(text: str, *, keep_stopwords: bool = True) -> Query:
 
 def _content_words(text: str) -> Iterator[Word]:
     """The terms of normalised text that aren't stopwords."""
-    if not text.isascii():
-        text = _stop_phrases().sub(lambda phrase: " " * len(phrase[0]), text)
+    for phrases in (THIS_PROJECT,) if text.isascii() else (THIS_PROJECT, _CHINESE_STOPS):
+        text = re.sub(phrases, lambda phrase: " " * len(phrase[0]), text)
     for token in tokens(text):
         if is_unspaced(token[0]):
             yield from _chinese_words(token[0], token.start())
@@ -81,8 +81,3 @@ def _chinese_words(run: str, offset: int) -> Iterator[Word]:
             weight = _PARTICLE_PAIR_WEIGHT if has_particle else 1
             names = next((names for first, last, names in known if first <= start and end <= last), ())
             yield Word(term, weight, offset + start, offset + end, names)
-
-
-@cache
-def _stop_phrases() -> re.Pattern[str]:
-    return re.compile("|".join(sorted(CHINESE_STOP_PHRASES.split(), key=len, reverse=True)))

@@ -51,7 +51,7 @@ def token_terms(token: str) -> tuple[str, ...]:
     return _word_terms(token[:_LONGEST_TOKEN])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def _word_terms(token: str) -> tuple[str, ...]:
     if token.isascii() and token.isalpha() and token[1:].islower():
         return (stem(token[:_LONGEST_TERM].lower()),)

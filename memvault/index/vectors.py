@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from memvault.index import chunks
 from memvault.index.catalogue import Catalogue
 from memvault.index.database import Database
-from memvault.index.embedder import Embedder, Vector
-from memvault.index.meaning import Similarities, Table
+from memvault.index.embedder import Embedder
+from memvault.index.meaning import Similarities, Table, packed
 from memvault.index.parts import Progress
 
 _SCHEMA = """
@@ -65,7 +65,7 @@ class VectorIndex:
         )
 
     def compare(self, text: str, words: Sequence[tuple[int, int, float]]) -> Similarities | None:
-        """None if the model can't read the text, or there is nothing to compare it with. See `Similarities` for `words`."""
+        """None if the model can't read the text, or no memory has vectors. `Similarities` describes `words`."""
         readable = self.embedder.readable(text)
         if not readable.strip() or not len(self._owners):
             return None
@@ -78,7 +78,7 @@ class VectorIndex:
 
     def _start(self, generation: str) -> None:
         self._generation, self._live = generation, frozenset()
-        self._matrix: Vector = np.empty((0, 0), np.float32)
+        self._matrix: NDArray[np.int8] = np.empty((0, 0), np.int8)
         self._owners: NDArray[np.int64] = np.empty(0, np.int64)
         self._spans: dict[int, tuple[int, int]] = {}
 
@@ -93,8 +93,8 @@ class VectorIndex:
             owners += [row] * count
         self.pending = [row for row in self.pending if row not in self._spans]
         if owners:
-            added = np.frombuffer(b"".join(vectors for _, _, vectors in found), np.float16).reshape(len(owners), -1)
-            self._matrix = np.concatenate([self._matrix.reshape(-1, added.shape[1]), added], dtype=np.float32)
+            added = np.frombuffer(b"".join(vectors for _, _, vectors in found), np.int8).reshape(len(owners), -1)
+            self._matrix = np.concatenate([self._matrix.reshape(-1, added.shape[1]), added])
             self._owners = np.concatenate([self._owners, owners])
 
     def _embed(self, rows: Sequence[int], progress: Progress | None = None, deadline: float = math.inf) -> None:
@@ -116,7 +116,7 @@ class VectorIndex:
                 vectors = [
                     self.embedder.embed(text).vector for text in map(self.embedder.readable, texts) if text.strip()
                 ]
-                contents[digest] = (digest, len(vectors), np.array(vectors, np.float16).tobytes())
+                contents[digest] = (digest, len(vectors), packed(vectors))
             places.append((generation, row, digest))
         self._write(
             ("REPLACE INTO content VALUES (?, ?, ?)", list(contents.values())),
