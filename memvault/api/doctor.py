@@ -1,5 +1,7 @@
 """Check every link of the loop by trying it, and mend those that are safe to mend. No model is called."""
 
+import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from memvault.vault import Vault
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
+
+_PYTHON = Path(sys.executable).as_posix()
 
 
 class Check(NamedTuple):
@@ -167,7 +171,7 @@ def _server(project: "Project", agent: str) -> _Result:
         tools = trial.call_server(entry, _folder(project))
     except trial.TrialError as error:
         return _reinstall(project, agent, str(error))
-    if entry["command"] != Path(sys.executable).as_posix():
+    if entry["command"] != _PYTHON:
         result = _reinstall(project, agent, f"the agent runs another memvault, {entry['command']}", is_safe=False)
         return result._replace(state=WARNING)
     return _Result(OK, f"{plural(len(tools), 'tool')}; the handshake and a search worked")
@@ -225,7 +229,16 @@ def _git_hooks(vaults: list["Vault"]) -> _Result:
     if bare := [vault for vault in vaults if not git_hooks.installed(vault)]:
         detail = f"nothing scans your own commits to {' and '.join(vault.scope for vault in bare)}: run `memvault init`"
         return _Result(FAILED, detail, lambda: list(map(git_hooks.install, bare)))
+    if stale := [vault for vault in vaults if not _hooks_run_this_python(vault)]:
+        detail = "they run another memvault, and refuse your commits if that one is gone: run `memvault init`"
+        return _Result(WARNING, detail, lambda: list(map(git_hooks.install, stale)))
     return _Result(OK, "commits and pushes are scanned for secrets")
+
+
+def _hooks_run_this_python(vault: "Vault") -> bool:
+    folder = vault.path / vault.git.run("rev-parse", "--git-path", "hooks")
+    python = os.fsencode(shlex.quote(_PYTHON))
+    return any(python in hook.read_bytes() for hook in folder.glob("pre-commit*"))
 
 
 def _remotes(vaults: list["Vault"]) -> _Result:

@@ -117,3 +117,10 @@ def test_trouble_with_settings_vaults_and_files_is_named(check, project):
 
 def test_outside_a_project_it_says_to_run_init(checkout, cli):
     assert "run init" in cli("doctor", code=1).out
+
+
+def test_git_hooks_that_name_a_python_that_has_gone_are_mended(check, project):
+    hook = project.store.paths["team"] / ".git" / "hooks" / "pre-commit"
+    hook.write_text(hook.read_text().replace(sys.executable, "/gone/python"))
+    assert check(fix=True)["git hooks"].fixed
+    assert "/gone/python" not in hook.read_text()
