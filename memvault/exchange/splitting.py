@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from memvault.claude.blocks import Block, blocks
+from memvault.exchange.blocks import Block, blocks
 from memvault.memory.codec import TITLE_WIDTH
 from memvault.memory.record import Memory
 from memvault.text import count_tokens, has_cjk, one_line

@@ -8,7 +8,6 @@ import pytest
 from memvault.claude import layers, paths
 from memvault.claude.instructions import parse_instructions
 from memvault.claude.layers import find_layers, text_loaded_at_start
-from memvault.claude.statements import layer_statements
 from tests.support.client import Client
 
 # Each file holds a word that starts with ZZ, by which it is recognised in a request.
@@ -171,11 +170,9 @@ def test_a_rules_paths(front, expected):
     assert parse_instructions(f"---\n{front}\n---\nText").paths == expected
 
 
-def test_statements_have_the_files_own_line_numbers(root):
-    text = "---\na: b\n---\n# Shop\n<!-- x\ny -->\nWe use\npnpm.\n\n- Money is cents\n- 用 Postgres\n\n```\ncode\n```\n"
-    write(root, {"CLAUDE.md": text})
-    found = [(statement.line, statement.text) for statement in layer_statements(root)]
-    assert found == [(7, "We use pnpm."), (10, "Money is cents"), (11, "用 Postgres")]
+def test_text_keeps_the_files_own_line_numbers():
+    text = parse_instructions("---\na: b\n---\n# Shop\n<!-- x\ny -->\nWe use pnpm.").text
+    assert text.split("\n") == ["", "", "", "# Shop", "", "", "We use pnpm."]
 
 
 def test_the_hooks_path_loads_no_heavy_package(root):

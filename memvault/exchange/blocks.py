@@ -1,4 +1,4 @@
-"""A Markdown document as a flat run of blocks, each with its line and the headings above it."""
+"""A Markdown document as a flat run of blocks, each with the headings above it."""
 
 import textwrap
 from collections.abc import Iterator
@@ -17,7 +17,6 @@ class Block(NamedTuple):
     """A paragraph, list, table or the like, as typed. A list's `items` have lost their bullets."""
 
     kind: str  # markdown-it's name: paragraph, bullet_list, ordered_list, fence, table...
-    line: int
     text: str
     headings: tuple[tuple[int, str], ...]  # level and words, outermost first
     items: tuple["Block", ...] = ()
@@ -42,7 +41,7 @@ def blocks(text: str) -> Iterator[Block]:
 
 def _block(node: SyntaxTreeNode, lines: list[str], headings: tuple[tuple[int, str], ...]) -> Block:
     start, end = node.map or (0, 0)
-    return Block(node.type, start + 1, "\n".join(line.rstrip() for line in lines[start:end]).rstrip(), headings)
+    return Block(node.type, "\n".join(line.rstrip() for line in lines[start:end]).rstrip(), headings)
 
 
 def _item(node: SyntaxTreeNode, lines: list[str], headings: tuple[tuple[int, str], ...]) -> Block:
