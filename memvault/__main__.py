@@ -1,10 +1,13 @@
 """The `memvault` command. Hooks are told apart here, before anything slow is imported."""
 
+import os
 import sys
 
 
 def main() -> None:
     """Run the command in `sys.argv`."""
+    if sys.getfilesystemencoding() == "ascii":  # Python's UTF-8 mode was switched off, and Chinese names would fail
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "memvault", *sys.argv[1:]])
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         from memvault.hook.client import run
 

@@ -203,14 +203,11 @@ class Project(Features):
 
     def forget(self, *ids: str, by_agent: bool = False) -> "Forgotten":
         """Delete memories, and keep capture from saving them again. Git's history keeps their text."""
-        from memvault.keep import changes, forgotten
+        from memvault.keep import changes
 
         with self.store.steady():
             memories = {memory.id: memory for memory in map(self.get, ids)}
-        result = changes.forget(self.store, list(memories.values()), self.origin, by_agent=by_agent)
-        for memory in memories.values():
-            forgotten.Forgotten(self.store).note(memory)
-        return result
+        return changes.forget(self.store, list(memories.values()), self.origin, by_agent=by_agent)
 
     def problems(self) -> list["Problem"]:
         """Files that are skipped, partly ignored, or share an id."""

@@ -65,8 +65,7 @@ def add(project: Project, text: tuple[str, ...], as_json: bool, **keys: Any) -> 
     project.store.vault(keys["scope"] or "team")  # fail before anything is typed
     piped = text == ("-",) or not (text or common.is_interactive())
     body = sys.stdin.read(MAX_BYTES + 1) if piped else " ".join(text)
-    has_editor = common.is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    if not (text or body or keys["title"]) and has_editor:
+    if not (text or body or keys["title"]) and _has_editor():
         saved = _until_saved(project, "", lambda typed: project.remember(typed, **_given(keys)))
     else:
         saved = project.remember(body, **_given(keys))
@@ -79,6 +78,11 @@ def add(project: Project, text: tuple[str, ...], as_json: bool, **keys: Any) -> 
         say(f"Similar: {other.id}  {other.title}")
     if saved.similar and saved.outcome == "new":
         say(f"If this replaces one of them: memvault edit {saved.memory.id} --supersedes ID")
+
+
+def _has_editor() -> bool:
+    """Without a terminal, the system's default editor would wait for ever."""
+    return common.is_interactive() or bool(os.environ.get("VISUAL") or os.environ.get("EDITOR"))
 
 
 def _until_saved(project: Project, text: str, save: Callable[[str], Result]) -> Result:
@@ -154,6 +158,8 @@ def edit(project: Project, id: str, as_json: bool, redact: bool, **keys: Any) ->
     """
     if given := _given(keys):
         memory = project.update(id, redact=redact, **given)
+    elif not _has_editor():
+        raise InvalidInputError("there is no terminal for an editor: say what to change, as with --text or --tag")
     else:
         old = project.file_text(id)
         memory = _until_saved(project, old, lambda typed: project.rewrite(id, old, typed, redact=redact))

@@ -1,6 +1,7 @@
 """From a file's text to a memory, and back."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Mapping
 from typing import Any
@@ -143,7 +144,8 @@ def title_from(body: str) -> str:
 
 def file_name(memory: Memory) -> str:
     """Where a new memory is written within its vault."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", memory.title).lower())
+    letters = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII  # names must suit every clone
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", memory.title).lower(), letters)
     slug = one_line(" ".join(words), 48).removesuffix("…").replace(" ", "-")
     return f"{FOLDER}/{memory.type}/{slug or 'note'}-{memory.id}.md"
 

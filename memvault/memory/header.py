@@ -101,7 +101,7 @@ class Header:
 
 def split(text: str) -> tuple[Header, str]:
     """A file's header, empty if it has none, and its body. Raises InvalidInputError if the header is broken."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     opening = text.lstrip()
     if not opening.startswith("---") or not _handler().detect(opening):
         return Header(), trim(text)

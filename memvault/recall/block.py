@@ -42,13 +42,19 @@ def label(memory: Memory) -> str:
 def forms(memory: Memory) -> list[str]:
     """The ways to show a memory, from one line to all of it."""
     start = f"- {label(memory)} "
-    text = inert(memory.text[: 4 * _MOST_UNITS])
+    text = inert(_without_repeated_goal(memory)[: 4 * _MOST_UNITS])
     whole = start + "\n  ".join(line.rstrip() for line in text.splitlines() if line.strip())
     gist = text if memory.title.endswith("…") else inert(memory.title)
     line = f"{start}{one_line(gist, _LINE_WIDTH).removesuffix('…')} …"
     middle = f"{line}\n  {ending} …" if memory.type == "summary" and (ending := _where_it_stands(text)) else whole
     shorter = [form for form in dict.fromkeys((line, middle)) if count_tokens(form) + 2 < count_tokens(whole)]
     return [*shorter, whole]
+
+
+def _without_repeated_goal(memory: Memory) -> str:
+    """A hand-off's title is "Hand-off: " and the goal with which its body opens."""
+    goal = re.split(": |：", memory.title, maxsplit=1)[-1].removesuffix("…")
+    return memory.body if memory.type == "summary" and goal in memory.body[:200] else memory.text
 
 
 def _where_it_stands(handoff: str) -> str:

@@ -7,9 +7,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from memvault import config, log
+from memvault.api.project import Project
 from memvault.hook import address
 from memvault.server.hooks import answering_hooks
 from memvault.server.warm import WarmProject
+from memvault.store import Store
 
 
 def serve(name: str | None = None) -> None:
@@ -39,5 +41,10 @@ def _warm_up(warm: WarmProject) -> None:
         with warm.use(patient=False) as project:
             if project.store.paths["global"].is_dir():
                 project.store.searcher.warm()
+            store = project.store
+            has_citations = store.record and store.checkout and store.catalogue.targets("cite")
+        if has_citations:  # hooks can't afford to look for code that moved to another file, and go by what this finds
+            with Project(Store(store.home, store.record, store.checkout)) as apart:
+                apart.upkeep.verify()
     except Exception as error:
         log.failure(warm.home, "the server couldn't load the index", error)

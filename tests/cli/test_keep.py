@@ -44,6 +44,7 @@ def test_a_secret_is_refused_by_rule_or_masked(cli):
 
 def test_edit_by_options_and_in_the_editor(cli, tmp_path):
     id = cli.json("add", "Runs nightly", "--pin")["id"]
+    assert "no terminal" in cli("edit", id, code=1).err
     assert cli.json("edit", id, "--unpin", "--priority", "0", "--tag", "cron")["pinned"] is False
     assert cli.json("edit", id, env=editor(tmp_path, 'sed -i s/nightly/weekly/ "$1"'))["body"] == "Runs weekly"
 

@@ -150,7 +150,9 @@ def test_a_deleted_current_folder(cli, refunds, tmp_path):
     one_line_error(cli("list", under=gone, code=None), "folder")
 
 
-def test_an_ascii_locale(cli, refunds):
+@pytest.mark.parametrize("python", [(), (sys.executable, "-X", "utf8=0", "-m", "memvault")])
+def test_an_ascii_locale(cli, refunds, monkeypatch, python):
+    monkeypatch.setattr(files, "COMMAND", python or files.COMMAND)
     plain = {"LANG": "C", "LC_ALL": "C"}
     id = cli.json("add", "退款在三天内重试", env=plain)["id"]
     assert "退款" in cli("search", "退款", env=plain).out

@@ -42,6 +42,7 @@ def test_scalars_stay_strings():
         "\ufeff---\r\ntitle: Café\r\ntype: decision\r\n---\r\nBody.\r\n",
         "\n\n---  \nTitle: Café  \nTYPE: Decision # settled\n--- \n\nBody.",
         "---\n  title: Café\n  type: decision\n---\nBody.",
+        "---\rtitle: Café\rtype: decision\r---\rBody.\r",
         "---\ntitle:Café\ntype：decision\n---\nBody.",
         "---\ntitle: >\n  Café\n'type': \"decision\"\ntags:\n---\nBody.",
         "---\ntype: decisions\n---\n# Café #\n\nBody.",
