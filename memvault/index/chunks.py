@@ -11,7 +11,7 @@ VERSION = 2  # raise it when a memory's chunks change
 _CHUNK_TOKENS = 150
 _MOST_CHUNKS = 64  # the rest of a longer memory is found by keywords alone
 _HEADING_CHARACTERS = 200
-_SENTENCE = r"(?s).{1,400}?(?:[.!?]\s+|[。！？；]|\n+|$)|.{1,300}\s|.{1,150}"
+_SENTENCE = r"(?s)(?:[ -~]{1,400}?|.{1,150}?)(?:[.!?]\s+|[。！？；]|\n+|$)|.{1,150}\s|.{1,150}"
 
 
 def chunks(memory: Memory) -> list[str]:

@@ -16,7 +16,7 @@ _DAYS_AGO = {
     "last week": range(1, 14),
     "上周": range(1, 14),
 }
-_NUMERIC = r"(?<![\d.-])(?P<year>20\d\d)[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?(?!\d)"
+_NUMERIC = r"(?<![\da-z.-])(?P<year>20\d\d)[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?(?!\d)"
 _CHINESE = r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号])?"
 _ENGLISH = (
     r"\b(?:(?P<lead>in|during|since|of) |(?P<early>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"

@@ -1,10 +1,8 @@
 """Turn text into vectors with a local ONNX model."""
 
-import ctypes
 import os
 import re
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -14,6 +12,7 @@ from numpy.typing import NDArray
 from memvault import files
 from memvault.errors import InvalidInputError
 from memvault.index import models
+from memvault.text import has_cjk
 
 Vector = NDArray[np.float32]
 
@@ -21,14 +20,18 @@ _MOST_TOKENS = 256
 _NOT_LATIN = r"[^\W\d_a-zA-Z\xaa-\u024f\u1e00-\u1eff]"
 _MOST_UNREAD = 0.3  # the share of a text's words that an English model may skip
 _CHINESE_SAMPLE = "数据库的迁移脚本需要测试"
+# Models rate unrelated texts as a little alike, and Chinese ones more so. These measure by how much.
 _UNRELATED = (
-    "Invoices are rounded to whole cents.",
-    "Which port does the server listen on?",
-    "She painted the lake at sunrise.",
-    "Use four spaces for indentation.",
-    "The train to the coast was late.",
-    "How do I reset a forgotten password?",
+    ("Invoices are rounded to whole cents.", "发票金额精确到分。"),
+    ("Which port does the server listen on?", "服务器监听哪个端口？"),
+    ("She painted the lake at sunrise.", "她在日出时画了那片湖。"),
+    ("Use four spaces for indentation.", "缩进使用四个空格。"),
+    ("The train to the coast was late.", "去海边的火车晚点了。"),
+    ("How do I reset a forgotten password?", "忘记密码后如何重置？"),
 )
+# Small multilingual models are vaguer than English ones: their similarities scatter more, and rank less well.
+_MULTILINGUAL_MARGIN = 0.08
+_MULTILINGUAL_TRUST = 0.5
 
 
 class Embedding(NamedTuple):
@@ -58,8 +61,11 @@ class Embedder(Protocol):
         """Changes whenever the vectors would."""
 
     @property
-    def baseline(self) -> float:
-        """The cosine of two unrelated texts."""
+    def trust(self) -> float:
+        """How much its similarities count beside keywords when hits are ranked, up to 1."""
+
+    def baseline(self, text: str) -> float:
+        """The cosine of this text with an unrelated one."""
 
     def readable(self, text: str) -> str:
         """The text with spaces for what the model can't read; empty if that is too little to stand for it."""
@@ -89,14 +95,20 @@ class OnnxEmbedder:
             self._tokenizer.enable_truncation(_MOST_TOKENS)
             self._inputs = [described.name for described in self._session.get_inputs()]
             self._first_token_only = files.read_json(folder / models.POOLING).get("pooling_mode_cls_token", False)
-            vectors = np.array([self.embed(text).vector for text in _UNRELATED])
+            self._multilingual = self._reads_chinese()
+            self._baselines = [
+                self._measure_baseline(texts) for texts in list(zip(*_UNRELATED, strict=True))[: 1 + self._multilingual]
+            ]
         except Exception:  # both libraries raise plain exceptions
             raise InvalidInputError(
                 f"the model in {folder} can't be run: delete or replace it, then run `memvault reindex`"
             ) from None
-        _return_freed_memory()
-        self.baseline = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
-        self.name = f"{folder.name} {file.stat().st_size} {self.baseline:.4f}"
+        self.trust = _MULTILINGUAL_TRUST if self._multilingual else 1.0
+        self.name = f"{folder.name} {file.stat().st_size} {self._baselines[0]:.3f}"
+
+    def baseline(self, text: str) -> float:
+        """Measured when the model is loaded, so that one threshold suits any model."""
+        return self._baselines[-1 if has_cjk(text) else 0]
 
     def readable(self, text: str) -> str:
         """An English model rates any two Chinese texts as alike, so it gets only text that is mostly in its script."""
@@ -119,15 +131,13 @@ class OnnxEmbedder:
         weights[1:] = not self._first_token_only
         return Embedding(by_token, np.array(encoding.offsets), weights)
 
-    @cached_property
-    def _multilingual(self) -> bool:
+    def _measure_baseline(self, texts: Sequence[str]) -> float:
+        vectors = np.array([self.embed(text).vector for text in texts])
+        mean = float((vectors @ vectors.T)[np.triu_indices(len(texts), 1)].mean())
+        return min(mean + _MULTILINGUAL_MARGIN * self._multilingual * (1 - mean), 0.99)
+
+    def _reads_chinese(self) -> bool:
         """A vocabulary without Chinese spells it in unknown tokens or in bytes."""
         ids = self._tokenizer.encode(_CHINESE_SAMPLE, add_special_tokens=False).ids
         spelt = self._tokenizer.decode(ids, skip_special_tokens=True).replace(" ", "")
         return bool(spelt == _CHINESE_SAMPLE) and len(ids) <= len(_CHINESE_SAMPLE) + 1
-
-
-def _return_freed_memory() -> None:
-    """Loading a model frees a copy of it, which glibc would keep for the life of the server."""
-    with suppress(AttributeError, OSError, TypeError):
-        ctypes.CDLL(None).malloc_trim(0)

@@ -20,7 +20,7 @@ _TAIL_ROWS = 40  # a longer tail is worth writing to disk
 _TAIL_TERMS = 10_000
 _HURRIED_ROWS = 250  # the most of a backlog, newest first, that a hook reads
 _HURRIED_TERMS = 30_000
-_CACHED_POSTINGS = 100_000
+_CACHED_POSTINGS = 70_000
 _COMPLETIONS = 8
 
 

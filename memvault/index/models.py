@@ -63,7 +63,9 @@ def download(name: str, home: Path, progress: Progress | None = None) -> Path:
             return ready
         partial = target.with_name(f"{target.name}.partial")  # kept after a failure, so that a new try resumes
         source = _own_folder(name) or _fetch(name, partial, progress)
-        if not onnx_file(source):
+        if not source.is_dir():
+            raise InvalidInputError(f"embeddings.model is {name}, but there is no such folder: correct the setting")
+        if not (onnx_file(source) and (source / TOKENIZER).is_file()):
             _convert(name, source, partial)
         (partial / _CHECKPOINT).unlink(missing_ok=True)
         for leftover in (partial / ".cache", target):
@@ -110,11 +112,11 @@ def _fetch(name: str, folder: Path, progress: Progress | None) -> Path:
 
 def _reporter(file: str, progress: Progress | None) -> Any:
     """A progress bar for the hub's client that draws nothing."""
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
-    class Reporter(tqdm):  # type: ignore[misc]
+    class Reporter(tqdm):
         def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
-            super().__init__(total=total, initial=initial, disable=True)
+            super().__init__(total=total, initial=initial, disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
@@ -129,12 +131,18 @@ def _convert(name: str, source: Path, target: Path) -> None:
     if config.get("model_type") != "bert" or not all((source / file).is_file() for file in (_CHECKPOINT, TOKENIZER)):
         raise _unusable(name)
     _require_converter(name)
+    from safetensors import SafetensorError
+
     from memvault.index import bert
 
     for file in (TOKENIZER, POOLING):
         if (source / file).is_file():
             files.write_atomic(target / file, (source / file).read_bytes())
-    files.write_atomic(target / "model.onnx", bert.convert(source / _CHECKPOINT, config))
+    try:
+        model = bert.convert(source / _CHECKPOINT, config)
+    except (KeyError, SafetensorError):
+        raise _unusable(name) from None
+    files.write_atomic(target / "model.onnx", model)
 
 
 def _require_converter(name: str) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memvault.index.matching import Match
-from memvault.index.terms import is_unspaced, normalise, token_terms, tokens
+from memvault.index.terms import is_unspaced, normalise, token_terms, tokens, unspaced_spans
 from memvault.memory.record import Memory
 from memvault.text import one_line, printable
 
@@ -110,10 +110,9 @@ class Locator:
         return found
 
     def _chinese_mentions(self, run: str, offset: int) -> Iterator[Mention]:
-        for start in range(len(run)):
-            for end in range(start + 1, min(start + 2, len(run)) + 1):
-                for clue, weight in self._clues.get(run[start:end], ()):
-                    yield Mention(offset + start, offset + end, clue, weight)
+        for start, end in unspaced_spans(run):
+            for clue, weight in self._clues.get(run[start:end], ()):
+                yield Mention(offset + start, offset + end, clue, weight)
 
 
 def _best_window(mentions: Sequence[Mention], width: int) -> Sequence[Mention]:

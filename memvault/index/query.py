@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memvault.index.glossary import other_names
-from memvault.index.terms import is_unspaced, normalise, token_terms, tokens
+from memvault.index.terms import is_unspaced, normalise, token_terms, tokens, unspaced_spans
 from memvault.index.vocabulary import CHINESE_PARTICLES, CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS, THIS_PROJECT
 
 MAX_CHARACTERS = 4000  # the rest of a longer query is ignored
@@ -13,6 +13,7 @@ MAX_TERMS = 128
 
 _PART_WEIGHT = 0.5  # "user" in getUserById
 _PARTICLE_PAIR_WEIGHT = 0.5
+_LONGEST_KNOWN_WORD = 4
 _STOPWORDS = frozenset(ENGLISH_STOPWORDS.split())
 _CHINESE_STOPS = "|".join(sorted(CHINESE_STOP_PHRASES.split(), key=len, reverse=True))
 
@@ -66,18 +67,18 @@ def _is_stopword(word: str) -> bool:
 
 
 def _chinese_words(run: str, offset: int) -> Iterator[Word]:
+    """Characters and pairs. In a word from the glossary, the pairs take the weight of the characters too."""
     known = [
         (start, start + length, names)
-        for start in range(len(run))
-        for length in range(2, min(4, len(run) - start) + 1)
+        for length in range(_LONGEST_KNOWN_WORD, 1, -1)
+        for start in range(len(run) - length + 1)
         if (names := other_names(run[start : start + length]))
     ]
-    for start in range(len(run)):
-        for end in range(start + 1, min(start + 2, len(run)) + 1):
-            term = run[start:end]
-            has_particle = any(character in CHINESE_PARTICLES for character in term)
-            if has_particle and len(term) == 1:
-                continue
-            weight = _PARTICLE_PAIR_WEIGHT if has_particle else 1
-            names = next((names for first, last, names in known if first <= start and end <= last), ())
-            yield Word(term, weight, offset + start, offset + end, names)
+    for start, end in unspaced_spans(run):
+        term, place = run[start:end], (offset + start, offset + end)
+        word = next((word for word in known if word[0] <= start and end <= word[1]), None)
+        has_particle = any(character in CHINESE_PARTICLES for character in term)
+        if word and len(term) == 2:
+            yield Word(term, 2 + 1 / (word[1] - word[0] - 1), *place, word[2])
+        elif not word and (len(term) == 2 or not has_particle):
+            yield Word(term, _PARTICLE_PAIR_WEIGHT if has_particle else 1, *place)

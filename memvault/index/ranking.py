@@ -99,7 +99,7 @@ class Evidence:
         # Where no memory has most of the words, those that it does have say more.
         self._keyword_share = KEYWORD_SHARE / math.sqrt(max(scores[rows[0]], 0.25)) if rows else 0.0
         if similarities:
-            rows += similarities.nearest(allowed, count * 3, LEAST_SIMILARITY)
+            rows += similarities.nearest(allowed, count * 3, LEAST_SIMILARITY * similarities.trust)
         self._bm25 = match.rescored(rows)
         fused = {row: self._fuse(row, self._bm25[row], match.coverage(row)) for row in rows}
         self.rows = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # judged without loading them
@@ -156,7 +156,7 @@ class Evidence:
             return keywords
         similarity = self._similarities.of(row)
         meaning = SIMILARITY_PER_COVERAGE * coverage if similarity is None else max(similarity, 0)
-        return self._keyword_share * keywords + meaning
+        return self._keyword_share * keywords + self._similarities.trust * meaning
 
     def _near_words(self, row: int) -> float:
         near = zip(self.match.clues, self._similarities.of_words(row), strict=True) if self._similarities else ()

@@ -44,6 +44,11 @@ def is_unspaced(token: str) -> bool:
     return "\u3041" <= first <= "\u9fff" or "\uac00" <= first <= "\ud7a3" or "\U00020000" <= first <= "\U0003134f"
 
 
+def unspaced_spans(run: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each character and each pair in a run of Chinese, in reading order."""
+    return ((start, end) for start in range(len(run)) for end in (start + 1, start + 2) if end <= len(run))
+
+
 def token_terms(token: str) -> tuple[str, ...]:
     """The terms of one token. For a word, identifier or path, the first stands for the whole of it."""
     if is_unspaced(token):

@@ -70,7 +70,7 @@ class VectorIndex:
         if not readable.strip() or not len(self._owners):
             return None
         table = Table(self._matrix, self._owners, self._spans)
-        return Similarities(table, self.embedder.embed(readable), words, self.embedder.baseline)
+        return Similarities(table, self.embedder, readable, words)
 
     def close(self) -> None:
         """Let go of the file."""
@@ -106,7 +106,9 @@ class VectorIndex:
                 progress("vectors", min(start + _BATCH, len(rows)), len(rows))
 
     def _embed_batch(self, rows: Sequence[int], deadline: float) -> None:
-        generation, contents, places = self._catalogue.generation, {}, []
+        generation = self._catalogue.generation
+        contents: dict[bytes, tuple[bytes, int, bytes]] = {}
+        places: list[tuple[str, int, bytes]] = []
         for row, memory in reversed(self._catalogue.load(rows).items()):
             if places and time.monotonic() > deadline:
                 break

@@ -60,7 +60,7 @@ understand wait want way weird well whatever whole wonder worry worse wow wrong 
 明天 之前 之后 上面 下面 前面 后面 原来 情况 东西 事情 办法 意见 建议 想法 效果 正确 清楚 理解 告诉 回答
 办 换 并
 """
-# Everyday chores. They count in a real question ("how do I run the tests?") but not alone in an order ("run the tests").
+# Everyday chores. They count in a question ("how do I run the tests?") but not alone in an order ("run the tests").
 CHORES = """
 accept add address adjust amend analyse analyze apply approach attempt break bug call cancel check clean close code
 comment commit create delete describe detail diff do double edit elaborate error example execute expand explain file
