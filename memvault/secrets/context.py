@@ -88,9 +88,41 @@ _COMMANDS = (
     _command("sshpass mongo login", "-p ?"),
     _command("redis-cli", "-a "),
     _command("openssl", "-pass[a-z]{0,4} pass:"),
+    _command("ldap -generic-password", "-w "),
+    _command("zip", "-P "),
     _command("sqlcmd", "-P ?"),
     _command("curl", r"""(?:-u|--user) ?["']?[\w.@-]{0,60}:"""),
     _certain_password(rf"identified (?:with \w{{1,30}} )?by (?!`){QUOTED}", "identified"),
+)
+
+# Commands that take a secret on standard input, and those that store one.
+_READS_A_SECRET = (
+    r"(?:sudo(?: -\w+(?: \w+)??)*? (?-i:-[a-z]*S|--stdin)|(?:sudo )?(?:chpasswd|passwd|kinit|su|cryptsetup)"
+    r"|[^\n|;&<]{0,120}?(?:--password-stdin|--with-token|--passphrase-fd|secrets? (?:set|put|create|versions add)"
+    r"|env add))\b"
+)
+_STORES_A_SECRET = r"secrets?(?:manager)? (?:set|put|create|update|add|generic)[^\n|;&]{0,160}?"
+_TYPED = rf"(?:{PHRASE}|{VALUE})"
+
+_HANDED_OVER = tuple(
+    _certain_password(pattern, triggers, "command-password", reach)
+    for triggers, pattern, reach in (
+        (
+            "echo+ printf+",
+            rf"""\w+ (?:-[ne]{{1,2}} |["']?%s(?:\\n)?["']? )?{_TYPED}(?:\\n["'])? ?\| ?{_READS_A_SECRET}""",
+            0,
+        ),
+        ("<<<", rf"(?:(?<=[\s`])|^)(?=[a-z]){_READS_A_SECRET}[^\n|;&<]{{0,80}}<<< ?{_TYPED}", 160),
+        ("secret", rf"{_STORES_A_SECRET}\s(?:--body|-b|--value|--secret-string)[ =]{_TYPED}", 0),
+        (
+            "--from-literal",
+            rf"--from-literal[ =]{OPEN}?(?![\w.-]{{0,20}}(?:user|name|host|port|url|env))[\w.-]{{1,60}}={_TYPED}",
+            0,
+        ),
+        ("secret", rf"secrets set (?:[^\n|;&]{{0,160}}? )?(?-i:[A-Z][A-Z0-9_]{{1,60}})={_TYPED}", 0),
+        ("secret", rf"(?:(?<=user-)secrets set|(?<=set --)secret) [^\s-]\S{{0,80}} {_TYPED}", 0),
+        ("htpasswd", rf"htpasswd -[a-mo-z]{{0,3}}b[a-mo-z]{{0,3}} \S{{1,200}} \S{{1,60}} {_TYPED}", 0),
+    )
 )
 
 _PASSWORDS_IN_CODE = (
@@ -142,7 +174,16 @@ _KEYS = (
     _rule("api-key", _ZH_KEY_WORDS, rf"{_either(_ZH_KEY_WORDS)}{ZH_STATED}{VALUE}", values.is_key),
 )
 
-CONTEXT_RULES = (*_PRIVATE_KEYS, *_ADDRESSES, *_HEADERS, *_COMMANDS, *_PASSWORDS_IN_CODE, *_PASSWORDS_IN_PROSE, *_KEYS)
+CONTEXT_RULES = (
+    *_PRIVATE_KEYS,
+    *_ADDRESSES,
+    *_HEADERS,
+    *_COMMANDS,
+    *_HANDED_OVER,
+    *_PASSWORDS_IN_CODE,
+    *_PASSWORDS_IN_PROSE,
+    *_KEYS,
+)
 
 # Their triggers keep their case, since in lower case they are part of too many words.
 ABBREVIATION_RULES = (

@@ -55,7 +55,7 @@ class RuleSet:
 
     def spans(self, text: str, lowered: str, excerpt: str) -> Iterator[Span]:
         """Every match in `text` of the rules that have a trigger in `excerpt`, a part of `lowered`."""
-        for trigger in filter(excerpt.__contains__, self._by_trigger):
+        for trigger in filter(excerpt.__contains__, self._by_trigger) if excerpt else ():
             places = list(positions(lowered, trigger))
             for rule in self._by_trigger[trigger] if places else ():
                 yield from _matches(rule, text, places)

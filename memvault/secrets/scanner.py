@@ -11,7 +11,7 @@ from memvault.secrets.personal import PERSONAL_RULES
 from memvault.secrets.rule import RuleSet, Span, compiled
 from memvault.secrets.vendors import VENDOR_RULES
 
-RULES_VERSION = 3
+RULES_VERSION = 4
 """Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
 
 TERM_RULE = "privacy-term"

@@ -34,6 +34,25 @@ PRIVATE-TOKEN: {k}
 Cookie: theme=dark; sessionid={h}
 curl -u deploy:{w} https://ci.corp.test
 sshpass -p '{p}' ssh root@box
+echo {w} | sudo -S apt update
+echo "{p}" | sudo -k -S systemctl restart app
+printf '%s\\n' '{p}' | sudo -u root -S id
+sudo -S make install <<< "{w}"
+echo -n {h} | docker login -u bot --password-stdin
+echo {k} | gh auth login --with-token
+echo 'deploy:{w}' | sudo chpasswd
+echo {w}|npx wrangler secret put DB
+gh secret set DEPLOY --body {w}
+gh secret set DEPLOY -R org/app -b "{h}"
+az keyvault secret set --vault-name kv --name db --value '{p}'
+aws secretsmanager create-secret --name db --secret-string {w}
+kubectl create secret generic db --from-literal=db={w}
+fly secrets set -a shop SIGNING={w}
+dotnet user-secrets set Db:Main {w}
+pulumi config set --secret db {w}
+htpasswd -bc .htpasswd deploy {w}
+ldapsearch -x -D cn=admin -w {w}
+unzip -P {w} backup.zip
 redis-cli -h cache -a {w} ping
 docker login -u bot -p {k} registry.corp.test
 deploy --password {w} --verbose
@@ -182,6 +201,14 @@ key: ubuntu-22.04-node20-pnpm9
 All 128 tests pass: 100% coverage.
 The second pass is O(n2) in the worst case.
 mysql -u root -p app_db
+echo "$PASSWORD" | sudo -S apt update
+echo vm.swappiness=10 | sudo tee -a /etc/sysctl.conf
+echo performance1 | sudo -s tee governor
+echo release2024 | sum
+gh secret set DEPLOY --body "$DEPLOY_KEY"
+gh secret set DEPLOY < key.pem
+gh pr create --body release2024
+kubectl create secret generic db --from-literal=username=deploy01
 mysql --port=3306 -P3306
 docker login -p "$REGISTRY_PASSWORD"
 curl -u user:password https://api.corp.test
