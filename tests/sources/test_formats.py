@@ -200,12 +200,29 @@ def test_an_empty_file_holds_nothing(content):
         (zipped(users="[]"), "no conversations.json"),
         (zipped(conversations="[]")[:40], "damaged"),
         ("x" * 2000, "longer than"),
+        (Transcript().user("hi").assistant("Hello.").to_bytes().replace(b"\n", b"\r"), "carriage return"),
     ],
 )
 def test_unusable_input_is_refused_with_its_cause(content, cause, monkeypatch):
     monkeypatch.setattr(plain, "TEXT_LIMIT", 1000)
     with pytest.raises(InvalidInputError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("dress", [str.upper, str.title, " {} ".format])
+def test_a_speaker_is_known_in_any_case_and_spacing(dress):
+    export = claude_ai()
+    for message in export["chat_messages"]:
+        message["sender"] = dress(message["sender"])
+    assert said(json.dumps([export])) == said(json.dumps([claude_ai()])) != []
+    assert len(turns_of(json.dumps([{"role": dress("user"), "content": ASKED}]))) == 1
+
+
+def test_half_a_character_does_not_cost_its_line():
+    line = Transcript().user("Ship it HALF").to_bytes()
+    for half in (b"\\ud83d", b"\xf0\x9f"):
+        (turn,) = turns_of(line.replace(b"HALF", half))
+        assert turn.text.startswith("Ship it")
 
 
 def places(value):

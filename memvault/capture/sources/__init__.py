@@ -18,6 +18,7 @@ from memvault.secrets import Scanner
 __all__ = ["read_file", "read_stream"]
 
 _READERS: tuple[type[Reader], ...] = (Gemini, Codex, ClaudeAi, ChatGpt, ClaudeCode, Messages)
+_BUFFER = 1 << 18
 _OVERLAP = 1 << 16  # bytes before the offset that are parsed again, for tool calls still waiting on their results
 _EXPECTED = "give a Claude Code, Codex or Gemini CLI transcript, a claude.ai or ChatGPT export, or UTF-8 text"
 
@@ -25,7 +26,7 @@ _EXPECTED = "give a Claude Code, Codex or Gemini CLI transcript, a claude.ai or 
 def read_file(path: Path, scanner: Scanner, offset: int = 0) -> Reading:
     """The dialogue in a file, or what was appended after `offset`. An offset that no longer fits it counts as 0."""
     try:
-        with path.open("rb") as stream:
+        with path.open("rb", buffering=_BUFFER) as stream:
             return _read(stream, scanner, offset if offset and _ends_a_line(stream, offset) else 0)
     except OSError as error:
         raise InvalidInputError(f"can't read {path}: {error.strerror}") from None

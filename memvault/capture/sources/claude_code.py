@@ -111,10 +111,12 @@ class ClaudeCode(Reader):
         message = child(record, "message")
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
-        self.out.say("reply", prose(message.get("content")))
-        for block in children(message, "content"):
-            if block.get("type") == "tool_use":
-                self._call(string(block, "id"), string(block, "name"), child(block, "input"))
+        content = message.get("content")
+        calls = [block for block in children(message, "content") if block.get("type") == "tool_use"]
+        if not calls or len(calls) < len(content or ()):
+            self.out.say("reply", prose(content))
+        for call in calls:
+            self._call(string(call, "id"), string(call, "name"), child(call, "input"))
 
     def _call(self, call: str, tool: str, arguments: Record) -> None:
         target = string(arguments, "file_path") or string(arguments, "notebook_path") or string(arguments, "command")

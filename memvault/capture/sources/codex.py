@@ -3,7 +3,7 @@
 import re
 
 from memvault.capture.sources.collector import Collector, Place, Reader
-from memvault.capture.sources.fields import child, children, digest, open_items, prose, string, texts
+from memvault.capture.sources.fields import child, children, digest, keyword, open_items, prose, string, texts
 from memvault.capture.sources.markup import without_client_notes
 from memvault.capture.sources.streams import Record, parse
 
@@ -66,7 +66,7 @@ class Codex(Reader):
             self._output(string(item, "call_id"), prose(item.get("output")))
 
     def _message(self, item: Record) -> None:
-        role = string(item, "role")
+        role = keyword(item, "role")
         text = prose(item.get("content"))
         # A fork rewrites timestamps but keeps turn ids.
         moment = self._turn or f"{self.out.place.time} {self.out.place.line}"

@@ -69,7 +69,7 @@ class Collector:
             text = mark_pastes(text)
         elif kind != "task":
             text = self._echoes.remove(text)
-        self.say_cleaned(kind, text, one_line(self.clean(about), _ERROR_LENGTH), part)
+        self.say_cleaned(kind, text, about and one_line(self.clean(about), _ERROR_LENGTH), part)
 
     def say_cleaned(self, kind: Kind, text: str, about: str = "", part: str = "") -> None:
         """Add a message that has been through `clean`."""
@@ -84,7 +84,7 @@ class Collector:
         turns = self._turns.get(conversation, {})
         if outdated := turns.pop(self._todo_turns.get(conversation, ""), None):
             self._attach(outdated.files, outdated.errors)
-        text = "\n".join(filter(None, (one_line(self.clean(item), _ERROR_LENGTH) for item in items)))
+        text = "\n".join(filter(None, (one_line(self._label(item), _ERROR_LENGTH) for item in items)))
         self._todo_turns[conversation] = self._add("todos", _limit(text), part="todos").id
 
     def changed(self, path: str) -> None:
@@ -112,7 +112,8 @@ class Collector:
         """Note the recalled and the private spans in a text, to drop them where they are repeated."""
         for block in inside(text, "memvault"):
             self.recalled(block)
-        if from_person:
+        if from_person and "<private" in text:
+            self._labels.clear()  # they were cleaned before this span was known
             spans = (span.strip() for span in inside(text, "private"))
             self._private.update(span for span in spans if len(span) >= _SHORTEST_PRIVATE)
 
@@ -174,7 +175,7 @@ class Collector:
             )
 
     def _label(self, text: str) -> str:
-        """A path, branch or title, cleaned once however often it recurs."""
+        """A path, branch, title or task, cleaned once however often it recurs."""
         if text not in self._labels:
             self._labels[text] = self.clean(text).replace("\n", " ")[:1000]
         return self._labels[text]

@@ -4,7 +4,7 @@ import re
 
 from memvault.capture.dialogue import Kind
 from memvault.capture.sources.collector import Collector, Place, Reader
-from memvault.capture.sources.fields import child, children, digest, prose, string
+from memvault.capture.sources.fields import child, children, digest, keyword, prose, string
 from memvault.capture.sources.markup import without
 from memvault.capture.sources.streams import Record
 
@@ -30,7 +30,7 @@ class ClaudeAi(Reader):
             time = message.get("created_at") or record.get("created_at")
             self.out.place = Place("claude.ai", conversation, string(message, "uuid"), position, time)
             self.out.name(string(record, "name"))
-            if kind := _KINDS.get(string(message, "sender")):
+            if kind := _kind(message, "sender"):
                 text = prose(message.get("content") or message.get("text"))
                 self.out.say(kind, without(text, "antThinking", "antArtifact"))
 
@@ -54,7 +54,7 @@ class ChatGpt(Reader):
             time = message.get("create_time") or time
             self.out.place = Place("chatgpt", conversation, string(message, "id"), position, time)
             self.out.name(string(record, "title"))
-            kind = _KINDS.get(string(child(message, "author"), "role"))
+            kind = _kind(child(message, "author"), "role")
             if kind and _is_shown(message):
                 self.out.say(kind, _CITATION.sub("", prose(child(message, "content").get("parts"))))
 
@@ -76,12 +76,17 @@ class Messages(Reader):
         if messages:
             self._chain = self._conversation = ""
         for position, message in enumerate(messages or [record], 1 if messages else line):
-            if kind := _KINDS.get(string(message, "role").lower()):
+            if kind := _kind(message, "role"):
                 text = prose(message.get("content"))
                 self._chain = digest(self._chain, kind, text)
                 self._conversation = self._conversation or self._chain
                 self.out.place = Place("text", self._conversation, self._chain, position, message.get("timestamp"))
                 self.out.say(kind, text)
+
+
+def _kind(record: Record, key: str) -> Kind | None:
+    """What a message is, by the field that names its speaker."""
+    return _KINDS.get(keyword(record, key))
 
 
 def _branch(nodes: dict[str, Record], leaf: str, parent_key: str) -> list[Record]:
@@ -95,7 +100,7 @@ def _branch(nodes: dict[str, Record], leaf: str, parent_key: str) -> list[Record
 
 def _is_shown(message: Record) -> bool:
     return (
-        string(child(message, "content"), "content_type") in ("text", "multimodal_text")
-        and string(message, "recipient") in ("", "all")
+        keyword(child(message, "content"), "content_type") in ("text", "multimodal_text")
+        and keyword(message, "recipient") in ("", "all")
         and not child(message, "metadata").get("is_visually_hidden_from_conversation")
     )

@@ -15,6 +15,11 @@ def string(record: Record, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def keyword(record: Record, key: str) -> str:
+    """A field that holds one of a few known words, in lower case and without spaces around it."""
+    return string(record, key).strip().lower()
+
+
 def child(record: Record, key: str) -> Record:
     """A nested object."""
     value = record.get(key)
@@ -33,7 +38,7 @@ def texts(content: Any) -> list[str]:
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, str):
             found.append(block)
-        elif isinstance(block, dict) and string(block, "type") in _TEXT_BLOCKS and not block.get("thought"):
+        elif isinstance(block, dict) and keyword(block, "type") in _TEXT_BLOCKS and not block.get("thought"):
             found.append(string(block, "text"))
     return found
 

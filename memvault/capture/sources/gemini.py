@@ -1,7 +1,7 @@
 """Gemini CLI sessions: one JSON object, or JSON Lines in which a repeated id updates a message."""
 
 from memvault.capture.sources.collector import Collector, Place, Reader
-from memvault.capture.sources.fields import child, children, open_items, prose, string
+from memvault.capture.sources.fields import child, children, keyword, open_items, prose, string
 from memvault.capture.sources.markup import without_client_notes
 from memvault.capture.sources.streams import Record
 
@@ -32,11 +32,11 @@ class Gemini(Reader):
         session = string(self._header, "sessionId")
         self.out.place = Place("gemini-cli", session, string(message, "id"), line, message.get("timestamp"))
         text = prose(message.get("displayContent") or message.get("content"))
-        if message.get("type") == "user":
+        if keyword(message, "type") == "user":
             self.out.learn(text)
             typed = without_client_notes(text).partition(_ATTACHED_FILES)[0]
             self.out.say("task" if self._header.get("kind") == "subagent" else "prompt", typed)
-        elif message.get("type") == "gemini":
+        elif keyword(message, "type") == "gemini":
             self.out.say("reply", text)
             for call in children(message, "toolCalls"):
                 self._call(call)

@@ -4,8 +4,11 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import IO, Any, Literal, NamedTuple
+
+import jiter
 
 from memvault.errors import InvalidInputError
 
@@ -19,6 +22,7 @@ Shape = Literal["jsonl", "json", "zip", "binary", "text"]
 _SNIFFED_LINES = 20
 _OBJECT_LINE = re.compile(rb'\s*\{\s*"')
 _DOCUMENT = re.compile(rb'\s*(?:\[\s*\{\s*"|\[\s*\]\s*$|\{[ \t]*\r?\n\s*")')
+_CR_RECORDS = re.compile(rb'\s*+\{\s*+"[^\r\n]*+\r++[ \t]*+\{')
 _BETWEEN_DOCUMENTS = re.compile(r"[\s,\[\]]*")
 
 
@@ -34,7 +38,7 @@ class Line(NamedTuple):
 
 def sniff(stream: IO[bytes]) -> tuple[Shape, Iterator[bytes]]:
     """What a stream holds, and all its bytes in chunks that each end at a newline or after a megabyte."""
-    chunks = iter(lambda: stream.readline(MEGABYTE), b"")
+    chunks = iter(partial(stream.readline, MEGABYTE), b"")
     head: list[bytes] = []
     size = 0
     for chunk in chunks:
@@ -50,6 +54,8 @@ def _shape(head: bytes) -> Shape:
         return "zip"
     if _DOCUMENT.match(head):
         return "json"
+    if _CR_RECORDS.match(head):
+        raise InvalidInputError("its lines end in a bare carriage return: save it with LF or CRLF line ends")
     filled = [line for line in head.split(b"\n") if line.strip()]
     if filled and (_OBJECT_LINE.match(head) or 2 * sum(line.startswith(b'{"') for line in filled) > len(filled)):
         return "jsonl"
@@ -62,6 +68,10 @@ def lines(chunks: Iterator[bytes]) -> Iterator[Line]:
     parts: list[bytes] = []
     for chunk in chain(chunks, [b""]):
         end += len(chunk)
+        if end - start == len(chunk) <= LINE_LIMIT and chunk.endswith(b"\n"):  # nearly every line is one chunk
+            yield Line(number, start, end, True, chunk)
+            number, start = number + 1, end
+            continue
         fits = end - start <= LINE_LIMIT
         if fits:
             parts.append(chunk)
@@ -75,9 +85,12 @@ def lines(chunks: Iterator[bytes]) -> Iterator[Line]:
 def parse(data: bytes | None) -> Record | None:
     """The object on a line, or None if the line holds anything else."""
     try:
-        value = json.loads((data or b"").removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
-    except (ValueError, RecursionError):
-        return None
+        value = jiter.from_json(data or b"", cache_mode="keys")
+    except ValueError:  # jiter is quick but strict, and clients that cut a text short leave half a character
+        try:
+            value = json.loads((data or b"").decode("utf-8-sig", errors="replace"))
+        except (ValueError, RecursionError):
+            return None
     return value if isinstance(value, dict) else None
 
 
