@@ -17,7 +17,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from memvault.capture import rules
 from memvault.capture.dialogue import Turn
@@ -55,9 +54,9 @@ def score(name: str, dialogues: Sequence[Sequence[Turn]], facts: list[dict[str, 
     return Counter(facts=len(facts), found=len(facts) - len(missed), memories=len(memories), junk=len(junk))
 
 
-def as_dialogue(turns: list[dict[str, str]]) -> Any:
+def as_dialogue(turns: list[dict[str, str]]) -> list[Turn]:
     """Written turns as the Claude Code reader gives them, from a transcript that holds them."""
-    transcript: Any = Transcript()
+    transcript = Transcript()
     for turn in turns:
         if turn["role"] == "refusal":
             transcript.refusal("", turn["text"])
@@ -65,7 +64,7 @@ def as_dialogue(turns: list[dict[str, str]]) -> Any:
             transcript.answer(turn["question"], turn["text"])
         else:
             {"user": transcript.user, "assistant": transcript.assistant}[turn["role"]](turn["text"])
-    return transcript.turns()
+    return list(transcript.turns())
 
 
 def score_conversations(path: Path, verbose: bool) -> Counter[str]:

@@ -33,8 +33,7 @@ DECISION = cue(
     rf"{_CLAUSE}(?:just )?(?:use|go with|stick with|store|switch to)\b.+(?:\binstead\b|\brather than\b|, not\b|"
     r"\bbecause\b)",
     r"\bshould(?: not|n't)?\b.{3,80}\b(?:by default|default to|instead of|rather than)\b|\bshould default to\b",
-    r"\A(?:go with|stick with|switch(?: back)? to)\b|\bchanged my mind\b.{30}|"
-    r"\bi'm (?:fine|ok|okay|happy) (?:with )?\w+ing\b.{20}",
+    r"\A(?:go with|stick with|switch(?: back)? to)\b|\bchanged my mind\b.{30}",
     r"(?:我们|咱们|我|团队|已经|最终|最后|\A)(?:已经|最终|最后|还是|就)?(?:决定|商定|敲定|确定用|确定使用|选定|"
     r"选择了|选了|打算用|选用|采用)",
     r"\A(?:let's|we'll|we will|we're going to|we should)(?! (?:see|look|check|try|run|debug|start|stop|wait|test|"
@@ -64,7 +63,6 @@ RULE = cue(
     r"\bi(?:'d| would| really| strongly| generally| usually| much)? prefer\b|\bmy preference is\b",
     r"\bi (?:really )?(?:hate|dislike|can't stand|don't like) (?!(?:it|this|that|the|how|what)\b)|"
     r"\bi like (?:to|my|using)\b",
-    r"\bi (?:don't|do not|never) want (?:you )?to (?:\w+ ){1,12}(?:any|ever|people|users|everyone|only)",
     rf"{_CLAUSE}(?:don't|do not|stop|avoid) (?:use|using)\b|"
     r"\bwe (?:don't|do not) (?:use|allow|support|commit|push|deploy|merge)\b",
     r"\A(?:don't|do not) \w+ .*\b(?:ever|anywhere|without asking|unless i|directly|"
@@ -72,8 +70,8 @@ RULE = cue(
     r"\A(?:all|every|each|any|no) (?:[\w`-]+ ){1,6}(?:must|have to|has to)\b|"
     r"\A(?!something|there|i )(?:[\w`-]+ ){1,4}must(?! (?:be (?:a|the|some\w*|wrong|broken|\w+ing)|"
     r"have (?:been|\w+ed))\b) ",
-    rf"{_CLAUSE}(?:make sure (?:to|you) )?(?:use|run|write|add|keep|commit|update|ask|"
-    r"spawn)\b[^,]*\b(?:(?:after|before) (?:each|every)|"
+    rf"{_CLAUSE}(?:make sure (?:to|you) )?(?:use|run|write|add|keep|commit|update|"
+    r"ask)\b[^,]*\b(?:(?:after|before) (?:each|every)|"
     r"everywhere|for all|whenever|every time)\b",
     r"\A(?:whenever|every time|each time|before) (?:you|we|committing|pushing|merging)\b.*, "
     r"(?:always |please )?(?:run|use|add|update|ask|make sure)\b",
@@ -93,7 +91,7 @@ FACT = cue(
     r"listens?) on(?! my| start| load| every| each)|lives? (?:in|at|under)|"
     r"(?:is|are) (?:hosted|deployed|stored|kept|owned|maintained|generated) (?:on|in|at|to|by|from|as|with))\b",
     r"\b(?:we|i)(?:'ve| have)?(?: also| recently| already)? "
-    r"(?:migrated|(?:moved|switched) (?:from|to|over to)(?! (?:the|a|another|my)\b)|did a migration from)\b",
+    r"(?:migrated|(?:moved|switched) (?:from|to|over to)(?! (?:the|a|another|my)\b))\b",
     r"\A(?:the|our) (?:[\w-]+ ){0,2}(?:staging|production|prod|default|main|release|project|team)(?: [\w-]+)? "
     r"(?:database|db|server|host|url|port|branch|region|bucket|cluster|name|codename|domain) is "
     r"(?:at|on|called|named|(?-i:[A-Z`\d])|\S+[./:-]\w)|\A(?:for|in) this (?:project|repo|codebase),? we use\b",
@@ -117,7 +115,8 @@ TODO = cue(
 )
 
 UNSURE = cue(
-    r"\b(?:maybe|perhaps|probably|might|not sure|i wonder|i guess|what if|suppose|imagine|hypothetical\w*|for example|"
+    r"\b(?:maybe|perhaps|probably|might|not sure|i wonder|i guess|what if|suppose|imagine|hypothetical\w*|"
+    r"for example|\Alike\b|"
     r"haven't decided|not (?:yet )?decided|undecided|considering|thinking (?:about|of)|seems?|kidding)\b",
     r"\Aif (?:we|i)\b|\b(?:he|she|they|someone|it|docs?|readme|article) (?:says?|said|suggests?|claims?)\b",
     r"也许|可能|或许|大概|不确定|假如|假设|\A如果|\A要是|还没(?:有)?(?:决定|想好|定)|没决定|考虑|好像|似乎|比如|"
@@ -125,7 +124,7 @@ UNSURE = cue(
 )
 PASSING = cue(
     r"\b(?:for now|this time|right now|just this once|for the moment|temporarily|"
-    r"for this (?:one|run|task|test|step|commit)|"
+    r"for this(?! (?:repo|project|codebase|service|app|team))|"
     r"in this (?:branch|pr|function|file|test|case|session)|(?:on|at|in) line \d+)\b",
     r"\bto (?:look at|find out|see|debug|check|figure out|inspect)\b|\Alet's .* here\W*\Z|\btake a break\b",
     r"暂时|这次|这一次|临时|先试|试试|试一下|这一行|这个函数",
@@ -136,6 +135,19 @@ ONE_OFF_REQUEST = cue(
     r"fix)\b(?! (?:all|comments|commit))",
     r"\A(?:帮我|给我|写一个|写个|翻译|解释)",
 )
+ERRAND = cue(
+    r"\A(?:just |go ahead and )?(?:let's|add|make|move|put|change|update|rename|remove|delete|run|rerun|open|show|look|"
+    r"check|fix|write|create|implement|commit|push|merge|try|read|set|bump|continue|go|do(?! not)|give|tell|find|"
+    r"start)\b",
+    r"\A(?:帮我|给我|把|再|加|看|跑|提交|继续)",
+)
+UNDOING = cue(
+    r"\b(?:revert|undo|roll (?:\w+ )?back|(?:put|change|switch|go|move) (?:\w+ )?back|(?:rip|take|"
+    r"back) (?:\w+ ){1,2}out|"
+    r"scrap|ditch|get rid of)\b",
+    r"撤[掉了销回]|回滚|回退|[改换退]回|还是[走用换改]",
+)
+QUOTATION = cue(r'"[^"]{12,}"|“[^”]{6,}”|「[^」]{4,}」')
 DANGLING = cue(
     r"\A(?:it|that|this|they|those|these)(?:'s| is| are| should| must| will| always| never| has| needs| was)\b",
     r"\b(?:use|with|do|prefer|keep|pick|chose|on) (?:it|that|this|them|those|these|both|yours|"

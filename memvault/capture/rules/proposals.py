@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import PASTE_OPEN, Turn
-from memvault.capture.rules import cues
+from memvault.capture.rules import cues, signs
+from memvault.capture.rules.remarks import is_telling
 from memvault.capture.rules.sentences import (
     LONGEST_SENTENCE,
     as_statement,
@@ -14,6 +15,7 @@ from memvault.capture.rules.sentences import (
     cue,
     is_list_item,
     is_question,
+    joined,
     plain,
     sentences,
     without_reason,
@@ -23,13 +25,16 @@ from memvault.capture.rules.topics import content_words, tools
 from memvault.text import has_cjk, one_line
 
 _YES = (
-    r"(?:yes|yeah|yep|yup|y|sure|ok|okay|agreed|sounds good|sounds great|looks good|lgtm|go ahead|go for it|do it|"
+    r"(?:yes|yeah|yep|yup|ya|y|sure|ok|okay|k|go|fine|alright|agreed|sounds good|sounds great|looks good|lgtm|"
+    r"go ahead|go for it|do it|"
     r"do that|"
     r"let's do (?:it|that)|let's go with (?:it|that)|makes sense|good idea|please|thanks|perfect|great|"
-    r"好的?|好啊|可以|行|同意|没问题|是的|对|嗯|就这么[办做定]|就这样|就按你?(?:说的|这个)[来做办]?|吧|的)"
+    r"[换改做加用上]吧|要|好的?|好啊|可以|行|同意|没问题|是的|对|嗯|就这么[办做定]|就这样|就按你?(?:说的|"
+    r"这个)[来做办]?|吧|的)"
 )
 _APPROVAL = cue(rf"\A(?:{_YES}[\s,.!，。！]*){{1,5}}\Z")
 _APPROVAL_AND_MORE = cue(rf"\A(?:{_YES}[\s,.!，。！]+){{1,3}}(?:and|also|另外|然后)")
+_AFFIRMED = cue(r"\A(?:yes|yeah|yep|yup|sure|ok|okay|agreed|好的?|行|可以|对)[\s,.，。]+(?P<echo>[^?？]{1,40})\Z")
 _DECLINED = cue(r"\A(?:no|nope)\b[\s,.]*(?:don't|do not) (?P<verb>\w+) (?:it|that)\b")
 _PICKED = cue(
     r"\A(?:(?:let's |we'll )?(?:go with|go for|do|use|take|pick|try) |i prefer |"
@@ -59,7 +64,8 @@ _OFFER = cue(
     r"\A(?:要不要|需要|是否需要|是否|要)(?:我们|我)?(?:帮你)?(?P<zh>.+?)吗?[？?]\Z",
 )
 _SUGGESTION = cue(
-    r"\A(?:i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we| you)?|i'd|i think we should|we should|"
+    r"\A(?:i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we| you)?|i'd|i would|i think we should|"
+    r"we should|"
     r"my (?:recommendation|suggestion|proposal)(?: is(?: to)?|:)|"
     r"the (?:\w+ )?(?:fix|approach|solution)(?: is(?: to)?|:| would be to))"
     r" (?P<what>.+)|\A我?(?:建议|推荐)(?:我们)?[：:]?(?P<zh>.+)"
@@ -76,11 +82,17 @@ _PROCEDURAL_QUESTION = cue(
     r"(?:like|want) (?:me )?to (?:do|work|start)|which (?:file|task|issue|pr)s?)\b",
     r"继续|接下来|下一步|现在提交",
 )
+_THIS_ONE = cue(r"\b(?:this|these)\b(?! (?:project|repo|app|service))|这[篇次张条段个](?!项目)")
 _PLAN = re.compile(
     rf"\A(?:Implement the following plan|(?:请?按|实现|执行)[^\n]{{0,6}}计划)[:：]\s*(?:{PASTE_OPEN})?#+ "
     r"(?:Plan[:：] *)?([^\n<]+)"
 )
 _RECOMMENDED_MARK = cue(r"\s*[(（](?:recommended|推荐)[)）]")
+_ADVICE = cue(
+    r"\b(?:i'd|i would|recommend\w*|suggest\w*|propose|we (?:could|should|can)|better|simpler|cleaner|safer)\b",
+    r"建议|推荐|不如|可以[改换把用]|更(?:好|简单|稳|合适)",
+)
+_ARGUED_WORDS = 7
 _LONGEST_RESPONSE = 200
 
 
@@ -106,7 +118,7 @@ def _answer(turn: Turn) -> Iterator[Candidate]:
     if _APPROVAL.match(answer):
         if offered := _design(_OFFER.match(turn.about)):
             yield candidate("decision", offered, turn.words, turn)
-    elif content_words(answer) and not cues.PASSING.search(answer):
+    elif content_words(answer) and not cues.PASSING.search(answer) and not _THIS_ONE.search(turn.about):
         kept = candidate("decision", f"{turn.about} {as_statement(answer)}", turn.words, turn)
         yield kept._replace(title=one_line(f"{turn.about} {without_reason(answer)}", 100))
 
@@ -134,13 +146,23 @@ def _accepted(said: list[str], reply: str, told: list[str]) -> str:
         return _named(named["name"], told)
     if (declined := _DECLINED.match(response)) and (offered := _design(offer)):
         return f"Don't {offered.removesuffix(' now')}" if offered.startswith(declined["verb"]) else ""
-    if not (_APPROVAL.match(response) or _APPROVAL_AND_MORE.match(response)):
+    if not _approves(response, reply):
         return ""
     if recommended := _RECOMMENDED_OPTION.search(" ".join(closing)):
         return _option(reply, recommended[recommended.lastindex or 0])
     if offer and not cues.DANGLING.search(offer[0][:-1]) and len(content_words(offer[offer.lastgroup or 0])) > 1:
-        return _suggested(closing, about=offer[0]) or _design(offer)
-    return _suggested(closing)
+        return _argued(closing, about=offer[0]) or _suggested(closing, about=offer[0]) or _design(offer)
+    return _argued(closing) or _suggested(closing)
+
+
+def _approves(response: str, reply: str) -> bool:
+    """A plain yes, or one that repeats a word or two of the proposal."""
+    if _APPROVAL.match(response) or _APPROVAL_AND_MORE.match(response):
+        return True
+    affirmed = _AFFIRMED.match(response)
+    if not affirmed or signs.SURPRISE.search(response) or cues.PROHIBITION.match(affirmed["echo"]):
+        return False
+    return content_words(affirmed["echo"]) <= content_words(reply[-LONGEST_SENTENCE:])
 
 
 def _design(proposal: re.Match[str] | None) -> str:
@@ -161,6 +183,27 @@ def _suggested(closing: list[str], about: str = "") -> str:
         ):
             return f"Agreed on {what}" if what.split()[0].endswith("ing") or not _DESIGN_VERB.search(what) else what
     return ""
+
+
+def _argued(closing: list[str], about: str = "") -> str:
+    """A recommendation that the agent argued for and asked about, with the sentences that argue it."""
+    claims = list(map(bare, closing))
+    at = next((at for at, claim in enumerate(claims) if _ADVICE.search(claim) and not is_question(claim)), None)
+    if at is None or not any(map(is_question, claims)) or cues.PASSING.search(claims[at]):
+        return ""
+    if len(content_words(about)) > 1 and not content_words(about) & content_words(" ".join(claims[: at + 1])):
+        return ""
+    suggestion = _SUGGESTION.match(claims[at])
+    advice = _agreed(suggestion[suggestion.lastgroup or 0]) if suggestion else claims[at]
+    before = claims[at - 1] if at else ""
+    argument = list(filter(is_telling, [before, *claims[at + 1 :]]))[:2]
+    body = joined([before, advice] if is_question(before) else [advice, *argument])
+    is_design = _DESIGN_VERB.search(advice) or signs.CAUSAL.search(body) or signs.PRODUCT.search(advice)
+    return body if is_design and len(content_words(body)) >= _ARGUED_WORDS else ""
+
+
+def _agreed(what: str) -> str:
+    return f"Agreed on {what}" if what.split()[0].endswith("ing") and not has_cjk(what) else what
 
 
 def _option(reply: str, label: str) -> str:

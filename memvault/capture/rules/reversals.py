@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
-from memvault.capture.rules import cues
+from memvault.capture.rules import cues, signs
 from memvault.capture.rules.sentences import (
     LONGEST_SENTENCE,
     bare,
@@ -16,6 +16,7 @@ from memvault.capture.rules.sentences import (
     sentences,
     without_reason,
 )
+from memvault.capture.rules.statements import type_of
 from memvault.capture.rules.topics import content_words, tools
 from memvault.text import has_cjk
 
@@ -34,6 +35,11 @@ _PURPOSE = cue(
     r" (?:for|as) (?P<what>[^,;.]+?)(?= instead\b| rather\b|[,;.]|\Z)",
     r"\A(?P<zh>[^，。用]{2,12}?)(?:还是|就|改|换|使)*用",
 )
+_UNDO_IT = cue(
+    r"\b(?:revert|undo|roll|put|change|switch|rip|take|back|scrap|ditch|of) (?:it|that|this)\b(?= back| out| and|\W*\Z)"
+)
+_KEEPS = cue(r"\bback to\b|\b(?:don't|do not|not|never)\b|别|不要|不用|还是|[改换退]回\s*\w")
+_CLAUSE_END = cue(r"[,;，；]")
 _WINDOW = 200  # memories compared with each new one; keeps a very long document linear
 _JUST_SAID = 2  # the person's turns within which "actually…" can refer to a decision without naming it
 
@@ -79,6 +85,8 @@ class Ledger:
                 self._enter(pending.pop(0), changed_mind=changed_mind)
             changed_mind = changed_mind or cues.CHANGE_OF_MIND.search(sentence) is not None
             is_replaced = changed_mind and any(map(_is_choice, pending))  # the replacement will overturn it
+            self._undo(sentence, turn, is_replaced=is_replaced)
+            self._take_up(sentence, turn)
             if not is_replaced and not any(sentence in memory.quote for memory in memories):
                 self._withdraw(sentence, turn)
         for memory in pending:
@@ -91,11 +99,7 @@ class Ledger:
 
     def replace_tasks(self, task_list: Turn, tasks: list[Candidate]) -> None:
         """Enter the agent's open tasks, and withdraw those that it no longer lists."""
-        listed = [
-            entry
-            for entry in self._entries
-            if entry.memory.type == "todo" and entry.memory.turn and entry.memory.turn.kind == "todos"
-        ]
+        listed = [entry for entry in self._entries if _is_todo_from(entry.memory, "todos")]
         still_open = task_list.text.splitlines()
         self._retract([entry for entry in listed if entry.memory.quote not in still_open], task_list.text, task_list)
         self.enter_all(tasks)
@@ -128,6 +132,30 @@ class Ledger:
             beaten = [entry for entry in choices if dropped and dropped == _stance(entry.memory.body).chosen]
         self._retract(beaten, sentence, turn)
 
+    def _undo(self, sentence: str, turn: Turn, *, is_replaced: bool) -> None:
+        """Withdraw a decision that the person turns against once they see its result: "worse, put it back"."""
+        earlier = (entry for entry in reversed(self._entries[-_WINDOW:]) if entry.memory.turn is not turn)
+        latest = next((entry for entry in earlier if _is_choice(entry.memory)), None)
+        if not latest or latest.memory.type != "decision" or latest.memory.explicit:
+            return
+        age = self._turn_number - latest.turn_number
+        if age > _JUST_SAID or (is_replaced and not _was_a_response(latest.memory)):
+            return
+        if _undoes(sentence, latest.memory, just_done=age == 1):
+            self._retract([latest], sentence, turn)
+
+    def _take_up(self, sentence: str, turn: Turn) -> None:
+        """Withdraw what the agent left open, once the person tells it to do that."""
+        if not cues.ERRAND.match(bare(sentence)) or signs.POSTPONED.search(sentence):
+            return
+        asked = content_words(sentence)
+        left_open = [entry for entry in self._entries[-_WINDOW:] if _is_todo_from(entry.memory, "reply")]
+        if asked:
+            taken = [entry for entry in left_open if 2 * len(asked & content_words(entry.memory.quote)) > len(asked)]
+        else:  # "do that"
+            taken = [entry for entry in left_open if entry.turn_number == self._turn_number - 1]
+        self._retract(taken if asked or cues.DANGLING.search(bare(sentence).lower()) else [], sentence, turn)
+
     def _retract(self, entries: list[_Entry], quote: str, turn: Turn) -> None:
         for body in self._remove(entries):
             forget = Candidate("decision", body, body, quote, turn, action="forget", reverses=(body,))
@@ -155,6 +183,31 @@ def _is_choice(memory: Candidate) -> bool:
     return (
         memory.action != "forget" and memory.type != "todo" and memory.turn is not None and memory.turn.role == "user"
     )
+
+
+def _is_todo_from(memory: Candidate, kind: str) -> bool:
+    return memory.type == "todo" and memory.turn is not None and memory.turn.kind == kind
+
+
+def _was_a_response(decision: Candidate) -> bool:
+    """Whether the person only picked or accepted it. Such a decision is in the agent's words, and held more lightly."""
+    return decision.turn is not None and (decision.turn.kind == "answer" or decision.title[1:12] not in decision.quote)
+
+
+def _undoes(sentence: str, decision: Candidate, *, just_done: bool) -> bool:
+    if is_question(bare(sentence)) or cues.UNSURE.search(sentence):
+        return False
+    responded = _was_a_response(decision)
+    for clause in _CLAUSE_END.split(sentence):
+        if not cues.UNDOING.search(clause) or _KEEPS.search(clause):
+            continue
+        if just_done and (_UNDO_IT.search(clause) or (responded and has_cjk(clause))):
+            return True
+        named = content_words(clause) & _stance(decision.body).chosen
+        if 2 * len(named) >= len(content_words(cues.UNDOING.sub(" ", clause))) > 0:
+            return True
+    shared = content_words(sentence) & content_words(decision.body)
+    return responded and len(shared) > 1 and cues.CHANGE_OF_MIND.search(sentence) is not None
 
 
 def _repeats(new: Candidate, old: Candidate) -> bool:
@@ -206,6 +259,8 @@ def _without_tools(stance: _Stance) -> frozenset[str]:
 @lru_cache(maxsize=2 * _WINDOW)
 def _stance(body: str) -> _Stance:
     claims = [without_reason(sentence) for sentence in sentences(body[:1000])]
+    if len(claims) > 1 and not type_of(claims[0]) and (type_of(claims[1]) or tools(claims[1])) and not tools(claims[0]):
+        del claims[0]  # background
     claims = claims[:2] if claims and cues.PROHIBITION.match(claims[0]) else claims[:1]
     rejected = " ".join(match[match.lastgroup or 0] for claim in claims for match in _REJECTED.finditer(claim))
     kept = ", ".join(_REJECTED.sub("", claim) for claim in claims)

@@ -1,14 +1,16 @@
 """Cutting prose into sentences, and turning one into a memory that stands alone."""
 
 import re
+from collections.abc import Iterable
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
-from memvault.capture.rules.topics import keywords
+from memvault.capture.rules.topics import content_words, keywords
 from memvault.text import has_cjk, one_line
 
 LONGEST_SENTENCE = 500
 _TITLE_LENGTH = 80
+_SUBJECT_LENGTH = 140
 
 
 def cue(*alternatives: str) -> re.Pattern[str]:
@@ -27,11 +29,12 @@ _BULLET = re.compile(r"\A\s*(?:[-*•+]|\d+[.)、]|#{1,6})\s+")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _FILLER = cue(
     r"\A(?:(?:ok(?:ay)?|yes(?: please)?|yeah|yep|no|nope|sure|fine|good|great|right|alright|well|hmm+|oh|hey|hi|cool|"
-    r"thanks|wait|sorry|now|perfect|agreed|done|fixed|claude|one more thing|correction)\s*[,.:!;—–-]+\s*"
+    r"thanks|wait|whoa|nah|ah|nice|ohh+(?: right)?|hm+ no|found it|got it|sorry|now|perfect|agreed|done|fixed|"
+    r"claude|one more thing|correction)\s*[,.:!;—–-]+\s*"
     r"|(?:ok(?:ay)?|and|also|but|so|then|oh|please|btw|by the way|fyi|actually|anyway|on second thoughts?|"
     r"for the record|to be clear|just so you know|for future reference|scratch that|change of plans?|"
     r"as a reminder)\b\s*[,:;—–-]*\s+"
-    r"|(?:好的?|好吧|行|嗯+|对了?|是的|可以|不对?|不行|哦|谢谢|等等|等一下|注意一下)[，,。！：:\s]+"
+    r"|(?:好的?|好吧|行|嗯+|对了?|是的|可以|难怪|不对?|不行|哦|谢谢|等等|等一下|注意一下)[，,。！：:\s]+"
     r"|(?:那么|那就|那(?=我|咱|还是)|另外|还有|而且|但是|不过|所以|其实|算了|顺便说一下|请(?!求))[，,：:\s]*)+"
 )
 _PREAMBLE = cue(
@@ -98,6 +101,25 @@ def as_statement(text: str) -> str:
     if first.replace("'", "").replace("’", "").rstrip(",").isalpha() and first.islower() and not _names_a_subject(rest):
         text = text[0].upper() + text[1:]
     return text if text.endswith((*".!?。！？…", "```")) else text + ("。" if has_cjk(text) else ".")
+
+
+def joined(claims: Iterable[str]) -> str:
+    """Several claims as one text."""
+    parts = [as_statement(claim) for claim in claims if claim.strip()]
+    return "".join(part if part.endswith(tuple("。！？")) else f"{part} " for part in parts).rstrip()
+
+
+def with_subject(memory: Candidate, source: str, labels: tuple[str, str]) -> Candidate:
+    """A memory that names no subject, with the sentence that does, after an English or a Chinese label."""
+    note = one_line(source, _SUBJECT_LENGTH)
+    body = f"{memory.body}（{labels[1]}：{note}）" if has_cjk(memory.body) else f"{memory.body} ({labels[0]}: {note})"
+    return memory._replace(body=body, keywords=keywords(body))
+
+
+def with_task(memory: Candidate, task: str) -> Candidate:
+    """A memory with the task that it arose in, unless it has words of it or names code."""
+    is_clear = "`" in memory.body or len(content_words(memory.body) & content_words(task)) > 1
+    return memory if is_clear or not task else with_subject(memory, task, ("task", "任务"))
 
 
 def _names_a_subject(rest: str) -> bool:

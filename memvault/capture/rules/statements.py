@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.capture.rules import cues
+from memvault.capture.rules.remarks import is_telling, starts_a_topic
 from memvault.capture.rules.sentences import (
     LONGEST_SENTENCE,
-    as_statement,
     bare,
     candidate,
     cue,
     is_list_item,
     is_question,
+    joined,
     sentences,
     span,
     without_reason,
 )
 from memvault.capture.rules.topics import content_words, tools
-from memvault.text import has_cjk
 
 _TYPES = (
     ("todo", cues.TODO),
@@ -29,7 +29,6 @@ _TYPES = (
     ("fact", cues.FACT),
 )
 _ANY_CUE = (cues.TODO, cues.RULE, cues.DECISION, cues.GOTCHA, cues.FACT)
-_QUOTATION = cue(r'"[^"]{12,}"|“[^”]{6,}”|「[^」]{4,}」')
 _OPENER = cue(r"\A(?:let's(?: also| just)?|\[ \]|todo\s*:|remind me to)\s+")
 _NEW_CLAUSE = cue(r"(?:[,;] (?:but |and |so )?|\.\.\. ?(?:but )?)(?=(?:i|we|let's)\b)")
 _SETTING = cue(
@@ -40,15 +39,16 @@ _POLITE_RULE = cue(
     r"(?:can|could|would) you (?:please )?((?:always|never|stop using) .+?|.+? (?:from now on|going forward))\??"
 )
 _LASTING = cue(r"\b(?:always|never|from now on|going forward|decided|agreed)\b|以后|决定")
+_LONGEST_BACKGROUND = 150
 _LEAD_IN = cue(
-    r"\A(?:[\w']+ ){0,3}(?:(decisions?|decided|agreed)|rules|conventions|preferences)\W*\Z|"
+    r"\A(?:[\w\x27’]+ ){0,3}(?:(decisions?|decided|agreed)|rules|conventions|preferences)\W*\Z|"
     r"\A(?:(决定|决策)|约定|规范)\W*\Z"
 )
 
 
 def type_of(claim: str) -> str | None:
     """The type of memory that a bare sentence's wording marks, if any."""
-    own_words = _QUOTATION.sub("…", claim)
+    own_words = cues.QUOTATION.sub("…", claim)
     if not any(pattern.search(own_words) for pattern in _ANY_CUE):
         return None
     return next(kind for kind, pattern in _TYPES if pattern.search(own_words))
@@ -62,7 +62,7 @@ def statements(turn: Turn, skip: Sequence[str] = ()) -> Iterator[Candidate]:
         if len(sentence) <= LONGEST_SENTENCE and not any(sentence in quote for quote in skip)
     ]
     listed_type = None
-    position = 0
+    position = taken = 0
     while position < len(said):
         first, claim = said[position], _claim(said[position])
         position += 1
@@ -74,12 +74,18 @@ def statements(turn: Turn, skip: Sequence[str] = ()) -> Iterator[Candidate]:
         kind = type_of(claim) or listed_type or _bare_choice(claim, turn)
         if not kind or not is_lasting(claim, kind):
             continue
-        parts, last = [as_statement(_OPENER.sub("", _without_lead_up(claim)))], first
+        parts, last = [_OPENER.sub("", _without_lead_up(claim))], first
+        before = said[position - 2] if position - 2 >= taken else ""
         while position < len(said) and len(parts) < 3 and _continues(claim, said[position]):
             last = said[position]
-            parts.append(as_statement(_claim(last)))
+            parts.append(_claim(last))
             position += 1
-        yield candidate(kind, ("" if has_cjk(claim) else " ").join(parts), span(turn, first, last), turn)
+        taken = position
+        kept = candidate(kind, joined(parts), span(turn, first, last), turn)
+        if 0 < len(before) <= _LONGEST_BACKGROUND and not starts_a_topic(first) and _adds_to_a_claim(before):
+            whole = candidate(kind, joined([_claim(before), claim, *parts[1:]]), span(turn, before, last), turn)
+            kept = whole._replace(title=kept.title)
+        yield kept
 
 
 def is_lasting(claim: str, kind: str) -> bool:
@@ -135,4 +141,14 @@ def _continues(claim: str, sentence: str) -> bool:
     if cues.PROHIBITION.match(claim) and cues.BARE_CHOICE.match(following):
         return True
     same_job = not set(tools(claim).values()).isdisjoint(tools(following).values())
-    return same_job and (type_of(following) is None or cues.PROHIBITION.match(following) is not None)
+    if same_job and (type_of(following) is None or cues.PROHIBITION.match(following)):
+        return True
+    return not starts_a_topic(sentence) and _adds_to_a_claim(sentence)
+
+
+def _adds_to_a_claim(sentence: str) -> bool:
+    """Whether a neighbouring sentence is background, such as the subject or the reason, and no memory of its own."""
+    claim = _claim(sentence)
+    if type_of(claim) or cues.ERRAND.match(claim) or cues.PASSING.search(claim) or _LEAD_IN.match(claim):
+        return False
+    return is_telling(sentence) and not is_list_item(sentence)
