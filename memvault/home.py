@@ -2,6 +2,8 @@
 
 import os
 
+MEMORIES = "memories"  # the folder in each vault
+
 
 def home_folder() -> str:
     """The folder that holds all of this user's memvault data."""

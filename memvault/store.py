@@ -103,6 +103,13 @@ class Store:
         allowed = {fingerprint for path in self.paths.values() for fingerprint in allowed_in(path)}
         return self.settings.privacy_terms, tuple(sorted(allowed))
 
+    def settings_files(self) -> list[Path]:
+        """What decides, besides the memory files, which memories this store has."""
+        from memvault.secrets.allowed import LOCAL_FOLDER, SHARED_FOLDER
+
+        allowances = [path / folder for path in self.paths.values() for folder in (LOCAL_FOLDER, SHARED_FOLDER)]
+        return [self.home / "config.toml", self.home / "projects", self.state.parent / projects.RECORD, *allowances]
+
     @cached_property
     def scanner(self) -> "Scanner":
         """The secret scanner, with the user's terms and allowances."""

@@ -20,6 +20,10 @@ def run() -> None:
     try:
         event = sys.stdin.buffer.read(_MAX_EVENT_BYTES)
         reply = _ask_server(event) if any(name in event for name in _RECALL_EVENTS) else None
+        if reply is None and b'"PostToolUse"' in event:
+            from memvault.hook.shortcut import has_nothing_to_say
+
+            reply = b"" if has_nothing_to_say(event) else None
         if reply is None:
             from memvault.hook.events import answer_here
 

@@ -11,6 +11,7 @@ from memvault import config, projects
 from memvault.api.features import Features
 from memvault.checkout import Checkout
 from memvault.errors import InvalidInputError
+from memvault.hook import shortcut
 from memvault.store import Store
 
 if TYPE_CHECKING:
@@ -57,7 +58,10 @@ def answer_here(raw: bytes, deliver: Deliver) -> None:
     name = event.get("hook_event_name")
     try:
         if name == "SessionStart" or name in RECALL_EVENTS:
-            recall(store, event, launched_in, deliver, semantic=False)
+            with store.steady():
+                recall(store, event, launched_in, deliver, semantic=False)
+                if name == "PostToolUse" and store.record and store.is_on("recall"):
+                    shortcut.leave_note(store, event)
     finally:
         if store.record and name in _CAPTURE_EVENTS:
             _start_background_work(store, event)
@@ -112,9 +116,8 @@ def _block(store: Store, event: Event, conversation: "Conversation", semantic: b
     if name == "UserPromptSubmit":
         prompt = _typed(_text(event, "prompt"))
         return blocks.for_prompt(prompt, conversation, semantic=semantic) if prompt else Block()
-    arguments = event.get("tool_input")
-    file = isinstance(arguments, dict) and (_text(arguments, "file_path") or _text(arguments, "notebook_path"))
-    return blocks.for_file(Path(_text(event, "cwd"), file), conversation) if file else Block()
+    file = shortcut.touched_file(event)
+    return blocks.for_file(Path(file), conversation) if file else Block()
 
 
 def _typed(prompt: str) -> str:

@@ -13,11 +13,11 @@ from memvault import files
 from memvault.errors import BusyError
 from memvault.index.database import Database
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
-from memvault.index.sweep import Sweep, sweep
+from memvault.index.sweep import Folder, digests, sweep
 from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory, now
 from memvault.secrets import Scanner
 
-VERSION = 1  # raise it when the tables, or what a file parses to, change
+VERSION = 2  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
 
 # Two memories that supersede each other hide neither.
@@ -58,7 +58,7 @@ class Catalogue:
 
     def __init__(self, cache: Path, vaults: Mapping[str, Path], scanner: Callable[[], Scanner], rules: str) -> None:
         self.vaults = vaults
-        self.folders: list[str] = []  # those of the last sweep
+        self.digests: dict[str, str] = {}  # of the folders, at the last refresh
         self._scanner = scanner
         self._lock_file = cache / "catalogue.lock"
         self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {rules}")
@@ -67,32 +67,37 @@ class Catalogue:
         """Read what changed on disk. Returns whether all of it was read, which without patience it may not be."""
         try:
             return self._refresh(patient)
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (sqlite3.DatabaseError, OSError, json.JSONDecodeError) as error:
             self.database.recover(error)
             return self._refresh(patient)
 
     def _refresh(self, patient: bool) -> bool:
         self.database.follow_file()
-        seen = self.database.get("sweep")
-        found = self._sweep()
-        if seen and seen == found.digest:
+        revision = self.database.get("revision")
+        folders = self._sweep()
+        if self.is_complete:
             return True
         from memvault.index.intake import Intake
 
         alone = self.database.in_memory
         try:
             with nullcontext() if alone else files.lock(self._lock_file, 600 if patient else _HURRIED_SECONDS):
-                if not seen or seen != self.database.get("sweep"):  # another process may have seen newer files
-                    found = self._sweep()
+                if revision != self.database.get("revision"):  # another process may have seen newer files
+                    folders = self._sweep()
                 deadline = None if patient else time.monotonic() + _HURRIED_SECONDS
-                return Intake(self.database, self.vaults, self._scanner()).run(found, deadline)
+                return Intake(self.database, self.vaults, self._scanner()).run(folders, self.digests, deadline)
         except BusyError:
             return False
 
-    def _sweep(self) -> Sweep:
-        found = sweep(self.vaults)
-        self.folders = found.folders
-        return found
+    @property
+    def is_complete(self) -> bool:
+        """Whether it holds all that the last refresh saw, and no file was then still being written."""
+        return all(self.digests.values()) and self.digests == json.loads(self.database.get("folders") or "{}")
+
+    def _sweep(self) -> dict[str, Folder]:
+        folders = sweep(self.vaults)
+        self.digests = digests(folders)
+        return folders
 
     def query(self, sql: str, parameters: Mapping[str, Any] | Sequence[Any] = ()) -> list[Any]:
         """The rows of a SELECT. Damage that it meets is repaired first."""
@@ -152,9 +157,10 @@ class Catalogue:
 
     def problems(self) -> list[Problem]:
         """Unreadable files, ignored values, and files that share an id."""
-        faults = self.query("SELECT row, scope, path, problem FROM file WHERE problem IS NOT NULL")
+        faults = self.query("SELECT row, folder, path, problem FROM file WHERE problem IS NOT NULL")
         found = [
-            ("value" if row else "unreadable", scope, os.fsdecode(path), text) for row, scope, path, text in faults
+            ("value" if row else "unreadable", os.fsdecode(folder).partition("/")[0], os.fsdecode(path), text)
+            for row, folder, path, text in faults
         ]
         for id, scope, data in self.query("SELECT id, scope, data FROM memory JOIN content USING (row) WHERE twins"):
             message = f"its id {id} is also another file's: delete one, or remove the id line from one"

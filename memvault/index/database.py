@@ -9,7 +9,7 @@ from pathlib import Path
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE file (
-    scope TEXT, path BLOB, signature INTEGER, digest BLOB, row INTEGER, problem TEXT, PRIMARY KEY (scope, path)
+    folder BLOB, path BLOB, signature INTEGER, digest BLOB, row INTEGER, problem TEXT, PRIMARY KEY (folder, path)
 ) WITHOUT ROWID;
 CREATE INDEX file_problem ON file (problem) WHERE problem IS NOT NULL;
 CREATE TABLE memory (

@@ -1,7 +1,6 @@
 """Reading changed files into the catalogue."""
 
 import hashlib
-import io
 import json
 import os
 import sqlite3
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from memvault.errors import InvalidInputError
 from memvault.index.database import Database
-from memvault.index.sweep import UNSETTLED, Sweep
+from memvault.index.sweep import UNSETTLED, Folder
 from memvault.memory import codec
 from memvault.memory.record import MAX_BYTES, SCOPES, Memory, now
 from memvault.secrets import Scanner
@@ -29,56 +28,60 @@ class Intake:
         self.scanner = scanner
         self._touched_ids: set[str] = set()
 
-    def run(self, sweep: Sweep, deadline: float | None) -> bool:
+    def run(self, folders: Mapping[str, Folder], digests: Mapping[str, str], deadline: float | None) -> bool:
         """Returns whether it finished before the deadline. If not, the rest is left for another pass."""
-        stored = self.database.connection.execute("SELECT scope, path, signature FROM file")
-        known = {(scope, os.fsdecode(path)): signature for scope, path, signature in stored}
-        changed = [
-            (scope, path, signature)
-            for scope, found in sweep.signatures.items()
-            for path, signature in found.items()
-            if known.pop((scope, path), None) != signature or signature == UNSETTLED
-        ]
+        stored = json.loads(self.database.get("folders") or "{}")
+        touched = [name for name in {**stored, **digests} if not stored.get(name) or stored[name] != digests.get(name)]
         with self.database.transaction() as connection:
-            self.database.set("sweep", "")
-            for scope, path in known:
-                self._remove(connection, scope, path)
-            for scope, path in sweep.links:
-                problem = "it is a link or can't be opened: put an ordinary file or folder there"
-                connection.execute(
-                    "REPLACE INTO file VALUES (?, ?, 0, '', NULL, ?)", (scope, os.fsencode(path), problem)
-                )
+            self.database.set("folders", json.dumps(stored | dict.fromkeys(touched, "")))
+            changed = [file for name in touched for file in self._compare(connection, name, folders.get(name))]
             self._settle(connection)
         for start in range(0, len(changed), _BATCH):
             if start and deadline is not None and time.monotonic() > deadline:
                 return False
             with self.database.transaction() as connection:
-                for scope, path, signature in changed[start : start + _BATCH]:
-                    self._take(connection, scope, path, signature)
+                for file in changed[start : start + _BATCH]:
+                    self._take(connection, *file)
                 self._settle(connection)
-        self.database.set("sweep", sweep.digest)
+        self.database.set("folders", json.dumps(digests))
         return True
 
-    def _take(self, connection: sqlite3.Connection, scope: str, path: str, signature: int) -> None:
-        key, row, digest = (scope, os.fsencode(path)), None, b""
+    def _compare(self, connection: sqlite3.Connection, name: str, folder: Folder | None) -> list[tuple[str, str, int]]:
+        """Drop the files that have left a folder. Returns those to read, each with its folder and signature."""
+        stored = connection.execute("SELECT path, signature FROM file WHERE folder = ?", (os.fsencode(name),))
+        known = {os.fsdecode(path): signature for path, signature in stored}
+        changed = [
+            (name, path, signature)
+            for path, signature in (folder.signatures() if folder else {}).items()
+            if known.pop(path, None) != signature or signature == UNSETTLED
+        ]
+        for path in known:
+            self._remove(connection, _key(name, path))
+        for path in folder.unusable if folder else ():
+            problem = "it is a link or can't be opened: put an ordinary file or folder there"
+            connection.execute("INSERT INTO file VALUES (?, ?, 0, '', NULL, ?)", (*_key(name, path), problem))
+        return changed
+
+    def _take(self, connection: sqlite3.Connection, folder: str, path: str, signature: int) -> None:
+        scope, key, row, digest = folder.partition("/")[0], _key(folder, path), None, b""
         try:
             with open(f"{self.vaults[scope]}/{path}", "rb") as file:
                 status = os.fstat(file.fileno())
                 content = file.read(min(status.st_size, MAX_BYTES) + 1)
             digest = hashlib.blake2b(content, digest_size=12).digest()
-            same = "UPDATE file SET signature = ? WHERE scope = ? AND path = ? AND digest = ?"
+            same = "UPDATE file SET signature = ? WHERE folder = ? AND path = ? AND digest = ?"
             if connection.execute(same, (signature, *key, digest)).rowcount:
                 return None
             memory = self._read(content, scope, path)
             row = self._insert(connection, memory._replace(created=memory.created or now(status.st_mtime)))
             problem = "; ".join(memory.warnings) or None
         except FileNotFoundError:
-            return self._remove(connection, scope, path)
+            return self._remove(connection, key)
         except OSError as error:
             problem = f"it can't be opened ({error.strerror}): fix its permissions"
         except InvalidInputError as error:
             problem = self.scanner.redact(printable(str(error)))
-        self._remove(connection, scope, path)
+        self._remove(connection, key)
         connection.execute("INSERT INTO file VALUES (?, ?, ?, ?, ?, ?)", (*key, signature, digest, row, problem))
         return None
 
@@ -86,7 +89,7 @@ class Intake:
         if len(content) > MAX_BYTES:
             raise InvalidInputError(f"it is over {MAX_BYTES:,} bytes: split it")
         try:
-            text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()  # as `files.read_text` reads it
+            text = content.decode("utf-8-sig")
         except UnicodeDecodeError:
             raise InvalidInputError("it is not UTF-8 text: save it as UTF-8") from None
         if findings := self.scanner.scan(text):
@@ -112,14 +115,13 @@ class Intake:
         self._touched_ids.add(memory.id)
         return row
 
-    def _remove(self, connection: sqlite3.Connection, scope: str, path: str) -> None:
-        key = (scope, os.fsencode(path))
-        old = "SELECT row, id FROM file JOIN memory USING (row) WHERE file.scope = ? AND path = ?"
+    def _remove(self, connection: sqlite3.Connection, key: tuple[bytes, bytes]) -> None:
+        old = "SELECT row, id FROM file JOIN memory USING (row) WHERE folder = ? AND path = ?"
         for row, id in connection.execute(old, key).fetchall():
             self._touched_ids.add(id)
             for table in ("memory", "content", "link"):
                 connection.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
-        connection.execute("DELETE FROM file WHERE scope = ? AND path = ?", key)
+        connection.execute("DELETE FROM file WHERE folder = ? AND path = ?", key)
 
     def _settle(self, connection: sqlite3.Connection) -> None:
         """Mark files that share an id, and which of them a more specific scope hides."""
@@ -132,3 +134,7 @@ class Intake:
         if self._touched_ids:
             self.database.set("revision", os.urandom(8).hex())
         self._touched_ids.clear()
+
+
+def _key(folder: str, path: str) -> tuple[bytes, bytes]:
+    return os.fsencode(folder), os.fsencode(path)  # names needn't be valid text

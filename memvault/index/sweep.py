@@ -1,75 +1,105 @@
-"""Noticing which memory files changed, from their status alone."""
+"""Noticing which memory files changed, from their status alone. Hooks do this every time, so it imports little."""
 
 import os
-import stat
 import time
-import zlib
-from collections.abc import Mapping
-from pathlib import Path
-from typing import NamedTuple
 
-from memvault.memory.record import FOLDER
+from memvault.home import MEMORIES
+
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 UNSETTLED = 0  # the signature of a file so new that it could change again without its times changing
+_ENDINGS = (".md", ".MD", ".Md", ".mD")
 
 
-class Sweep(NamedTuple):
-    """The memory files at one moment."""
+class Folder:
+    """One folder of a vault's memories, at one moment."""
 
-    signatures: dict[str, dict[str, int]]  # by scope, then by path in the vault
-    links: list[tuple[str, str]]  # scope and path of each link or unreadable folder, which is never followed
-    folders: list[str]
+    def __init__(self, root: str, path: str) -> None:
+        self.path = path
+        self.subfolders: list[str] = []
+        self.unusable: list[str] = []  # links, which are never followed, and whatever else can't be read
+        self._started = time.time_ns()
+        self._names: list[str] = []
+        self._statuses: list[os.stat_result] = []
+        try:
+            self._list(os.path.join(root, path))
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError:
+            self.unusable.append(path)
 
-    @property
     def digest(self) -> str:
-        """Equal for two sweeps if nothing changed between them; empty if a file is unsettled."""
-        if any(UNSETTLED in found.values() for found in self.signatures.values()):
+        """Equal at two moments if nothing changed between them; empty while a file is unsettled."""
+        times = [status.st_ctime_ns for status in self._statuses]
+        newest = max(times, default=0)
+        if any(map(self._is_unsettled, times if newest > self._started else [newest])):
             return ""
-        names = [zlib.crc32(os.fsencode("\0".join(found))) for found in self.signatures.values()]
-        return repr((names, [sum(found.values()) for found in self.signatures.values()], self.links))
+        rest = sum([status.st_mtime_ns + status.st_size for status in self._statuses])
+        names = int.from_bytes(os.fsencode("\0".join(self._names + self.unusable)))
+        return f"{hash(names):x}-{sum(times) + rest:x}"
+
+    def signatures(self) -> dict[str, int]:
+        """For each file's path in the vault, a number that changes when the file does."""
+        return {
+            f"{self.path}/{name}": UNSETTLED
+            if self._is_unsettled(status.st_ctime_ns)
+            else hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+            for name, status in zip(self._names, self._statuses, strict=True)
+        }
+
+    def _is_unsettled(self, changed: int) -> bool:
+        tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000  # some file systems keep only seconds
+        return abs(self._started - changed) < tick
+
+    def _list(self, folder: str) -> None:
+        if os.path.islink(folder):
+            self.unusable.append(self.path)
+            return
+        with os.scandir(folder) as found:
+            for entry in found:
+                name = entry.name
+                if name[0] == ".":
+                    continue
+                if not entry.is_file(follow_symlinks=False):
+                    kind = self.subfolders if entry.is_dir(follow_symlinks=False) else self.unusable
+                    kind.append(f"{self.path}/{name}")
+                elif name.endswith(_ENDINGS):
+                    self._names.append(name)
+        while True:
+            try:
+                self._statuses = _statuses(folder, self._names)
+                return
+            except FileNotFoundError:  # deleted since the listing
+                self._names = [name for name in self._names if os.path.lexists(os.path.join(folder, name))]
+                if not os.path.isdir(folder):
+                    return
 
 
-def sweep(vaults: Mapping[str, Path]) -> Sweep:
-    """Look at every memory file in these vaults."""
-    result = Sweep({scope: {} for scope in vaults}, [], [])
-    started = time.time_ns()
+def _statuses(folder: str, names: list[str]) -> list[os.stat_result]:
+    if os.stat not in os.supports_dir_fd:
+        return [os.lstat(os.path.join(folder, name)) for name in names]
+    handle = os.open(folder, os.O_RDONLY)  # spares the system from walking the path again for each file
+    try:
+        return [os.lstat(name, dir_fd=handle) for name in names]
+    finally:
+        os.close(handle)
+
+
+def sweep(vaults: "Mapping[str, str | os.PathLike[str]]") -> dict[str, Folder]:
+    """Every folder of memories in these vaults, by "scope/path"."""
+    folders = {}
     for scope, root in vaults.items():
-        if (root / FOLDER).is_symlink():
-            result.links.append((scope, FOLDER))
-            continue
-        waiting = [FOLDER]
+        waiting = [MEMORIES]
         while waiting:
-            folder = waiting.pop()
-            try:
-                waiting += _sweep_folder(result, scope, root, folder, started)
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError:
-                result.links.append((scope, folder))
-    return result
+            folder = Folder(os.fspath(root), waiting.pop())
+            folders[f"{scope}/{folder.path}"] = folder
+            waiting += folder.subfolders
+    return folders
 
 
-def _sweep_folder(result: Sweep, scope: str, root: Path, folder: str, started: int) -> list[str]:
-    """Add one folder's files to the result, and return its subfolders."""
-    found, subfolders = result.signatures[scope], []
-    with os.scandir(root / folder) as entries:
-        result.folders.append(str(root / folder))
-        for entry in entries:
-            name = entry.name
-            if name[0] == ".":
-                continue
-            try:
-                status = entry.stat(follow_symlinks=False)
-            except FileNotFoundError:
-                continue
-            if stat.S_ISREG(status.st_mode):
-                if name[-3:].lower() == ".md":
-                    changed = status.st_ctime_ns
-                    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000  # some systems keep seconds only
-                    signature = hash((changed, status.st_mtime_ns, status.st_size, status.st_ino))
-                    found[f"{folder}/{name}"] = UNSETTLED if abs(started - changed) < tick else signature
-            elif stat.S_ISDIR(status.st_mode):
-                subfolders.append(f"{folder}/{name}")
-            else:
-                result.links.append((scope, f"{folder}/{name}"))
-    return subfolders
+def digests(folders: dict[str, Folder]) -> dict[str, str]:
+    """Each folder's digest."""
+    return {name: folder.digest() for name, folder in folders.items()}

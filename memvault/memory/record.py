@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from memvault.home import MEMORIES
 from memvault.text import one_line
 
 TYPES = ("decision", "fact", "preference", "gotcha", "todo", "summary")
@@ -13,7 +14,7 @@ SCOPES = ("private", "team", "global")  # most specific first
 STORED_STATUSES = ("active", "done", "archived")
 STATUSES = (*STORED_STATUSES, "superseded", "expired")
 LIST_KEYS = ("tags", "keywords", "paths", "supersedes", "disputes")
-FOLDER = "memories"
+FOLDER = MEMORIES
 MAX_BYTES = 1_000_000
 
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.index.filter import EVERYTHING
-from memvault.index.sweep import sweep
+from memvault.index.sweep import digests, sweep
 from memvault.memory.record import now
 from memvault.site import builder, gather, output, portable
 from memvault.site.gather import Options
@@ -68,4 +68,4 @@ class Site:
     def _state(self) -> object:
         """Differs whenever a memory file, a vault's history or the date does."""
         logs = [path / ".git" / "logs" / "HEAD" for path in self.store.paths.values()]
-        return sweep(self.store.paths).signatures, [log.stat().st_size for log in logs if log.exists()], now()[:10]
+        return digests(sweep(self.store.paths)), [log.stat().st_size for log in logs if log.exists()], now()[:10]

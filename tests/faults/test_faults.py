@@ -44,15 +44,41 @@ def every_hook_is_harmless(cli, **options):
         cli.hook(event, prompt=QUESTION, transcript_path="gone.jsonl", session="harmless", **options)
 
 
-def test_a_full_disk(cli, refunds, store):
-    for room, cause in ((0, "space"), (150, "size limit")):  # for nothing, or for the memory's file but not git's
-        full = limited(resource.RLIMIT_FSIZE, room)
-        one_line_error(cli("add", "No room", under=full, code=None), cause)
-        assert refunds.id in cli("search", "refund", under=full).out
-        every_hook_is_harmless(cli, under=full)
-    cli("add", "Room again")
-    assert [memory["title"] for memory in cli.json("list")] == ["Room again", refunds.title]
-    assert store.vault("team").git.run("status", "--porcelain", "--ignored") == ""
+@pytest.fixture
+def small_disk(person, refunds):
+    """A command prefix under which the home lies on a real disk of 4 MB."""
+    mount = f"cp -a {person.home} {person.home}.copy && mount -t tmpfs -o size=4m small {person.home}"
+    script = f"{mount} && cp -a {person.home}.copy/. {person.home} && echo mounted && read ended"
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("this system doesn't let us mount a disk of our own")
+        yield [
+            "nsenter",
+            f"--target={holder.pid}",
+            "--user",
+            "--mount",
+            "--preserve-credentials",
+            f"--wd={os.getcwd()}",
+        ]
+
+
+def test_a_full_disk(cli, refunds, person, store, small_disk):
+    def shell(script):
+        return subprocess.run([*small_disk, "sh", "-c", script], capture_output=True, text=True, check=False).stdout
+
+    for pages in (0, 1, 2, 3):  # room for nothing, for the memory's file, and for more and more of what git writes
+        shell(f"cat /dev/zero >> {person.home}/filler; truncate --size=-{pages * 4096} {person.home}/filler")
+        one_line_error(cli("add", "No room", under=small_disk, code=None), "space")
+        assert refunds.id in cli("search", "refund", under=small_disk).out
+    every_hook_is_harmless(cli, under=small_disk)
+    shell(f"rm {person.home}/filler")
+    cli("add", "Room again", under=small_disk)
+    assert [memory["title"] for memory in cli.json("list", under=small_disk)] == ["Room again", refunds.title]
+    assert (
+        shell(f"cd {store.paths['team']} && git fsck --no-dangling && git status --porcelain && echo sound")
+        == "sound\n"
+    )
 
 
 def test_a_read_only_home_can_still_be_read(cli, refunds, person):

@@ -1,6 +1,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +70,16 @@ def test_a_file_brings_its_memories_once_even_to_parallel_hooks(cli, project, ch
         contexts = list(pool.map(lambda name: touch(cli, checkout / f"api/v1/{name}.py"), "abc"))
     assert "".join(contexts).count(by_glob.id) == 1
     assert by_cite.id in touch(cli, checkout / "README.md")
+
+
+def test_a_silent_file_hook_opens_no_project_until_a_memory_changes(cli, person, project, checkout):
+    memory = project.add("Generated: don't edit", paths=["api/**"])
+    event = {"hook_event_name": "PostToolUse", "cwd": str(checkout), "tool_input": {"file_path": "web/a.py"}}
+    assert touch(cli, "web/a.py") == touch(cli, "web/a.py") == ""
+    assert "memvault.store" not in imported_by(person, "hook", stdin=json.dumps(event))
+    assert memory.id in touch(cli, "api/a.py")
+    Path(memory.file).write_text(Path(memory.file).read_text().replace("api/", "web/"))
+    assert memory.id in touch(cli, "web/a.py", session="two")
 
 
 def test_a_memory_whose_code_changed_is_marked_and_ranked_lower(cli, project, checkout):
