@@ -14,7 +14,7 @@ THRESHOLD = 0.65
 
 _WORDS_BESIDE_MEANING = 1.2
 _WORDS_ALONE = 2.3  # so that one threshold serves with and without a vector
-_MEANING_ALONE = 1.3  # across languages, where words can't be expected to match
+_MEANING_ALONE = 1.4  # across languages, where words can't be expected to match
 _DOUBT = 1.5  # counted as so many more rare words that failed to match: a short question matches by chance too easily
 _TERMS_PER_CHINESE_WORD = 2.5
 _CHINESE_DISCOUNT = 0.17  # characters match by chance more often than words do

@@ -56,7 +56,7 @@ def test_the_multilingual_model_crosses_languages(tmp_path):
         shelf.add(POSTGRES, keywords=keywords)
         shelf.searcher.catch_up()
         assert POSTGRES in shelf.search("这个项目用的数据库是什么", limit=rank)
-    assert shelf.relevant("is dark mode supported on phones?") == ["移动端暂时不支持深色模式"]
+    assert shelf.relevant("when is the weekly meeting?") == ["项目负责人每周一开例会"]
     assert shelf.relevant("今天天气怎么样") == shelf.relevant("帮我写一首关于春天的诗") == []
 
 
