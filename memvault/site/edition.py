@@ -167,9 +167,10 @@ class Edition:
             "stale": any(check.state and not check.holds for check in checks),
             "overdue": "" < memory.due[:10] < material.today,
         }
+        body = markup.render(memory.body, targets, memory.title)
         return Entry(
-            memory,
-            markup.render(memory.body, targets, memory.title),
+            memory._replace(title=_title_to_show(memory, body)),
+            body,
             revisions(memory, edits, material.scanner, material.removed_text)[::-1],
             checks,
             flags=[flag for flag, applies in reasons.items() if applies and memory.status == "active"],
@@ -210,6 +211,12 @@ class Edition:
             entry = by_id[id]
             shown = {*entry.earlier, *entry.later, *entry.rivals, *entry.backlinks}
             entry.related = [near for near in others(entry, close) if near.is_current and near not in shown][:RELATED]
+
+
+def _title_to_show(memory: Memory, body: markup.Rendered) -> str:
+    """A title that was cut from the body has the body's Markdown in it, so it is cut again from the visible text."""
+    is_marked_up = any(mark in memory.title for mark in ("**", "[[", "]("))
+    return (is_marked_up and memory.title == title_from(memory.body) and title_from(body.text)) or memory.title
 
 
 def _nearest(replaced: list[Entry]) -> Iterator[Entry]:

@@ -1,34 +1,20 @@
-"""A memory's Markdown as HTML in which nothing runs and nothing is fetched from elsewhere.
-
-Raw HTML is never parsed, so `List<String>` and `<script>` both show as written.
-"""
+"""A memory's Markdown as HTML in which nothing runs and nothing is fetched from elsewhere."""
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
 
-from memvault.memory.links import WIKI_LINK
 from memvault.memory.record import Memory
 from memvault.site.addresses import memory_address
+from memvault.site.dialect import WEB_LINK, parser
 from memvault.text import one_line
 
-LONGEST_HIGHLIGHTED = 10_000
-_WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
-_WIKI_LINK = re.compile(WIKI_LINK)
-_BARE_LINK = re.compile(r"(https?://[\w\-.~:/?#@!$&*+,;=%]*[\w/#=]|\bm[a-z0-9]{9}\b)", re.ASCII)
+_IN_URL = r"[\w\-.~:/?#@!$&*+,;=%]"
+_BARE_LINK = re.compile(rf"(https?://(?:{_IN_URL}|\({_IN_URL}*\))*(?<=[\w/#=)])|\bm[a-z0-9]{{9}}\b)", re.ASCII)
 _TASK_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
@@ -50,8 +36,7 @@ class Targets(NamedTuple):
 
 def render(body: str, targets: Targets, title: str = "") -> Rendered:
     """Render a body for a page one folder deep. An opening heading that repeats `title` is left out."""
-    parser = _parser()
-    blocks = parser.parse(body, {"targets": targets})
+    blocks = parser().parse(body, {"named": targets.named})
     if blocks and blocks[0].type == "heading_open" and blocks[1].content == title:
         blocks = blocks[3:]
     links: list[str] = []
@@ -60,14 +45,13 @@ def render(body: str, targets: Targets, title: str = "") -> Rendered:
         if block.tag == "h1":
             block.tag = "h2"
         if block.children:
-            _keep_dunders(block.children)
             if position > 1 and blocks[position - 2].type == "list_item_open":
                 _draw_task_box(block.children[0])
             texts.append("".join(" " if token.tag == "br" else token.content for token in block.children))
             block.children = list(_with_safe_links(block.children, targets, links))
         elif block.content:
             texts.append(block.content)
-    html = parser.renderer.render(blocks, parser.options, {})
+    html = parser().renderer.render(blocks, parser().options, {})
     html = html.replace("<table>", '<div class="mv-table"><table>').replace("</table>", "</table></div>")
     return Rendered(Markup(html), "\n".join(map(one_line, texts)), list(dict.fromkeys(links)))
 
@@ -75,27 +59,6 @@ def render(body: str, targets: Targets, title: str = "") -> Rendered:
 def render_title(title: str) -> Markup:
     """A title as written, with only its `code` marked up."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(title))))
-
-
-@cache
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False, "highlight": _highlighted}).enable(["table", "strikethrough"])
-    parser.inline.ruler.before("link", "wiki_link", _wiki_link)
-    return parser
-
-
-def _wiki_link(state: StateInline, silent: bool) -> bool:
-    """`[[id]]`, `[[title]]` or `[[file name|label]]`. One that names nothing stays as it was typed."""
-    match = _WIKI_LINK.match(state.src, state.pos, state.posMax)
-    memory = state.env["targets"].named(match[1]) if match else None
-    if not match or not memory:
-        return False
-    if not silent:
-        token = state.push("wiki_link", "", 0)
-        token.content = match[2] or memory.title
-        token.meta["memory"] = memory
-    state.pos = match.end()
-    return True
 
 
 def _with_safe_links(tokens: list[Token], targets: Targets, links: list[str]) -> Iterator[Token]:
@@ -109,7 +72,7 @@ def _with_safe_links(tokens: list[Token], targets: Targets, links: list[str]) ->
     for token in tokens:
         if token.type == "link_open":
             href = str(token.attrs["href"])
-            if _WEB_LINK.match(href):
+            if WEB_LINK.match(href):
                 start, closing = _web_opening(href), "</a>"
             elif memory := targets.at_path(_local_path(href)):
                 start, closing = opening(memory), "</a>"
@@ -132,7 +95,7 @@ def _with_safe_links(tokens: list[Token], targets: Targets, links: list[str]) ->
 
 def _with_bare_links(text: str, targets: Targets, opening: Callable[[Memory], Markup]) -> Iterator[str]:
     for position, piece in enumerate(_BARE_LINK.split(text)):
-        if position % 2 and _WEB_LINK.match(piece):
+        if position % 2 and WEB_LINK.match(piece):
             yield _web_opening(piece) + piece + Markup("</a>")
         elif position % 2 and (memory := targets.named(piece)) and memory.id == piece:
             yield opening(memory) + piece + Markup("</a>")
@@ -146,11 +109,11 @@ def _picture(token: Token, targets: Targets, may_link: bool) -> Markup:
     if shown := targets.picture(_local_path(source)):
         return Markup('<img src="../{}" alt="{}" loading="lazy">').format(shown, token.content)
     label = Markup('<span class="mv-picture">Image{}</span>').format(f": {token.content}" if token.content else "")
-    return _web_opening(source) + label + Markup("</a>") if may_link and _WEB_LINK.match(source) else label
+    return _web_opening(source) + label + Markup("</a>") if may_link and WEB_LINK.match(source) else label
 
 
 def _local_path(href: str) -> str:
-    return "" if _SCHEME.match(href) else unquote(href.partition("#")[0])
+    return "" if WEB_LINK.match(href) else unquote(href.partition("#")[0])
 
 
 def _web_opening(href: str) -> Markup:
@@ -161,33 +124,6 @@ def _html(markup: Markup) -> Token:
     return Token("html_inline", "", 0, content=str(markup))
 
 
-def _keep_dunders(tokens: list[Token]) -> None:
-    """In notes about code, `__init__` is a name and not bold text."""
-    for start, word, end in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if start.type == "strong_open" and start.markup == end.markup == "__" and word.content.isidentifier():
-            start.type = end.type = "text"
-            start.content = end.content = "__"
-
-
 def _draw_task_box(first: Token) -> None:
     if first.type == "text" and (box := _TASK_BOXES.get(first.content[:4])):
         first.content = box + first.content[4:]
-
-
-def _highlighted(code: str, language: str, _attributes: str) -> str:
-    lexer = _lexer(language.lower()) if language and len(code) <= LONGEST_HIGHLIGHTED else None
-    spans = highlight(code, lexer, _formatter()) if lexer else escape(code)
-    return f'<pre class="highlight"><code>{spans}</code></pre>'
-
-
-@cache
-def _formatter() -> "HtmlFormatter[str]":
-    return HtmlFormatter(nowrap=True)
-
-
-@cache
-def _lexer(language: str) -> Lexer | None:
-    try:
-        return get_lexer_by_name(language, stripnl=False)
-    except ClassNotFound:
-        return None

@@ -146,3 +146,9 @@ def test_history_comes_from_one_git_log(write, build, monkeypatch):
     build()
     assert sum("log" in words for words in calls) == 1
     assert sum("cat-file" in words for words in calls) == 1
+
+
+def test_a_title_cut_from_the_body_shows_no_markdown(project, build):
+    project.add("Store cents", title="Money")
+    memory = project.add("**Never** use floats, as [[Money]] says. It rounds.")
+    assert "<h1>Never use floats, as Money says</h1>" in build().memory(memory)
