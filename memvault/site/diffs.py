@@ -1,7 +1,7 @@
 """Word diffs between versions of a memory, and the rule that keeps removed text off a published site.
 
 No scanner can tell that a name was edited out for privacy. So an old version shows only the passages that the memory
-still has today, with a gap for each other one.
+still has today and corrections that can name nobody, such as Tuesday to Friday, with a gap for each other one.
 """
 
 import re
@@ -19,19 +19,32 @@ MOST_COMPARED = 2_000  # words; the comparison is quadratic at worst
 SHORTEST_PASSAGE = 4  # characters; shorter matches are chance, and together could spell a removed name
 
 _WORD = re.compile(rf"(?:[^\W{CJK}]+(?:[-.,:/'’][^\W{CJK}]+)*|\S)\s*")
-_SMALL_NUMBER = re.compile(r"v?\d{1,3}(\.\d{1,3}){0,2}(ms|s|m|h|d)?\s*")
-_GAP_HTML = Markup('<i class="mv-withheld" title="Text that was removed is not published">removed text</i>')
+_UNIT = r"(%|x|ms|[smhd]|[kmgt]i?b|[ap]m|(second|minute|hour|day|week|month|year)s?|毫?秒|分钟|小时|[天周年]|个月)"
+_NUMERAL = r"one|two|three|four|five|six|seven|eight|nine|ten|[一二两三四五六七八九十]"
+_NUMBER = rf"(v?\d{{1,3}}(\.\d{{1,3}}){{0,2}}|\d\d?:\d\d|{_NUMERAL})"
+_SLIGHT = re.compile(
+    r"a|[Tt]he|is|are|was|no|not|never|always|only|must|should|can|cannot|and|or|before|after"
+    r"|[不没的了.,;:，。；：、`*-]"
+)
+_KINDS = [  # each is matched against lower-case words, joined without spaces
+    re.compile(kind)
+    for kind in (
+        rf"{_NUMBER}{_UNIT}?|{_UNIT}|once|twice|hourly|daily|nightly|weekly|monthly|yearly",
+        r"(mon|tues|wednes|thurs|fri|satur|sun)days?",
+        r"true|false|yes|no|on|off|enabled|disabled|required|optional|allowed|forbidden",
+    )
+]
+GAP_HTML = Markup('<i class="mv-withheld">removed text</i>')
 
 Span = tuple[bool, list[str], list[str]]
 """Whether a stretch is the same in both texts, with its words in the old one and in the new."""
 
 
-def surviving(old: str, current: str, keep_numbers: bool) -> str:
-    """`old` with a GAP for all that `current` lacks. With `keep_numbers`, a small number that was corrected stays."""
+def surviving(old: str, current: str, keep_corrections: bool) -> str:
+    """`old` with a GAP for all that `current` lacks, or with `keep_corrections` for all but the harmless."""
     kept = []
     for same, before, after in _spans(old, current):
-        corrected = len(before) == len(after) == 1 and all(map(_SMALL_NUMBER.fullmatch, before + after))
-        if same or (keep_numbers and corrected):
+        if same or (keep_corrections and _is_correction(before, after)):
             kept += before
         elif before:
             kept += [GAP, before[-1][len(before[-1].rstrip()) :]]
@@ -53,7 +66,15 @@ def diff_html(old: str, new: str) -> Markup:
         else:
             pieces += [_wrapped(tag, "".join(words)) for tag, words in (("del", before), ("ins", after)) if words]
     gap_alone = Markup("<del>{}</del>").format(GAP)
-    return Markup().join(pieces).replace(gap_alone, GAP).replace(GAP, _GAP_HTML)
+    return Markup().join(pieces).replace(gap_alone, GAP).replace(GAP, GAP_HTML)
+
+
+def _is_correction(before: list[str], after: list[str]) -> bool:
+    """Whether a value became another of its kind, a small word went, or only the case and spacing changed."""
+    old, new = ("".join(map(str.rstrip, words)).casefold() for words in (before, after))
+    if old == new or (len(before) <= 3 and all(_SLIGHT.fullmatch(word.rstrip()) for word in before)):
+        return True
+    return any(kind.fullmatch(old) and kind.fullmatch(new) for kind in _KINDS)
 
 
 def _wrapped(tag: str, text: str) -> Markup:

@@ -13,12 +13,13 @@ from markupsafe import Markup
 
 from memvault.memory.record import Memory
 from memvault.secrets import Scanner, drop_private
-from memvault.site.diffs import diff_html, surviving
+from memvault.site.diffs import GAP_HTML, diff_html, surviving
 from memvault.text import one_line, printable
 
 _PLAIN_KEYS = ("type", "status", "priority", "due", "expires")  # their values can't hold anything private
 _FREE_KEYS = {"tags": "tags", "keywords": "keywords", "paths": "paths", "cites": "citations", "author": "author"}
 _STATUS_VERBS = {"done": "Completed", "archived": "Archived", "active": "Reopened"}
+_REWORDED = "wording changed"
 _ADDRESS = re.compile(r"<[^<>]*@[^<>]*>|@[\w-]+(\.[\w-]+)+")
 
 
@@ -42,6 +43,11 @@ class Revision(NamedTuple):
     notes: list[str]
     diff: Markup
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether some of its wording is withheld."""
+        return GAP_HTML in self.diff or _REWORDED in self.notes
+
 
 def revisions(memory: Memory, edits: Sequence[Edit], scanner: Scanner, removed_text: bool) -> list[Revision]:
     """The history of a memory, in the order of `edits`.
@@ -55,9 +61,9 @@ def revisions(memory: Memory, edits: Sequence[Edit], scanner: Scanner, removed_t
     def shown(text: str) -> str:
         if removed_text and not sensitive:
             return printable(text)
-        return surviving(printable(text), memory.text, keep_numbers=not sensitive)
+        return surviving(printable(text), memory.text, keep_corrections=not sensitive)
 
-    return [_revision(edit, shown, scanner) for edit in edits]
+    return [_revision(edit, memory, shown, scanner) for edit in edits]
 
 
 @lru_cache(maxsize=1000)
@@ -81,22 +87,27 @@ def _is_sensitive(text: str, scanner: Scanner) -> bool:
     return "[REDACTED" in text or drop_private(text) != text or bool(scanner.scan(text, personal=True))
 
 
-def _revision(edit: Edit, shown: Callable[[str], str], scanner: Scanner) -> Revision:
+def _revision(edit: Edit, current: Memory, shown: Callable[[str], str], scanner: Scanner) -> Revision:
     before, after = edit.before, edit.after
     added = Revision(edit.commit, person(edit.author, scanner), edit.time, "Added", [], Markup())
     if before is None:
         return added
-    notes, diff = list(_key_changes(before, after)), Markup()
+    notes, diff = list(_key_changes(before, after, current)), Markup()
     if before.text != after.text and not (diff := diff_html(shown(before.text), shown(after.text))):
-        notes.append("wording changed")
+        notes.append(_REWORDED)
     verb = _STATUS_VERBS[after.status] if before.status != after.status else "Edited"
     return added._replace(verb=verb, notes=notes, diff=diff)
 
 
-def _key_changes(before: Memory, after: Memory) -> Iterator[str]:
+def _key_changes(before: Memory, after: Memory, current: Memory) -> Iterator[str]:
     for key in _PLAIN_KEYS:
         if (old := getattr(before, key)) != (new := getattr(after, key)):
             yield f"{key}: {old or 'none'} → {new or 'none'}"
     if before.pinned != after.pinned:
         yield "pinned" if after.pinned else "unpinned"
-    yield from (f"{name} changed" for key, name in _FREE_KEYS.items() if getattr(before, key) != getattr(after, key))
+    for key, name in _FREE_KEYS.items():
+        old, new = getattr(before, key), getattr(after, key)
+        if key == "tags" and set(old) < set(new) <= {*old, *current.tags}:
+            yield "tagged " + ", ".join(tag for tag in new if tag not in old)
+        elif old != new:
+            yield f"{name} changed"

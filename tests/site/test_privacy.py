@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -58,6 +59,7 @@ def test_edited_out_words_dont_return_through_diffs_subjects_file_names_or_searc
     assert site.holding("walrus") == site.holding("海象") == []
     page = site.memory(memory)
     assert "<del>45</del> <ins>60</ins>" in page and "<ins>One customer</ins>" in page and "tags changed" in page
+    assert re.search(r'/commit/\w+">in the repository', page)
     assert 'href="https://github.com/shop/memory/blob/main/memories/fact" rel="edit"' in page
     assert "<del>Walrus Ltd</del>" in build(full_diffs=True).memory(memory)
 
@@ -102,7 +104,7 @@ def test_addresses_credentials_and_local_paths_arent_published(person, checkout,
 
 @pytest.mark.parametrize(
     "spell",
-    [str, lambda token: f"&#{ord(token[0])};{token[1:8]}**{token[8:20]}**{token[20:]}", "\u202a".join],
+    [str, lambda token: f"&#{ord(token[0])};{token[1:8]}`{token[8:20]}`{token[20:]}", "\u202a".join],
     ids=["whole", "split by markup", "split by invisible characters"],
 )
 def test_a_secret_stops_the_build_and_leaves_the_last_site(project, team, build, spell):
@@ -137,14 +139,46 @@ def test_an_old_version_shows_only_passages_of_the_current_one():
     words = ["pay", "the", "invoice", "late", "Walrus", "发", "票", "张", ".", "\n", "9000123", "a-b"]
     for _ in range(1000):
         old, current = (" ".join(chance.choices(words, k=chance.randint(0, 12))) for _ in range(2))
-        kept = surviving(old, current, keep_numbers=True)
-        assert set(kept.replace(GAP, " ").split()) <= set(current.split())
-        assert surviving(current, current, keep_numbers=False) == current.lstrip()
+        kept = surviving(old, current, keep_corrections=True)
+        assert set(kept.replace(GAP, " ").split()) <= {*current.split(), "the", "."}
+        assert surviving(current, current, keep_corrections=False) == current.lstrip()
         assert bool(diff_html(old, current)) == (old.split() != current.split())
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "removed"),
+    [
+        ("Deploy on Tuesdays", "Deploy on Fridays", "Tuesdays"),
+        ("Logs stay 30 days", "Logs stay 2 weeks", "30 days"),
+        ("It starts at 09:00", "It starts at 10:30", "09:00"),
+        ("Caching is enabled", "Caching is disabled", "enabled"),
+        ("Retries are not safe", "Retries are safe", "not"),
+        ("Hosted on github", "Hosted on GitHub", "github"),
+        ("每周二发布新版本", "每周四发布新版本", "二"),
+        ("Ask Friday for access", "Ask support for access", None),
+        ("The door code is 4821", "The door code is 0000", None),
+        ("Call 555 010 987", "Call 000 000 000", None),
+        ("The on-call is pregnant", "The on-call is away", None),
+        ("审批人是张三", "审批人是张某", None),
+    ],
+)
+def test_a_correction_shows_both_values_and_other_wording_is_withheld(old, new, removed):
+    shown = diff_html(surviving(old, new, keep_corrections=True), new)
+    assert re.findall("<del>(.*?)</del>", shown) == ([removed] if removed else [])
+    assert ("removed text" in shown) == (removed is None)
+
+
+def test_a_tag_is_named_in_history_only_while_the_memory_has_it(project, build):
+    memory = project.add("Customers pay monthly")
+    for tags in (["walrus"], ["walrus", "terms"], ["terms"]):
+        project.update(memory.id, tags=tags)
+    site = build()
+    assert "tagged terms" in site.memory(memory)
+    assert site.holding("walrus") == []
+
+
 def test_scattered_characters_dont_spell_a_removed_name():
-    assert "张伟" not in surviving("请找张伟审批", "请找一张发票交给伟大的财务审批", keep_numbers=True)
+    assert "张伟" not in surviving("请找张伟审批", "请找一张发票交给伟大的财务审批", keep_corrections=True)
 
 
 def test_a_long_diff_keeps_only_nearby_context():
