@@ -5,9 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
+from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
 from memvault.index.sweep import digests, sweep
-from memvault.memory.record import now
+from memvault.memory.record import FOLDER, now
 from memvault.site import builder, gather, output, portable
 from memvault.site.gather import Options
 from memvault.site.pages import Book, book_of
@@ -60,6 +61,8 @@ class Site:
         return Preview(port, self._state, build, self.store.warn)
 
     def _write(self, write: Callable[[Book, Path], None], folder: Path, options: Options) -> Report:
+        if any(folder.resolve().is_relative_to(vault.resolve() / FOLDER) for vault in self.store.paths.values()):
+            raise InvalidInputError(f"{folder} is among a vault's memories: name a folder outside {FOLDER}/")
         with output.replacing(folder) as fresh:
             book, report = self.book(options)
             write(book, fresh)

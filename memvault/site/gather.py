@@ -15,6 +15,7 @@ from memvault.history.edits import steps_of
 from memvault.index.catalogue import Problem
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import MAX_BYTES, Cite, Memory, now
+from memvault.projects import folder_of
 from memvault.site.edition import DEFAULT_NAME, Edition, Material, Shelf
 from memvault.site.forge import Forge, forge_of
 from memvault.site.revisions import Edit
@@ -44,6 +45,8 @@ def publication(store: Store, options: Options) -> Publication:
     vault = store.vault("team")
     if not vault.path.is_dir():
         raise NotInitialisedError(f"the team vault at {vault.path} is missing: run `memvault init`")
+    if _is_personal(vault.path.resolve(), store.home.resolve()):
+        raise InvalidInputError(f"{vault.path} holds private memories: read them with `memvault site serve`")
     # Read alone, so that a private memory can't mark a team one as superseded, disputed or hidden.
     with TemporaryDirectory() as scratch, closing(Store.of_vault(store.home, vault.path, Path(scratch))) as alone:
         alone.scanner = store.scanner
@@ -64,6 +67,11 @@ def publication(store: Store, options: Options) -> Publication:
 def preview(store: Store, options: Options) -> Edition:
     """The edition for this user alone, with every scope and status."""
     return Edition(_material(store, store.memories(EVERYTHING), options._replace(full_diffs=True), is_preview=True))
+
+
+def _is_personal(vault: Path, home: Path) -> bool:
+    """`--vault` and the MkDocs plugin take any vault for the team's."""
+    return vault in (home / "global", folder_of(home, vault.parent.name) / "private")
 
 
 def _without_archived(memories: Sequence[Memory]) -> list[Memory]:

@@ -138,3 +138,17 @@ def test_building_again_removes_only_our_own_files(write, build, tmp_path):
     build()
     assert not (site.folder / "m" / "note.html").exists()
     assert all(file.read_text() == "keep" for file in theirs)
+
+
+@pytest.mark.parametrize("scope", ["private", "global"])
+def test_a_personal_vault_is_never_published(project, cli, tmp_path, scope):
+    project.add("I like tabs", scope=scope)
+    result = cli("site", "build", "--vault", project.store.paths[scope], "--out", tmp_path / "out", code=1)
+    assert "holds private memories" in result.err
+    assert not (tmp_path / "out").exists()
+
+
+def test_pages_are_never_written_among_the_memories(project, team):
+    with pytest.raises(InvalidInputError, match="among a vault's memories"):
+        project.site.export(team.path / "memories" / "docs")
+    assert not (team.path / "memories" / "docs").exists()
