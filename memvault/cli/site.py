@@ -1,6 +1,7 @@
 """site build, serve and export."""
 
 import functools
+import gc
 import signal
 from collections.abc import Callable
 from contextlib import suppress
@@ -52,6 +53,7 @@ _full_diffs_option = click.option(
 @click.group()
 def site() -> None:
     """Turn the vault into a documentation site."""
+    gc.set_threshold(100_000)  # a build keeps all that it reads, and the default would keep walking through it
 
 
 @site.command()
