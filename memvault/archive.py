@@ -83,7 +83,9 @@ class Archive:
     def evidence(self, id: str) -> Evidence | None:
         """What the memory with this id rests on, if it was captured on this machine."""
         saved = files.read_json(self._evidence_file(id))
-        return Evidence(**saved | {"quote": self._store.scanner.redact(saved["quote"])}) if saved else None
+        if saved.keys() != set(Evidence._fields):
+            return None
+        return Evidence(**saved | {"quote": self._store.scanner.redact(saved["quote"])})
 
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         """The turns that best match a plain-text query. Rare words count most, and newer turns win a tie."""

@@ -1,7 +1,7 @@
 """The Python API of capture."""
 
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from memvault import projects
 from memvault.archive import Archive, Passage
 from memvault.capture import queue
-from memvault.capture.ledger import Ledger
 from memvault.errors import InvalidInputError
 from memvault.model import Budget
 from memvault.store import Store
@@ -90,9 +89,11 @@ class Capture:
 
     def status(self) -> dict[str, Any]:
         """The extractor, the jobs `pending` (queued or running), the `problems` that hold them up, and `spending`."""
+        from memvault.capture.recovery import open_ledger
+
         store, settings = self._store, self._store.settings
         queued = {job.transcript for job in queue.jobs(store)}  # first: a job is deleted only once it is in the ledger
-        with closing(Ledger(store.state)) as ledger:
+        with open_ledger(store) as ledger:
             due = ledger.due()
         return {
             "extractor": settings.extractor,

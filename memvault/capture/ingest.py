@@ -1,7 +1,6 @@
 """Capture that a person asks for: from files, from the client's past conversations, or again from the archive."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -9,8 +8,9 @@ from memvault.archive import Archive
 from memvault.capture import backfill, queue, rules, worker
 from memvault.capture.intake import Intake, archived
 from memvault.capture.keeper import Keeper, Kept
-from memvault.capture.ledger import ASKED, Ledger
+from memvault.capture.ledger import ASKED
 from memvault.capture.plan import Plan, Source, estimate
+from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import read_file, read_stream
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.memory.record import Memory
@@ -49,7 +49,7 @@ def plan_backfill(store: Store, progress: "Progress") -> Plan:
     """A plan for the project's transcripts that changed since the last backfill."""
     roots = backfill.roots(store)
     signatures = {file: backfill.signature(file) for file in backfill.transcripts(roots)}
-    with closing(Ledger(store.state)) as ledger:
+    with open_ledger(store) as ledger:
         changed = [file for file, signature in signatures.items() if ledger.stamp("backfill", str(file)) != signature]
     sources = []
     with progress(changed, "Reading") as items:
@@ -105,8 +105,9 @@ def run(store: Store, plan: Plan, progress: "Progress") -> Report:
 
 
 def _plan(store: Store, sources: list[Source], problems: list[str]) -> Plan:
-    with closing(Ledger(store.state)) as ledger:
-        news = Intake(store, ledger).sift(found for source in sources for found in source.conversations)
+    with open_ledger(store) as ledger:
+        conversations = (found for source in sources for found in source.conversations)
+        news = Intake(store, ledger).sift(conversations, (source.path for source in sources))
         waiting = {item.conversation: ledger.waiting(item.conversation) for item in news}
         waiting |= {entry.id: ledger.waiting(entry.id) for entry in ledger.due()}
     turns = {id: [turn for turn in archived(store, id) if turn.id in ids] if ids else [] for id, ids in waiting.items()}
@@ -126,7 +127,7 @@ def _enter(working: worker.Worker, plan: Plan) -> None:
         ledger.mark(turns[0].conversation, (turn.id for turn in turns), "waiting")
         ledger.make_due([turns[0].conversation], ASKED)
     for source in plan.sources:
-        working.intake.accept(working.intake.sift(source.conversations), source.path)
+        working.intake.accept(working.intake.sift(source.conversations, [source.path]), source.path)
         ledger.make_due([found.id for found in source.conversations if ledger.waiting(found.id)], ASKED)
         if source.signature:
             ledger.set_stamp("backfill", source.path, source.signature)

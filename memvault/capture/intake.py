@@ -26,9 +26,9 @@ class Intake:
         self._store = store
         self._ledger = ledger
 
-    def sift(self, conversations: Iterable[Conversation], since: str = "") -> list[News]:
-        """The new turns of each conversation, from `since` on. Call it after reading, so that no pause is missed."""
-        for transcript, stamp, turns in list(pauses.withheld_turns(self._store, self._ledger)):
+    def sift(self, conversations: Iterable[Conversation], paths: Iterable[str], since: str = "") -> list[News]:
+        """The new turns of each conversation, from `since` on. Call it after reading `paths`, or a pause is missed."""
+        for transcript, stamp, turns in list(pauses.withheld_turns(self._store, self._ledger, paths)):
             self._ledger.withhold(turns)
             self._ledger.set_stamp("withheld", transcript, stamp)
         periods = pauses.paused_periods(self._store)
@@ -43,7 +43,8 @@ class Intake:
 
     def _sift(self, conversation: Conversation, since: str, periods: list[list[str]]) -> News:
         fresh, parent, withheld = [], "", 0
-        for turn in conversation.turns:
+        extracted = len(self._ledger.extracted_before_loss(conversation.turns))
+        for turn in conversation.turns[extracted:]:
             origin = self._ledger.known_from(turn)
             if origin is not None:
                 parent = origin if origin != conversation.id else parent

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,14 +54,17 @@ class Ledger:
     """A turn is "waiting", "done" or "withheld". A copy in a fork is known by its id and text together."""
 
     def __init__(self, state: Path) -> None:
+        """Open the file, or an empty one in place of a damaged one."""
         file = state / "capture.sqlite"
-        state.mkdir(parents=True, exist_ok=True)
-        self._database = sqlite3.connect(file, timeout=60)
         try:
+            self._database = sqlite3.connect(file, timeout=60)
+            if not _is_sound(self._database):
+                self.close()
+                file.unlink()
+                self._database = sqlite3.connect(file, timeout=60)
             self._database.executescript(_SCHEMA)
-        except sqlite3.DatabaseError as error:
-            self.close()
-            raise MemvaultError(f"{file} can't be used ({error}): if it is damaged, delete it") from None
+        except sqlite3.OperationalError as error:
+            raise MemvaultError(f"{file} can't be used ({error}): check its permissions and the free space") from None
 
     def close(self) -> None:
         """Close the file."""
@@ -74,7 +77,16 @@ class Ledger:
 
     def set_stamp(self, kind: str, path: str, value: str) -> None:
         """Record how far a file has been dealt with."""
-        self._write("REPLACE INTO stamp VALUES (?, ?, ?)", [(kind, _raw(path), value)])
+        self.set_stamps(kind, {path: value})
+
+    def set_stamps(self, kind: str, values: Mapping[str, str]) -> None:
+        """Record that for many at once."""
+        self._write("REPLACE INTO stamp VALUES (?, ?, ?)", [(kind, _raw(path), to) for path, to in values.items()])
+
+    def extracted_before_loss(self, turns: Sequence[Turn]) -> Sequence[Turn]:
+        """The opening turns of a conversation that were extracted under a ledger that is gone."""
+        last = self.stamp("extracted", turns[0].conversation) if turns else ""
+        return turns[: next((count for count, turn in enumerate(turns, 1) if turn.id == last), 0)]
 
     def known_from(self, turn: Turn) -> str | None:
         """The conversation in which this turn was first read, if it has been."""
@@ -138,6 +150,15 @@ class Ledger:
 
     def _column(self, sql: str, *parameters: object) -> list[str]:
         return [value for (value,) in self._database.execute(sql, parameters)]
+
+
+def _is_sound(database: sqlite3.Connection) -> bool:
+    try:
+        return database.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+            return False
+        raise
 
 
 def _raw(path: str) -> bytes:

@@ -1,20 +1,25 @@
-"""Pausing, and telling afterwards which turns were said while capture was off."""
+"""Pausing, and telling afterwards which turns were said while capture was off.
+
+Each pause is an empty file, `pauses/START-END` in seconds since 1970, so it has no content to be damaged.
+"""
 
 import math
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memvault import config, files, projects
+from memvault.capture import queue
 from memvault.capture.dialogue import Turn
 from memvault.capture.ledger import Ledger
-from memvault.capture.queue import size_of
 from memvault.capture.sources import read_file
 from memvault.errors import MemvaultError
 from memvault.memory.record import now
 from memvault.store import Store
 
 _NEVER = "9999"
+_PAUSE = re.compile(r"(\d+)-(\d*)")
 _BLOCK = 1 << 20
 _GONE_FOR_GOOD = 30 * 86400  # seconds
 
@@ -27,9 +32,11 @@ def switch(store: Store, kind: str, *, on: bool, everywhere: bool) -> None:
     config.make_home(store.home)
     if kind == "capture":
         with files.lock(marker.with_name("pauses.lock")):
-            periods, moment = _periods(marker), _next_second()
-            periods = [[start, moment if end == _NEVER else end] for start, end in periods]
-            files.write_json(_history(marker), {"periods": periods if on else [*periods, [moment, _NEVER]]})
+            folder, moment = marker.with_name("pauses"), _next_second()
+            for unended in folder.glob("*-"):
+                unended.replace(f"{unended}{moment}")
+            if not on:
+                files.write_atomic(folder / f"{moment}-", "")
     if on:
         marker.unlink(missing_ok=True)
     else:
@@ -42,20 +49,24 @@ def paused_periods(store: Store) -> list[list[str]]:
     return [period for marker in markers for period in _periods(marker) if period[1] != _NEVER or marker.exists()]
 
 
-def withheld_turns(store: Store, ledger: Ledger) -> Iterator[tuple[str, str, list[Turn]]]:
+def withheld_turns(store: Store, ledger: Ledger, paths: Iterable[str]) -> Iterator[tuple[str, str, list[Turn]]]:
     """Turns written while a hook found capture off, which the ledger hasn't heard of.
 
-    Each list comes with its transcript and the stamp to record once it is in the ledger.
+    Each list comes with its transcript and the stamp to record once it is in the ledger. `paths` are about to be
+    captured, so a damaged record of theirs is mended first.
     """
+    for path in filter(None, paths):
+        queue.withheld(store, path)
     for file in (store.state / "withheld").glob("*.json"):
-        record = files.read_json(file)
-        transcript = record.get("transcript", "")
-        spans = [(start, end) for start, end in record.get("spans", ())]
-        if record.get("rest"):
-            spans[-1] = spans[-1][0], size_of(transcript)
-        if not size_of(transcript) and file.stat().st_mtime < time.time() - _GONE_FOR_GOOD:
+        if not (record := queue.read_withheld(file)):
+            continue
+        transcript, size = record["transcript"], queue.size_of(record["transcript"])
+        spans = [(start, end) for start, end in record["spans"]]
+        if record["rest"]:
+            spans[-1] = spans[-1][0], size
+        if not size and file.stat().st_mtime < time.time() - _GONE_FOR_GOOD:
             file.unlink(missing_ok=True)
-        if size_of(transcript) and ledger.stamp("withheld", transcript) != str(spans):
+        if size and ledger.stamp("withheld", transcript) != str(spans):
             yield transcript, str(spans), _turns_within(store, Path(transcript), spans)
 
 
@@ -79,16 +90,13 @@ def _lines_before(transcript: Path, offset: int) -> int:
     return count + (not block.endswith(b"\n"))
 
 
-def _history(marker: Path) -> Path:
-    return marker.with_name("pauses.json")
-
-
 def _periods(marker: Path) -> list[list[str]]:
-    return list(files.read_json(_history(marker)).get("periods", ()))
+    pauses = filter(None, (_PAUSE.fullmatch(file.name) for file in marker.with_name("pauses").glob("*")))
+    return [[now(int(pause[1])), now(int(pause[2])) if pause[2] else _NEVER] for pause in pauses]
 
 
-def _next_second() -> str:
+def _next_second() -> int:
     """Turns are timed to the second, so only a switch made as a second begins divides them exactly."""
     moment = math.ceil(time.time())
     time.sleep(max(0, moment - time.time()))
-    return now(moment)
+    return moment

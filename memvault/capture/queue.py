@@ -2,6 +2,7 @@
 
 state/queue/TIME-RANDOM.json   a transcript to read; a file for each event, so none is lost to a worker's delete
 state/open/KEY.json            a conversation that hasn't ended, to be caught up if it is killed
+state/read/KEY.json            how far a worker has read it, and how many of the person's messages then waited
 state/withheld/KEY.json        the bytes of a transcript that were written while capture was off
 """
 
@@ -19,13 +20,14 @@ if TYPE_CHECKING:
 
 _EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")
 _ABANDONED_AFTER = 6 * 3600  # seconds without an event; also covers a process id that was used again
+_MOST_SCANNED = 2_000_000  # bytes; counting the messages in more is left to the worker
 
 
 class Job(NamedTuple):
     """A transcript with something new. `final` asks for extraction however little that is."""
 
     file: Path
-    transcript: str
+    transcript: str  # empty if the file is damaged
     final: bool
 
 
@@ -34,22 +36,22 @@ def on_event(store: "Store", event: Mapping[str, Any]) -> None:
     name, transcript = event.get("hook_event_name"), event.get("transcript_path")
     if store.record is None or name not in _EVENTS:
         return
+    transcript = os.path.abspath(transcript) if isinstance(transcript, str) and transcript else ""
     is_on = store.is_on("capture")
-    own = _key(transcript) if isinstance(transcript, str) and transcript else ""
-    if own:
-        _track(store, os.path.abspath(str(transcript)), event, is_on)
+    if transcript:
+        _track(store, transcript, event, is_on)
     if not is_on:
         return
     if name == "SessionStart":
-        _catch_up(store, own)
+        _catch_up(store, transcript)
     if jobs(store) or (name == "SessionStart" and backlog_marker(store).exists()):
         wake(store)
 
 
 def jobs(store: "Store") -> list[Job]:
     """The queue, oldest first."""
-    found = ((file, files.read_json(file)) for file in sorted((store.state / "queue").glob("*.json")))
-    return [Job(file, str(data.get("transcript", "")), bool(data.get("final"))) for file, data in found]
+    found = ((file, _read(file, transcript=str)) for file in sorted((store.state / "queue").glob("*.json")))
+    return [Job(file, data.get("transcript", ""), bool(data.get("final"))) for file, data in found]
 
 
 def wake(store: "Store") -> None:
@@ -62,6 +64,33 @@ def backlog_marker(store: "Store") -> Path:
     return store.state / "backlog"
 
 
+def note_read(store: "Store", transcript: str, offset: int, waiting: int) -> None:
+    """Tell later hooks where to start counting, and from what number, if the conversation is still going on."""
+    file = _file(store, "read", transcript)
+    if _file(store, "open", transcript).exists():
+        files.write_json(file, {"offset": offset, "waiting": waiting}, durable=False)
+    else:
+        file.unlink(missing_ok=True)
+
+
+def withheld(store: "Store", transcript: str) -> dict[str, Any]:
+    """A transcript's record of withheld bytes, if it has one. A damaged one is remade to withhold all so far."""
+    file = _file(store, "withheld", transcript)
+    record = read_withheld(file)
+    if not record and file.exists():
+        record = {"transcript": transcript, "spans": [[0, size_of(transcript)]], "rest": True}
+        files.write_json(file, record)
+    return record
+
+
+def read_withheld(file: Path) -> dict[str, Any]:
+    """The `transcript`, its withheld `spans`, and whether the `rest` is withheld too. Empty if the file is damaged."""
+    record = _read(file, transcript=str, spans=list, rest=bool)
+    spans = record.get("spans", ())
+    is_sound = all(isinstance(span, list) and list(map(type, span)) == [int, int] for span in spans)
+    return record if spans and is_sound else {}
+
+
 def size_of(transcript: str) -> int:
     """A transcript's size; 0 before the client has written it."""
     try:
@@ -70,32 +99,54 @@ def size_of(transcript: str) -> int:
         return 0
 
 
-def _key(transcript: str) -> str:
+def _file(store: "Store", folder: str, transcript: str) -> Path:
     path = os.fsencode(os.path.abspath(transcript))
-    return f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}.json"
+    return store.state / folder / f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}.json"
+
+
+def _read(file: Path, **types: type) -> dict[str, Any]:
+    """A state file's content; empty unless it has these keys, of these types."""
+    data = files.read_json(file)
+    return data if all(isinstance(data.get(key), kind) for key, kind in types.items()) else {}
 
 
 def _track(store: "Store", transcript: str, event: Mapping[str, Any], is_on: bool) -> None:
     name, size = event["hook_event_name"], size_of(transcript)
-    record = store.state / "open" / _key(transcript)
-    last_size = files.read_json(record).get("size", size if name == "SessionStart" else 0)
+    record = _file(store, "open", transcript)
+    last_size = _read(record, size=int).get("size", size if name == "SessionStart" else 0)
     _withhold(store, transcript, (last_size, size), is_on, is_start=name == "SessionStart")
-    if is_on and name != "SessionStart":
-        _enqueue(store, transcript, final=name != "Stop")
-    if is_on and name == "SessionEnd":
-        record.unlink(missing_ok=True)
-        return
     is_ours = os.environ.get("CLAUDE_CODE_SESSION_ID") == event.get("session_id") and name != "SessionEnd"
     process = os.environ.get("CLAUDE_PID", "") if is_ours else ""
     files.write_json(record, {"transcript": transcript, "size": size, "process": process}, durable=False)
+    if not is_on or name == "SessionStart":
+        return
+    if name != "Stop" or _may_have_enough(store, transcript, size):
+        _enqueue(store, transcript, final=name != "Stop")
+    if name == "SessionEnd":
+        record.unlink(missing_ok=True)
+
+
+def _may_have_enough(store: "Store", transcript: str, size: int) -> bool:
+    """Whether `capture.min_turns` messages may be waiting. Lines aren't parsed here; the worker counts exactly."""
+    read = _read(_file(store, "read", transcript), offset=int, waiting=int) or {"offset": 0, "waiting": 0}
+    if not size or not 0 <= size - read["offset"] <= _MOST_SCANNED:
+        return bool(size)
+    with open(transcript, "rb") as lines:
+        lines.seek(read["offset"])
+        return bool(read["waiting"] + sum(map(_may_be_typed, lines)) >= store.settings.min_turns)
+
+
+def _may_be_typed(line: bytes) -> bool:
+    if b'"tool_result"' in line:
+        return b'"answers"' in line or b"the user said" in line
+    return b'"user"' in line or b'"queued_command"' in line
 
 
 def _withhold(store: "Store", transcript: str, grown: tuple[int, int], is_on: bool, *, is_start: bool) -> None:
     """A pause ends at a known time. A disabled client stays so until it exits, which it may do without an event:
     `rest` then withholds whatever follows, until the conversation is resumed with capture on.
     """
-    file = store.state / "withheld" / _key(transcript)
-    known = files.read_json(file)
+    known = withheld(store, transcript)
     if is_on and not known.get("rest"):
         return
     spans: list[list[int]] = known.get("spans", [])
@@ -106,7 +157,8 @@ def _withhold(store: "Store", transcript: str, grown: tuple[int, int], is_on: bo
     else:
         spans.append(list(grown))
     is_paused = any(projects.pause_marker(store.home, owner, "capture").exists() for owner in (None, store.name))
-    files.write_json(file, {"transcript": transcript, "spans": spans, "rest": not is_on and not is_paused})
+    record = {"transcript": transcript, "spans": spans, "rest": not is_on and not is_paused}
+    files.write_json(_file(store, "withheld", transcript), record)
 
 
 def _enqueue(store: "Store", transcript: str, *, final: bool) -> None:
@@ -117,10 +169,10 @@ def _enqueue(store: "Store", transcript: str, *, final: bool) -> None:
 def _catch_up(store: "Store", own: str) -> None:
     """Queue the conversations whose client is gone without a SessionEnd."""
     for file in (store.state / "open").glob("*.json"):
-        record = files.read_json(file)
-        if file.name == own or not record or _is_running(record.get("process", ""), file):
+        record = _read(file, transcript=str, size=int, process=str)
+        if record and (record["transcript"] == own or _is_running(record["process"], file)):
             continue
-        if size_of(record["transcript"]) or record["size"]:
+        if record and (size_of(record["transcript"]) or record["size"]):
             _enqueue(store, record["transcript"], final=True)
         file.unlink(missing_ok=True)
 

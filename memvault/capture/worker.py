@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake, archived
 from memvault.capture.keeper import Keeper, Kept
 from memvault.capture.ledger import LIVE, Entry, Ledger
+from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import read_file
 from memvault.errors import BusyError, MemvaultError, explain
 from memvault.keep import handoffs
@@ -44,7 +45,7 @@ def work(store: Store) -> None:
 @contextmanager
 def locked(store: Store, timeout: float) -> Iterator["Worker"]:
     """The project's worker. Raises BusyError if another is running."""
-    with files.lock(store.state / "capture.lock", timeout), closing(Ledger(store.state)) as ledger:
+    with files.lock(store.state / "capture.lock", timeout), open_ledger(store) as ledger:
         worker = Worker(store, ledger)
         files.write_atomic(queue.backlog_marker(store), "", durable=False)  # first, since this process may be killed
         yield worker
@@ -79,7 +80,8 @@ class Worker:
         jobs = queue.jobs(self._store)
         for transcript in dict.fromkeys(job.transcript for job in jobs):
             own = [job for job in jobs if job.transcript == transcript]
-            self._read(transcript, final=any(job.final for job in own))
+            if transcript:
+                self._read(transcript, final=any(job.final for job in own))
             for job in own:
                 job.file.unlink(missing_ok=True)
         return jobs
@@ -94,7 +96,7 @@ class Worker:
             problem = explain(error) if is_expected else f"an unexpected {error!r}: please report it"
             problem = self._store.scanner.redact(problem)
             is_unpaid = isinstance(error, model.ModelError) and not error.billed
-            self._is_blocked = self._is_blocked or is_unpaid
+            self._is_blocked |= is_unpaid or isinstance(error, model.TimedOutError)
             self.ledger.fail(entry.id, problem, paid=not is_unpaid and self._model is not None)
             self._store.log(f"capture: {entry.id} stays queued: {problem}")
 
@@ -111,20 +113,24 @@ class Worker:
         return model.for_store(self._store)
 
     def _read(self, transcript: str, *, final: bool) -> None:
+        offset = int(self.ledger.stamp("read", transcript) or 0)
         try:
-            reading = read_file(Path(transcript), self._store.scanner, int(self.ledger.stamp("read", transcript) or 0))
+            reading = read_file(Path(transcript), self._store.scanner, offset)
         except Exception as error:  # or the job would block the queue for ever
             if queue.size_of(transcript):
                 self._store.log(f"capture: a transcript wasn't read: {error!r}")
         else:
-            self.intake.accept(self.intake.sift(reading.conversations, self._store.require_project().since), transcript)
-            self.ledger.set_stamp("read", transcript, str(reading.offset))
-        self.ledger.make_due([id for id in self.ledger.unfinished(transcript) if final or self._has_enough(id)], LIVE)
+            since, offset = self._store.require_project().since, reading.offset
+            self.intake.accept(self.intake.sift(reading.conversations, [transcript], since), transcript)
+            self.ledger.set_stamp("read", transcript, str(offset))
+        waiting = {id: self._messages_waiting(id) for id in self.ledger.unfinished(transcript)}
+        due = [id for id, count in waiting.items() if final or count >= self._store.settings.min_turns]
+        self.ledger.make_due(due, LIVE)
+        queue.note_read(self._store, transcript, offset, sum(count for id, count in waiting.items() if id not in due))
 
-    def _has_enough(self, conversation: str) -> bool:
+    def _messages_waiting(self, conversation: str) -> int:
         waiting = self.ledger.waiting(conversation)
-        turns = Archive(self._store).turns(conversation)
-        return sum(turn["id"] in waiting and turn["role"] == "user" for turn in turns) >= self._store.settings.min_turns
+        return sum(turn.id in waiting and turn.role == "user" for turn in archived(self._store, conversation))
 
     def _extract(self, entry: Entry) -> bool:
         waiting = self.ledger.waiting(entry.id)
@@ -163,7 +169,7 @@ class Worker:
     ) -> None:
         try:
             extraction = self._extraction(by_model, turns, earlier)
-        except model.TruncatedError:
+        except (model.TruncatedError, model.CapReachedError):
             if not halvings or len(turns) < 2 or chunks.size(turns) < _SMALL_PART_TOKENS:
                 raise
             half = len(turns) // 2
@@ -177,6 +183,10 @@ class Worker:
 
     def _extraction(self, by_model: model.Model | None, turns: Sequence[Turn], earlier: Sequence[Turn]) -> Extraction:
         so_far = handoffs.locate(self._store, turns[0].conversation)[1]
+        extraction = Extraction()
         if by_model:
-            return extractor.extract(self._store, by_model, turns, earlier, so_far.body if so_far else "")
-        return rules.extract(turns, earlier, handoff.parse(so_far) if so_far else None)
+            extraction = extractor.extract(self._store, by_model, turns, earlier, so_far.body if so_far else "")
+        if extraction.handoff:
+            return extraction
+        by_rules = rules.extract(turns, earlier, handoff.parse(so_far) if so_far else None)
+        return extraction._replace(handoff=by_rules.handoff) if by_model else by_rules

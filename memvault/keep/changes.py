@@ -39,8 +39,9 @@ def needs_review(store: Store, memory: Memory, *, by_agent: bool) -> bool:
 
 def replacement(memory: Memory, agent: str, **keys: Any) -> Memory:
     """A private draft that stands in for a memory, with some keys changed."""
-    fresh = {"id": "", "created": "", "updated": "", "author": "", "source": {"agent": agent}, "disputes": ()}
-    return memory._replace(**(fresh | {"scope": "private", "supersedes": chain([memory])} | keys))
+    fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": ()}
+    fresh.update(scope="private", source={"agent": agent}, supersedes=chain([memory]))
+    return memory._replace(**(fresh | keys))
 
 
 def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False, **keys: Any) -> Memory:

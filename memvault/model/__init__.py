@@ -5,7 +5,7 @@ if model:
     data = model.ask(system_prompt, text, json_schema)
 """
 
-from memvault.model.backend import Backend, CapReachedError, ModelError, Reply, Request, TruncatedError
+from memvault.model.backend import Backend, CapReachedError, ModelError, Reply, Request, TimedOutError, TruncatedError
 from memvault.model.budget import Budget
 from memvault.model.model import Model, for_store
 
@@ -17,6 +17,7 @@ __all__ = [
     "ModelError",
     "Reply",
     "Request",
+    "TimedOutError",
     "TruncatedError",
     "for_store",
 ]

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from memvault.model.backend import MAX_OUTPUT_TOKENS, TIMEOUT, ModelError, Reply, Request, http_error, streamed_events
+from memvault.model.backend import TIMEOUT, ModelError, Reply, Request, TimedOutError, http_error, streamed_events
 
 _ENDINGS = {"refusal": "refused", "max_tokens": "truncated", "model_context_window_exceeded": "truncated"}
 
@@ -32,7 +32,7 @@ class AnthropicApi:
             with anthropic.Anthropic(api_key=self._key(), max_retries=0, timeout=TIMEOUT) as client:
                 response = client.messages.with_raw_response.create(
                     model=self._model,
-                    max_tokens=MAX_OUTPUT_TOKENS,
+                    max_tokens=request.max_tokens,
                     system=request.system,
                     messages=[{"role": "user", "content": request.text}],
                     output_config={"format": {"type": "json_schema", "schema": request.schema}},
@@ -41,7 +41,7 @@ class AnthropicApi:
         except anthropic.APIStatusError as error:
             raise http_error(error.status_code, error.message, self._key_variable) from None
         except anthropic.APITimeoutError:
-            raise ModelError("the Anthropic API didn't answer in time: try again later", billed=True) from None
+            raise TimedOutError("the Anthropic API") from None
         except anthropic.APIConnectionError:
             raise ModelError("the Anthropic API can't be reached: check the network", transient=True) from None
         events = streamed_events(body)

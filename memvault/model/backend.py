@@ -26,8 +26,15 @@ class TruncatedError(ModelError):
     """The reply was cut off. Less text may fit."""
 
 
+class TimedOutError(ModelError):
+    """No reply came in time. The call may have been charged."""
+
+    def __init__(self, who: str) -> None:
+        super().__init__(f"{who} didn't answer within {TIMEOUT} seconds: try again, or a faster `model`", billed=True)
+
+
 class CapReachedError(ModelError):
-    """The call could take today's spending past the cap, so it wasn't made."""
+    """What is left of today's cap has no room for the call, or had none for all of its reply."""
 
 
 class Request(NamedTuple):
@@ -36,6 +43,7 @@ class Request(NamedTuple):
     system: str
     text: str
     schema: dict[str, Any]
+    max_tokens: int = MAX_OUTPUT_TOKENS
 
 
 class Reply(NamedTuple):

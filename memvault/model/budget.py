@@ -32,18 +32,22 @@ class Budget:
         """Today's `dollars`, `calls`, `input_tokens` and `output_tokens`, and the `cap`."""
         return {**_NOTHING, **files.read_json(self._path).get(date.today().isoformat(), {}), "cap": self._cap}
 
-    def reserve(self, dollars: float) -> str:
-        """Count a call before it is made, and return the day to settle it on. Raises CapReachedError."""
+    def reserve(self, least: float, most: float) -> tuple[str, float]:
+        """Set aside as much of `most` dollars as the cap leaves. Raises CapReachedError if that is under `least`.
+
+        Returns the day to settle the call on, and the amount.
+        """
         day = date.today().isoformat()
         with files.lock(self._lock):
             spent = self.today()["dollars"]
-            if dollars and spent + dollars > self._cap:
+            dollars = min(most, max(0, self._cap - spent))
+            if dollars < least:
                 raise CapReachedError(
-                    f"the daily cap of ${self._cap:.2f} leaves no room for a call of up to ${dollars:.2f} "
+                    f"the daily cap of ${self._cap:.2f} leaves no room for a call of up to ${least:.2f} "
                     f"(${spent:.2f} spent): wait for tomorrow, or raise `capture.daily_cap`"
                 )
             self._add(day, dollars=dollars, calls=1)
-        return day
+        return day, dollars
 
     def settle(self, day: str, difference: float, input_tokens: int = 0, output_tokens: int = 0) -> None:
         """Correct a reservation by the `difference` between the real cost and it."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -9,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from memvault.model.backend import MAX_OUTPUT_TOKENS, TIMEOUT, ModelError, Reply, Request, http_error
+from memvault.model.backend import TIMEOUT, ModelError, Reply, Request, TimedOutError, http_error
 from memvault.text import one_line
 
 _USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local")  # cron's PATH has neither
@@ -23,12 +24,13 @@ _OF_THE_CALLING_SESSION = (
 _OURS = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # else "@path" in a conversation sends that file, even without tools
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
-    "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(MAX_OUTPUT_TOKENS),
     "CLAUDE_CODE_MAX_RETRIES": "0",  # Model retries, and checks the cap each time
     "MEMVAULT_DISABLE": "all",  # should a hook run after all, it must not capture the extraction
 }
 _OPENING = "Here is the text to work on.\n\n"  # input that began with "/" would run as a command
+_NEWER_FLAGS = ("--json-schema", "--no-session-persistence", "--disable-slash-commands")
 _MAX_TURNS = "3"  # the client asks again after an invalid reply, and each time is paid for
+_PROBE_TIMEOUT = 30  # seconds, for a command that calls no model
 _ENDINGS = {"refusal": "refused", "max_tokens": "truncated", "max_output_tokens": "truncated"}
 
 
@@ -41,7 +43,8 @@ class ClaudeCli:
         self._model = model
 
     def check(self) -> None:
-        """Raise ModelError if the client is missing, or has neither a login nor a key."""
+        """Raise ModelError if the client is missing or too old, or has neither a login nor a key."""
+        self._check_version()
         if not self._is_signed_in(self._environment):
             raise ModelError("claude is not logged in: run `claude auth login`, or choose another `capture.extractor`")
 
@@ -53,10 +56,15 @@ class ClaudeCli:
             *(f"--system-prompt={request.system}", "--output-format", "json"),
             *("--json-schema", json.dumps(request.schema)),
         ]
-        done = self._run(arguments, self._environment, _OPENING + request.text)
+        environment = self._environment | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_tokens)}
+        try:
+            done = self._run(arguments, environment, TIMEOUT, _OPENING + request.text)
+        except subprocess.TimeoutExpired:
+            raise TimedOutError("claude") from None
         try:
             output = json.loads(done.stdout)
         except ValueError:
+            self._check_version()
             cause = one_line(done.stderr or done.stdout, 160) or f"exit code {done.returncode}"
             raise ModelError(f"claude failed ({cause}): check that `claude -p hello` works") from None
         return _reply(output[-1] if isinstance(output, list) else output)  # a list under the `verbose` setting
@@ -70,10 +78,17 @@ class ClaudeCli:
         return found
 
     @cached_property
+    def _help(self) -> str:
+        return self._probe(["--help"], _inherited()).stdout
+
+    def _check_version(self) -> None:
+        if "--print" in self._help and not all(flag in self._help for flag in _NEWER_FLAGS):
+            raise ModelError("claude is too old: run `claude update`, or choose another `capture.extractor`")
+
+    @property
     def _isolation(self) -> tuple[str, ...]:
         """Older clients reject --safe-mode. --bare is no substitute: it drops the login."""
-        known = "--safe-mode" in self._run(["--help"], _inherited()).stdout
-        return ("--safe-mode",) if known else ("--setting-sources", "")
+        return ("--safe-mode",) if "--safe-mode" in self._help else ("--setting-sources", "")
 
     @cached_property
     def _environment(self) -> dict[str, str]:
@@ -85,10 +100,18 @@ class ClaudeCli:
         return inherited
 
     def _is_signed_in(self, environment: dict[str, str]) -> bool:
-        return self._run(["auth", "status"], environment).returncode == 0
+        """A client without the `auth` command would take those words for a prompt, so it is taken to have a login."""
+        has_command = re.search(r"^\s+auth\b", self._help, re.MULTILINE)
+        return not has_command or self._probe(["auth", "status"], environment).returncode == 0
+
+    def _probe(self, arguments: list[str], environment: dict[str, str]) -> subprocess.CompletedProcess[str]:
+        try:
+            return self._run(arguments, environment, _PROBE_TIMEOUT)
+        except subprocess.TimeoutExpired:
+            raise ModelError(f"`claude {' '.join(arguments)}` hangs: reinstall Claude Code") from None
 
     def _run(
-        self, arguments: list[str], environment: dict[str, str], text: str = ""
+        self, arguments: list[str], environment: dict[str, str], timeout: float, text: str = ""
     ) -> subprocess.CompletedProcess[str]:
         try:
             with tempfile.TemporaryDirectory() as folder:  # so that no project's settings apply
@@ -100,11 +123,9 @@ class ClaudeCli:
                     errors="replace",
                     env=environment,
                     cwd=folder,
-                    timeout=TIMEOUT,
+                    timeout=timeout,
                     check=False,
                 )
-        except subprocess.TimeoutExpired:
-            raise ModelError("claude didn't answer in time: try again later", billed=True) from None
         except OSError as error:
             raise ModelError(f"claude can't be started ({error.strerror}): reinstall Claude Code") from None
 

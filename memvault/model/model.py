@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from memvault.config import Settings
-from memvault.model.backend import MAX_OUTPUT_TOKENS, Backend, ModelError, Reply, Request, TruncatedError
+from memvault.model.backend import Backend, CapReachedError, ModelError, Reply, Request, TruncatedError
 from memvault.model.budget import Budget, price
 from memvault.text import count_tokens
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from memvault.store import Store
 
 RETRY_WAITS = (1, 4)  # seconds
+_INPUT_MARGIN = 1.5  # the provider may count more tokens than we do
+_SHORTEST_REPLY = 800  # tokens, plus a tenth of the question; with room for less, a call would be wasted
 
 
 class Model:
@@ -49,9 +51,13 @@ class Model:
         return price(self.name, input_tokens, output_tokens) if self._backend.paid else 0.0
 
     def _send(self, request: Request) -> Reply:
+        """Make one call, whose reply is limited to what the cap can still pay for."""
         sent = count_tokens(request.system + request.text + json.dumps(request.schema))
-        reserved = self.cost(sent, MAX_OUTPUT_TOKENS)
-        day = self._budget.reserve(reserved)
+        most_sent = round(sent * _INPUT_MARGIN)
+        worst = self.cost(most_sent, request.max_tokens)
+        day, reserved = self._budget.reserve(min(worst, self.cost(most_sent, _SHORTEST_REPLY + sent // 10)), worst)
+        if reserved < worst:
+            request = request._replace(max_tokens=int((reserved - self.cost(most_sent, 0)) / self.cost(0, 1)))
         try:
             reply = self._backend.send(request)
         except ModelError as error:
@@ -63,6 +69,9 @@ class Model:
             raise ModelError("the server's answer is not a model's reply: check its address and the key") from None
         used = reply.input_tokens or sent, reply.output_tokens or count_tokens(reply.text)
         self._budget.settle(day, (reply.cost or self.cost(*used)) - reserved, *used)
+        if reply.ending == "truncated" and reserved < worst:
+            message = "the reply was truncated at the daily cap: wait for tomorrow, or raise `capture.daily_cap`"
+            raise CapReachedError(message, billed=True)
         return reply
 
 

@@ -8,7 +8,7 @@ import urllib.request
 from typing import Any
 from urllib.parse import urlsplit
 
-from memvault.model.backend import MAX_OUTPUT_TOKENS, TIMEOUT, ModelError, Reply, Request, http_error, streamed_events
+from memvault.model.backend import TIMEOUT, ModelError, Reply, Request, TimedOutError, http_error, streamed_events
 
 _ENDINGS = {"content_filter": "refused", "length": "truncated"}
 _ANTHROPIC_CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
@@ -44,7 +44,7 @@ class OpenAiCompatible:
                 detail = error.read(2000).decode(errors="replace")
             raise http_error(error.code, detail, "the key that `api_key_env` names") from None
         except TimeoutError:
-            raise ModelError("the model's server didn't answer in time: try a faster model", billed=True) from None
+            raise TimedOutError("the model's server") from None
         except (OSError, http.client.HTTPException):
             message = "the model's server can't be reached: start it, or check `capture.base_url`"
             raise ModelError(message, transient=True) from None
@@ -56,7 +56,7 @@ class OpenAiCompatible:
         schema = {"name": "reply", "strict": True, "schema": request.schema}
         body = {
             "model": self._model,
-            **({"max_tokens": MAX_OUTPUT_TOKENS} if self.paid else {}),  # a small model's server would reject it
+            **({"max_tokens": request.max_tokens} if self.paid else {}),  # a small model's server would reject it
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.text}],
             "response_format": {"type": "json_schema", "json_schema": schema},
         }

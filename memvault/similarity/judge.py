@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from memvault.similarity import vocabulary
 from memvault.similarity.reading import CLAUSE_END, stem, words
+from memvault.similarity.typos import respelled
 
 Words = tuple[str, ...]
 
 RELATED = 0.6  # the overlap from which two statements are worth pointing out
+_WORDS_TO_A_PADDING = 4  # more padding than one word to this many is no near copy
 _LONGEST_VALUE = 3  # words
 
 
@@ -26,6 +28,8 @@ _BEFORE_VERSION = _stems(vocabulary.BEFORE_VERSION)
 _UNITS = _stems(vocabulary.UNITS)
 _ORDERING = _stems(vocabulary.ORDERING)
 _RIVALS = tuple(map(_stems, vocabulary.RIVALS))
+_PADDING = _stems(vocabulary.PADDING)
+_SYNONYMS = {stem(word): group[0] for group in vocabulary.SYNONYMS for word in group}
 _USE, _BECAUSE = stem("use"), stem("because")
 _GRAMMAR = frozenset({CLAUSE_END, "is", "now", "also", ":"})
 _NEGATABLE = _GRAMMAR | {"not", "must", "may", "can"}
@@ -54,7 +58,7 @@ def compare(old_text: str, new_text: str) -> Relation:
     old, new = words(old_text), words(new_text)
     if not _without(old, _GRAMMAR) or not _without(new, _GRAMMAR):
         return Relation.SAME if old_text.strip() == new_text.strip() else Relation.DIFFERENT
-    if _repeats(old, new):
+    if _repeats(old, new) or _is_near_copy(old_text, new_text):
         return Relation.SAME
     if _corrects(_claim(old), _claim(new)):
         return Relation.CORRECTION
@@ -77,8 +81,39 @@ def _without(statement: Words, unwanted: Iterable[str]) -> Words:
 
 
 def _repeats(old: Words, new: Words) -> bool:
-    """Any word may be a name, so a repeat differs only in filler, inflection, punctuation and spelling."""
+    """Whether they differ only in filler, inflection and punctuation."""
     return _negations(old) == _negations(new) and _without(old, _GRAMMAR) == _without(new, _GRAMMAR)
+
+
+def _is_near_copy(old_text: str, new_text: str) -> bool:
+    """Whether they differ only in typing slips, synonyms and a little padding. Any other word may be a name."""
+    new_text = respelled(new_text, old_text)
+    old, new = words(respelled(old_text, new_text)), words(new_text)
+    short, long = sorted((_reworded(old), _reworded(new)), key=len)
+    is_near = (len(long) - len(short)) * _WORDS_TO_A_PADDING <= len(short)
+    return is_near and _negations(old) == _negations(new) and _is_padded(short, long)
+
+
+def _reworded(statement: Words) -> Words:
+    return tuple(_SYNONYMS.get(word, word) for word in _without(statement, _GRAMMAR))
+
+
+def _is_padded(short: Words, long: Words) -> bool:
+    """Whether one is the other with padding put in."""
+    matched = 0
+    for at, word in enumerate(long):
+        if short[matched : matched + 1] == (word,):
+            matched += 1
+        elif not _is_padding(word, long[:at]):
+            return False
+    return matched == len(short)
+
+
+def _is_padding(word: str, before: Words) -> bool:
+    """Such words do count in "don't retry all errors" and "3 workers each"."""
+    if word in ("every", "both") and ("not" in before or any(map(_is_number, before[-2:]))):
+        return False
+    return word in _PADDING and before[-1:] != ("not",)
 
 
 def _negations(statement: Words) -> list[bool]:

@@ -17,6 +17,10 @@ _TOKEN = re.compile(
 )
 _PHRASES = (
     (re.compile(r"\b(?:can|won)'t\b|n't\b|\bno longer\b", re.IGNORECASE), " not "),
+    (re.compile(r"(?:\bnot|(?<=不)是?)\s*(?:always\b|总是|一定|都)", re.IGNORECASE), " sometimes "),
+    (re.compile(r"\b(?:make sure|be sure|remember) to\b|\bin order\b(?= to\b)|\bnote that\b", re.IGNORECASE), ""),
+    (re.compile(r"\bprior to\b", re.IGNORECASE), "before"),
+    (re.compile(r"\b(?:needs?|ha(?:s|ve)) to\b", re.IGNORECASE), "must"),
     (re.compile(r"\b(?:instead of|rather than)\b", re.IGNORECASE), ", not "),
     (re.compile(r"\b(?:switched|changed|moved) to\b", re.IGNORECASE), " now use "),
     (re.compile(r"\bwill (?=use\b|not\b)|\bha(?:s|ve) (?=decided|agreed|chosen)", re.IGNORECASE), ""),

@@ -31,7 +31,8 @@ ENGLISH = _spellings(
 ) | _numbers("zero one two three four five six seven eight nine ten")
 CHINESE = _spellings(
     {
-        "": "的 了 吧 呢 啊 呀 我们 咱们 我 请 在 都 要 就 这个 本项目 这个项目 一律 统一 总是 始终 一直 一定 一下",
+        "": "的 了 吧 呢 啊 呀 我们 咱们 我 请 在 都 要 就 这个 本项目 这个项目 一律 统一 总是 始终 一直 一定 一下 "
+        "记得 务必 进行",
         "not": "不 不要 不能 不可以 不得 不准 不许 不允许 不再 别 没 没有 勿 禁止 避免 未 无 非",
         "not must": "无需 不必",
         "not use": "而不是 而非",
@@ -48,6 +49,16 @@ CHINESE = _spellings(
         "after": "之后 晚于",
         "than": "比 优于 优先于",
         "and": "和 与 以及",
+        "run": "运行 执行",
+        "store": "存储 储存 保存 存放",
+        "change": "修改 更改 改动",
+        "delete": "删除 移除 删掉",
+        "create": "创建 新建",
+        "login": "登录 登陆",
+        "account": "账号 帐号 账户 帐户",
+        "all": "所有 全部",
+        "every": "每次",
+        "usually": "通常 一般",
         "support": "支持 兼容",
         "open": "开放",
         "include": "包括 包含",
@@ -92,6 +103,69 @@ CHINESE = _spellings(
 CHINESE_WHOLE = _set(
     "用户 用例 应用 调用 费用 作用 引用 请求 申请 邀请 主要 重要 摘要 不同 不过 别名 区别 级别 分别 特别 类别 识别 "
     "非常 未来 行为 作为 存在 在线 目的 还是 还原 比如 比例 成都 首都"
+)
+
+# One of these, put into a long statement, leaves what it says unchanged.
+PADDING = _set(
+    "every any both whole get of to for and then so still too must usually generally normally typically consistently "
+    "strictly absolutely completely entirely fully totally clearly obviously certainly essentially quite pretty "
+    "everywhere throughout overall anyway again ok okay well yes fyi btw 会 将 来 去 均 地 得 中 里 时 很 把"
+)
+# In statements that are otherwise alike, the words of a group say the same.
+SYNONYMS = tuple(
+    map(
+        str.split,
+        (
+            "every each all",
+            "in inside into",
+            "use via through with by utilize",
+            "when whenever",
+            "about around roughly approximately",
+            "before 前",
+            "after 后",
+            "store stored save keep kept persist",
+            "run ran execute",
+            "start begin launch",
+            "finish complete end",
+            "need require",
+            "allow permit",
+            "accept take",
+            "check verify validate",
+            "create make generate",
+            "delete remove",
+            "change modify edit alter",
+            "fix repair",
+            "show display",
+            "send sent",
+            "write written",
+            "get fetch retrieve",
+            "put place",
+            "contain hold include",
+            "choose pick select",
+            "happen occur",
+            "prefer favor",
+            "live reside located",
+            "big large",
+            "fast quick",
+            "short brief concise",
+            "whole entire full",
+            "main primary",
+            "folder directory dir",
+            "repository repo",
+            "configuration config",
+            "documentation docs",
+            "database db",
+            "application app",
+            "environment env",
+            "production prod",
+            "development dev",
+            "dependency deps",
+            "deploy deployment",
+            "maximum max",
+            "minimum min",
+            "second sec s",
+        ),
+    )
 )
 
 # What follows one of these is said about the subject; what comes before the first is the subject.

@@ -1,6 +1,7 @@
 """Capture with a model, which the loopback mock plays."""
 
 import re
+import shutil
 
 import pytest
 
@@ -216,6 +217,40 @@ def test_the_cap_holds_across_projects(project, api, talk, person, tmp_path):
     assert (report.pending, len(api.bodies)) == (1, 1)
     assert "daily cap" in report.problems[0]
     assert other.capture.status()["spending"]["dollars"] > 1
+
+
+def test_a_small_cap_takes_a_long_conversation_in_smaller_parts(project, api, talk, tmp_path):
+    config.save(project.store.home, "capture.daily_cap", 0.06)
+    for _ in range(12):
+        talk.user("Go on").assistant("More words follow. " * 150)
+    assert Project.open().capture.ingest(talk.write(tmp_path / "long.jsonl")).pending == 0
+    assert len(api.bodies) > 1
+
+
+def test_an_empty_reply_still_leaves_a_handoff(project, api, talk, tmp_path):
+    api.script = [reply(proposal(""), handoff=dict.fromkeys(HANDOFF, ""))]
+    project.capture.ingest(talk.write(tmp_path / "talk.jsonl"))
+    (memory,) = project.memories()
+    assert "Step 4 prints its name" in memory.body
+
+
+@pytest.mark.parametrize("damage", ["deleted", "noise", "second half", "with the archive"])
+def test_a_lost_ledger_costs_no_turn_and_pays_for_none_twice(damage, project, api, talk, tmp_path):
+    path, ledger = tmp_path / "talk.jsonl", project.store.state / "capture.sqlite"
+    fire(project, "PreCompact", talk.write(path))
+    api.script = [{"status": 401}]
+    fire(project, "PreCompact", talk.user("Said before the damage").write(path))
+    kept = ledger.read_bytes()[: ledger.stat().st_size // 2 if damage == "second half" else 0]
+    ledger.write_bytes(kept.ljust(ledger.stat().st_size, b"?"))
+    if damage == "deleted":
+        ledger.unlink()
+    if damage == "with the archive":
+        shutil.rmtree(project.store.state / "dialogue")
+
+    fire(project, "SessionEnd", talk.user("Said after it").assistant("More words follow. " * 150).write(path))
+    assert re.findall("<user>(.*)</user>", new_dialogue(api.bodies[2])) == ["Said before the damage", "Said after it"]
+    assert project.capture.ingest(path).pending == 0
+    assert len(api.bodies) == 3
 
 
 def test_a_key_in_the_environment_is_no_consent(project, api, talk, tmp_path):

@@ -75,13 +75,21 @@ def test_the_end_of_a_conversation_gives_private_memories_with_their_source(proj
     assert project.capture.status()["pending"] == 0
 
 
-def test_a_turn_alone_extracts_nothing_until_there_are_enough(project, talk, path):
+def test_a_turn_alone_starts_no_worker_until_there_are_enough(project, talk, path, woken):
     project = configured(project, "capture.min_turns", 3)
-    for number, text in enumerate([CENTS, "What next?", "And then?"], 1):
-        talk.user(text).assistant("Fine.").write(path)
+    for number, text in enumerate([CENTS, "What next?", "And then?", PNPM, "Is that all?", "Sure?"], 1):
+        talk.user(text).bash("ls", "README.md").assistant("Fine.").write(path)
         fire(project, "Stop", path)
-        assert bool(bodies(project)) == (number == 3)
+        assert len(bodies(project)) == len(woken) == number // 3
         assert project.capture.status()["pending"] == 0
+
+
+def test_lines_that_only_look_typed_neither_hasten_nor_delay_extraction(project, talk, path):
+    project = configured(project, "capture.min_turns", 3)
+    fire(project, "Stop", talk.user(CENTS).user("Caveat", isMeta=True).user("Why?").write(path))
+    assert bodies(project) == []
+    fire(project, "Stop", talk.mid_turn("And then?").write(path))
+    assert len(bodies(project)) == 1
 
 
 def test_again_grown_and_forked_add_only_what_is_new(project, talk, path, tmp_path):
@@ -198,6 +206,25 @@ def test_what_was_said_while_disabled_is_never_captured(last_event, project, tal
     talk.user(PNPM).write(path)
     fire(project, "SessionEnd", path)
     assert len(bodies(project)) == 2
+    assert not anywhere_under(project.store.home, "Bluebird")
+
+
+@pytest.mark.parametrize("how", ["paused", "disabled"])
+def test_damaged_state_lets_nothing_through_that_was_said_while_off(how, project, talk, path, monkeypatch):
+    with monkeypatch.context() as patch:
+        if how == "paused":
+            project.capture.pause("capture")
+        else:
+            patch.setenv("MEMVAULT_DISABLE", "capture")
+        fire(project, "SessionEnd", talk.user(LAUNCH).write(path))
+        project.capture.resume()
+    for file in filter(os.path.isfile, project.store.state.rglob("*")):
+        file.write_text('{"spans": [1]}')
+
+    project.capture.run(project.capture.plan_backfill())
+    fire(project, "SessionStart", path)
+    fire(project, "SessionEnd", talk.user(PNPM).write(path))
+    assert "pnpm" in said(project)
     assert not anywhere_under(project.store.home, "Bluebird")
 
 

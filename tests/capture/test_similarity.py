@@ -62,6 +62,111 @@ def test_a_small_difference_that_may_matter_keeps_both(old, new):
     assert compare(old, new) in (Relation.UNCERTAIN, Relation.DIFFERENT)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            "Always run the database migrations before deploying to production",
+            "Always run the databse migrations before deploying to production",
+        ),
+        ("Run the linter before you push to the shared branch", "Run teh linter before you push to the shared branch"),
+        (
+            "Webhooks are retried with exponential back-off until they succeed",
+            "Webhooks are retried with exponential backoff until they succeed",
+        ),
+        ("Keep billing and search in separate packages", "Keep billing and search in seperate packages"),
+        (
+            "Prices are stored as integer cents because the payment API takes only cents",
+            "Prices are kept as integer cents because the payment API accepts only cents",
+        ),
+        (
+            "Prices are stored as integer cents in the billing service",
+            "All prices are stored as integer cents in the billing service",
+        ),
+        ("Run the full test suite before every release", "Run the full test suite before each release"),
+        (
+            "Commit messages are written in the imperative mood",
+            "Commit messages should be written in the imperative mood",
+        ),
+        ("We use pnpm for package management in this repo", "We use pnpm for package managment in this repo"),
+        (
+            "The team prefers small pull requests with one reviewer",
+            "The team generally prefers small pull requests with one reviewer",
+        ),
+        (
+            "Make sure to rebase your branch prior to opening a pull request",
+            "Rebase your branch before opening a pull request",
+        ),
+        ("The staging database is reset every night", "The staging data base is reset every night"),
+        ("The service is running behind the load balancer", "The service is runing behind the load balancer"),
+        ("金额一律以整数分存储，因为支付接口只接受分", "金额一律以整数分保存，因为支付接口只接受分。"),
+        ("提交代码前先运行单元测试", "提交代码之前先执行单元测试"),
+        ("用户登录之后跳转到订单列表页面", "用户登陆之后会跳转到订单列表页面"),
+        ("接口返回的时间字段使用 UTC 时区", "所有接口返回的时间字段都使用 UTC 时区"),
+    ],
+)
+def test_a_typo_filler_or_synonym_makes_a_near_copy(old, new):
+    assert compare(old, new) is compare(new, old) is Relation.SAME
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Use mysql", "Use mssql"),
+        ("Use nextjs", "Use nestjs"),
+        ("Use react", "Use preact"),
+        ("Ask Mariana", "Ask Marina"),
+        ("Mariana reviews", "Marina reviews"),
+        ("Use polling", "Use pooling"),
+        ("Use polling", "Use pulling"),
+        ("Don't always squash", "Never squash"),
+        ("Not all tests need Docker", "No tests need Docker"),
+        ("Run tests", "Run only tests"),
+        ("Run tests", "Rarely run tests"),
+        ("Run tests", "Run integration tests"),
+        ("Retry every 5 minutes", "Retry for 5 minutes"),
+        ("Copy from staging to production", "Copy to staging from production"),
+        ("Raise the limit to 5", "Raise the limit by 5"),
+        ("Use tabs and spaces", "Use tabs or spaces"),
+        ("Fields are encrypted", "Fields are unencrypted"),
+        ("Call `recieve`", "Call `receive`"),
+        ("Bump the minor version", "Bump the major version"),
+        ("Tokens are valid", "Tokens are invalid"),
+        ("Use http", "Use https"),
+        ("Jobs must retry", "Jobs may retry"),
+        ("You don't need to rebase", "Don't rebase"),
+        ("Run before lint", "Run after lint"),
+        ("Log with colour", "Log without colour"),
+        ("Pass --force", "Pass force"),
+        ("Use the internal host", "Use the external host"),
+        ("Wait sixteen days", "Wait sixty days"),
+        ("Keep 3 replicas", "Keep 30 replicas"),
+        ("Use utf-8", "Use utf-16"),
+        ("Use the consumer", "Use the producer"),
+        ("Refunds start at noon", "Refunds end at noon"),
+        ("Retry in 5 minutes", "Retry within 5 minutes"),
+        ("Use pip", "Use pipx"),
+        ("Don't retry all errors", "Don't retry any errors"),
+        ("Don't retry all errors", "Don't retry errors"),
+        ("Use 3 workers", "Use 3 workers each"),
+        ("发布前备份", "发布后备份"),
+        ("前端校验金额", "后端校验金额"),
+        ("不一定要评审", "不要评审"),
+        ("无需评审", "禁止评审"),
+        ("上午发布", "下午发布"),
+        ("在线支付", "线上支付"),
+        ("保留3天", "保留3个月"),
+        ("保留3小时", "保留3时"),
+        ("10个以上", "10个以下"),
+        ("向上取整", "向下取整"),
+        ("Use a synchronous client", "Use asynchronous client"),
+    ],
+)
+def test_a_long_statement_with_one_telling_difference_is_no_near_copy(old, new):
+    rest = " in the billing service, which the payments team maintains and deploys together with the ledger"
+    assert Relation.SAME not in (compare(old + rest, new + rest), compare(new + rest, old + rest))
+
+
 def test_a_correction_of_one_part_does_not_hide_the_rest():
     old = "The API uses port 8080. Its health check is at /ready."
     assert compare(old, "The API uses port 9090.") not in (Relation.CORRECTION, Relation.SAME)

@@ -8,6 +8,7 @@ import pytest
 
 from memvault.model import Budget, CapReachedError, Model, ModelError, TruncatedError
 from memvault.model.anthropic_api import AnthropicApi
+from memvault.model.budget import price
 from memvault.model.claude_cli import ClaudeCli
 from memvault.model.openai_compatible import OpenAiCompatible
 from memvault.secrets import Scanner
@@ -156,17 +157,61 @@ def test_the_client_keeps_its_login_reads_no_file_and_leaves_no_trace(api, make,
 
 
 def test_the_cap_is_checked_before_the_call(api, make):
-    api.script = [answer("anthropic") | {"input_tokens": 300_000}]
+    api.script = [answer("anthropic") | {"input_tokens": 333_000}]
     make("anthropic").ask("Be brief.", "text", SCHEMA)
     with pytest.raises(CapReachedError, match=r"\$1\.00"):
         make("anthropic").ask("Be brief.", "text", SCHEMA)
     assert len(api.bodies) == 1
 
 
+def test_a_small_cap_shortens_the_reply_and_is_never_passed(api, make, tmp_path):
+    api.script = [answer("anthropic") | {"input_tokens": 3000, "repeat": True}]
+    with pytest.raises(CapReachedError):
+        for calls in range(20):
+            spent = Budget(tmp_path, 0.1).today()["dollars"]
+            make("anthropic", cap=0.1).ask("Be brief.", "word " * 2000, SCHEMA)
+            assert spent + price(NAME, 3000, api.bodies[calls]["max_tokens"]) <= 0.1
+    assert calls > 5
+
+
+@pytest.mark.parametrize("kind", ["anthropic", "cli"])
+def test_a_reply_cut_short_by_the_cap_says_so(kind, api, make):
+    api.script = [{"text": "{", "stop_reason": "max_tokens", "repeat": True}]
+    with pytest.raises(CapReachedError, match="daily_cap"):
+        make(kind, cap=0.05).ask("Be brief.", "text", SCHEMA)
+    assert api.bodies[0]["max_tokens"] < 3333
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
+@pytest.mark.parametrize(
+    ("on_help", "otherwise", "reason"),
+    [
+        (None, None, "not on PATH"),
+        ("echo ' -p, --print'", "echo 'error: unknown option' >&2; exit 1", "too old"),
+        ("exec /bin/sleep 60", "", "hangs"),
+        (":", "exec /bin/sleep 60", "didn't answer"),
+        (":", ":", "exit code 0"),
+        (":", "echo Hello", "Hello"),
+    ],
+)
+def test_a_client_that_is_missing_old_or_hangs_is_named(on_help, otherwise, reason, api, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for limit in ("TIMEOUT", "_PROBE_TIMEOUT"):
+        if "sleep" in ((otherwise if limit == "TIMEOUT" else on_help) or ""):
+            monkeypatch.setattr(f"memvault.model.claude_cli.{limit}", 0.2)
+    if on_help:
+        cases = f"--help) {on_help};; auth) : >{tmp_path}/prompted;; *) {otherwise};;"
+        (tmp_path / "claude").write_text(f"#!/bin/sh\ncase $1 in {cases} esac\n")
+        (tmp_path / "claude").chmod(0o755)
+    with pytest.raises(ModelError, match=reason):
+        Model(NAME, ClaudeCli(NAME), Budget(tmp_path, 1), str).ask("Be brief.", "text", SCHEMA)
+    assert not (tmp_path / "prompted").exists()
+
+
 def test_calls_made_at_once_cannot_pass_the_cap(tmp_path):
     def reserve(_):
         try:
-            return bool(Budget(tmp_path, 1).reserve(0.3))
+            return bool(Budget(tmp_path, 1).reserve(0.3, 0.3))
         except CapReachedError:
             return False
 

@@ -1,0 +1,37 @@
+"""Opening the ledger. A lost one is filled again from the hand-offs and the archive, so nothing is paid twice."""
+
+from contextlib import closing
+
+from memvault import files
+from memvault.archive import Archive
+from memvault.capture import handoff
+from memvault.capture.intake import archived
+from memvault.capture.ledger import ASKED, Ledger
+from memvault.index.filter import EVERYTHING
+from memvault.keep import handoffs
+from memvault.keep.forgotten import Forgotten
+from memvault.store import Store
+
+
+def open_ledger(store: Store) -> closing[Ledger]:
+    """The project's ledger, for a `with` block."""
+    with files.lock(store.state / "ledger.lock"):
+        ledger = Ledger(store.state)
+        if not ledger.stamp("filled", ""):
+            _fill(store, ledger)
+            ledger.set_stamp("filled", "", "yes")
+    return closing(ledger)
+
+
+def _fill(store: Store, ledger: Ledger) -> None:
+    """A hand-off names the last turn that was extracted. Archived turns after that one are due."""
+    summaries = reversed(store.memories(EVERYTHING._replace(types=("summary",))))
+    last_turns = {str(memory.source.get("conversation")): memory.source.get("turn") for memory in summaries}
+    ledger.set_stamps("extracted", {conversation: str(turn) for conversation, turn in last_turns.items() if turn})
+    for conversation in Archive(store).conversations():
+        turns = archived(store, conversation)
+        ledger.add(turns, "", "")
+        was_forgotten = Forgotten(store).has_id(handoffs.locate(store, conversation)[0])
+        done = turns if was_forgotten or not handoff.is_wanted(turns) else ledger.extracted_before_loss(turns)
+        ledger.mark(conversation, (turn.id for turn in done), "done")
+    ledger.make_due(ledger.unfinished(), ASKED)
