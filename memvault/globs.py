@@ -19,6 +19,12 @@ def matches(pattern: str, path: str) -> bool:
     return any(_covers(segments, names) for segments in _alternatives(pattern))
 
 
+def for_client(pattern: str) -> str:
+    """The glob without what only `matches` understands: backslashes, a leading `./`, and route names like `[id]`."""
+    plain = pattern.strip().replace("\\", "/").removeprefix("./") or "**"
+    return re.sub(r"(?<![^/])\[+[\w.]{2,}\]+(?![^/.])", lambda name: re.sub(r"[][]", "?", name[0]), plain)
+
+
 @lru_cache(maxsize=4096)
 def _alternatives(pattern: str) -> list[list[str]]:
     """The pattern's expansions, each cut at its slashes."""

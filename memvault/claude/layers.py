@@ -3,13 +3,15 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memvault.checkout import Checkout, find_repository
 from memvault.claude import paths
-from memvault.claude.instructions import Instructions, parse_instructions
 from memvault.claude.settings import ClientSettings, is_inside, policy_dir
 from memvault.text import count_tokens
+
+if TYPE_CHECKING:
+    from memvault.claude.instructions import Instructions
 
 POLICY, USER, PROJECT, RULES, LOCAL, AUTO = "policy", "user", "project", "rules", "local", "auto-memory"
 START, BY_PATHS, ON_DEMAND, NEVER = "start", "paths", "demand", "never"
@@ -22,6 +24,7 @@ MAX_HOPS = 4
 VENDORED = ("node_modules", "venv", "site-packages", "__pycache__")
 AUTO_LINES, AUTO_CHARACTERS = 200, 25_000  # the client says bytes, but counts characters
 
+_TOP_NAMES = (".claude", "CLAUDE.md", "AGENTS.md", LOCAL_NAME)
 _MAX_BYTES = 4_000_000
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".gz")
 _OUTSIDE = "outside the checkout, so memvault doesn't read it"
@@ -37,6 +40,7 @@ class LayerFile(NamedTuple):
     paths: tuple[str, ...] = ()
     imported_by: Path | None = None
     note: str = ""
+    below: Path | None = None  # the subfolder whose files bring it in
 
     @property
     def tokens(self) -> int:
@@ -85,6 +89,29 @@ class Layers(NamedTuple):
 def text_loaded_at_start(folder: Path) -> str:
     """All that a conversation launched in this folder is told by the layers before its first prompt."""
     return "\n\n".join(file.text for file in find_layers(folder, on_demand=False).files if file.when == START)
+
+
+def text_loaded_with(folder: Path, read: Path) -> str:
+    """The same, with what the layers add once the conversation reads a file: rules for it, and its folders' own."""
+    finder, read = _Finder(folder.resolve()), read.resolve()
+    finder.add_instructions()
+    finder.add_auto_memory(topics=False)
+    for parent in reversed(read.parents):
+        if finder.folder in parent.parents and _has_instructions(parent):
+            finder.add_subfolder(parent)
+    return "\n\n".join(file.text for file in finder.files if _loads_with(file, read, finder.folder))
+
+
+def _loads_with(file: LayerFile, read: Path, launched_in: Path) -> bool:
+    """A project's rule gives its `paths` from the folder that holds its `.claude`; another, from the launch folder."""
+    if file.when != BY_PATHS:
+        return file.when != NEVER
+    from memvault.globs import for_client, matches
+
+    own = (parent.parent for parent in file.file.parents if parent.name == ".claude" and file.layer == RULES)
+    base = next(own, launched_in)
+    understood = (glob for glob in file.paths if glob == for_client(glob))
+    return base in read.parents and any(matches(glob, read.relative_to(base).as_posix()) for glob in understood)
 
 
 def find_layers(folder: Path, *, on_demand: bool = True) -> Layers:
@@ -137,7 +164,7 @@ class _Finder:
         self._add_rules(POLICY, policy_dir() / RULES_FOLDER, START, None)
         self._add(LayerFile(USER, paths.config_dir() / "CLAUDE.md", START), None)
         self._add_rules(USER, paths.config_dir() / "rules", START, None)
-        chain = [*reversed(self.folder.parents), self.folder]
+        chain = list(filter(_has_instructions, [*reversed(self.folder.parents), self.folder]))
         self._agents_stopped_by = next(filter(None, map(self._claude_file_in, chain)), None)
         root, main_root = self.checkout.root, self.checkout.main_root
         for folder in chain:
@@ -149,9 +176,14 @@ class _Finder:
 
     def add_subfolders(self) -> None:
         for parent, folders, names in os.walk(self.folder):
-            if parent != str(self.folder) and {".claude", "CLAUDE.md", "AGENTS.md", LOCAL_NAME} & {*folders, *names}:
-                self._add_folder(Path(parent), ON_DEMAND, self.checkout.root)
+            if parent != str(self.folder) and {*folders, *names}.intersection(_TOP_NAMES):
+                self.add_subfolder(Path(parent))
             folders[:] = sorted(name for name in folders if name[0] != "." and name not in VENDORED)
+
+    def add_subfolder(self, folder: Path) -> None:
+        known = len(self.files)
+        self._add_folder(folder, ON_DEMAND, self.checkout.root)
+        self.files[known:] = [file._replace(below=folder) for file in self.files[known:]]
 
     def add_auto_memory(self, *, topics: bool) -> bool:
         """Add the index, and the topic files if asked. Returns whether the index is past what the client loads."""
@@ -230,12 +262,18 @@ class _Finder:
         return any("/" in glob and matches(glob, file.as_posix()) for glob in self._excludes)
 
 
-def _read(file: Path) -> Instructions:
+def _has_instructions(folder: Path) -> bool:
+    return any(os.access(os.path.join(folder, name), os.F_OK) for name in _TOP_NAMES)
+
+
+def _read(file: Path) -> "Instructions":
+    from memvault.claude.instructions import parse_instructions
+
     try:
         with file.open(encoding="utf-8-sig", errors="replace") as stream:
             return parse_instructions(stream.read(_MAX_BYTES))
     except OSError:
-        return Instructions("", (), ())
+        return parse_instructions("")
 
 
 def _within_auto_limit(text: str) -> str:

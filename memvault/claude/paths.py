@@ -49,6 +49,8 @@ def transcript_folders(root: Path) -> list[Path]:
 
 
 def _utf16_units(text: str) -> list[int]:
+    if text.isascii():
+        return list(text.encode())
     raw = text.encode("utf-16-be", "surrogatepass")
     return [int.from_bytes(raw[start : start + 2]) for start in range(0, len(raw), 2)]
 

@@ -38,10 +38,10 @@ class ClientSettings:
                 folder / ".claude" / "settings.local.json",
             ]
         )
-        roots = (checkout.root, checkout.main_root)
+        present, roots = filter(os.path.isfile, in_project), (checkout.root, checkout.main_root)
         self._files = [
             (_load(paths.settings_file()), True),
-            *((_load(file), False) for file in in_project if any(is_inside(file, root) for root in roots)),
+            *((_load(file), False) for file in present if any(is_inside(file, root) for root in roots)),
             (_load(policy_dir() / "managed-settings.json"), True),
         ]
 

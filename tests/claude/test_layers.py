@@ -7,7 +7,7 @@ import pytest
 
 from memvault.claude import layers, paths
 from memvault.claude.instructions import parse_instructions
-from memvault.claude.layers import find_layers, text_loaded_at_start
+from memvault.claude.layers import find_layers, text_loaded_at_start, text_loaded_with
 from tests.support.client import Client
 
 # Each file holds a word that starts with ZZ, by which it is recognised in a request.
@@ -80,6 +80,23 @@ def test_the_layers_agree_with_what_the_real_client_sends(root, tmp_path, situat
     later = [file for file in find_layers(root / folder).files if file.when in ("paths", "demand")]
     expected = marks(" ".join(file.text for file in later if file.layer != "auto-memory"))
     assert expected == marks(run.sent(-1)) - marks(run.sent(0))
+
+
+def test_what_a_read_loads_agrees_with_the_real_client(root, tmp_path):
+    files = {
+        "web/CLAUDE.md": "ZZelsewhere",
+        ".claude/rules/web.md": "---\npaths: web/**\n---\nZZotherpaths",
+        "~/.claude/rules/mine.md": "---\npaths: src/api/**\n---\nZZownrule",
+        "src/.claude/rules/api.md": "---\npaths: api/*.py\n---\nZZnestedrule",
+        "src/.claude/rules/top.md": "---\npaths: src/api/*.py\n---\nZZfromthetop",
+        "src/api/app.py": "pass",
+    }
+    write(root, EVERY_LAYER | files)
+    read = root / "src" / "api" / "app.py"
+    with Client(root, tmp_path / "client") as client:
+        script = [{"tool": "Read", "input": {"file_path": str(read)}}]
+        run = client.run("-p", "hello", "--allowedTools", "Read", script=script)
+    assert marks(text_loaded_with(root, read)) == marks(run.sent(-1)) > {"ZZnested", "ZZnestedrule"}
 
 
 @pytest.mark.parametrize(

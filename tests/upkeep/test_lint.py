@@ -22,7 +22,9 @@ def found(project, **options):
     return sorted((f.kind, *sorted(memory.id for memory in f.memories)) for f in project.upkeep.lint(**options))
 
 
-def test_a_sound_vault_passes(cli, put):
+def test_a_sound_vault_passes_also_once_it_is_exported(cli, put):
+    put("The database is Postgres.")
+    put("Tests use SQLite.")
     old = put("Use npm, not pnpm.")
     put("Use pnpm, not npm.", supersedes=(old.id,))
     put("The port is 5432.", title="Staging database")
@@ -35,6 +37,9 @@ def test_a_sound_vault_passes(cli, put):
     put("Rotate the keys.", type="todo", due="2999-01-01")
     put("Renew the domain.", type="todo", due="2001-01-01", status="done")
     assert cli("lint").err == "No problems.\n"
+    for format in ("rules", "claude-md"):
+        cli("export", "--format", format)
+        assert cli("lint").err == "No problems.\n"
 
 
 @pytest.mark.parametrize(
@@ -44,6 +49,10 @@ def test_a_sound_vault_passes(cli, put):
         ({"body": "The request timeout is 30 seconds."}, {"body": "The request timeout is 60 seconds."}),
         ({"body": "Always use npm."}, {"body": "Never use npm; use pnpm, because its workspaces are far quicker."}),
         ({"body": "使用 npm 安装依赖。"}, {"body": "不要使用 npm，用 pnpm 安装依赖。"}),
+        ({"body": "Always use pnpm."}, {"body": "Dependencies are installed with npm."}),
+        ({"body": "数据库用 MySQL"}, {"body": "We decided to use Postgres for the database because of JSONB."}),
+        ({"body": "Indent with 2 spaces."}, {"body": "Use 4 spaces for indentation."}),
+        ({"body": "Use Terraform for infrastructure."}, {"body": "We use Pulumi for our infrastructure."}),
         ({"body": "请求超时是30秒。"}, {"body": "请求超时是60秒。"}),
         (
             {"body": "Squash commits before merging."},
@@ -98,6 +107,27 @@ def test_contradictions_with_claude_md_name_the_line(project, checkout, put):
     (finding,) = project.upkeep.lint()
     assert (finding.kind, finding.memories[0].id) == ("layer-contradiction", memory.id)
     assert 'CLAUDE.md:4 says "Use npm, not pnpm."' in finding.message
+
+
+def test_a_rule_is_read_with_its_heading_and_its_folder(project, checkout, put):
+    (checkout / "web").mkdir()
+    (checkout / "web" / "CLAUDE.md").write_text("- Always answer in English")
+    (checkout / "CLAUDE.md").write_text(
+        "## Never\n- Commit directly to main\n## Frontend\n- Indent with 2 spaces\n## Backend\n- Indent with 4 spaces\n"
+    )
+    project.exchange.import_(checkout / "CLAUDE.md", scope="team")
+    put("Never commit directly to main, whatever the hurry.")
+    put("Always answer in Chinese", paths=("api/**",))
+    assert [finding for finding in project.upkeep.lint() if finding.fails] == []
+    put("Commit directly to main")
+    assert {"contradiction", "layer-contradiction"} <= {finding.kind for finding in project.upkeep.lint()}
+
+
+def test_an_export_that_the_vault_has_left_behind_is_reported(project, put):
+    old = put("The request timeout is 30 seconds.")
+    project.exchange.compile("rules")
+    new = put("The request timeout is 60 seconds.", supersedes=(old.id,))
+    assert found(project) == [("layer-contradiction", new.id)]
 
 
 def test_links(project, put):

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from memvault.claude.layers import NEVER, find_layers
 from memvault.keep.changes import chain
 from memvault.memory.record import Memory
-from memvault.similarity import Relation, overlap
+from memvault.similarity import Relation, overlap, words
 from memvault.store import Store
 from memvault.text import one_line
 from memvault.upkeep.lint import disagreement
+from memvault.upkeep.lint.choices import NOT
 from memvault.upkeep.lint.finding import Finding, about, extend
 from memvault.upkeep.lint.pairing import likely_pairs
 from memvault.upkeep.prose import sentences
@@ -30,6 +32,7 @@ class _Statement(NamedTuple):
     memory: Memory | None
     part: str
     paths: tuple[str, ...]
+    heading: str
     place: str = ""
 
 
@@ -41,7 +44,8 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
         copies[memory.scope, memory.type, memory.expires, memory.due, text[:1].lower() + text[1:]].append(memory)
     yield from (_identical(group) for group in copies.values() if len(group) > 1)
     distinct = [group[0] for group in copies.values() if group[0].type != "summary"]  # a hand-off is history
-    statements = [*(statement for memory in distinct for statement in _statements(memory)), *_instructions(store)]
+    statements = [statement for memory in distinct for statement in _statements(memory)]
+    statements += _instructions(store.checkout.root, active) if store.checkout else ()
     found: dict[frozenset[str], Finding] = {}
     for one, other in likely_pairs([disagreement.claim(statement.text) for statement in statements]):
         if finding := _judge(store, statements[one], statements[other]):
@@ -66,25 +70,39 @@ def _identical(group: Sequence[Memory]) -> Finding:
 
 
 def _statements(memory: Memory) -> Iterator[_Statement]:
-    parts = {memory.text[:_LONGEST_COMPARED]: "text"}
-    opening = [sentence.text for sentence in islice(sentences(memory.body[:_LONGEST_COMPARED]), _OPENING_SENTENCES)]
+    section = str(memory.source.get("section", ""))  # an imported rule starts with the headings above it
+    heading = section.rpartition(" / ")[2]
+    text, body = (whole.removeprefix(f"{section}: ")[:_LONGEST_COMPARED] for whole in (memory.text, memory.body))
+    parts = {text: "text"}
+    opening = [sentence.text for sentence in islice(sentences(body), _OPENING_SENTENCES)]
     if memory.text != memory.body:
         parts.setdefault(memory.title, "title")
-    for text in opening:
-        parts.setdefault(text, "sentence")
-    return (_Statement(text, memory, part, memory.paths) for text, part in parts.items())
+    for sentence in opening:
+        parts.setdefault(sentence, "sentence")
+    return (_Statement(_under(heading, said), memory, part, memory.paths, heading) for said, part in parts.items())
 
 
-def _instructions(store: Store) -> Iterator[_Statement]:
-    for file in find_layers(store.checkout.root).files if store.checkout else ():
-        for sentence in sentences(file.text) if file.when != NEVER else ():
-            place = f"{file.file}:{sentence.line}"
-            yield _Statement(sentence.text[:_LONGEST_COMPARED], None, "sentence", file.paths, place)
+def _instructions(root: Path, active: Sequence[Memory]) -> Iterator[_Statement]:
+    """What a memory says too, as after an export, is judged as that memory, whose title tells what it is about."""
+    loaded = [file for file in find_layers(root).files if file.when != NEVER]
+    remembered = {sentence.text for memory in active for sentence in sentences(memory.text)} if loaded else set()
+    for file in loaded:
+        paths = file.paths or ((f"{file.below.relative_to(root).as_posix()}/**",) if file.below else ())
+        for text, line, heading in sentences(file.text):
+            if (said := _under(heading, text[:_LONGEST_COMPARED])) not in remembered:
+                yield _Statement(said, None, "sentence", paths, heading, f"{file.file}:{line}")
+
+
+def _under(heading: str, text: str) -> str:
+    """A heading such as "Never" reverses what stands under it."""
+    return f"Never {text}" if heading and NOT in words(heading) and NOT not in words(text) else text
 
 
 def _judge(store: Store, one: _Statement, other: _Statement) -> Finding | None:
     """Instructions come after all memories, so only `other` can be one."""
     if one.memory is None or one.memory is other.memory:
+        return None
+    if one.heading and other.heading and one.heading != other.heading:  # such as Backend and Frontend
         return None
     if other.memory is None:
         if not _may_clash(one, other) or disagreement.relation(one.text, other.text) != Relation.CORRECTION:

@@ -3,8 +3,9 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
-Words = tuple[str, ...]
+from memvault.upkeep.lint.choices import Words, choices
 
 _RARE_WORDS = 4  # of each statement
 _NEIGHBOURS = 5  # among the statements that share a rare word
@@ -13,10 +14,33 @@ _LEAST_SHARED = 0.45
 
 
 def likely_pairs(statements: Sequence[Words]) -> list[tuple[int, int]]:
-    """Positions of statements that may repeat or contradict each other, the lower first.
+    """Positions of statements that may repeat or contradict each other, the lower first."""
+    copies = defaultdict(list)  # these count as one, or an imported or exported rule would be its own best partner
+    for at, statement in enumerate(statements):
+        copies[statement].append(at)
+    distinct, ends = list(copies), [{held[0], held[-1]} for held in copies.values()]
+    pairs = {pair for held in copies.values() for pair in _near(held, _BEST)}
+    for one, other in {*_alike(distinct), *_on_one_question(distinct)}:
+        pairs.update((min(pair), max(pair)) for pair in product(ends[one], ends[other]))
+    return sorted(pairs)
 
-    A correction changes one stretch of a statement, so sorting from either end puts the two side by side. A
-    rewording keeps the rare words.
+
+def _on_one_question(statements: Sequence[Words]) -> Iterator[tuple[int, int]]:
+    """Each statement with the first and the last that answer its question, where their answers differ."""
+    answers = defaultdict(list)
+    for at, statement in enumerate(statements):
+        for choice in choices(statement):
+            answers[choice.question].append((at, choice))
+    for given in answers.values():
+        for (one, mine), (other, theirs) in product(given, (given[0], given[-1])):
+            if mine.rules_out(theirs):
+                yield one, other
+
+
+def _alike(statements: Sequence[Words]) -> set[tuple[int, int]]:
+    """A correction changes one stretch of a statement, so sorting from either end puts the two side by side.
+
+    A rewording keeps the rare words.
     """
     bags = [frozenset(statement) for statement in statements]
 
@@ -32,7 +56,7 @@ def likely_pairs(statements: Sequence[Words]) -> list[tuple[int, int]]:
             for at in pair:
                 partners[at].append((score, pair))
     pairs.update(pair for scored in partners.values() for _, pair in heapq.nlargest(_BEST, scored))
-    return sorted(pairs)
+    return pairs
 
 
 def _near(order: Sequence[int], reach: int) -> Iterator[tuple[int, int]]:
