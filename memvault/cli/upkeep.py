@@ -1,5 +1,6 @@
 """Commands that keep memories true and tidy."""
 
+import math
 import shlex
 import sys
 from collections import Counter
@@ -182,7 +183,7 @@ def backup(project: Project, file: Path | None, named: Path | None, force: bool,
     """
     made = project.upkeep.backup(file or named, overwrite=force)
     print_json(made) if as_json else out(printable(str(made.path)))
-    say(f"Backed up {plural(made.memories, 'memory')} of {made.project} in {made.bytes / 1e6:.1f} MB.")
+    say(f"Backed up {plural(made.memories, 'memory')} of {made.project} in {math.ceil(made.bytes / 1000):,} kB.")
 
 
 @click.command()

@@ -15,12 +15,12 @@ from typing import NamedTuple
 from memvault import files
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
+from memvault.keep.copies import BACKUPS, MANIFEST, paths_ever
 from memvault.memory.record import FOLDER, now
 from memvault.store import Store
 from memvault.vault import Vault
 
 FORMAT = 1
-MANIFEST = "memvault-backup.json"
 STATE = "state"
 
 # Jobs name files on this machine for a worker to read, and an archive may set no path that we use.
@@ -55,7 +55,8 @@ def backup(store: Store, target: Path | None, *, overwrite: bool) -> Backup:
             branches = {vault.scope: _pack_vault(archive, vault, Path(scratch)) for vault in vaults}
             for path in filter(is_portable_state, _files_under(store.state, store.state)):
                 _pack_file(archive, f"{STATE}/{path}", _steady(store.state / path, Path(scratch)))
-            _pack(archive, MANIFEST, json.dumps(manifest | {"branches": branches}, indent=1).encode())
+            paths = sorted({path for vault in vaults for path in paths_ever(vault)})  # for a purge to look up
+            _pack(archive, MANIFEST, json.dumps(manifest | {"branches": branches, "paths": paths}, indent=1).encode())
         with partial.open("ab") as file:
             os.fsync(file.fileno())
         partial.replace(target)
@@ -64,7 +65,7 @@ def backup(store: Store, target: Path | None, *, overwrite: bool) -> Backup:
 
 def _checked_target(store: Store, target: Path | None, overwrite: bool) -> Path:
     if target is None or target.is_dir():
-        folder, stem = target or store.home / "backups", f"memvault-{store.name}-{now().replace(':', '')}"
+        folder, stem = target or store.home / BACKUPS, f"memvault-{store.name}-{now().replace(':', '')}"
         names = (folder / f"{stem}{f'-{number}' if number else ''}.tar.gz" for number in count())
         target = next(name for name in names if not name.exists())
     target = target.resolve()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from memvault.index.filter import EVERYTHING
+from memvault.keep.copies import FOLDS
 from memvault.memory.record import SCOPES, Memory, now
 from memvault.model import Model, ModelError, for_store
 from memvault.secrets import drop_private
@@ -14,7 +15,6 @@ from memvault.upkeep import digests
 from memvault.upkeep.topics import by_topic
 
 DIGEST_TAG = "digest"
-FOLDS = "folds"  # the key in which a digest lists its originals
 _MOST_ORIGINALS = 20
 _MOST_KEYWORDS = 20
 _REPLY_TOKENS = 700

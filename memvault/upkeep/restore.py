@@ -14,10 +14,11 @@ from memvault.errors import GitError, InvalidInputError
 from memvault.guard import hooks
 from memvault.history.purged import purged_at
 from memvault.index.filter import EVERYTHING
+from memvault.keep.copies import MANIFEST, REPLACED
 from memvault.memory.record import FOLDER, SCOPES, now
 from memvault.store import Store
 from memvault.text import plural
-from memvault.upkeep.backup import FORMAT, LOCAL_STATE, MANIFEST, STATE, is_portable_state
+from memvault.upkeep.backup import FORMAT, LOCAL_STATE, STATE, is_portable_state
 from memvault.vault import Vault
 
 _MOST_FILES = 1_000_000
@@ -168,8 +169,8 @@ def _put_aside(home: Path, record: projects.Record, new_state: Path) -> Path:
     for vault in filter(Vault.exists, (Vault(folder / "private"), Vault(folder / "team"))):
         with vault.locked():  # a write in progress ends first; Windows can't move a folder whose lock is held
             pass
-    (home / "replaced").mkdir(exist_ok=True)
-    aside = tempfile.mkdtemp(prefix=f"{record.name}-{now()[:10]}-", dir=home / "replaced")
+    (home / REPLACED).mkdir(exist_ok=True)
+    aside = tempfile.mkdtemp(prefix=f"{record.name}-{now()[:10]}-", dir=home / REPLACED)
     return folder.rename(Path(aside, "project"))
 
 
