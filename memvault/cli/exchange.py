@@ -127,6 +127,8 @@ def export(
     """
     filter = Filter(types, codec.clean(tags=",".join(tags))["tags"], scopes, (), since, pinned=pinned or None)
     if format in compiling.FORMATS:
+        if str(target) == "-":
+            raise click.UsageError(f"{format} is written into files: give --out a path, or leave it out")
         _report_compiled(project.exchange.compile(format, filter, ids, target), as_json)
         return
     extension = target.suffix[1:].lower() if target else ""
@@ -173,11 +175,8 @@ def print_layers(project: Project, as_json: bool = False) -> None:
         tokens = f"{file.tokens:,}" if file.text else "-"
         line = f"{_LAYER_NAMES.get(file.layer, file.layer):11}  {_WHEN[file.when]:10}  {tokens:>6}  {_name(file.file)}"
         out(line + (click.style(f"  ({remark})", dim=True) if remark else ""))
-    out(
-        f"\nEvery conversation here starts with about {found.tokens_at_start:,} tokens of these.".lstrip(
-            "" if found.files else "\n"
-        )
-    )
+    total = f"\nEvery conversation here starts with about {found.tokens_at_start:,} tokens of these."
+    out(total if found.files else "Claude Code loads no instructions or memory here.")
     limit = f"{layers.AUTO_LINES} lines or {layers.AUTO_CHARACTERS:,} characters"
     state = f"on, and {layers.AUTO_INDEX} is past its limit of {limit}" if found.auto_memory_over_limit else "on"
     out(f"Auto Memory is {state if found.auto_memory_on else 'off'}: {_name(found.auto_memory_folder)}")

@@ -11,16 +11,19 @@ from memvault.config import default_home
 from memvault.setup.agents import AGENTS, CLAUDE_CODE, find_agent
 from memvault.setup.facade import Setup, Step
 
-OTHER = "other"
+
+def _agent_name(typed: str) -> str:
+    return CLAUDE_CODE if typed.lower() == "claude" else typed.lower()
 
 
 @click.command()
 @click.option(
     "--agent",
-    type=click.Choice([*AGENTS, OTHER], case_sensitive=False),
+    metavar="NAME",
+    type=_agent_name,
     default=CLAUDE_CODE,
     show_default=True,
-    help="The agent to set up. `other` prints the configuration to paste into any MCP client.",
+    help=f"{' or '.join(AGENTS)}. Any other name prints the configuration to paste into that MCP client.",
 )
 @json_option
 def install(agent: str, as_json: bool) -> None:
@@ -30,8 +33,9 @@ def install(agent: str, as_json: bool) -> None:
     Run it again after moving or reinstalling memvault.
     """
     setup = Setup(default_home())
-    if agent == OTHER:
+    if agent not in AGENTS:
         print_json(setup.snippet())
+        say(f"Nothing was changed, since memvault edits only the settings of {' and '.join(AGENTS)}.")
         say("Paste this into your client's MCP settings. It must start in the project's folder.")
     elif as_json:
         print_json(setup.install(agent))
@@ -40,9 +44,7 @@ def install(agent: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.option(
-    "--agent", type=click.Choice(AGENTS, case_sensitive=False), help="The one agent to take it out of.  [default: all]"
-)
+@click.option("--agent", metavar="NAME", type=_agent_name, help=f"Only out of {' or '.join(AGENTS)}.  [default: both]")
 @json_option
 def uninstall(agent: str | None, as_json: bool) -> None:
     """Take memvault's hooks and MCP server out of your agents.

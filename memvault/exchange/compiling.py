@@ -14,6 +14,7 @@ from memvault.claude.marked import BEGIN, END, find_block
 from memvault.claude.settings import is_inside
 from memvault.errors import InvalidInputError
 from memvault.exchange.inert import list_item
+from memvault.globs import for_client
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
 from memvault.text import count_tokens
@@ -88,7 +89,7 @@ def _rules(folder: Path, memories: Sequence[Memory]) -> list[_Target]:
     """One rule for the memories without `paths` and one for each set of paths, then our rules that are left over."""
     groups: dict[tuple[str, ...], list[Memory]] = defaultdict(list)
     for memory in memories:
-        groups[tuple(sorted(memory.paths))].append(memory)
+        groups[tuple(sorted(set(map(for_client, memory.paths))))].append(memory)
     targets = {}
     for paths, group in sorted(groups.items()):
         words = "-".join(re.findall(r"[a-z0-9]+", " ".join(paths).lower()))[:40].strip("-")

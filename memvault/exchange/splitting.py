@@ -16,7 +16,11 @@ from memvault.text import count_tokens, has_cjk, one_line
 
 _SHORT_LIST_TOKENS = 100
 _STATEMENT_TOKENS = 5
-_BOILERPLATE = re.compile(r"(?i)this file provides guidance to .{0,120}|(?:see:? )?(?:@[\w./~-]+[\s,.]*+)++|[\W_]*")
+_BOILERPLATE = re.compile(r"(?i)this file provides guidance to .{0,120}|[\W_]*")
+_ONLY_IMPORTS = re.compile(
+    r"(?i)(?:(?:also )?(?:see|read)(?: also)?|详见|参见|参考)?[:：]? ?(?:@[a-z0-9_./~-]+(?:[\s,.，。]|and )*+)++"
+    r"(?:for (?:more|details|more (?:details|info|information))\.?)?"
+)
 _NAMES_THE_FILE = re.compile(r"(?i)(claude|agents|(project |auto )?memory)(\.local)?(\.md| index)?")
 _LEADS_IN = re.compile(r"[:：][*_]*$|^\*\*[^*.。\n]{1,60}\*\*$")
 _REFERS_BACK = re.compile(
@@ -84,7 +88,7 @@ def _says_nothing(block: Block) -> bool:
     """Boilerplate, bare imports and empty sections. Some people write a whole rule as a heading, though."""
     if block.kind == "heading":
         return len(block.text.split()) < 4 and not (has_cjk(block.text) and len(block.text) >= 8)
-    return bool(_BOILERPLATE.fullmatch(one_line(block.text)))
+    return any(pattern.fullmatch(one_line(block.text)) for pattern in (_BOILERPLATE, _ONLY_IMPORTS))
 
 
 def _is_list_of_statements(block: Block, lead_in: str) -> bool:

@@ -140,3 +140,17 @@ def test_code_and_addresses_stay_as_written():
     assert list_item(text) == (
         "- Use `@pytest.fixture`, ask ops@example.com, pin vite@5, see \\@docs/a.md\n  ```py\n  @cache\n  ```"
     )
+
+
+def test_paths_that_only_memvault_understands_are_respelled_for_the_real_client(project, checkout, tmp_path):
+    for number, path in enumerate(["./app/", "app\\[id]\\*.tsx", "app/[id]/page.tsx", "**/*.[st]sx"]):
+        project.add(f"Rule ZZ{number} holds", paths=[path])
+    project.exchange.compile("rules")
+    page = checkout / "app" / "[id]" / "page.tsx"
+    page.parent.mkdir(parents=True)
+    page.write_text("export {}")
+    with Client(checkout, tmp_path / "client") as client:
+        script = [{"tool": "Read", "input": {"file_path": str(page)}}]
+        run = client.run("-p", "hello", "--allowedTools", "Read", script=script)
+    assert "ZZ" not in run.sent(0)
+    assert [number for number in range(4) if f"ZZ{number}" in run.sent(-1)] == [0, 1, 2, 3]

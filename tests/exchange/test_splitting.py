@@ -1,6 +1,8 @@
 import random
 import re
 
+import pytest
+
 from memvault.exchange.splitting import split_instructions
 
 GUIDE = """# CLAUDE.md
@@ -102,3 +104,8 @@ def test_a_numbered_outline_is_split_by_topic_and_a_long_topic_by_rule():
     text = "1. Tools\n   - ruff\n   - mypy\n\n2. **Testing**\n" + "".join(f"   - {rule}\n" for rule in rules)
     expected = ["Tools\n- ruff\n- mypy", *(f"Testing: {rule}" for rule in rules)]
     assert [draft.body for draft in split_instructions(text, personal=False)] == expected
+
+
+@pytest.mark.parametrize("text", ["See @docs/style.md for more.", "Read @a.md and @b.md", "详见 @docs/style.md。"])
+def test_a_sentence_that_only_points_to_imports_is_no_memory(text):
+    assert split_instructions(text, personal=False) == []
