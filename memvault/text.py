@@ -28,7 +28,12 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def printable(text: str) -> str:
     """The text without characters that steer a terminal or hide from the reader. Tabs and newlines stay."""
-    return text.translate(_UNPRINTABLE).encode(errors="replace").decode()
+    return without_colours(text).translate(_UNPRINTABLE).encode(errors="replace").decode()
+
+
+def without_colours(text: str) -> str:
+    """Text pasted or piped from a terminal, without its colour codes."""
+    return re.sub(r"\x1b\[[0-9;:]*[mK]", "", text) if "\x1b" in text else text
 
 
 def has_cjk(text: str) -> bool:

@@ -15,7 +15,7 @@ from memvault.git import Git
 from memvault.memory.record import FOLDER, MAX_BYTES, Memory, new_id, now
 from memvault.secrets import Scanner, refusal
 from memvault.secrets.allowed import LOCAL_FOLDER, to_publish
-from memvault.text import one_line, plural, printable
+from memvault.text import one_line, plural, printable, without_colours
 
 FORMAT = 1
 MARKER = "memvault.toml"
@@ -242,7 +242,7 @@ class Vault:
             file = self.file(path)
             if not file.is_file() or file.stat().st_size > 10 * MAX_BYTES:
                 return "it is not a file of up to 10 MB"
-            text = "" if file.suffix.lower() in PICTURES else files.read_text(file)
+            text = "" if file.suffix.lower() in PICTURES else without_colours(files.read_text(file))
             codec.parse(text, path) if is_memory_path(path) else codec.check_text(text)
         except (MemvaultError, OSError) as error:
             return str(error)

@@ -13,6 +13,7 @@ from memvault.errors import BusyError, InvalidInputError
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.memory.record import FOLDER, Cite, Memory, now
 from memvault.store import Store
+from memvault.text import without_colours
 
 if TYPE_CHECKING:
     from memvault.index.catalogue import Problem
@@ -256,7 +257,8 @@ class Project(Features):
         from memvault.secrets import drop_private
         from memvault.vault import refuse_secrets
 
-        text = self.store.scanner.redact(drop_private(text)) if redact else drop_private(text)
+        text = drop_private(without_colours(text))
+        text = self.store.scanner.redact(text) if redact else text
         refuse_secrets(self.store.scanner, text)
         return text
 

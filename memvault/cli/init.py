@@ -1,6 +1,7 @@
 """`memvault init`: all the set-up, with questions only on a terminal."""
 
 import locale
+import os
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from memvault.api.project import Project
 from memvault.cli import common
 from memvault.cli.common import say
 from memvault.errors import MemvaultError
+from memvault.text import has_cjk
 
 _EXTRACTORS = """
 Memories are extracted from your conversations when they end. What should do that?
@@ -64,6 +66,8 @@ def init(
 
         install_agent(project, "claude-code")
     _connect(project, remote, branch, scope, asks, yes)
+    if _has_english_model(project) and _seems_chinese(project):
+        say(f"Chinese is searched better with: memvault config embeddings.model {config.MULTILINGUAL_MODEL}")
     fetch_model(project)
     with common.stages() as report:
         project.catch_up(report)
@@ -90,14 +94,20 @@ def _ask_preferences(project: Project, extractor: str | None) -> None:
     if extractor == "openai-compatible" and not present.base_url:
         for key, default in (("capture.base_url", "http://localhost:11434/v1"), ("model", None)):
             settings.put(project, key, click.prompt(key, default, err=True), only_here=True)
-    if project.model_state() != "no-extra" and present.embeddings_model == config.ENGLISH_MODEL:
+    if _has_english_model(project):
         question = "Do you write Chinese or another language besides English? A multilingual model searches that better"
-        if click.confirm(question, _seems_chinese(), err=True):
+        if click.confirm(question, _seems_chinese(project), err=True):
             settings.put(project, "embeddings.model", config.MULTILINGUAL_MODEL, only_here=True)
 
 
-def _seems_chinese() -> bool:
-    return (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
+def _has_english_model(project: Project) -> bool:
+    return project.model_state() != "no-extra" and project.store.settings.embeddings_model == config.ENGLISH_MODEL
+
+
+def _seems_chinese(project: Project) -> bool:
+    locales = [locale.getlocale()[0] or "", *(os.environ.get(name, "") for name in ("LC_ALL", "LANG", "LANGUAGE"))]
+    in_locale = any(name.lower().startswith(("zh", "chinese")) for name in locales)
+    return in_locale or any(has_cjk(memory.title) for memory in project.memories(limit=100))
 
 
 def _connect(project: Project, remote: str | None, branch: str | None, scope: str, asks: bool, yes: bool) -> None:

@@ -14,7 +14,7 @@ from memvault.index.sweep import UNSETTLED, Folder
 from memvault.memory import codec
 from memvault.memory.record import MAX_BYTES, SCOPES, Memory, now
 from memvault.secrets import Scanner
-from memvault.text import printable
+from memvault.text import printable, without_colours
 
 _BATCH = 250  # files to a transaction, so that readers see a long intake progress
 
@@ -89,7 +89,7 @@ class Intake:
         if len(content) > MAX_BYTES:
             raise InvalidInputError(f"it is over {MAX_BYTES:,} bytes: split it")
         try:
-            text = content.decode("utf-8-sig")
+            text = without_colours(content.decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise InvalidInputError("it is not UTF-8 text: save it as UTF-8") from None
         if findings := self.scanner.scan(text):

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.text import printable
+from memvault.text import printable, without_colours
 
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 16
@@ -101,7 +101,7 @@ class Header:
 
 def split(text: str) -> tuple[Header, str]:
     """A file's header, empty if it has none, and its body. Raises InvalidInputError if the header is broken."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = without_colours(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     opening = text.lstrip()
     if not opening.startswith("---") or not _handler().detect(opening):
         return Header(), trim(text)

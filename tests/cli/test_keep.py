@@ -38,6 +38,7 @@ def test_text_comes_from_standard_input_or_the_editor(cli, tmp_path):
 def test_a_secret_is_refused_by_rule_or_masked(cli):
     refusal = cli("add", f"Deploy with {TOKEN}", code=1).err
     assert "github" in refusal
+    assert "github" in cli("add", stdin=f"\x1b[31m{TOKEN[:4]}\x1b[m{TOKEN[4:]}", code=1).err  # as grep colours it
     assert TOKEN not in refusal
     assert "[REDACTED:" in cli.json("add", "--redact", f"Deploy with {TOKEN}")["body"]
 

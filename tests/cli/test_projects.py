@@ -1,9 +1,12 @@
+import os
+import pty
 import shutil
 import stat
+import subprocess
 
 import pytest
 
-from memvault import __version__
+from memvault import __version__, config, files
 
 
 def init(cli, *arguments, **options):
@@ -123,3 +126,25 @@ def test_version_help_and_completion(cli, project):
     id = project.add("Complete me").id
     words = {"_MEMVAULT_COMPLETE": "bash_complete", "COMP_WORDS": "memvault show m", "COMP_CWORD": "2"}
     assert id in cli(env=words).out
+
+
+def test_on_a_terminal_init_explains_the_extractors_and_asks(cli, checkout, person):
+    ours, theirs = pty.openpty()
+    os.write(ours, b"anthropic\n")
+    command = [*files.COMMAND, "init", "--no-install"]
+    subprocess.run(
+        command, env=person.environment(), stdin=theirs, stdout=theirs, stderr=theirs, timeout=120, check=True
+    )
+    shown = os.read(ours, 100_000).decode()
+    assert all(extractor in shown for extractor in config.EXTRACTORS)
+    assert cli("config", "capture.extractor").out == "anthropic\n"
+
+
+def test_init_recommends_the_multilingual_model_to_those_who_write_chinese(cli, checkout):
+    cli("config", "embeddings.model", "--unset", env={"HF_HUB_OFFLINE": "1"})
+    offline = {"HF_HUB_OFFLINE": "1", "LANG": "en_GB.UTF-8", "LC_ALL": "", "LANGUAGE": ""}
+    said = init(cli, env=offline)["said"]
+    assert "goes by keywords" in said
+    assert config.MULTILINGUAL_MODEL not in said
+    cli("add", "后端存储改用 Postgres")
+    assert config.MULTILINGUAL_MODEL in init(cli, env=offline)["said"]

@@ -43,6 +43,7 @@ def test_scalars_stay_strings():
         "\n\n---  \nTitle: Café  \nTYPE: Decision # settled\n--- \n\nBody.",
         "---\n  title: Café\n  type: decision\n---\nBody.",
         "---\rtitle: Café\rtype: decision\r---\rBody.\r",
+        "---\n\x1b[32m# note\x1b[0m\ntitle: Café\ntype: decision\n---\n\x1b[1;31mBody\x1b[m\x1b[K.",
         "---\ntitle:Café\ntype：decision\n---\nBody.",
         "---\ntitle: >\n  Café\n'type': \"decision\"\ntags:\n---\nBody.",
         "---\ntype: decisions\n---\n# Café #\n\nBody.",
