@@ -83,7 +83,7 @@ _HEADERS = (
     ),
 )
 
-_COMMANDS = (
+_AFTER_AN_OPTION = (
     _command("mysql mariadb", "-p"),
     _command("sshpass mongo login", "-p ?"),
     _command("redis-cli", "-a "),
@@ -92,7 +92,6 @@ _COMMANDS = (
     _command("zip", "-P "),
     _command("sqlcmd", "-P ?"),
     _command("curl", r"""(?:-u|--user) ?["']?[\w.@-]{0,60}:"""),
-    _certain_password(rf"identified (?:with \w{{1,30}} )?by (?!`){QUOTED}", "identified"),
 )
 
 # Commands that take a secret on standard input, and those that store one.
@@ -104,28 +103,37 @@ _READS_A_SECRET = (
 _STORES_A_SECRET = r"secrets?(?:manager)? (?:set|put|create|update|add|generic)[^\n|;&]{0,160}?"
 _TYPED = rf"(?:{PHRASE}|{VALUE})"
 
-_HANDED_OVER = tuple(
-    _certain_password(pattern, triggers, "command-password", reach)
-    for triggers, pattern, reach in (
-        (
-            "echo+ printf+",
-            rf"""\w+ (?:-[ne]{{1,2}} |["']?%s(?:\\n)?["']? )?{_TYPED}(?:\\n["'])? ?\| ?{_READS_A_SECRET}""",
-            0,
-        ),
-        ("<<<", rf"(?:(?<=[\s`])|^)(?=[a-z]){_READS_A_SECRET}[^\n|;&<]{{0,80}}<<< ?{_TYPED}", 160),
-        ("secret", rf"{_STORES_A_SECRET}\s(?:--body|-b|--value|--secret-string)[ =]{_TYPED}", 0),
-        (
-            "--from-literal",
-            rf"--from-literal[ =]{OPEN}?(?![\w.-]{{0,20}}(?:user|name|host|port|url|env))[\w.-]{{1,60}}={_TYPED}",
-            0,
-        ),
-        ("secret", rf"secrets set (?:[^\n|;&]{{0,160}}? )?(?-i:[A-Z][A-Z0-9_]{{1,60}})={_TYPED}", 0),
-        ("secret", rf"(?:(?<=user-)secrets set|(?<=set --)secret) [^\s-]\S{{0,80}} {_TYPED}", 0),
-        ("htpasswd", rf"htpasswd -[a-mo-z]{{0,3}}b[a-mo-z]{{0,3}} \S{{1,200}} \S{{1,60}} {_TYPED}", 0),
-    )
+
+def _handed_over(triggers: str, pattern: str, reach: int = 0) -> Rule:
+    return _certain_password(pattern, triggers, "command-password", reach)
+
+
+_PIPED = (
+    _handed_over(
+        "echo+ printf+",
+        rf"""\w+ (?:-[ne]{{1,2}} |["']?%s(?:\\n)?["']? )?{_TYPED}(?:\\n["'])? ?\| ?{_READS_A_SECRET}""",
+    ),
+    _handed_over("<<<", rf"(?:(?<=[\s`])|^)(?=[a-z]){_READS_A_SECRET}[^\n|;&<]{{0,80}}<<< ?{_TYPED}", reach=160),
+)
+_AS_AN_ARGUMENT = (
+    _handed_over(
+        "--from-literal",
+        rf"--from-literal[ =]{OPEN}?(?![\w.-]{{0,20}}(?:user|name|host|port|url|env))[\w.-]{{1,60}}={_TYPED}",
+    ),
+    _handed_over("htpasswd", rf"htpasswd -[a-mo-z]{{0,3}}b[a-mo-z]{{0,3}} \S{{1,200}} \S{{1,60}} {_TYPED}"),
+)
+_STORED = (
+    _handed_over("secret", rf"{_STORES_A_SECRET}\s(?:--body|-b|--value|--secret-string)[ =]{_TYPED}"),
+    _handed_over("secret", rf"secrets set (?:[^\n|;&]{{0,160}}? )?(?-i:[A-Z][A-Z0-9_]{{1,60}})={_TYPED}"),
+    _handed_over("secret", rf"(?:(?<=user-)secrets set|(?<=set --)secret) [^\s-]\S{{0,80}} {_TYPED}"),
 )
 
+COMMAND_RULES = (*_AFTER_AN_OPTION, *_PIPED, *_AS_AN_ARGUMENT)
+COMMAND_SIGN = r"[-|<](?:(?<!\w-)-?[A-Za-z]|(?<=\|)|(?<=<)<<)"
+"""An option, a pipe or a here-string. None of the command rules can match a text without one."""
+
 _PASSWORDS_IN_CODE = (
+    _certain_password(rf"identified (?:with \w{{1,30}} )?by (?!`){QUOTED}", "identified"),
     _password(rf"{PASSWORD_VARIABLE}{STAGE}(?:{ASSIGN}|{NEXT_ARGUMENT}|{ELEMENT}){VALUE}"),
     _certain_password(rf"{PASSWORD_VARIABLE}{STAGE}{ASSIGN}(?!`){QUOTED}"),
     _certain_password(rf"(?-i:PASS(?:WORD|WD|PHRASE)|(?<=_)PASS|(?<=;)Password|(?<=--)password)={BARE}", "pass"),
@@ -178,8 +186,7 @@ CONTEXT_RULES = (
     *_PRIVATE_KEYS,
     *_ADDRESSES,
     *_HEADERS,
-    *_COMMANDS,
-    *_HANDED_OVER,
+    *_STORED,
     *_PASSWORDS_IN_CODE,
     *_PASSWORDS_IN_PROSE,
     *_KEYS,

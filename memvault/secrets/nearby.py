@@ -25,6 +25,8 @@ _NAMES_SOMETHING_PUBLIC = (
 
 def nearby_spans(text: str, lowered: str) -> Iterator[Span]:
     """The generated values that share a sentence with a word for a secret."""
+    if not any(map(text.__contains__, "0123456789")):
+        return
     triggers = filter(lowered.__contains__, _TRIGGERS if text.isascii() else _TRIGGERS + _ZH_TRIGGERS)
     covered = 0
     for place in sorted(place for trigger in triggers for place in positions(lowered, trigger)):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.secrets.allowed import fingerprint
-from memvault.secrets.context import ABBREVIATION_RULES, CONTEXT_RULES
+from memvault.secrets.context import ABBREVIATION_RULES, COMMAND_RULES, COMMAND_SIGN, CONTEXT_RULES
 from memvault.secrets.nearby import nearby_spans
 from memvault.secrets.personal import PERSONAL_RULES
 from memvault.secrets.rule import RuleSet, Span, compiled
@@ -18,9 +18,10 @@ TERM_RULE = "privacy-term"
 
 _VENDORS = RuleSet(VENDOR_RULES)
 _CONTEXT = RuleSet(CONTEXT_RULES)
+_COMMANDS = RuleSet(COMMAND_RULES)
 _ABBREVIATIONS = RuleSet(ABBREVIATION_RULES)
 _PERSONAL = RuleSet(PERSONAL_RULES)
-_LONG_RUN = r"[!-~]{19,}"
+_LONG = 19
 _UNBROKEN = r"\w{13}|[\w-]{24}"
 _MARKER = r"\[REDACTED:[a-z0-9-]{1,30}\]"
 
@@ -74,8 +75,12 @@ class Scanner:
         text = text.replace("\u00a0", " ").replace("\u3000", " ")  # as pasted from a web page, or typed in Chinese
         lowered = _lower(text)
         # Vendors' many prefixes are looked for only in the few words long enough to be a key.
-        long_runs = " ".join(filter(compiled(_UNBROKEN).search, compiled(_LONG_RUN).findall(lowered)))
+        long_runs = " ".join(
+            filter(compiled(_UNBROKEN).search, [word for word in lowered.split() if len(word) >= _LONG])
+        )
         spans = [*_VENDORS.spans(text, lowered, long_runs), *_CONTEXT.spans(text, lowered, lowered)]
+        if compiled(COMMAND_SIGN).search(text):
+            spans += _COMMANDS.spans(text, lowered, lowered)
         spans += [*_ABBREVIATIONS.spans(text, text, text), *nearby_spans(text, lowered)]
         if personal:
             spans += _PERSONAL.spans(text, lowered, lowered)

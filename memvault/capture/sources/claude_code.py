@@ -20,6 +20,7 @@ _CLIENT_PROSE = (
     "The user wants to clarify these questions",
 )
 _WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_SPEAKING_TOOLS = ("TodoWrite", "TaskUpdate", "ExitPlanMode")
 _REFUSED = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
 _REASON = re.compile(
     r"(?:reason for the rejection|the user said):\s*(.*?)(?:\n\nNote: The user's next .*)?\Z", re.DOTALL
@@ -61,11 +62,12 @@ class ClaudeCode(Reader):
         is_recap = kind == "system" and record.get("subtype") == "away_summary"
         if not is_recap and kind not in ("user", "assistant", "attachment", "custom-title"):
             return
+        if kind == "assistant":
+            self._assistant(record, line)
+            return
         self._locate(record, line)
         if kind == "user":
             self._user(record)
-        elif kind == "assistant":
-            self._assistant(record)
         elif kind == "attachment":
             self._attachment(record, child(record, "attachment"))
         elif kind == "custom-title":
@@ -107,14 +109,16 @@ class ClaudeCode(Reader):
         elif kind == "queued_command" and _from_person(attachment):
             self._typed("task" if record.get("isSidechain") else "mid-turn", attachment.get("prompt"))
 
-    def _assistant(self, record: Record) -> None:
+    def _assistant(self, record: Record, line: int) -> None:
         message = child(record, "message")
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
         content = message.get("content")
         calls = [block for block in children(message, "content") if block.get("type") == "tool_use"]
-        if not calls or len(calls) < len(content or ()):
-            self.out.say("reply", prose(content))
+        text = prose(content) if not calls or len(calls) < len(content or ()) else ""
+        if text or not self._session or any(call.get("name") in _SPEAKING_TOOLS for call in calls):
+            self._locate(record, line)  # most of these records hold only a call or thinking, and need no place
+            self.out.say("reply", text)
         for call in calls:
             self._call(string(call, "id"), string(call, "name"), child(call, "input"))
 

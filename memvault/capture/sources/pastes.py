@@ -21,7 +21,7 @@ _MACHINE_LINE = re.compile(
       | (?:error|fatal|warning|hint|panic|remote|usage|Error|Warning|Usage)(?:\[\w+\])?:
       | (?:Uncaught\ )?[\w.]{1,80}(?:Error|Exception|Warning):  |  Traceback\ \(  |  File\ "  |  at\ \S+.*:\d+
       | npm\ (?:ERR|WARN|error|warn)  |  [\w./\\-]{1,200}\.\w{1,5}:\d+(?::|$)  |  E\ {3}
-      | [=_]{3,}  |  ---\ \S  |  \+\+\+\ |  @@\ |  diff\ --git  |  [{}]  |  //  |  /\*  |  .*(?:[{}]|\);)\s*$
+      | [=_]{3,}  |  ---\ \S  |  \+\+\+\ |  @@\ |  diff\ --git  |  [{}]  |  //  |  /\*
       | [\w.-]{1,40}@[\w.-]{1,60}[: ].{0,120}[$%#]\ )""",
     re.VERBOSE,
 )
@@ -32,6 +32,7 @@ _INTRODUCTION = re.compile(
     r"[^\n.。]{0,40}[:：][ \t]*\n",
     re.IGNORECASE,
 )
+_COLON_AT_END = re.compile(r"[:：][ \t]*\n")
 _DIFF = re.compile(r"^(?:diff --git |@@ -\d|--- \S.*\n\+\+\+ )", re.MULTILINE)
 _DOCUMENT_START = re.compile(r"^(?:#{1,4} \S|---+\s*$|<!--)", re.MULTILINE)
 
@@ -65,7 +66,8 @@ def _find_document(text: str) -> tuple[str, str, str]:
         return text, "", ""
     starts = []
     unfenced = _FENCED.sub(lambda code: "`" * len(code[0]), text)
-    if (introduction := _INTRODUCTION.search(unfenced)) and not text[introduction.end() :].lstrip().startswith("```"):
+    introduction = _COLON_AT_END.search(unfenced) and _INTRODUCTION.search(unfenced)
+    if introduction and not text[introduction.end() :].lstrip().startswith("```"):
         starts.append(introduction.end())
     if diff := _DIFF.search(unfenced):
         starts.append(diff.start())
@@ -102,7 +104,7 @@ def _mark_logs(text: str) -> str:
 
 def _is_machine_line(line: str) -> bool:
     start = line[:_SHORT_REMARK]
-    return bool(_MACHINE_LINE.match(start) or _INDENTED_CODE.match(start))
+    return bool(start.rstrip().endswith(("{", "}", ");")) or _MACHINE_LINE.match(start) or _INDENTED_CODE.match(start))
 
 
 def _paste(text: str) -> str:
