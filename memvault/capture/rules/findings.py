@@ -1,4 +1,4 @@
-"""What the agent concluded in an exchange: a cause, a changed behaviour, work left open, the project's checks.
+"""What the agent concluded in an exchange: a cause, a changed behaviour, a place, work left open, the project's checks.
 
 The agent's words may come from a tool or a web page, so they only ever become facts, gotchas and to-dos.
 """
@@ -65,11 +65,13 @@ _TRAP = cue(
     r"\A(?:one |a |the )?(?:gotcha|caveat|pitfall|catch|lesson(?: learned)?|known (?:issue|limitation))\s*:",
     r"(?:doesn't|does not|don't|do not) (?:provide|support|expose|honou?r)\b.*`|\bwork.?around\b.*`|\bsilently \w+s\b",
     r"\A(?:the )?(?:fix|solution)(?: is| was|:).*\b(?:instead of|rather than|because|so)\b",
+    r"\A(?:\w+: )?`[^`]+`[^.]+ but (?:doesn't|didn't|does not|did not|never)\b",
     r"\b(?:failed|was failing|were failing|broke|crashed|hung) because\b",
     r"\A(?:有个坑|坑点|已知问题)[：:]|不支持.*`",
 )
+_LOCATION = cue(r"\A(?!it\b|th(?:at|is|ey)\b)[\w -]{3,40} (?:go(?:es)?|lives?|belongs?) (?:in|under) `?[\w.-]+/\S*\Z")
 _NARRATION = cue(
-    r"\b(?:let me|let's|i'd|i can|we need to|i'll|i will|i need to|i'm going to|you(?:'ll| can| should)|likely|"
+    r"\b(?:let me|let’s|i’d|i can|we need to|i’ll|i will|i need to|i'm going to|you(?:'ll| can| should)|likely|"
     r"could|would|may be)\b",
     r"让我|我来|我将|我先|建议",
 )
@@ -102,6 +104,7 @@ def findings(replies: Sequence[Turn], asked: Sequence[str], task: str) -> Iterat
     main = (
         (score >= _ENOUGH and cause)
         or _first(told, _TRAP, "gotcha", reply)
+        or (len(told) == 1 and _LOCATION.match(told[0].claim) and _memory("fact", told, reply))
         or (changed_files and _first(told, _BEHAVIOUR, "fact", reply))
     )
     if main:

@@ -64,7 +64,7 @@ _OFFER = cue(
     r"\A(?:要不要|需要|是否需要|是否|要)(?:我们|我)?(?:帮你)?(?P<zh>.+?)吗?[？?]\Z",
 )
 _SUGGESTION = cue(
-    r"\A(?:i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we| you)?|i'd|i would|i think we should|"
+    r"\A(?:i(?:'d| would)? (?:recommend|suggest|propose)(?: that)?(?: we| you)?|i’d|i would|i think we should|"
     r"we should|"
     r"my (?:recommendation|suggestion|proposal)(?: is(?: to)?|:)|"
     r"the (?:\w+ )?(?:fix|approach|solution)(?: is(?: to)?|:| would be to))"
@@ -89,7 +89,7 @@ _PLAN = re.compile(
 )
 _RECOMMENDED_MARK = cue(r"\s*[(（](?:recommended|推荐)[)）]")
 _ADVICE = cue(
-    r"\b(?:i'd|i would|recommend\w*|suggest\w*|propose|we (?:could|should|can)|better|simpler|cleaner|safer)\b",
+    r"\b(?:i’d|i would|recommend\w*|suggest\w*|propose|we (?:could|should|can)|better|simpler|cleaner|safer)\b",
     r"建议|推荐|不如|可以[改换把用]|更(?:好|简单|稳|合适)",
 )
 _ARGUED_WORDS = 7

@@ -23,6 +23,7 @@ from memvault.capture.rules.topics import content_words
 _WEIGHTS = {
     signs.TEAM: 1.5,
     signs.OUTSIDERS: 1.5,
+    signs.WISH: 1.5,
     signs.GENERAL: 1,
     signs.CONSTRAINT: 1,
     signs.CAUSAL: 1,
@@ -43,6 +44,7 @@ _LONG_WINDED = -2.5  # a specification, or thinking aloud, shows many signs by c
 _SYMPTOM = -2
 _PUTTING_OFF = 2.5
 _SHORT_MESSAGE = 200
+_LONGEST_REMARK = 320
 _FEWEST_WORDS = 4
 _FULL_WORDS = 7
 _MOST_SENTENCES = 3
@@ -134,7 +136,7 @@ def _passages(turn: Turn) -> Iterator[list[str]]:
 
 def _type_of(body: str, setting: float, turn: Turn) -> str | None:
     words = len(content_words(body))
-    if words < _FEWEST_WORDS:
+    if words < _FEWEST_WORDS or len(body) > _LONGEST_REMARK:
         return None
     said = cues.QUOTATION.sub("…", body)
     score = setting + signs.weigh(said, _WEIGHTS) + 0.5 * (words >= _FULL_WORDS) + 0.5 * (not cues.ERRAND.match(body))
@@ -148,4 +150,4 @@ def _type_of(body: str, setting: float, turn: Turn) -> str | None:
     if score < _ENOUGH:
         return None
     is_rule = cues.PROHIBITION.match(body) or (setting >= _CONTRADICTING and signs.GENERAL.search(said))
-    return "preference" if is_rule else "fact"
+    return "preference" if is_rule or signs.WISH.search(said) else "fact"

@@ -14,8 +14,11 @@ _SUBJECT_LENGTH = 140
 
 
 def cue(*alternatives: str) -> re.Pattern[str]:
-    """A pattern that ignores case and takes an apostrophe as typed: straight, curly or left out."""
-    pattern = "|".join(alternatives).replace("'", "['’]?")
+    """A pattern that ignores case and takes an apostrophe as typed: straight, curly or left out.
+
+    Write ’ for one that can't be left out, as "I'd" would otherwise match "ID".
+    """
+    pattern = re.sub("['’]", lambda mark: "['’]?" if mark[0] == "'" else "['’]", "|".join(alternatives))
     return re.compile(pattern, re.IGNORECASE | re.ASCII | re.DOTALL)
 
 

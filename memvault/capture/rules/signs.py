@@ -91,6 +91,10 @@ SELF = _words(
     r"i_(?:meant|said|asked|have|had|was|did|just|see|saw|get|got|need|want|can|ran|tried|thought|don't_(?:see|know))",
     "我(?![们司])",
 )
+WISH = _words(
+    r"i_(?:don't|do_not|never)_(?:want|need|like) i’d_(?:rather|like_it) i_(?:hate|like|prefer|care) bugs_me annoy\w+",
+    "我不[想喜] 我希望 习惯 看着烦",
+)
 MUSING = _words(
     r"i_(?:think|feel|believe|mean) could would(?!_like) should_we idk hm+ ideally wdyt", "我觉得 感觉 应该是"
 )

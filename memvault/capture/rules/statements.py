@@ -41,7 +41,7 @@ _POLITE_RULE = cue(
 _LASTING = cue(r"\b(?:always|never|from now on|going forward|decided|agreed)\b|以后|决定")
 _LONGEST_BACKGROUND = 150
 _LEAD_IN = cue(
-    r"\A(?:[\w\x27’]+ ){0,3}(?:(decisions?|decided|agreed)|rules|conventions|preferences)\W*\Z|"
+    r"\A(?:\S+ ){0,3}(?:(decisions?|decided|agreed)|rules|conventions|preferences)\W*\Z|"
     r"\A(?:(决定|决策)|约定|规范)\W*\Z"
 )
 
