@@ -92,8 +92,8 @@ def _ask_preferences(project: Project, extractor: str | None) -> None:
         )
         settings.put(project, "capture.extractor", extractor, only_here=True)
     if extractor == "openai-compatible" and not present.base_url:
-        for key, default in (("capture.base_url", "http://localhost:11434/v1"), ("model", None)):
-            settings.put(project, key, click.prompt(key, default, err=True), only_here=True)
+        for key, usual in (("capture.base_url", "http://localhost:11434/v1"), ("model", None)):
+            settings.put(project, key, click.prompt(key, usual, err=True), only_here=True)
     if _has_english_model(project):
         question = "Do you write Chinese or another language besides English? A multilingual model searches that better"
         if click.confirm(question, _seems_chinese(project), err=True):

@@ -1,5 +1,6 @@
 """Commands that find memories and serve them to agents."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -58,7 +59,10 @@ def _as_text(hit: "Hit", explain: bool) -> str:
 @pass_project
 def inject(project: Project, query: str | None, top_k: int | None, as_json: bool) -> None:
     """Print the context that a new conversation is given."""
-    block = project.recall.briefing(limit=top_k) if query is None else project.recall.for_query(query, top_k)
+    from memvault.recall.conversation import Conversation
+
+    here = Conversation(project.store.state, instructions_from=Path.cwd())
+    block = project.recall.briefing(here, limit=top_k) if query is None else project.recall.for_query(query, top_k)
     common.report_problems(project)
     if as_json:
         print_json({"text": block.text, "memories": block.memories, "left_out": block.left_out})

@@ -100,7 +100,8 @@ def _conversation(store: Store, event: Event, launched_in: str) -> "Conversation
     id = "-".join(filter(None, (_text(event, "session_id"), _text(event, "agent_id"))))
     is_codex = "turn_id" in event or Path(_text(event, "transcript_path")).name.startswith("rollout-")
     reads_claude_md = not is_codex and not event.get("agent_id")  # some kinds of subagent aren't given it
-    return Conversation(store.state, id, Path(launched_in or _text(event, "cwd")) if reads_claude_md else None)
+    folder, file = Path(launched_in or _text(event, "cwd")), shortcut.touched_file(event)
+    return Conversation(store.state, id, folder if reads_claude_md else None, Path(file).absolute() if file else None)
 
 
 def _block(store: Store, event: Event, conversation: "Conversation", semantic: bool) -> "Block":

@@ -28,7 +28,9 @@ _GIT_SECONDS = 0.3
 def briefing(store: Store, budget: int, limit: int | None, sift: Sift) -> Block:
     """Every kind gets a line first. Then come all pinned memories, then the other kinds take turns."""
     most = min(budget // 12, 200)
-    sections = _without_repeats({heading: sift(found) for heading, found in _candidates(store, most).items()})
+    candidates = _without_repeats(_candidates(store, most))
+    sections = {heading: sift(found) for heading, found in candidates.items()}
+    already_known = sum(len(candidates[heading]) - len(found) for heading, found in sections.items())
     layout = Layout(budget, list(sections))
     room = most if limit is None else limit
     pinned = sections.pop(_PINNED)
@@ -55,7 +57,7 @@ def briefing(store: Store, budget: int, limit: int | None, sift: Sift) -> Block:
             place(memory, heading)
         for memory, _ in turn:
             layout.expand(memory, _SMALL)
-    return layout.finish(store.catalogue.count())
+    return layout.finish(store.catalogue.count() - already_known)
 
 
 def _candidates(store: Store, most: int) -> dict[str, list[Memory]]:

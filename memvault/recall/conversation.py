@@ -19,10 +19,13 @@ _SHORTENED = "~"
 class Conversation:
     """A conversation's context window. A subagent has one of its own. Without an id, nothing is noted."""
 
-    def __init__(self, state: Path, id: str = "", instructions_from: Path | None = None) -> None:
+    def __init__(
+        self, state: Path, id: str = "", instructions_from: Path | None = None, reading: Path | None = None
+    ) -> None:
         self._folder = state / "conversations"
         self._file = self._folder / re.sub(r"[^\w-]", "_", id, flags=re.ASCII)[:150] if id else None
         self._instructions_from = instructions_from  # the folder whose CLAUDE.md and rules the client has loaded
+        self._reading = reading  # a file that the agent has just opened, which loads further rules
 
     def unheard(self, memories: Sequence[Memory], *, fuller: bool = False) -> list[Memory]:
         """Those that neither we nor the client's instruction files have given it.
@@ -71,9 +74,11 @@ class Conversation:
     def _loaded(self) -> set[str]:
         if self._instructions_from is None:
             return set()
-        from memvault.claude.layers import text_loaded_at_start
+        from memvault.claude import layers
 
-        return _sentences(text_loaded_at_start(self._instructions_from))
+        if self._reading:
+            return _sentences(layers.text_loaded_with(self._instructions_from, self._reading))
+        return _sentences(layers.text_loaded_at_start(self._instructions_from))
 
 
 def _sentences(text: str) -> set[str]:

@@ -98,7 +98,7 @@ since: a date or e.g. 30d. include_inactive adds superseded, done and archived o
 and the user's language. paths: globs of files it concerns. cites: code it rests on, as FILE:A-B. supersedes: ids it \
 replaces. The answer lists similar memories."""
         with self._project("capture") as project:
-            lists = {"tags": tags, "keywords": keywords, "paths": paths}
+            lists: dict[str, Any] = {"tags": tags, "keywords": keywords, "paths": paths}
             saved = project.remember(
                 text, type=type, title=title, cites=cites, supersedes=supersedes, redact=True, by_agent=True, **lists
             )

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -59,7 +60,17 @@ def test_what_claude_md_says_is_not_injected_but_its_opposite_is(cli, project, c
     context = cli.hook("SessionStart", source="startup")
     assert "pnpm" not in context
     assert "Squash merges" in context
+    assert "left out" not in context
+    assert cli("inject").out.strip() == context
     assert "pnpm" in cli.hook("SessionStart", source="startup", transcript_path="/x/rollout-1.jsonl")
+
+
+def test_a_rule_that_the_client_loads_with_a_file_is_not_injected(cli, project, checkout):
+    project.add("Validate input first", paths=["api/**"])
+    other = project.add("Handlers are thin", paths=["api/**"])
+    (checkout / "api").mkdir()
+    (checkout / "api/CLAUDE.md").write_text("Validate input first.\n")
+    assert re.findall(r"\[(m\w+)\]", touch(cli, checkout / "api/a.py")) == [other.id]
 
 
 def test_a_file_brings_its_memories_once_even_to_parallel_hooks(cli, project, checkout):
