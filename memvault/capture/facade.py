@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from memvault import projects
 from memvault.archive import Archive, Passage
 from memvault.capture import queue
+from memvault.capture.ledger import reasons
 from memvault.errors import InvalidInputError
 from memvault.model import Budget
 from memvault.store import Store
@@ -99,7 +100,7 @@ class Capture:
             "extractor": settings.extractor,
             "model": None if settings.extractor == "rules" else settings.model,
             "pending": len(queued) + len(due),
-            "problems": list(dict.fromkeys(entry.reason for entry in due if entry.problem)),
+            "problems": reasons(due),
             "spending": Budget(store.home, settings.daily_cap).today(),
         }
 

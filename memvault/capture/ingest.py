@@ -8,7 +8,7 @@ from memvault.archive import Archive
 from memvault.capture import backfill, queue, rules, worker
 from memvault.capture.intake import Intake, archived
 from memvault.capture.keeper import Keeper, Kept
-from memvault.capture.ledger import ASKED
+from memvault.capture.ledger import ASKED, reasons
 from memvault.capture.plan import Plan, Source, estimate
 from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import read_file, read_stream
@@ -100,8 +100,7 @@ def run(store: Store, plan: Plan, progress: "Progress") -> Report:
         left = working.ledger.due()
     if queue.jobs(store):  # their workers found the lock taken
         queue.wake(store)
-    reasons = dict.fromkeys(entry.reason for entry in left if entry.problem)
-    return Report(working.kept, len(left), [*plan.problems, *reasons])
+    return Report(working.kept, len(left), [*plan.problems, *reasons(left)])
 
 
 def _plan(store: Store, sources: list[Source], problems: list[str]) -> Plan:

@@ -43,11 +43,14 @@ class Entry(NamedTuple):
         wait = _RETRY_WAITS[min(self.failures, len(_RETRY_WAITS) - 1)]
         return self.paid_failures < _MOST_PAID_FAILURES and time.time() >= self.failed_at + wait
 
-    @property
-    def reason(self) -> str:
-        """Why it is still due."""
-        given_up = self.paid_failures >= _MOST_PAID_FAILURES
-        return f"{self.problem}; only `memvault ingest` will try again" if given_up else self.problem
+
+def reasons(entries: Sequence[Entry]) -> list[str]:
+    """Why these conversations are still due, each reason once."""
+    given_up = {entry.problem for entry in entries if entry.paid_failures >= _MOST_PAID_FAILURES}
+    problems = dict.fromkeys(entry.problem for entry in entries if entry.problem)
+    return [
+        f"{problem}; only `memvault ingest` will try again" if problem in given_up else problem for problem in problems
+    ]
 
 
 class Ledger:

@@ -37,6 +37,7 @@ def lookalikes(store: Store, text: str, filter: Filter = ACTIVE) -> list[Memory]
 
 def _pieces(text: str) -> list[str]:
     """Numbers, the starts of the longest words, and letters of other scripts."""
-    found = dict.fromkeys(re.findall(r"[0-9]+|[a-z]+|[^\W\x00-\x7f]", text[:2000].lower()))
+    lowered = text[:2000].encode(errors="replace").lower().decode()  # only ASCII, as SQLite does it
+    found = dict.fromkeys(re.findall(r"[0-9]+|[a-z]+|[^\W\x00-\x7f]", lowered))
     telling = sorted((piece for piece in found if words(piece)), key=lambda piece: (not piece.isdigit(), -len(piece)))
     return [piece[:_STEM_LENGTH] for piece in telling[:_MOST_PIECES]]

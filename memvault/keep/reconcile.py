@@ -7,7 +7,7 @@ from memvault.keep import changes, handoffs
 from memvault.keep.lookalikes import lookalikes
 from memvault.memory import codec
 from memvault.memory.record import Memory
-from memvault.similarity import Relation, compare
+from memvault.similarity import Relation, compare, words
 from memvault.store import Store
 
 _MOST_SIMILAR = 3
@@ -60,6 +60,8 @@ def _relation(old: Memory, draft: Memory, by_agent: bool) -> Relation:
         relation = Relation.SAME if old.text == draft.text else Relation.DIFFERENT
     else:
         relation = compare(_statement(old), _statement(draft))
+        if relation is not Relation.SAME and _only_retitles(old, draft):
+            relation = Relation.SAME
     if relation is Relation.DIFFERENT:
         return relation
     other_files = bool(old.paths and draft.paths) and set(old.paths).isdisjoint(draft.paths)
@@ -69,6 +71,13 @@ def _relation(old: Memory, draft: Memory, by_agent: bool) -> Relation:
     else:  # a global memory hides nothing of one project's, and a second to-do is a second task
         stands_apart = (draft.scope == "global" and old.scope != "global") or draft.type == "todo"
     return Relation.UNCERTAIN if other_files or other_kind or stands_apart else relation
+
+
+def _only_retitles(old: Memory, draft: Memory) -> bool:
+    """Whether the body is the same, under a title that names nothing new."""
+    is_derived = draft.title == codec.title_from(draft.body)
+    names_nothing = is_derived or set(words(draft.title)) <= set(words(old.text))
+    return bool(draft.body) and names_nothing and compare(old.body, draft.body) is Relation.SAME
 
 
 def _statement(memory: Memory) -> str:

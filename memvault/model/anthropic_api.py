@@ -13,6 +13,7 @@ class AnthropicApi:
     """Calls with the key in the variable `key_variable`, and with no other credential that the SDK could find."""
 
     paid = True
+    repeats = 1
 
     def __init__(self, model: str, key_variable: str) -> None:
         self._model = model

@@ -44,6 +44,7 @@ class Request(NamedTuple):
     text: str
     schema: dict[str, Any]
     max_tokens: int = MAX_OUTPUT_TOKENS
+    max_dollars: float = 0.0  # the most that it can cost, asked once
 
 
 class Reply(NamedTuple):
@@ -58,6 +59,8 @@ class Reply(NamedTuple):
 
 class Backend(Protocol):
     """A way to reach a model."""
+
+    repeats: int  # how many times `max_dollars` one `send` may cost
 
     @property
     def paid(self) -> bool:

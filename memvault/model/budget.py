@@ -42,9 +42,10 @@ class Budget:
             spent = self.today()["dollars"]
             dollars = min(most, max(0, self._cap - spent))
             if dollars < least:
+                wait = "wait for tomorrow, or " if least <= self._cap else ""
                 raise CapReachedError(
-                    f"the daily cap of ${self._cap:.2f} leaves no room for a call of up to ${least:.2f} "
-                    f"(${spent:.2f} spent): wait for tomorrow, or raise `capture.daily_cap`"
+                    f"the daily cap of ${self._cap:.2f} leaves no room for a call of up to ${least:.3f} "
+                    f"(${spent:.2f} spent): {wait}raise `capture.daily_cap`"
                 )
             self._add(day, dollars=dollars, calls=1)
         return day, dollars

@@ -38,6 +38,7 @@ class ClaudeCli:
     """Calls `claude -p`, on the user's login where there is one."""
 
     paid = True
+    repeats = 2  # the client asks again by itself, and looks at its budget only after a reply
 
     def __init__(self, model: str) -> None:
         self._model = model
@@ -56,6 +57,8 @@ class ClaudeCli:
             *(f"--system-prompt={request.system}", "--output-format", "json"),
             *("--json-schema", json.dumps(request.schema)),
         ]
+        if "--max-budget-usd" in self._help:
+            arguments.append(f"--max-budget-usd={request.max_dollars:.4f}")
         environment = self._environment | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_tokens)}
         try:
             done = self._run(arguments, environment, TIMEOUT, _OPENING + request.text)
@@ -141,7 +144,7 @@ def _reply(result: dict[str, Any]) -> Reply:
     structured = result.get("structured_output")
     ending = "" if structured else _ENDINGS.get(result.get("api_error") or result.get("stop_reason") or "", "")
     said = str(result.get("result") or "")
-    if result.get("is_error") and not ending and not sent:
+    if result.get("is_error") and not (ending or sent or result.get("total_cost_usd")):
         if status := result.get("api_error_status"):
             raise http_error(status, said, "your login with `claude auth status`")
         raise ModelError(f"claude failed ({one_line(said, 160)}): check that `claude -p hello` works")

@@ -6,7 +6,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from memvault.config import Settings
-from memvault.model.backend import Backend, CapReachedError, ModelError, Reply, Request, TruncatedError
+from memvault.model.backend import (
+    MAX_OUTPUT_TOKENS,
+    Backend,
+    CapReachedError,
+    ModelError,
+    Reply,
+    Request,
+    TruncatedError,
+)
 from memvault.model.budget import Budget, price
 from memvault.text import count_tokens
 
@@ -51,13 +59,8 @@ class Model:
         return price(self.name, input_tokens, output_tokens) if self._backend.paid else 0.0
 
     def _send(self, request: Request) -> Reply:
-        """Make one call, whose reply is limited to what the cap can still pay for."""
         sent = count_tokens(request.system + request.text + json.dumps(request.schema))
-        most_sent = round(sent * _INPUT_MARGIN)
-        worst = self.cost(most_sent, request.max_tokens)
-        day, reserved = self._budget.reserve(min(worst, self.cost(most_sent, _SHORTEST_REPLY + sent // 10)), worst)
-        if reserved < worst:
-            request = request._replace(max_tokens=int((reserved - self.cost(most_sent, 0)) / self.cost(0, 1)))
+        day, reserved, request = self._reserve(request, sent)
         try:
             reply = self._backend.send(request)
         except ModelError as error:
@@ -69,10 +72,20 @@ class Model:
             raise ModelError("the server's answer is not a model's reply: check its address and the key") from None
         used = reply.input_tokens or sent, reply.output_tokens or count_tokens(reply.text)
         self._budget.settle(day, (reply.cost or self.cost(*used)) - reserved, *used)
-        if reply.ending == "truncated" and reserved < worst:
+        if reply.ending == "truncated" and request.max_tokens < MAX_OUTPUT_TOKENS:
             message = "the reply was truncated at the daily cap: wait for tomorrow, or raise `capture.daily_cap`"
             raise CapReachedError(message, billed=True)
         return reply
+
+    def _reserve(self, request: Request, sent: int) -> tuple[str, float, Request]:
+        """Set the call's worst case aside, having limited its reply to what the cap can still pay for."""
+        question, repeats = self.cost(round(sent * _INPUT_MARGIN), 0), self._backend.repeats
+        lengths = min(_SHORTEST_REPLY + sent // 10, MAX_OUTPUT_TOKENS), MAX_OUTPUT_TOKENS
+        least, most = (repeats * (question + self.cost(0, length)) for length in lengths)
+        day, reserved = self._budget.reserve(least, most)
+        if reserved < most:
+            request = request._replace(max_tokens=int((reserved / repeats - question) / self.cost(0, 1)))
+        return day, reserved, request._replace(max_dollars=reserved / repeats)
 
 
 def for_store(store: "Store") -> Model | None:

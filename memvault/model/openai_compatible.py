@@ -17,6 +17,8 @@ _ANTHROPIC_CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_C
 class OpenAiCompatible:
     """Calls the server at `base_url`. One on this machine is free, and is reached without a proxy."""
 
+    repeats = 1
+
     def __init__(self, model: str, key_variable: str, base_url: str) -> None:
         self._model = model
         self._key_variable = key_variable

@@ -209,6 +209,13 @@ def test_paid_failures_are_not_retried_for_ever(project, api, talk, tmp_path, mo
     assert project.capture.ingest().pending == 0
 
 
+def test_a_reason_that_conversations_share_is_given_once(project, api, checkout, tmp_path):
+    api.script = [{"text": "No", "stop_reason": "refusal", "repeat": True}]
+    for number in range(3):
+        report = project.capture.ingest(chat(checkout).write(tmp_path / f"{number}.jsonl"))
+    assert (report.pending, len(report.problems)) == (3, 1)
+
+
 def test_the_cap_holds_across_projects(project, api, talk, person, tmp_path):
     api.script = [reply() | {"input_tokens": 400_000}]
     project.capture.ingest(talk.write(tmp_path / "talk.jsonl"))

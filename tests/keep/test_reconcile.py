@@ -16,6 +16,13 @@ def test_a_repeat_only_refreshes_last_seen(project):
     assert project.get(first.id).updated == ""
 
 
+@pytest.mark.parametrize("text", ["Deploys go through staging first", "СЕРВЕР ВСЕГДА ОТКРЫТ", "先发布到预发环境"])
+def test_the_same_text_is_a_repeat_unless_its_title_names_another_subject(text, project):
+    first = project.add(text, title="Billing")
+    assert project.add(text).id == project.add(text, title=text[:7]).id == first.id
+    assert project.add(text, title="Search").id != first.id
+
+
 def test_a_repeat_can_pin_and_tag(project):
     first = project.add("Never force-push to main", tags=["git"])
     again = project.add("Never force-push to main", tags=["safety"], pinned=True)

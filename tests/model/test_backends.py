@@ -175,11 +175,12 @@ def test_a_small_cap_shortens_the_reply_and_is_never_passed(api, make, tmp_path)
 
 
 @pytest.mark.parametrize("kind", ["anthropic", "cli"])
-def test_a_reply_cut_short_by_the_cap_says_so(kind, api, make):
-    api.script = [{"text": "{", "stop_reason": "max_tokens", "repeat": True}]
+def test_a_reply_cut_short_by_the_cap_says_so(kind, api, make, tmp_path):
+    api.script = [{"text": "{", "stop_reason": "max_tokens", "input_tokens": 7000, "repeat": True}]
     with pytest.raises(CapReachedError, match="daily_cap"):
         make(kind, cap=0.05).ask("Be brief.", "text", SCHEMA)
     assert api.bodies[0]["max_tokens"] < 3333
+    assert Budget(tmp_path, 1).today()["dollars"] <= 0.05
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
