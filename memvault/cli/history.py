@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from memvault.team.purge import Purged
 
 _DATE_LIKE = r"\d+[-/.年]\d+[-/.月]"  # even a mistyped date gets the message for a date
+_TERMINAL_LIMIT = 20
+_TITLE_START = 40  # a subject may cut a title short
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _scope_option = click.option("--scope", type=common.SCOPE, help="Only this vault.")
 
@@ -62,11 +64,17 @@ def log(project: Project, words: tuple[str, ...], as_json: bool, **options: Any)
     """Show who changed which memories, newest first.
 
     It covers all three vaults. ID may be a forgotten memory's. FROM and TO are dates or git refs.
+    On a terminal, with nothing to narrow it, it shows the latest 20 commits.
     """
-    events = project.history.log(**_chosen(project, words, options))
+    is_narrowed = words or any(options[key] is not None for key in ("author", "since", "until", "limit"))
+    is_brief = sys.stdout.isatty() and not as_json and not is_narrowed
+    events = project.history.log(**_chosen(project, words, options | ({"limit": _TERMINAL_LIMIT} if is_brief else {})))
     if as_json:
         return print_json(events)
-    return _page(line for event in events for line in _event_lines(event))
+    _page(line for event in events for line in _event_lines(event))
+    if is_brief and len(events) == _TERMINAL_LIMIT:
+        say(f"These are the latest {_TERMINAL_LIMIT} commits: -n or --since shows more.")
+    return None
 
 
 @click.command()
@@ -94,12 +102,17 @@ def diff(project: Project, words: tuple[str, ...], as_json: bool, **options: Any
 def revert(project: Project, target: str, to: str | None, scope: str | None, as_json: bool) -> None:
     """Undo a memory's latest change, or a whole commit.
 
-    It also brings back a forgotten memory. The undoing is a new commit, so it can be reverted in turn.
+    It also brings back a forgotten memory, and makes a shared one private again. The undoing is a new commit, so it
+    can be reverted in turn.
     """
     event = project.history.revert(target, to=to, scope=scope, origin=project.origin)
     if as_json:
         return print_json(event)
-    return out("\n".join(_event_lines(event)))
+    out("\n".join(_event_lines(event)).rstrip())
+    for change in event.changes:
+        if change.scope != event.scope:
+            say(f"{change.id} is back in the {change.scope} vault.")
+    return None
 
 
 @click.command()
@@ -172,23 +185,37 @@ def _plain(text: str) -> str:
     return one_line(printable(text))
 
 
-def _event_line(event: "Event") -> str:
+def _event_line(event: "Event", *ids: str) -> str:
     details = click.style(f"{event.time[:16].replace('T', ' ')}  {event.scope:7}", dim=True)
     author = _plain(event.author + (f" ({event.origin})" if event.origin else ""))
-    return f"{click.style(event.commit[:10], fg='blue')}  {details}  {author}  {_plain(event.subject)}"
+    return "  ".join(
+        [click.style(event.commit[:10], fg="blue"), details, author, *map(_id, ids), _plain(event.subject)]
+    )
 
 
 def _event_lines(event: "Event") -> Iterator[str]:
-    yield _event_line(event)
-    for change in event.changes:
-        yield from (f"    {line}" if line else "" for line in _difference_lines(change))
+    """A commit and its changes. One whose subject already tells its only change takes one line."""
+    if len(event.changes) == 1 and event.changes[0].title[:_TITLE_START] in event.subject:
+        yield _event_line(event, event.changes[0].id)
+        details = _patch_lines(event.changes[0])
+    else:
+        yield _event_line(event)
+        details = [line for change in event.changes for line in _difference_lines(change)]
+    yield from (f"    {line}" if line else "" for line in details)
 
 
-def _difference_lines(difference: "Difference") -> Iterator[str]:
-    yield f"{difference.action:7}  {click.style(_plain(difference.id), fg='yellow')}  {_plain(difference.title)}"
-    if difference.patch:
-        yield from (click.style(line, fg=_COLOURS.get(line[:1])) for line in printable(difference.patch).split("\n"))
-        yield ""
+def _difference_lines(difference: "Difference") -> list[str]:
+    return [f"{difference.action:7}  {_id(difference.id)}  {_plain(difference.title)}", *_patch_lines(difference)]
+
+
+def _patch_lines(difference: "Difference") -> list[str]:
+    if not difference.patch:
+        return []
+    return [*(click.style(line, fg=_COLOURS.get(line[:1])) for line in printable(difference.patch).split("\n")), ""]
+
+
+def _id(id: str) -> str:
+    return click.style(_plain(id), fg="yellow")
 
 
 def _page(lines: Iterable[str]) -> None:

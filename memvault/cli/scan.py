@@ -83,8 +83,8 @@ def _advice(leaks: "list[Leak]") -> str:
 
     if any(leak.rule == PURGED for leak in leaks):
         return "It would bring back a purged memory: run `memvault sync`, which leaves that out."
-    if not any(leak.fingerprint for leak in leaks):
+    secrets = [leak for leak in leaks if leak.fingerprint]
+    if not secrets:
         return "Mend the file and try again."
-    is_committed = any(leak.commit for leak in leaks)
-    cure = "`memvault forget ID --purge` takes a memory out of history." if is_committed else "Remove each secret."
-    return f"{cure} {_FALSE_ALARM}"
+    cure = secrets[0].cure()
+    return f"{cure[0].upper()}{cure[1:]}. {_FALSE_ALARM}"

@@ -28,6 +28,7 @@ def review(project: Project, as_json: bool) -> None:
 
     Each memory is shown with the words it was drawn from. Without a terminal, they are only listed.
     """
+    project.store.require_project()
     with project.store.steady():
         offers = [project.team.offer(memory.id) for memory in project.team.unreviewed()]
         if as_json:
@@ -142,13 +143,9 @@ def share(
         results = [_as_the_team_has_it(project, offer) for offer in shared]
     if as_json:
         print_json(results)
-    elif shared:
-        out(
-            "\n".join(
-                memory_line(memory, "forgotten" * (o.action == "forget"))
-                for memory, o in zip(results, shared, strict=True)
-            )
-        )
+    else:
+        for memory, offer in zip(results, shared, strict=True):
+            out(memory_line(memory, *["forgotten"] * (offer.action == "forget")))
     say(f"Shared {plural(len(shared), 'memory')}. {_NEXT_STEP}" if shared else "Nothing was shared.")
     for concern in (concern for offer in held for concern in offer.concerns):
         warn(concern)

@@ -15,8 +15,8 @@ from memvault.errors import InvalidInputError
 from memvault.text import one_line, plural, printable
 
 if TYPE_CHECKING:
+    from memvault.history.edits import Difference
     from memvault.team.conflicts import Conflict
-    from memvault.team.differences import Difference
     from memvault.team.incoming import Incoming
     from memvault.team.outgoing import Outgoing
     from memvault.team.syncing import Confirm, Synced
@@ -168,8 +168,10 @@ def conflicts(project: Project, as_json: bool) -> None:
     found = project.team.conflicts()
     if as_json:
         return print_json(found)
-    out("\n\n".join(map(_described, found))) if found else say("No disagreements.")
-    return say("\nKeep a side with `memvault resolve ID`, or all with --both.") if found else None
+    if not found:
+        return say("No disagreements.")
+    out("\n\n".join(map(_described, found)))
+    return say("\nKeep a side with `memvault resolve ID`, or all with --both.")
 
 
 def _described(conflict: "Conflict") -> str:

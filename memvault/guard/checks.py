@@ -2,8 +2,8 @@
 
 from memvault.errors import InvalidInputError
 from memvault.guard.scanning import Leak, scan_changes, scan_content, scan_outgoing, staged_changes
-from memvault.history.commits import commit_at, read_blobs, read_log, read_texts
-from memvault.history.purged import id_of, purged_at, versions_of
+from memvault.history.commits import commit_at, read_blobs, read_texts
+from memvault.history.purged import carried, purged_at
 from memvault.memory.codec import check_text
 from memvault.vault import Vault
 
@@ -47,5 +47,4 @@ def check_push(vault: Vault, remote: str, updates: str) -> list[Leak]:
 def _purged_again(vault: Vault, outgoing: list[str], tips: list[str]) -> list[Leak]:
     """After a purge, a plain `git pull` merges the old history into the new. Pushing that would undo the purge."""
     ids = set().union(*(purged_at(vault, tip) for tip in tips))
-    versions = versions_of(vault, read_log(vault, *outgoing), ids) if ids else {}
-    return [Leak(id_of(version), 1, PURGED, "") for version in versions.values()]
+    return [Leak(id, 1, PURGED, "") for id in sorted(carried(vault, ids, *outgoing))]

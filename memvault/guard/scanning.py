@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from memvault.errors import InvalidInputError
 from memvault.git import Git
 from memvault.history.commits import FileChange, read_blobs, read_changes, read_commits
+from memvault.memory.record import FOLDER
 from memvault.secrets import Finding, Scanner
 from memvault.text import one_line, printable
 from memvault.vault import MARKER
@@ -30,6 +31,14 @@ class Leak(NamedTuple):
         commit = f" in commit {self.commit[:10]}" if self.commit else ""
         allowance = f" [{self.fingerprint}]" if self.fingerprint else ""
         return one_line(printable(f"{place}: {self.rule}{commit}{allowance}"))
+
+    def cure(self) -> str:
+        """How to be rid of it, as part of a sentence."""
+        if not self.commit:
+            return "remove each secret"
+        if FOLDER in Path(self.path).parts[:-1]:
+            return "erase that memory with `memvault forget ID --purge`"
+        return f"undo that commit, if it isn't pushed, with `git reset --soft {self.commit[:10]}~` in its repository"
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from memvault.git import Git
 from memvault.memory.record import now
 from memvault.vault import Vault, is_memory_path
 
-_FIELDS = ("%H", "%P", "%aN", "%aE", "%at", "%ct", "%B")
+_FIELDS = ("%H", "%P", "%aN", "%at", "%B")
 # The user's git configuration must not change what is listed, or how.
 _PLAIN = ("--no-renames", "--no-abbrev", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
 _BLOBS_AT_ONCE = 2000
@@ -28,25 +28,18 @@ class FileChange(NamedTuple):
     link: bool = False
 
     @property
-    def status(self) -> str:
-        """A (added), D (deleted) or M (modified)."""
-        return "D" if not self.new else "M" if self.old else "A"
-
-    @property
     def is_memory(self) -> bool:
         """Whether the file is one that a vault reads as a memory."""
         return is_memory_path(self.path) and not self.link
 
 
 class Commit(NamedTuple):
-    """A commit. Times are ISO 8601 in UTC. A merge's changes are only those that neither side had made."""
+    """A commit. `time` is its author's, in UTC. A merge's changes are only those that neither side had made."""
 
     hash: str
     parents: tuple[str, ...]
     author: str
-    email: str
     time: str
-    committed: str
     message: str
     changes: tuple[FileChange, ...]
 
@@ -62,9 +55,32 @@ class Commit(NamedTuple):
         return re.findall(r"(?m)^([A-Za-z][\w-]*): (.+)$", last) if separator else []
 
 
-def read_log(vault: Vault, *revisions: str) -> list[Commit]:
-    """The commits that changed a memory, newest first, each with only its memory files. `revisions` default to HEAD."""
-    commits = read_commits(vault.git, *(revisions or filter(None, [commit_at(vault.git, "HEAD")])))
+class Outline(NamedTuple):
+    """What is quick to learn about every commit. `author` is a name with its address."""
+
+    hash: str
+    parents: list[str]
+    author: str
+    time: str
+
+
+def read_outlines(git: Git, *revisions: str) -> Iterator[Outline]:
+    """The commits in `revisions`, without their messages and files. Children come before parents."""
+    layout = "--format=%at %H %P%x00%aN <%aE>"
+    for line in git.run("rev-list", "--date-order", "--no-commit-header", layout, *revisions, "--").split("\n"):
+        if line:
+            numbers, _, author = line.partition("\0")
+            seconds, name, *parents = numbers.split()
+            yield Outline(name, parents, author, now(int(seconds)))
+
+
+def read_log(vault: Vault, *revisions: str, options: Sequence[str] = (), paths: Sequence[str] = ()) -> list[Commit]:
+    """The commits that changed a memory, newest first, each with only its memory files.
+
+    `revisions` default to HEAD. They, `options` and `paths` are as `git log` takes them.
+    """
+    tips = revisions or (commit_at(vault.git, "HEAD"),)
+    commits = read_commits(vault.git, *options, *tips, paths=paths) if all(tips) else []
     return [
         commit._replace(changes=changes)
         for commit in commits
@@ -72,13 +88,11 @@ def read_log(vault: Vault, *revisions: str) -> list[Commit]:
     ]
 
 
-def read_commits(git: Git, *revisions: str) -> list[Commit]:
+def read_commits(git: Git, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
     """Every commit in `revisions`, as `git log` takes them, with all its files. Children come before parents."""
-    if not revisions:
-        return []
     layout = "--format=" + "%x00".join(_FIELDS)
     options = ("-z", "--raw", "-c", "--root", "--date-order", layout, *_PLAIN)
-    fields = iter(git.run("--no-replace-objects", "log", *options, *revisions, "--").split("\0"))
+    fields = iter(git.run("--no-replace-objects", "log", *options, *revisions, "--", *paths).split("\0"))
     read: list[tuple[list[str], list[FileChange]]] = []
     for field in filter(None, (field.lstrip("\n") for field in fields)):
         if field.startswith(":"):
@@ -128,11 +142,8 @@ def empty_tree(git: Git) -> str:
 
 
 def _commit(header: list[str], changes: list[FileChange]) -> Commit:
-    name, parents, author, email, written, committed, message = (
-        os.fsencode(field).decode(errors="replace") for field in header
-    )
-    times = now(int(written or 0)), now(int(committed or 0))
-    return Commit(name, tuple(parents.split()), author, email, *times, message.strip(), tuple(changes))
+    name, parents, author, seconds, message = (os.fsencode(field).decode(errors="replace") for field in header)
+    return Commit(name, tuple(parents.split()), author, now(int(seconds or 0)), message.strip(), tuple(changes))
 
 
 def _file_change(summary: str, path: str) -> FileChange:

@@ -1,11 +1,11 @@
 """Changes to files, told as changes to memories."""
 
 import difflib
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from memvault.history.commits import Commit, FileChange, commit_at, read_log
-from memvault.history.purged import id_of
+from memvault.history.commits import Commit, FileChange, read_log
 from memvault.history.versions import Version, Versions, read_versions
 from memvault.secrets import Scanner
 from memvault.vault import ORIGIN_TRAILER, Vault
@@ -29,6 +29,11 @@ class Edit(NamedTuple):
         """The newer of the sides that exist."""
         return next(side for side in (self.after, self.before) if side)
 
+    @property
+    def paths(self) -> set[str]:
+        """Where it was and where it is."""
+        return {side.path for side in (self.before, self.after) if side}
+
     def shown(self, scanner: Scanner, *, patch: bool = False) -> "Difference":
         """The edit without secrets, which a commit made with plain git may hold."""
         is_safe = self.latest.memory and not scanner.scan(self.latest.text)  # a title may be a secret's first half
@@ -42,7 +47,10 @@ class Edit(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """What happened to one memory. `patch` holds the hunks of a unified diff, where they were asked for."""
+    """What happened to one memory, or to another file, which has no id or title.
+
+    `action` is "added", "changed" or "removed". `patch` holds the hunks of a unified diff, where they were asked for.
+    """
 
     id: str
     scope: str
@@ -75,12 +83,16 @@ class Step(NamedTuple):
     commit: Commit
     edits: list[Edit]
 
+    @property
+    def origin(self) -> str:
+        """What made the commit; empty for plain git."""
+        return dict(self.commit.trailers).get(ORIGIN_TRAILER, "")
+
     def shown(self, scanner: Scanner, *, patch: bool = False) -> Event:
         """The step without secrets."""
         commit = self.commit
-        origin = dict(commit.trailers).get(ORIGIN_TRAILER, "")
         changes = tuple(edit.shown(scanner, patch=patch) for edit in self.edits)
-        subject, origin = scanner.redact(commit.subject), scanner.redact(origin)
+        subject, origin = scanner.redact(commit.subject), scanner.redact(self.origin)
         return Event(commit.hash, self.vault.scope, commit.time, commit.author, subject, origin, changes)
 
     def about(self, id: str) -> "Step":
@@ -96,7 +108,7 @@ def steps_of(vault: Vault, commits: list[Commit]) -> list[Step]:
 
 def step_at(vault: Vault, commit: str) -> Step | None:
     """One commit's step; None if it changed no memory."""
-    return next(iter(steps_of(vault, read_log(vault, "--max-count=1", commit_at(vault.git, commit)))), None)
+    return next(iter(steps_of(vault, read_log(vault, commit, options=["--no-walk"]))), None)
 
 
 def edits_of(vault: Vault, changes: Iterable[FileChange], versions: Versions) -> list[Edit]:
@@ -109,5 +121,15 @@ def edits_of(vault: Vault, changes: Iterable[FileChange], versions: Versions) ->
 
 def paired(vault: Vault, before: Iterable[Version], after: Iterable[Version]) -> list[Edit]:
     """The edits that lead from some versions to others."""
-    old, new = ({id_of(version): version for version in side} for side in (before, after))
-    return [Edit(id, vault.scope, old.get(id), new.get(id)) for id in old | new if old.get(id) != new.get(id)]
+    old, new = _by_id(before), _by_id(after)
+    return [Edit(key[0], vault.scope, old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)]
+
+
+def _by_id(versions: Iterable[Version]) -> dict[tuple[str, int], Version]:
+    """Files that share an id, as a copied one does, are told apart by their order."""
+    seen: Counter[str] = Counter()
+    numbered = {}
+    for version in versions:
+        seen[version.id] += 1
+        numbered[version.id, seen[version.id]] = version
+    return numbered

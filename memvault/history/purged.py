@@ -1,10 +1,9 @@
 """The ledger of purged memories: one empty file for each id, so that it never conflicts in a merge."""
 
 from collections.abc import Collection
-from pathlib import PurePosixPath
 
-from memvault.history.commits import Commit
-from memvault.history.versions import Version, Versions, read_versions
+from memvault.history.commits import Commit, read_log
+from memvault.history.versions import Versions, read_versions
 from memvault.vault import Vault
 
 LEDGER = ".purged"
@@ -18,9 +17,10 @@ def purged_at(vault: Vault, revision: str = "HEAD") -> set[str]:
 def versions_of(vault: Vault, commits: list[Commit], ids: Collection[str]) -> Versions:
     """Every version of these memories that the commits wrote or replaced, at whatever path."""
     versions = read_versions(vault, (change for commit in commits for change in commit.changes))
-    return {key: version for key, version in versions.items() if id_of(version) in ids}
+    return {key: version for key, version in versions.items() if version.id in ids}
 
 
-def id_of(version: Version) -> str:
-    """A version's id. One that can't be read, say for its conflict markers, is known by the end of its file's name."""
-    return version.memory.id if version.memory else PurePosixPath(version.path).stem.rpartition("-")[2]
+def carried(vault: Vault, ids: Collection[str], *revisions: str) -> set[str]:
+    """Those of the ids that have a version in these commits."""
+    versions = versions_of(vault, read_log(vault, *revisions), ids) if ids else {}
+    return {version.id for version in versions.values()}

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.history.commits import FileChange, commit_at, empty_tree, read_changes
+from memvault.history.commits import commit_at, empty_tree, read_changes, read_outlines
 from memvault.memory.dates import read_moment
-from memvault.memory.record import Memory, now
+from memvault.memory.record import Memory
 from memvault.vault import Vault
 
 _REF_ORDER = ("team", "private", "global")
@@ -40,8 +40,7 @@ def point_of(vaults: Mapping[str, Vault], when: str, *, starting: bool = False) 
     """The point that a ref, a date or a span such as "2w" names."""
     if found := find_commit(vaults, when):
         vault, commit = found
-        seconds = vault.git.run("rev-list", "--max-count=1", "--no-commit-header", "--format=%at", commit)
-        return Point(now(int(seconds)), vault.scope, commit)
+        return Point(next(read_outlines(vault.git, "--no-walk", commit)).time, vault.scope, commit)
     try:
         return Point(read_moment(when), before=starting)
     except InvalidInputError as error:
@@ -54,7 +53,7 @@ def files_at(vault: Vault, point: Point | None) -> dict[str, str]:
     tips = _tips_at(vault, point) if point else ["HEAD"]
     if not tips:
         return {}
-    changes: list[FileChange] = read_changes(git, empty_tree(git), tips[0])
+    changes = read_changes(git, empty_tree(git), tips[0])
     for tip in tips[1:]:  # clones had worked apart and not yet merged: all that they had written counts
         base = git.run("merge-base", tips[0], tip, check=False) or empty_tree(git)
         changes += read_changes(git, base, tip)
@@ -88,12 +87,10 @@ def _tips_at(vault: Vault, point: Point) -> list[str]:
     if point.scope == vault.scope:
         return [point.commit]
     tips, built_on = [], set()
-    listing = vault.git.run("rev-list", "--date-order", "--no-commit-header", "--format=%at %H %P", "HEAD")
-    for line in listing.splitlines():
-        seconds, commit, *parents = line.split()
-        if commit not in built_on:
-            if not point.includes(now(int(seconds))):
+    for commit in read_outlines(vault.git, "HEAD"):
+        if commit.hash not in built_on:
+            if not point.includes(commit.time):
                 continue
-            tips.append(commit)
-        built_on.update(parents)
+            tips.append(commit.hash)
+        built_on.update(commit.parents)
     return tips[::-1]

@@ -1,9 +1,11 @@
 """The memories that old versions of files held."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from memvault.errors import InvalidInputError
+from memvault.errors import InvalidInputError, MemvaultError
 from memvault.history.commits import FileChange, read_texts
 from memvault.memory.codec import parse
 from memvault.memory.record import Memory
@@ -17,6 +19,11 @@ class Version(NamedTuple):
     text: str
     memory: Memory | None
 
+    @property
+    def id(self) -> str:
+        """One that can't be read, say for its conflict markers, is known by the end of its file's name."""
+        return self.memory.id if self.memory else PurePosixPath(self.path).stem.rpartition("-")[2]
+
 
 Versions = dict[tuple[str, str], Version]
 """By path and blob id: without an `id` key, the same text is another memory at another path."""
@@ -28,11 +35,23 @@ def read_versions(vault: Vault, changes: Iterable[FileChange]) -> Versions:
         (change.path, blob) for change in changes if change.is_memory for blob in (change.old, change.new) if blob
     }
     texts = read_texts(vault.git, (blob for _, blob in wanted))
-    return {(path, blob): version_of(vault, path, texts[blob]) for path, blob in wanted}
+    return {(path, blob): _version(vault, path, texts[blob]) for path, blob in wanted}
 
 
-def version_of(vault: Vault, path: str, text: str) -> Version:
-    """`text` as the file at `path` in a vault."""
+def versions_in(vault: Vault, files: Mapping[str, str]) -> list[Version]:
+    """The versions in some memory files, given as blob ids by path."""
+    texts = read_texts(vault.git, files.values())
+    return [_version(vault, path, texts[blob]) for path, blob in files.items()]
+
+
+def version_on_disk(vault: Vault, path: str) -> Version | None:
+    """A file as it is now; None if it is gone, a link, or not text."""
+    with suppress(MemvaultError, OSError):
+        return _version(vault, path, vault.read(path))
+    return None
+
+
+def _version(vault: Vault, path: str, text: str) -> Version:
     try:
         return Version(path, text, parse(text, path, vault.scope)._replace(file=str(vault.path / path)))
     except InvalidInputError:

@@ -1,32 +1,26 @@
-"""What arrives or leaves in a sync, told as memories rather than as lines."""
+"""What arrives or leaves in a sync, told as memories rather than as lines, and without secrets."""
 
-from typing import NamedTuple
-
+from memvault.history.commits import FileChange
+from memvault.history.edits import Difference, edits_of
 from memvault.history.purged import LEDGER
-from memvault.team.objects import Objects, Tree, changed
+from memvault.history.versions import read_versions
+from memvault.team.objects import File, Tree, changed
+from memvault.vault import Vault
 
 
-class Difference(NamedTuple):
-    """A memory, or another file, that was "added", "changed" or "removed". Other files have no id or title."""
+def differences(vault: Vault, old: Tree, new: Tree) -> tuple[Difference, ...]:
+    """How two trees differ: first the memories, of which one that moved is one change, then the other files."""
+    scanner = vault.scanner()
+    changes = [_change(path, old.get(path), new.get(path)) for path in changed(old, new)]
+    memories = [change for change in changes if change.is_memory]
+    found = [edit.shown(scanner) for edit in edits_of(vault, memories, read_versions(vault, memories))]
+    for change in changes:
+        if not (change.is_memory or change.path.startswith(f"{LEDGER}/") or change.path.endswith("/.gitkeep")):
+            action = "added" if not change.old else "changed" if change.new else "removed"
+            found.append(Difference("", vault.scope, action, "", scanner.redact(change.path)))
+    return tuple(found)
 
-    action: str
-    path: str
-    id: str = ""
-    title: str = ""
 
-
-def differences(objects: Objects, old: Tree, new: Tree) -> list[Difference]:
-    """How two trees differ. A memory that moved is one change."""
-    found: dict[str, Difference] = {}
-    for path in changed(old, new):
-        if path.startswith(f"{LEDGER}/") or path.endswith("/.gitkeep"):
-            continue
-        action = "added" if path not in old else "changed" if path in new else "removed"
-        memory = objects.memory(path, new.get(path) or old.get(path))
-        if memory is None:
-            found[path] = Difference(action, path)
-        elif (other := found.get(memory.id)) and {other.action, action} == {"added", "removed"}:
-            found[memory.id] = Difference("changed", path if path in new else other.path, memory.id, memory.title)
-        else:
-            found[path if other else memory.id] = Difference(action, path, memory.id, memory.title)
-    return list(found.values())
+def _change(path: str, old: File | None, new: File | None) -> FileChange:
+    is_link = not all(file.is_regular for file in (old, new) if file)
+    return FileChange(path, old.blob if old else "", new.blob if new else "", is_link)

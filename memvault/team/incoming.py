@@ -4,21 +4,23 @@ import re
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError, MemvaultError
-from memvault.history.purged import purged_at
+from memvault.history.edits import Difference
+from memvault.history.purged import carried, purged_at
 from memvault.memory.record import FOLDER
 from memvault.store import Store
-from memvault.team import plain_git, purge
+from memvault.team import plain_git
 from memvault.team.address import Address
 from memvault.team.advance import advance, resume
-from memvault.team.differences import Difference, differences
+from memvault.team.differences import differences
 from memvault.team.merge.trees import Merged, merge_commits
-from memvault.team.objects import Objects, Tree
+from memvault.team.objects import Objects, Tree, commit_tree
 from memvault.team.remote import Remote, find_branch
-from memvault.vault import MARKER, Vault, check_format, commit_message, template_folder
+from memvault.team.rewrite import rewrite, without
+from memvault.team.sweeping import sweep
+from memvault.vault import MARKER, Vault, check_format, template_folder
 
 _FORGE_FILES = re.compile(r"(?i)(readme|licen[cs]e|copying)[^/]*|\.git(ignore|attributes|keep)")
 _ONLY_READ = re.compile(r"(?i).*\.(md|txt|png|jpe?g|gif|webp)")
-_CLEANED = "refs/memvault/cleaned"
 
 
 class NeedsSyncError(MemvaultError):
@@ -74,16 +76,16 @@ def merge_fetched(store: Store, vault: Vault, remote: Remote) -> Incoming:
         purged: set[str] = set()
         if tip:
             check_is_vault(objects, tip, remote.label)
-            merged, purged = _honour_purges(vault, objects, remote, tip)
+            merged, purged = _honour_purges(vault, remote, tip)
         head = vault.git.run("rev-parse", "HEAD")
         suspects = [problem.path for problem in store.problems() if problem.scope == vault.scope]
         incoming = Incoming()
         if suspects or (merged and not _contains(objects, head, merged)):
             result = _merge(objects, merged or head, head, suspects)
-            incoming = _report(objects, head, result)
+            incoming = _report(vault, objects, head, result)
             _move(vault, objects, merged or head, head, result.tree)
-    if purged:
-        purge.sweep(store, vault, purged)
+    for place in sweep(store, vault, purged) if purged else ():
+        store.warn(f"what a teammate purged is still in {place}")
     return incoming._replace(tip=tip, merged=merged, purged=tuple(sorted(purged)))
 
 
@@ -99,14 +101,14 @@ def merge_if_clean(vault: Vault, remote: Remote) -> None:
             return
         check_is_vault(objects, tip, remote.label)
         purged = purged_at(vault, head)
-        if purged_at(vault, tip) != purged or _carried(objects, purged, tip, f"^{head}"):
+        if purged_at(vault, tip) != purged or carried(vault, purged, tip, f"^{head}"):
             raise NeedsSyncError("a memory was purged")
         if not vault.git.run("merge-base", head, tip, check=False):
             raise NeedsSyncError("the remote has another history")
         result = _merge(objects, tip, head, [])
         if result.is_disputed:
             raise NeedsSyncError("a change on the remote disagrees with one here")
-        if result.left_out or _report(objects, head, result).tooling:
+        if result.left_out or _report(vault, objects, head, result).tooling:
             raise NeedsSyncError("files other than memories changed on the remote")
         _move(vault, objects, tip, head, result.tree)
 
@@ -124,35 +126,19 @@ def check_is_vault(objects: Objects, commit: str, label: str) -> None:
         )
 
 
-def without(vault: Vault, commit: str, ids: set[str]) -> str:
-    """A commit's counterpart in a history that never had these memories. The caller holds the vault's lock."""
-    vault.git.run("update-ref", _CLEANED, commit)
-    try:
-        purge.rewrite(vault, ids, ref=_CLEANED)
-        return vault.git.run("rev-parse", _CLEANED)
-    finally:
-        vault.git.run("update-ref", "-d", _CLEANED)
-
-
-def _honour_purges(vault: Vault, objects: Objects, remote: Remote, tip: str) -> tuple[str, set[str]]:
+def _honour_purges(vault: Vault, remote: Remote, tip: str) -> tuple[str, set[str]]:
     """Take purged memories out of whichever history still has them. Gives the commit to merge, and the ids met here."""
     theirs, ours = purged_at(vault, tip), purged_at(vault, "HEAD")
     # Plain git, or an old pull request, can bring the commits back after both ledgers have the id.
-    if waiting := (ours - theirs) | _carried(objects, theirs, tip, "^HEAD"):
+    if waiting := (ours - theirs) | carried(vault, theirs, tip, "^HEAD"):
         tip = without(vault, tip, waiting)
-    met = _carried(objects, theirs, "HEAD", f"^{tip}")
-    if vault.git.run("rev-list", "--count", "--max-count=2", "HEAD") != "1":
+    met = carried(vault, theirs, "HEAD", f"^{tip}")
+    if not _is_fresh(vault):
         met |= theirs - ours
     if met:
-        purge.rewrite(vault, met, published=[tip])
+        rewrite(vault, met, published=[tip])
         remote.forget_branches(keep=remote.tracking_ref)  # those of pull requests still hold the old commits
     return tip, met
-
-
-def _carried(objects: Objects, ids: set[str], *revisions: str) -> set[str]:
-    """Those of the ids that have a version in these commits."""
-    memories = (objects.memory(path, file) for path, file in objects.versions(*revisions)) if ids else ()
-    return ids & {memory.id for memory in memories if memory}
 
 
 def _merge(objects: Objects, published: str, head: str, suspects: list[str]) -> Merged:
@@ -171,20 +157,18 @@ def _template(objects: Objects, head: str, theirs: Tree) -> Tree:
     return {path: file for path, file in began.items() if path in theirs or MARKER in theirs}
 
 
-def _report(objects: Objects, head: str, result: Merged) -> Incoming:
-    return Incoming(
-        changes=tuple(differences(objects, objects.tree(head), result.tree)), left_out=tuple(result.left_out)
-    )
+def _report(vault: Vault, objects: Objects, head: str, result: Merged) -> Incoming:
+    left_out = tuple(map(vault.scanner().redact, result.left_out))
+    return Incoming(changes=differences(vault, objects.tree(head), result.tree), left_out=left_out)
 
 
 def _move(vault: Vault, objects: Objects, published: str, head: str, tree: Tree) -> None:
     """Commit a merged tree, unless one side already is that commit, and go there."""
     tree_id = objects.write_tree(tree)
-    is_fresh = vault.git.run("rev-list", "--count", "--max-count=2", head) == "1"
     is_theirs = tree_id == vault.git.run("rev-parse", f"{published}^{{tree}}")
     if _contains(objects, head, published):
         parents = [head]
-    elif _contains(objects, published, head) or (is_fresh and is_theirs):
+    elif _contains(objects, published, head) or (is_theirs and _is_fresh(vault)):
         parents = [published]
     else:
         parents = [head, published]
@@ -192,13 +176,15 @@ def _move(vault: Vault, objects: Objects, published: str, head: str, tree: Tree)
         commit = parents[0]
     else:
         subject = "Merge the remote's memories" if len(parents) == 2 else "Mend files that can't be read as notes"
-        options = [word for parent in parents for word in ("-p", parent)]
-        commit = vault.git.run(
-            *vault.commit_options, "commit-tree", *options, tree_id, stdin=commit_message(subject, "sync")
-        )
+        commit = commit_tree(vault, tree_id, parents, subject, "sync")
     if commit != head:
         vault.writes += 1
         advance(objects, head, commit)
+
+
+def _is_fresh(vault: Vault) -> bool:
+    """Whether the vault has only the commit that made it."""
+    return vault.git.run("rev-list", "--count", "--max-count=2", "HEAD") == "1"
 
 
 def _contains(objects: Objects, commit: str, ancestor: str) -> bool:

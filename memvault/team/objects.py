@@ -12,7 +12,7 @@ from memvault.git import Git
 from memvault.history.commits import read_commits
 from memvault.memory import codec
 from memvault.memory.record import Memory
-from memvault.vault import is_memory_path
+from memvault.vault import Vault, commit_message, is_memory_path
 
 if TYPE_CHECKING:
     from git import Repo
@@ -47,6 +47,12 @@ def scratch_folder(git: Git) -> Iterator[Path]:
     """A temporary folder on the vault's file system, out of the work tree's sight."""
     with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=git.folder / ".git") as folder:
         yield Path(folder)
+
+
+def commit_tree(vault: Vault, tree_id: str, parents: list[str], subject: str, origin: str) -> str:
+    """Make a commit that no branch has yet."""
+    options = [word for parent in parents for word in ("-p", parent)]
+    return vault.git.run(*vault.commit_options, "commit-tree", *options, tree_id, stdin=commit_message(subject, origin))
 
 
 class Objects:

@@ -4,13 +4,17 @@ from typing import NamedTuple
 
 from memvault.errors import GitError, SecretError
 from memvault.guard.scanning import scan_outgoing
-from memvault.team import purge
+from memvault.history.edits import Difference
+from memvault.history.purged import carried
+from memvault.history.tracing import current
+from memvault.store import Store
 from memvault.team.conflicts import role
-from memvault.team.differences import Difference, differences
+from memvault.team.differences import differences
 from memvault.team.incoming import Incoming
 from memvault.team.objects import File, Objects, Tree
 from memvault.team.privacy import Flag, personal_details
 from memvault.team.remote import Remote
+from memvault.team.rewrite import rewrite
 from memvault.vault import Vault
 
 
@@ -28,12 +32,12 @@ class Outgoing(NamedTuple):
 
     def is_within(self, confirmed: "Outgoing") -> bool:
         """Whether confirming that covers this too, as after a lost race."""
-        paths = {change.path for change in confirmed.changes}
-        is_listed = all(change.path in paths for change in self.changes)
+        listed = {(change.id, change.path) for change in confirmed.changes}
+        is_listed = all((change.id, change.path) in listed for change in self.changes)
         return is_listed and set(self.flags) <= set(confirmed.flags) and self.is_forced <= confirmed.is_forced
 
 
-def plan(vault: Vault, remote: Remote, incoming: Incoming, branch: str | None) -> Outgoing | None:
+def plan(store: Store, vault: Vault, remote: Remote, incoming: Incoming, branch: str | None) -> Outgoing | None:
     """What a push to the remote's branch, or to `branch`, would send after this pull; None if nothing."""
     head = vault.git.run("rev-parse", "HEAD")
     if head == incoming.tip or (branch and head == remote._replace(branch=branch).tip()):
@@ -43,14 +47,17 @@ def plan(vault: Vault, remote: Remote, incoming: Incoming, branch: str | None) -
         theirs, ours = objects.tree(incoming.merged), objects.tree(head)
         if branch and theirs == ours:
             return None  # as after the pull request was squashed
-        changes = differences(objects, theirs, ours)
+        changes = differences(vault, theirs, ours)
         versions = objects.versions(head, *(f"^{commit}" for commit in published))
-        withheld = _never_published(objects, versions, {change.id for change in changes}, ours, published)
+        gone = _gone(objects, versions, ours) - {change.id for change in changes}
+        if vault.scope == "private":  # what moved to the team wasn't forgotten
+            with store.steady():
+                gone = {id for id in gone if not current(store, id)}
+        withheld = gone - carried(vault, gone, *published) if published else gone
         flags = _flags(vault, objects, versions, theirs, withheld)
-    shown = tuple(change._replace(title=vault.scanner().redact(change.title)) for change in changes)
     is_forced = incoming.merged != incoming.tip
     return Outgoing(
-        vault.scope, remote.label, branch or remote.branch, head, shown, flags, tuple(sorted(withheld)), is_forced
+        vault.scope, remote.label, branch or remote.branch, head, changes, flags, tuple(sorted(withheld)), is_forced
     )
 
 
@@ -61,14 +68,14 @@ def make_ready(vault: Vault, remote: Remote, incoming: Incoming, outgoing: Outgo
         with vault.locked():
             if vault.git.run("rev-parse", "HEAD") != commit:
                 return None
-            purge.rewrite(vault, outgoing.withheld, published=published)
+            rewrite(vault, outgoing.withheld, published=published)
             commit = vault.git.run("rev-parse", "HEAD")
         if vault.git.run("diff-tree", "--name-only", outgoing.commit, commit):
             raise GitError(f"dropping forgotten memories changed others: run `git reset --keep {outgoing.commit}`")
     if leaks := scan_outgoing(vault.git, vault.scanner(), commit, published):
         raise SecretError(
-            f"nothing was pushed, because a commit holds a secret ({leaks[0].describe()}): remove the memory with "
-            f"`memvault forget`, or if it is none run `memvault scan --allow {leaks[0].fingerprint}`"
+            f"nothing was pushed, because a commit holds a secret ({leaks[0].describe()}): {leaks[0].cure()}, "
+            f"or for a false alarm run `memvault scan --allow {leaks[0].fingerprint}`"
         )
     return commit
 
@@ -77,20 +84,10 @@ def _published(remote: Remote, incoming: Incoming) -> list[str]:
     return list(dict.fromkeys([*remote.published(), *([incoming.merged] if incoming.merged else [])]))
 
 
-def _never_published(
-    objects: Objects, versions: set[tuple[str, File]], listed: set[str], ours: Tree, published: list[str]
-) -> set[str]:
-    """The ids of memories that exist only in unpushed commits."""
-    gone = []
-    for path, file in versions:
-        memory, current = objects.memory(path, file), objects.memory(path, ours.get(path))
-        is_present = memory and (memory.id in listed or (current and current.id == memory.id))
-        if memory and not is_present and not role(memory):  # a disagreement's second side was settled, not forgotten
-            gone.append(memory)
-    known_paths = {path for path, _ in objects.versions(*published)} if gone and published else set()
-    names = "\n".join(known_paths)
-    known = {memory.id for memory in gone if memory.path in known_paths or f"-{memory.id}.md" in names}
-    return {memory.id for memory in gone} - known
+def _gone(objects: Objects, versions: set[tuple[str, File]], ours: Tree) -> set[str]:
+    """The ids of those versions whose file has left our tree. A disagreement's second side was merely settled."""
+    pairs = ((objects.memory(path, file), objects.memory(path, ours.get(path))) for path, file in versions)
+    return {old.id for old, now in pairs if old and not role(old) and not (now and now.id == old.id)}
 
 
 def _flags(

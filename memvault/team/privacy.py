@@ -17,21 +17,26 @@ _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
 
 
 class Flag(NamedTuple):
-    """A personal detail in a memory: an e-mail address, a phone number, a private host or a home folder."""
+    """A personal detail in a memory: an e-mail address, phone number, private host, home folder or private span."""
 
     id: str
     rule: str
-    fingerprint: str
+    fingerprint: str = ""
 
     def __str__(self) -> str:
-        return f"{self.id} holds a personal detail: {self.rule} [{self.fingerprint}]"
+        return f"{self.id} holds a personal detail: {self.rule}" + (
+            f" [{self.fingerprint}]" if self.fingerprint else ""
+        )
 
 
 def personal_details(scanner: Scanner, memory: Memory) -> list[Flag]:
     """What a person should look at before the memory leaves."""
     text = codec.render(memory._replace(author=""))
     findings = set(found := scanner.scan(text, personal=True)) - set(scanner.scan(text) if found else ())
-    return sorted({Flag(memory.id, finding.rule, finding.fingerprint) for finding in findings})
+    flags = {Flag(memory.id, finding.rule, finding.fingerprint) for finding in findings}
+    if drop_private(text) != text:  # only a file edited by hand still has one
+        flags.add(Flag(memory.id, "a <private> span"))
+    return sorted(flags)
 
 
 def for_others(memory: Memory, roots: Sequence[Path]) -> Memory:

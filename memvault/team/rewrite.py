@@ -25,6 +25,7 @@ from memvault.vault import ID_TRAILER, ORIGIN_TRAILER, Vault
 
 _NEUTRAL_SUBJECT = "Update memories"
 _RESULT = "refs/memvault/rewritten"
+_CLEANED = "refs/memvault/cleaned"
 # Shorter ids and titles would match unrelated messages; subjects may cut a title after the second length.
 _TELLING_LENGTH, _UNCUT_LENGTH = 10, 40
 
@@ -33,7 +34,7 @@ def rewrite(vault: Vault, ids: Collection[str], published: Sequence[str] = (), r
     """Remove every version of these memories from the history of `ref`, and say whether there was any.
 
     The caller holds the vault's lock. Commits that `published` reaches, or that come before the memories, keep their
-    hashes. Uncommitted edits to other files stay. The old objects remain until `purge.sweep`.
+    hashes. Uncommitted edits to other files stay. The old objects remain until `sweeping.sweep`.
     """
     git = vault.git
     if not ids or not commit_at(git, ref):
@@ -50,6 +51,16 @@ def rewrite(vault: Vault, ids: Collection[str], published: Sequence[str] = (), r
         _remove_files(vault, [change.path for change in read_changes(git, old, new)])
     git.run("update-ref", "-m", "memvault purge", ref, new, old)
     return True
+
+
+def without(vault: Vault, commit: str, ids: Collection[str]) -> str:
+    """A commit's counterpart in a history that never had these memories. The caller holds the vault's lock."""
+    vault.git.run("update-ref", _CLEANED, commit)
+    try:
+        rewrite(vault, ids, ref=_CLEANED)
+        return vault.git.run("rev-parse", _CLEANED)
+    finally:
+        vault.git.run("update-ref", "-d", _CLEANED)
 
 
 def _plan(commits: list[Commit], doomed: Versions, ids: Collection[str]) -> dict[str, Any]:
@@ -71,7 +82,7 @@ def _plan(commits: list[Commit], doomed: Versions, ids: Collection[str]) -> dict
             memories = (doomed[side].memory for side in touched if side in doomed)
             titles = {memory.title[:_UNCUT_LENGTH] for memory in memories if memory}
             words[commit.hash] = telling.union(*inherited, (title for title in titles if _is_telling(title)))
-            messages[commit.hash] = _neutral(commit, ids) if touched else _without(commit, words[commit.hash])
+            messages[commit.hash] = _neutral(commit, ids) if touched else _censored(commit, words[commit.hash])
             dropped[commit.hash] = [change.path for change in commit.changes if _vanishes(change, files)]
     return {"files": list(files), "messages": messages, "dropped": dropped}
 
@@ -93,7 +104,7 @@ def _neutral(commit: Commit, ids: Collection[str]) -> str:
     return f"{_NEUTRAL_SUBJECT}\n\n{trailers}".strip()
 
 
-def _without(commit: Commit, words: frozenset[str]) -> str | None:
+def _censored(commit: Commit, words: frozenset[str]) -> str | None:
     """The message without the lines that name a purged memory; None if it has none."""
     subject, *rest = lines = commit.message.split("\n")
     telling = {line for line in lines if any(word in line for word in words)}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memvault import projects
 from memvault.errors import InvalidInputError
+from memvault.history.undoing import SHARE_ORIGIN
 from memvault.index.filter import EVERYTHING
 from memvault.keep import changes
 from memvault.memory import codec
@@ -16,7 +17,6 @@ from memvault.team.privacy import KEPT_KEY, for_others, personal_details
 from memvault.text import plural
 from memvault.vault import Change
 
-_ORIGIN = "share"
 _KEPT = "never"
 _SETTABLE = ("type", "status", "tags", "keywords", "paths", "cites", "pinned", "priority", "expires", "due")
 
@@ -88,11 +88,11 @@ def share(store: Store, ids: Iterable[str], *, force: bool = False) -> list[Offe
         moving = [one for one in offers if one.action != "forget"]
         # The team's copy is committed first, so a crash in between leaves two copies and never none.
         if moving:
-            with team.change(_subject("Share", [one.draft for one in moving]), _ORIGIN) as change:
+            with team.change(_subject("Share", [one.draft for one in moving]), SHARE_ORIGIN) as change:
                 for one in moving:
                     _give(change, one)
         if forgotten := [memory for one in offers if one.action == "forget" for memory in (*one.affects, one.memory)]:
-            changes.forget(store, forgotten, _ORIGIN)
+            changes.forget(store, forgotten, SHARE_ORIGIN)
         if moving:
             _withdraw(store, [one.memory for one in moving])
     tidy(store, team)
@@ -104,7 +104,7 @@ def keep_private(store: Store, memory: Memory) -> None:
     if memory.scope != "private":
         raise InvalidInputError(f"{memory.id} is in the {memory.scope} vault, not the private one")
     vault = store.vault("private")
-    with vault.change(_subject("Keep private", [memory]), _ORIGIN) as change:
+    with vault.change(_subject("Keep private", [memory]), SHARE_ORIGIN) as change:
         text = codec.revise(vault.read(memory.path), **{KEPT_KEY: _KEPT})
         change.write(memory.path, codec.stamp(text, memory), memory.id)
 
@@ -127,7 +127,8 @@ def _withdraw(store: Store, shared: Sequence[Memory]) -> None:
     """Remove the private copies, and archive the private drafts that they were hiding."""
     with store.steady():
         drafts = _found(store, (id for memory in shared for id in memory.supersedes))
-    with store.vault("private").change(_subject("Move to the team", shared), _ORIGIN) as change:
+    what = shared[0].id if len(shared) == 1 else plural(len(shared), "memory")
+    with store.vault("private").change(f"Move {what} to the team", SHARE_ORIGIN) as change:
         for draft in drafts:
             if draft.scope == "private":
                 change.update(draft, status="archived")

@@ -11,11 +11,12 @@ from memvault import files
 from memvault.errors import BusyError, GitError, MemvaultError, SecretError
 from memvault.history.purged import purged_at
 from memvault.store import Store
-from memvault.team import background, outgoing, purge
+from memvault.team import background, outgoing
 from memvault.team.conflicts import tidy
 from memvault.team.incoming import Incoming, NeedsSyncError, merge_fetched, merge_if_clean, pull
 from memvault.team.outgoing import Outgoing
 from memvault.team.remote import Remote, RemoteError
+from memvault.team.sweeping import sweep
 from memvault.vault import Vault
 
 ATTEMPTS = 10
@@ -59,7 +60,7 @@ def sync(store: Store, vault: Vault, remote: Remote, confirm: Confirm, on_merge:
     confirmed = None
     for attempt in range(ATTEMPTS):
         tidy(store, vault)
-        leaving = outgoing.plan(vault, remote, incoming, branch)
+        leaving = outgoing.plan(store, vault, remote, incoming, branch)
         result = Synced(vault.scope, remote.label, incoming, leaving)
         if leaving is None or not ((confirmed and leaving.is_within(confirmed)) or confirm(leaving)):
             return result
@@ -100,7 +101,7 @@ def _push(store: Store, vault: Vault, remote: Remote, incoming: Incoming, leavin
         return False
     if leaving.is_forced and leaving.branch == remote.branch:
         remote.push(commit, replacing=incoming.tip)
-        purge.sweep(store, vault, purged_at(vault, commit))
+        sweep(store, vault, purged_at(vault, commit))
     elif commit != incoming.tip:
         remote.push(commit, branch=leaving.branch)
     return True

@@ -6,7 +6,7 @@ import pytest
 from memvault import Project
 from memvault.archive import Archive, Evidence
 from memvault.memory.record import Memory
-from memvault.team.purge import rewrite
+from memvault.team.rewrite import rewrite
 from memvault.vault import Vault
 from tests.support.fake_secrets import fake_token
 from tests.support.people import Person
@@ -182,3 +182,9 @@ def test_every_clone_rewrites_alike(seed, person, tmp_path):
     assert person.git(vault.path, "status", "--porcelain") == "M later.txt"
     history = person.git(vault.path, "log", "--patch", "-m")
     assert [memory for memory in memories if memory.title in history or memory.id in history] == memories[10:]
+
+
+def test_a_purge_names_a_backup_that_holds_the_text(project, cli):
+    memory = project.add(TEXT)
+    cli("backup")
+    assert "still in the backup" in cli("forget", memory.id, "--purge", "--yes", code=1).err

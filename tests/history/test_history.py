@@ -5,6 +5,7 @@ import pytest
 from memvault.archive import Archive, Evidence
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.history import read_log
+from memvault.memory.record import Memory
 from tests.support.fake_secrets import fake_token
 
 
@@ -135,3 +136,61 @@ def test_history_shows_no_secret_and_steers_no_terminal(project, person, cli):
     assert "[REDACTED:github-token]" in shown
     assert token[:12] not in shown and "\x1b" not in shown
     assert project.history.as_of("HEAD") == []
+
+
+def test_a_memory_is_followed_through_moves_and_found_without_trailers(project):
+    vault = project.store.vault("team")
+    first, second, third = (vault.path / f"memories/{name}.md" for name in "abc")
+    first.write_text("---\nid: adr-1\n---\nLint with ruff\n")
+    for step in (lambda: first.rename(second), lambda: second.rename(third)):
+        vault.commit_hand_edits()
+        step()
+    vault.commit_hand_edits()
+    assert len(project.history.log("adr-1")) == 3
+    third.unlink()
+    project.history.revert("adr-1")
+    assert project.get("adr-1").path == "memories/c.md"
+    assert len(project.history.why("adr-1").events) == 5
+
+
+def test_a_forgotten_id_is_not_taken_for_the_start_of_a_present_one(project):
+    for id in ("adr-1", "adr-10"):
+        (project.store.paths["team"] / f"memories/{id}.md").write_text(f"---\nid: {id}\n---\nAbout {id}\n")
+    project.forget("adr-1")
+    assert project.team.purgeable("adr-1") == project.history.why("adr-1").memory.id == "adr-1"
+    assert project.team.purgeable("adr") == "adr-10"
+
+
+@pytest.mark.parametrize("by_commit", [False, True])
+def test_undoing_a_share_makes_the_memory_private_again(project, by_commit):
+    memory = project.add("Lint with ruff", scope="private")
+    project.team.share(memory.id)
+    project.history.revert("HEAD" if by_commit else memory.id)
+    assert project.memories() == [memory]
+
+
+def test_a_shared_memory_that_was_forgotten_returns_to_the_team(project, on):
+    on(1)
+    memory = project.add("Lint with ruff", scope="private")
+    project.team.share(memory.id)
+    project.forget(memory.id)
+    project.history.revert(memory.id)
+    assert project.get(memory.id).scope == "team"
+
+
+def test_as_of_ignores_hand_edits_and_later_replacements(past):
+    project, old, _, new = past
+    Path(project.get(new).file).write_text(f"---\nid: {new}\n---\nTyped since")
+    assert [memory.body for memory in project.memories(as_of="2026-03-10")] == ["Releases are continuous"]
+    assert [memory.id for memory in project.memories(as_of="2026-03-05")] == [old]
+
+
+def test_log_reads_in_batches_and_gives_a_title_once(project, cli):
+    vault = project.store.vault("team")
+    for number in range(33):
+        with vault.change(f"Add fact: Note {number}.") as change:
+            change.add(Memory(title=f"Note {number}."))
+    assert [line.partition("fact: ")[2] for line in cli("log").out.splitlines()] == [
+        f"Note {number}." for number in reversed(range(33))
+    ]
+    assert len(project.history.log(limit=31)) == 31

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -229,3 +230,54 @@ def test_the_private_vault_syncs_between_one_users_machines_and_never_with_the_t
         machine.team.join(str(tmp_path / "own.git"), scope="private")
         assert [result.scope for result in machine.team.sync(True)] == ["private", "team"]
     assert "Answer briefly." in bo.bodies()
+
+
+def test_a_secret_that_arrives_or_would_leave_is_not_printed(ann, bo):
+    token = fake_token()
+    ann.commit_by_hand("memories/key.md", f"{'word ' * 12}{token}\n")
+    ann.commit_by_hand(f"{token}.yml", "")
+    refused = ann.cli("sync", "--yes", "--json", code=1)
+    ann.git("push", "--no-verify")
+    merged = bo.cli("sync", "--yes", "--json")
+    assert "1 memory added" in merged.err
+    assert token[:12] not in "".join((refused.out, refused.err, merged.out, merged.err))
+
+
+def test_the_advice_for_a_secret_in_a_message_works(ann, remote, everything_in):
+    (ann.vault / "memories/a.md").write_text("Lint with ruff.")
+    ann.git("add", "--all")
+    ann.git("commit", "--message", f"Use {fake_token()}")
+    ann.git(*re.search(r"`git (reset .+?)`", ann.cli("sync", "--yes", code=1).err)[1].split())
+    assert ann.sync().pushed
+    assert "ruff" in everything_in(remote) and fake_token() not in everything_in(remote)
+
+
+def test_a_published_memory_that_was_renamed_and_then_forgotten_stays_forgotten(ann, bo):
+    ann.commit_by_hand("memories/a.md", "---\nid: adr-1\n---\nLint with ruff.\n")
+    ann.sync()
+    ann.git("mv", "memories/a.md", "memories/b.md")
+    ann.git("commit", "--no-verify", "--message", "Rename")
+    ann.project.forget("adr-1")
+    assert ann.sync().outgoing.withheld == ()
+    bo.sync()
+    assert ann.bodies() == bo.bodies() == [ann.memory.body]
+
+
+def test_a_shared_memory_does_not_count_as_forgotten_in_the_private_vault(ann, person, tmp_path):
+    shared, forgotten = (ann.project.add(text, scope="private") for text in ("Lint with ruff.", "周二发布。"))
+    ann.team.share(shared.id)
+    ann.project.forget(forgotten.id)
+    person.git(tmp_path, "init", "--quiet", "--bare", "own.git")
+    ann.team.join(str(tmp_path / "own.git"), scope="private")
+    assert ann.sync(scopes=["private"]).outgoing.withheld == (forgotten.id,)
+
+
+def test_a_private_span_typed_into_a_file_is_pointed_out_before_it_leaves(ann):
+    ann.replace(ann.memory, "down", "down <private>says Carl</private>")
+    assert [flag.rule for flag in ann.team.sync(False)[0].outgoing.flags] == ["a <private> span"]
+
+
+def test_two_files_with_one_id_are_both_listed_before_they_leave(ann):
+    for name in ("a", "b"):
+        ann.commit_by_hand(f"memories/{name}.md", f"---\nid: adr-1\n---\nNote {name}\n")
+    assert [change.title for change in ann.sync().outgoing.changes] == ["Note a", "Note b"]
