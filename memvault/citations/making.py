@@ -36,6 +36,9 @@ def make_cite(root: Path, place: str, folder: Path | None = None) -> Cite:
     path = tree.relative(next(filter(os.path.lexists, spellings), spellings[0]))
     if path is None:
         raise InvalidInputError(f"Can't cite {place}: it isn't among the files of {root}. Cite a file of the project.")
+    if tree.git("ls-files", "--others", "--ignored", "--exclude-standard", "--", path):
+        # Teammates would find it gone, and a short secret in .env could be worked out from its checksums.
+        raise InvalidInputError(f"Can't cite {path}: git ignores it. Cite a file that the project keeps.")
     return cite_lines(tree, path, lines)
 
 

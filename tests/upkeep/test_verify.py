@@ -157,3 +157,9 @@ def test_a_pulled_citation_shows_no_ignored_file_and_passes_git_no_option(
     assert "internal-name" not in shown
     assert "FEE" in shown
     assert not list(checkout.glob("made*"))
+
+
+def test_an_ignored_file_cannot_be_cited(cli, project, checkout):
+    (checkout / ".gitignore").write_text(".env\n")
+    (checkout / ".env").write_text("PIN=1234\n")
+    assert "git ignores it" in cli("add", "The PIN is in .env", "--cite", ".env:1", code=1).err
