@@ -214,7 +214,7 @@ def _index(project: "Project") -> _Result:
         return _Result(WARNING, f"{cause}: run `memvault reindex`")
     if status["vectors_pending"]:
         detail = f"{plural(status['vectors_pending'], 'memory')} not yet embedded: run `memvault reindex`"
-        return _Result(WARNING, detail, partial(project.reindex, afresh=False))
+        return _Result(WARNING, detail, project.catch_up)
     return _Result(OK, f"keywords and {status['model']}" if status["model_state"] == "ready" else "keywords only")
 
 

@@ -2,15 +2,18 @@ import json
 import os
 import shutil
 import sys
+from functools import partial
 
 import pytest
 
 from memvault import Project, config
 from memvault.api import doctor
 from memvault.claude import paths
+from memvault.index import searcher
 from memvault.setup import trial
 from memvault.setup.facade import Setup
 from tests.support.mock_api import MockApi
+from tests.support.searching import FakeEmbedder
 
 
 @pytest.fixture
@@ -124,3 +127,10 @@ def test_git_hooks_that_name_a_python_that_has_gone_are_mended(check, project):
     hook.write_text(hook.read_text().replace(sys.executable, "/gone/python"))
     assert check(fix=True)["git hooks"].fixed
     assert "/gone/python" not in hook.read_text()
+
+
+def test_a_backlog_of_vectors_is_embedded(project, check, monkeypatch):
+    project.add("Prices are integer cents")
+    monkeypatch.setattr(searcher, "Searcher", partial(searcher.Searcher, embedder=FakeEmbedder()))
+    assert "1 memory not yet embedded" in check()["index"].detail
+    assert check(fix=True)["index"].fixed
