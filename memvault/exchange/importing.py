@@ -6,7 +6,7 @@ document what is there already.
 
 import hashlib
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,11 +18,12 @@ from memvault.keep.changes import chain
 from memvault.memory import codec
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
-from memvault.similarity import overlap
+from memvault.similarity import overlap, words
 from memvault.text import one_line
 
 _REMOVED = "removed"  # in place of the digest of the keys, once the memory has left its file
 _SAME_STATEMENT = 0.5
+_MOST_COMPARED = 30
 _FROM_THE_FILE = ("type", "status", "paths", "supersedes")
 _IF_GIVEN = ("tags", "keywords", "pinned", "priority", "expires", "due")
 
@@ -88,13 +89,21 @@ class _Matching:
 
     def pair_edited(self, replaced: set[str]) -> None:
         """A note is its file. A section is the one of its file that it is most like."""
-        groups = self._grouped(lambda memory: Stamp.of(memory).file)
-        candidates = [
-            (1.0 + (old.id not in replaced) if draft.id else overlap(draft.text, old.text), position, old.id)
-            for position, draft in self._unpaired()
-            for old in groups[Stamp.of(draft).file]
-            if draft.id or (old.id not in replaced and Stamp.of(old).keys != _REMOVED)
-        ]
+        notes = self._grouped(lambda memory: Stamp.of(memory).file)
+        sections = defaultdict(list)  # by file and word, so that a long file isn't compared all with all
+        for old in self._free.values():
+            if old.id not in replaced and Stamp.of(old).keys != _REMOVED:
+                for key in _words_in_file(old):
+                    sections[key].append(old.id)
+        candidates: list[tuple[float, int, str]] = []
+        for position, draft in self._unpaired():
+            if draft.id:
+                candidates += ((1 + (old.id not in replaced), position, old.id) for old in notes[Stamp.of(draft).file])
+                continue
+            holders = (sections[key] for key in _words_in_file(draft))
+            shared = Counter(id for ids in holders if len(ids) <= _MOST_COMPARED for id in ids)
+            for id, _ in shared.most_common(_MOST_COMPARED):
+                candidates.append((overlap(draft.text, self._free[id].text), position, id))
         for likeness, position, id in sorted(candidates, reverse=True):
             if likeness >= _SAME_STATEMENT and position not in self._pairs and id in self._free:
                 self._pairs[position] = self._free.pop(id)
@@ -118,6 +127,11 @@ class _Matching:
         for memory in self._free.values():
             groups[key(memory)].append(memory)
         return groups
+
+
+def _words_in_file(memory: Memory) -> list[tuple[str, str]]:
+    file = Stamp.of(memory).file
+    return [(file, word) for word in dict.fromkeys(words(memory.text))]
 
 
 def _stamped(batch: Batch, root: str, document: Document, scope: str | None) -> list[Memory]:

@@ -280,3 +280,12 @@ def test_what_the_layers_say_is_not_injected_again(project, write, checkout, cli
     assert cli.hook("SessionStart") == ""
     (checkout / "CLAUDE.md").unlink()
     assert "Backend / Never: Store every price" in cli.hook("SessionStart")
+
+
+def test_every_rule_of_a_long_file_keeps_its_id_when_all_are_edited(project, checkout):
+    def ids(verb):
+        rules = (f"- The service s{number} always {verb} to queue q{number}\n" for number in range(100))
+        (checkout / "CLAUDE.md").write_text("".join(rules))
+        return [imported.memory.id for imported in project.exchange.import_(checkout / "CLAUDE.md").memories]
+
+    assert ids("writes") == ids("publishes")

@@ -32,3 +32,13 @@ def test_digests_and_exported_rules_are_named(project, store):
     (exported,) = project.exchange.compile("rules")
     assert copies_of(store, [handoff]) == [f"the digest {fold.digest.id}: purge that too"]
     assert copies_of(store, [rule]) == [f"{exported.path}: export again, or take it out"]
+
+
+def test_a_purge_says_where_the_text_still_is(cli, project):
+    mistake = project.add("The office door opens with the usual knock")
+    backup = project.upkeep.backup().path
+    assert f"still in the backup {backup}" in cli("forget", mistake.id, "--purge", "--yes", code=1).err
+    assert copies_of(project.store, [mistake]) == [f"the backup {backup}: delete it, and make a new one"]
+    backup.unlink()
+    project.upkeep.backup()
+    assert copies_of(project.store, [mistake]) == []

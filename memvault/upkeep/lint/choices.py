@@ -89,7 +89,7 @@ def _among_rivals(said: Words) -> Iterator[Choice]:
 
 def _amount(said: Words) -> Iterator[Choice]:
     """A number that measures something or is a version. One that labels something ("worker 3") settles nothing."""
-    numbers = [(at, number[1]) for at, word in enumerate(said) if (number := _NUMBER.fullmatch(word))]
+    numbers = [(at, match[1]) for at, word in enumerate(said) if (match := _NUMBER.fullmatch(word))]
     if len(numbers) == 1:
         ((at, number),) = numbers
         narrowing = frozenset(said) - {said[at]} - _FILLER - _MEASURING
