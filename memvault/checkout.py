@@ -22,6 +22,12 @@ class Checkout(NamedTuple):
         """The top folder of the main worktree."""
         return self.key.parent if self.key.name == ".git" else self.root
 
+    def root_commits(self) -> list[str]:
+        """The first commits of its history, which all its clones share. This alone starts git."""
+        from memvault.git import Git
+
+        return Git(self.root).run("rev-list", "--max-parents=0", "HEAD", check=False).split() if self.git_dir else []
+
     def relative(self, path: str | Path, start: Path | None = None) -> str | None:
         """A path as the checkout names it, or None if it leads outside. A relative one starts from `start`."""
         resolved = ((start or self.root) / path).resolve()

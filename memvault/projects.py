@@ -102,8 +102,13 @@ def checkouts(record: Record) -> list[Checkout]:
 
 
 def first_checkout(record: Record) -> Checkout | None:
-    """The checkout to use when a command names the project from elsewhere."""
+    """The project's oldest checkout that still exists."""
     return next(iter(checkouts(record)), None)
+
+
+def checkout_for(record: Record, here: Checkout | None) -> Checkout | None:
+    """The code to go by when a command names its project: the repository here if it is a clone of the project's."""
+    return here if here and set(here.root_commits()) & set(record.identity) else first_checkout(record)
 
 
 def current(home: Path) -> str | None:

@@ -55,7 +55,7 @@ class Project(Features):
             name = projects.current(root)
         if name is not None and (record is None or record.name != name):
             record = projects.named(root, name)
-            checkout = projects.first_checkout(record)
+            checkout = projects.checkout_for(record, checkout)
         return cls(Store(root, record, checkout, warn=warn), origin)
 
     @classmethod

@@ -41,7 +41,7 @@ class WarmProject:
         record, checkout = projects.locate(self.home, self._folder)
         if self._name and (record is None or record.name != self._name):
             record = projects.named(self.home, self._name)
-            checkout = projects.first_checkout(record)
+            checkout = projects.checkout_for(record, checkout)
         store = Store(self.home, record, checkout)
         basis = (record, config.load(self.home, store.name), store.secret_rules())
         if self._open is None or self._open[0] != basis:

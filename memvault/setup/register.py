@@ -18,7 +18,7 @@ def likely_projects(home: Path, folder: Path) -> list[projects.Record]:
     if record:
         return []
     checkout = checkout or _plain(folder)
-    roots = set(_root_commits(checkout))
+    roots = set(checkout.root_commits())
     name = projects.safe_name(checkout.main_root.name)
     return [
         known
@@ -45,7 +45,7 @@ def register(home: Path, folder: Path, name: str | None = None, team_path: Path 
                 projects.save(home, bound._replace(checkouts=tuple(k for k in bound.checkouts if k not in keys)))
             record = record._replace(
                 checkouts=tuple(dict.fromkeys((*record.checkouts, str(checkout.key)))),
-                identity=tuple(dict.fromkeys((*record.identity, *_root_commits(checkout)))),
+                identity=tuple(dict.fromkeys((*record.identity, *checkout.root_commits()))),
             )
         projects.save(home, record)
         store = Store(home, record, checkout or projects.first_checkout(record))
@@ -61,12 +61,6 @@ def register(home: Path, folder: Path, name: str | None = None, team_path: Path 
 
 def _plain(folder: Path) -> Checkout:
     return Checkout(folder.resolve(), folder.resolve())
-
-
-def _root_commits(checkout: Checkout) -> list[str]:
-    return (
-        Git(checkout.root).run("rev-list", "--max-parents=0", "HEAD", check=False).split() if checkout.git_dir else []
-    )
 
 
 def _record_for(home: Path, name: str | None, checkout: Checkout | None) -> projects.Record:

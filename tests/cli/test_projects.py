@@ -57,6 +57,14 @@ def test_a_second_clone_is_offered_the_project_but_never_bound_unasked(cli, chec
     assert init(cli, "--project", "shop", cwd=clone)["project"] == "shop"
 
 
+def test_a_named_project_goes_by_the_code_here_only_in_a_clone_of_its_own(cli, checkout, person):
+    init(cli)
+    clone, stranger = person.folder / "clone", person.make_checkout("stranger")
+    person.git(checkout, "clone", "-q", ".", clone)
+    seen = [cli.json("status", "--project", "shop", cwd=folder)["checkout"] for folder in (clone, stranger)]
+    assert seen == [str(clone), str(checkout)]
+
+
 def test_a_plain_folder_stays_a_project_when_it_becomes_a_repository(cli, person):
     (folder := person.folder / "记忆 库").mkdir()
     assert init(cli, cwd=folder)["project"] == "记忆 库"
