@@ -1,5 +1,5 @@
 """What the vaults' git history says about their memories."""
 
-from memvault.history.commits import Commit, FileChange, read_log, read_texts
+from memvault.history.commits import read_log
 
-__all__ = ["Commit", "FileChange", "read_log", "read_texts"]
+__all__ = ["read_log"]

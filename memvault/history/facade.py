@@ -166,7 +166,8 @@ def _commits(vault: Vault, start: Point | None, end: Point | None, author: str |
     for commit in read_outlines(vault.git, own_end or "HEAD", *([f"^{own_start}"] if own_start else [])):
         is_early = start and not own_start and start.includes(commit.time)
         is_late = end and not own_end and not end.includes(commit.time)
-        if name in commit.author.casefold() and not is_early and not is_late:
+        is_theirs = name in commit.author.casefold() and len(commit.parents) < 2  # a merge brings others' changes
+        if (is_theirs or not name) and not is_early and not is_late:
             yield commit.hash
 
 

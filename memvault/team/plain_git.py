@@ -24,7 +24,7 @@ _DEFAULTS = {
 _LENT_IDENTITY = "memvault.lentidentity"
 # .git/info/attributes outranks a pulled .gitattributes, which could otherwise choose programs to run.
 _NO_FILTERS = "* !filter"
-_ATTRIBUTES = ("* !diff !merge !ident !working-tree-encoding", "/memories/**/*.md merge=memvault")
+_ATTRIBUTES = ("* !diff !merge !ident !working-tree-encoding", "/memories/**/*.[mM][dD] merge=memvault")
 _BASE, _OURS, _THEIRS = "123"
 
 

@@ -78,3 +78,16 @@ def test_two_replacements_that_git_merged_are_listed_and_then_marked(ann, bo):
     assert [conflict.kind for conflict in bo.team.conflicts()] == ["replacement"]
     bo.sync()
     assert [memory.disputed for memory in bo.project.memories()] == [True, True]
+
+
+def test_the_merge_driver_takes_any_case_and_the_merge_is_not_credited_to_who_pulled(ann, bo):
+    ann.commit_by_hand("memories/Notes.MD", "- one\n- two\n")
+    ann.sync()
+    bo.sync()
+    ann.commit_by_hand("memories/Notes.MD", "- one, says Ann\n- two\n")
+    ann.sync()
+    bo.commit_by_hand("memories/Notes.MD", "- one\n- two, says Bo\n")
+    bo.git("pull", "--no-edit")
+    assert "- one, says Ann\n- two, says Bo" in bo.bodies()
+    (own,) = bo.project.history.diff(author="Bo")
+    assert "Ann" not in own.patch
