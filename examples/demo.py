@@ -78,7 +78,7 @@ def main(folder: Path) -> None:
 
     example_vault.replay(folder / "home" / "projects" / "billing" / "team")
     heading("5. Now add half a year of a team's memories. A prompt brings those that fit it, and usually none")
-    for prompt in ("how many times is a failed webhook tried?", "commit this"):
+    for prompt in ("how often are failed webhooks retried?", "commit this"):
         print(f"> {prompt}")
         demo.hook("UserPromptSubmit", "later", prompt=prompt)
     heading("6. The team's memories are also its documentation")

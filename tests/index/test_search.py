@@ -167,7 +167,7 @@ def test_the_explanation_accounts_for_the_score(shelf):
     [
         ("We retried\nthe refunds", "refund retry", "We <retried> the <refunds>"),
         ("后端存储改用Postgres", "存储 postgres", "后端<存储>改用<Postgres>"),
-        ("Ｒｅｄｉｓ is \x1b[31mred", "redis", "<Ｒｅｄｉｓ> is [31mred"),
+        ("Ｒｅｄｉｓ is \x1b[31mred", "redis", "<Ｒｅｄｉｓ> is red"),
     ],
 )
 def test_snippets_mark_the_matches(shelf, body, query, marked):

@@ -16,7 +16,8 @@ def read(header, body="Body.", path="memories/note.md"):
 @pytest.mark.parametrize(
     "title",
     ["Retry bug #412 is fixed", "Auth: checked at the gateway", "3.10", "no", "12:30", "[WIP] Split it", "[draft]",
-     '"Quoted" is not all of it', "'90s code", "@scope/pkg is pinned", "*star* first", "{{title}}", "用 pnpm：不用 npm"],
+     '"Quoted" is not all of it', "'90s code", "@scope/pkg is pinned", "*star* first", "{{title}}",
+     "用 pnpm：不用 npm"],
 )  # fmt: skip
 def test_a_title_is_read_as_typed(title):
     assert read(f"title: {title}").title == title
@@ -116,7 +117,8 @@ def test_times_become_utc_and_spans_count_from_now():
 
 
 def test_an_update_keeps_unknown_keys_comments_and_order():
-    text = "---\n# audit\ncontent: legal\nTags: [a]  # few\ntitle: Old\nnested:\n  deep: [1, 2]\n---\nBody.\n\n---\n\nMore.\n"
+    text = "---\n# audit\ncontent: legal\nTags: [a]  # few\ntitle: Old\nnested:\n  deep: [1, 2]\n---\n"
+    text += "Body.\n\n---\n\nMore.\n"
     assert codec.revise(text, tags=("a", "b"), status="done") == text.replace(
         "Tags: [a]  # few", "# few\nTags: [a, b]"
     ).replace("2]\n---", "2]\nstatus: done\n---")
