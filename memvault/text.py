@@ -38,7 +38,7 @@ def without_colours(text: str) -> str:
 
 def has_cjk(text: str) -> bool:
     """Whether the text holds Chinese, Japanese or Korean."""
-    return not text.isascii() and _cjk().search(text) is not None
+    return not text.isascii() and max(text) >= CJK[0] and _cjk().search(text) is not None
 
 
 def plural(count: int, noun: str) -> str:

@@ -128,9 +128,9 @@ class Catalogue:
         return int(self.query(f"SELECT count(*) FROM memory WHERE {where}", parameters)[0][0])
 
     def rows(self, filter: Filter = ACTIVE) -> list[int]:
-        """The rows that pass a filter, in order."""
+        """The rows that pass a filter."""
         where, parameters = _where(filter)
-        return [row for (row,) in self.query(f"SELECT row FROM memory WHERE {where} ORDER BY row", parameters)]
+        return list(json.loads(self.query(f"SELECT json_group_array(row) FROM memory WHERE {where}", parameters)[0][0]))
 
     def load(self, rows: Iterable[int], filter: Filter = EVERYTHING) -> dict[int, Memory]:
         """The memories in those of these rows that pass a filter."""

@@ -71,7 +71,7 @@ class Embedder(Protocol):
         """The text with spaces for what the model can't read; empty if that is too little to stand for it."""
 
     def embed(self, text: str) -> Embedding:
-        """Read a text."""
+        """Read a text. Several threads may do so at once."""
 
 
 class OnnxEmbedder:
@@ -118,10 +118,7 @@ class OnnxEmbedder:
         unread_words, read_words = unread / 2, len(re.findall(r"[^\W\d_]+", latin))
         return latin if read_words and unread_words <= _MOST_UNREAD * (unread_words + read_words) else ""
 
-    def embed(
-        self,
-        text: str,
-    ) -> Embedding:
+    def embed(self, text: str) -> Embedding:
         """One text at a time: an 8-bit model scales by the whole batch, which would make vectors depend on company."""
         encoding = self._tokenizer.encode(text)
         ids = np.array([encoding.ids], dtype=np.int64)

@@ -1,5 +1,6 @@
 """The keyword index as a search sees it: the parts on disk, and a tail of newer memories held in memory."""
 
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ _TAIL_ROWS = 40  # a longer tail is worth writing to disk
 _TAIL_TERMS = 10_000
 _HURRIED_ROWS = 250  # the most of a backlog, newest first, that a hook reads
 _HURRIED_TERMS = 30_000
-_CACHED_POSTINGS = 70_000
+_CACHED_POSTINGS = 250_000
 _COMPLETIONS = 8
 
 
@@ -44,7 +45,8 @@ class KeywordIndex:
         self._readers: dict[str, Reader] = {}
         self._tail: dict[int, Document] = {}
         self._lengths: dict[int, int] = {}
-        self._cache: dict[str, dict[int, float]] = {}
+        self._cache: dict[str, tuple[array[int], array[float]]] = {}
+        self._completions: dict[str, list[str]] = {}
         self._cached = 0
 
     def __len__(self) -> int:
@@ -73,29 +75,33 @@ class KeywordIndex:
 
     def strengths(self, term: str) -> dict[int, float]:
         """For each row that holds a term, its BM25 weight before IDF: 1 for one mention in a text of average length."""
-        if term not in self._cache:
-            counts = [(row, found[term]) for row, (found, _) in self._tail.items() if term in found]
-            for part in self._listed:
-                with self._reading(part) as reader:
-                    counts += [(part.rows[number], count) for number, count in reader.postings(term)]
-            if self._cached > _CACHED_POSTINGS:
-                self._forget_postings()
-            lengths, fixed, per_term = self._lengths, K1 * (1 - B), K1 * B * len(self) / (self.total_length or 1)
-            self._cached += len(counts) + 10
-            self._cache[term] = {
-                row: count * (K1 + 1) / (count + fixed + per_term * lengths[row])
-                for row, count in counts
-                if row in lengths
-            }
-        return self._cache[term]
+        if term in self._cache:
+            return dict(zip(*self._cache[term], strict=True))
+        counts = [(row, found[term]) for row, (found, _) in self._tail.items() if term in found]
+        for part in self._listed:
+            with self._reading(part) as reader:
+                rows = part.rows
+                counts += [(rows[number], count) for number, count in reader.postings(term)]
+        lengths, fixed, per_term = self._lengths, K1 * (1 - B), K1 * B * len(self) / (self.total_length or 1)
+        strengths = {
+            row: count * (K1 + 1) / (count + fixed + per_term * lengths[row]) for row, count in counts if row in lengths
+        }
+        if self._cached > _CACHED_POSTINGS:
+            self._forget_postings()
+        self._cached += len(counts) + 30  # what an entry costs by itself
+        self._cache[term] = (array("q", strengths), array("d", strengths.values()))  # a fifth of a dict's size
+        return strengths
 
     def completions(self, prefix: str) -> list[str]:
         """A few longer words that start with this one."""
-        found = {term for counts, _ in self._tail.values() for term in counts if term.startswith(prefix)}
-        for part in self._listed:
-            with self._reading(part) as reader:
-                found.update(reader.starting_with(prefix, 8 * _COMPLETIONS))
-        return sorted(term for term in found if term != prefix and term.isalpha())[:_COMPLETIONS]
+        if prefix not in self._completions:
+            found = {term for counts, _ in self._tail.values() for term in counts if term.startswith(prefix)}
+            for part in self._listed:
+                with self._reading(part) as reader:
+                    found.update(reader.starting_with(prefix, 8 * _COMPLETIONS))
+            longer = sorted(term for term in found if term != prefix and term.isalpha())
+            self._completions[prefix] = longer[:_COMPLETIONS]
+        return self._completions[prefix]
 
     def close(self) -> None:
         """Let go of the files. The next `refresh` opens them again."""
@@ -129,7 +135,7 @@ class KeywordIndex:
                 break
 
     def _forget_postings(self) -> None:
-        self._cache, self._cached = {}, 0
+        self._cache, self._completions, self._cached = {}, {}, 0
 
     @contextmanager
     def _reading(self, part: Part) -> Iterator["Reader"]:

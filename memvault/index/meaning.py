@@ -44,9 +44,8 @@ class Similarities:
             emphasis[:] = 1
         vector = query._replace(weights=query.weights * emphasis.astype(np.float32)).vector
         self._words = unit(inside.astype(np.float32) @ query.tokens) / _SCALE
-        self._values = self._scaled(
-            np.einsum("ij,j->i", table.matrix, vector / _SCALE)
-        )  # unlike BLAS, einsum starts no threads
+        cosines = np.einsum("ij,j->i", table.matrix, vector / _SCALE)  # unlike BLAS, einsum starts no threads
+        self._values = self._scaled(cosines)
 
     def of(self, row: int) -> float | None:
         """None for a memory without vectors."""

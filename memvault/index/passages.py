@@ -97,16 +97,18 @@ class Locator:
 
     def _mentions(self, text: str) -> list[Mention]:
         found: list[Mention] = []
+        by_token = self._by_token
         for token in tokens(text):
             word = token[0]
-            if is_unspaced(word):
-                found += self._chinese_mentions(word, token.start())
-            else:
-                if word not in self._by_token:
-                    forms = token_terms(normalise(word))
-                    self._by_token[word] = [clue for form in forms for clue in self._clues.get(form, ())]
-                for clue, weight in self._by_token[word]:
-                    found.append(Mention(*token.span(), clue, weight))
+            clues = by_token.get(word)
+            if clues is None:
+                if is_unspaced(word):
+                    found += self._chinese_mentions(word, token.start())
+                    continue
+                forms = token_terms(normalise(word))
+                clues = by_token[word] = [clue for form in forms if form in self._clues for clue in self._clues[form]]
+            for clue, weight in clues:
+                found.append(Mention(*token.span(), clue, weight))
         return found
 
     def _chinese_mentions(self, run: str, offset: int) -> Iterator[Mention]:

@@ -8,6 +8,7 @@ from typing import Any
 from whoosh import fields, formats
 from whoosh.codec.whoosh3 import W3Codec
 from whoosh.filedb.filestore import FileStorage
+from whoosh.reading import TermNotFound
 
 _FIELD = "terms"
 
@@ -38,13 +39,17 @@ class Reader:
         # A mapped file that is cut short kills the process.
         self._reader = FileStorage(str(folder), readonly=True, supports_mmap=False).open_index().reader()
 
-    def postings(self, term: str) -> Iterator[tuple[int, float]]:
+    def postings(self, term: str) -> list[tuple[int, float]]:
         """Each document that holds a term, with the term's weighted count."""
-        if (_FIELD, term) in self._reader:
+        try:
             matcher = self._reader.postings(_FIELD, term)
-            while matcher.is_active():
-                yield matcher.id(), matcher.weight()
-                matcher.next()
+        except TermNotFound:
+            return []
+        found, is_active, number, count, advance = [], matcher.is_active, matcher.id, matcher.weight, matcher.next
+        while is_active():
+            found.append((number(), count()))
+            advance()
+        return found
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The first terms, in alphabetical order, that start so."""

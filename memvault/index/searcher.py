@@ -112,10 +112,6 @@ class Searcher:
     def warm(self) -> None:
         """Load the index and the model now, so that the first search is as quick as the rest."""
         self._gather([parse("warm")], ACTIVE, 1, semantic=True)
-        with suppress(ImportError, AttributeError, OSError, TypeError):
-            import ctypes
-
-            ctypes.CDLL(None).malloc_trim(0)  # loading frees a copy of the model, which glibc would keep for good
 
     def status(self) -> dict[str, Any]:
         """The model, whether it can be used, and how many memories each index has yet to take in."""

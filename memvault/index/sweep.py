@@ -8,7 +8,7 @@ from memvault.home import MEMORIES
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
 
 UNSETTLED = 0  # the signature of a file so new that it could change again without its times changing
 _ENDINGS = (".md", ".MD", ".Md", ".mD")
@@ -23,7 +23,8 @@ class Folder:
         self.unusable: list[str] = []  # links, which are never followed, and whatever else can't be read
         self._started = time.time_ns()
         self._names: list[str] = []
-        self._statuses: list[os.stat_result] = []
+        self._changed: list[int] = []  # each file's ctime
+        self._others: list[int] = []  # and its mtime plus its size, for systems whose ctime is the time of creation
         try:
             self._list(os.path.join(root, path))
         except (FileNotFoundError, NotADirectoryError):
@@ -33,21 +34,17 @@ class Folder:
 
     def digest(self) -> str:
         """Equal at two moments if nothing changed between them; empty while a file is unsettled."""
-        times = [status.st_ctime_ns for status in self._statuses]
-        newest = max(times, default=0)
-        if any(map(self._is_unsettled, times if newest > self._started else [newest])):
+        newest = max(self._changed, default=0)
+        if any(map(self._is_unsettled, self._changed if newest > self._started else [newest])):
             return ""
-        rest = sum([status.st_mtime_ns + status.st_size for status in self._statuses])
         names = int.from_bytes(os.fsencode("\0".join(self._names + self.unusable)))
-        return f"{hash(names):x}-{sum(times) + rest:x}"
+        return f"{hash(names):x}-{sum(self._changed) + sum(self._others):x}"
 
     def signatures(self) -> dict[str, int]:
         """For each file's path in the vault, a number that changes when the file does."""
         return {
-            f"{self.path}/{name}": UNSETTLED
-            if self._is_unsettled(status.st_ctime_ns)
-            else hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
-            for name, status in zip(self._names, self._statuses, strict=True)
+            f"{self.path}/{name}": UNSETTLED if self._is_unsettled(changed) else hash((changed, other))
+            for name, changed, other in zip(self._names, self._changed, self._others, strict=True)
         }
 
     def _is_unsettled(self, changed: int) -> bool:
@@ -69,21 +66,27 @@ class Folder:
                 elif name.endswith(_ENDINGS):
                     self._names.append(name)
         while True:
+            self._changed, self._others = [], []
             try:
-                self._statuses = _statuses(folder, self._names)
+                for status in _statuses(folder, self._names):  # keeping thousands of them costs more than making them
+                    self._changed.append(status.st_ctime_ns)
+                    self._others.append(status.st_mtime_ns + status.st_size)
                 return
             except FileNotFoundError:  # deleted since the listing
                 self._names = [name for name in self._names if os.path.lexists(os.path.join(folder, name))]
                 if not os.path.isdir(folder):
+                    self._names, self._changed, self._others = [], [], []
                     return
 
 
-def _statuses(folder: str, names: list[str]) -> list[os.stat_result]:
+def _statuses(folder: str, names: list[str]) -> "Iterator[os.stat_result]":
     if os.stat not in os.supports_dir_fd:
-        return [os.lstat(os.path.join(folder, name)) for name in names]
+        yield from (os.lstat(os.path.join(folder, name)) for name in names)
+        return
     handle = os.open(folder, os.O_RDONLY)  # spares the system from walking the path again for each file
     try:
-        return [os.lstat(name, dir_fd=handle) for name in names]
+        for name in names:
+            yield os.lstat(name, dir_fd=handle)
     finally:
         os.close(handle)
 

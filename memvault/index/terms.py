@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 from memvault.index.vocabulary import IRREGULAR_FORMS
+from memvault.text import has_cjk
 
 _LONGEST_TOKEN = 1000
 _LONGEST_TERM = 80
@@ -13,7 +14,7 @@ _LONGEST_TERM = 80
 _UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 _JOINERS = r"(?:[-./\\@'’]|::)"
 _SIGN = r"(?:(?<=(?<![A-Za-z])[CcFfg])(?:\+\+|#))?"  # C++, C#, F#, g++
-_ASCII_TOKEN = re.compile(rf"\w+(?:{_JOINERS}\.?\w+)*{_SIGN}")
+_SPACED_TOKEN = re.compile(rf"\w+(?:{_JOINERS}\.?\w+)*{_SIGN}")
 _PART = re.compile(r"\d+(?:\.\d+)*|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 _CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m)$", re.IGNORECASE)
 
@@ -80,7 +81,7 @@ def _without_accents(word: str) -> str:
 
 
 def _token_pattern(text: str) -> re.Pattern[str]:
-    return _ASCII_TOKEN if text.isascii() else _mixed_token()
+    return _mixed_token() if has_cjk(text) else _SPACED_TOKEN
 
 
 @cache

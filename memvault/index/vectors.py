@@ -3,9 +3,10 @@
 import hashlib
 import json
 import math
+import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,11 @@ CREATE TABLE content (digest BLOB PRIMARY KEY, chunks INTEGER, vectors BLOB);
 CREATE TABLE placed (generation TEXT, row INTEGER, digest BLOB, PRIMARY KEY (generation, row)) WITHOUT ROWID
 """
 _BATCH = 100  # memories to a transaction, so that searches see a long backlog shrink
+_HURRIED_BATCH = 20
+_LOADED_AT_ONCE = 1000  # Python keeps the memory that many small objects took at one time
+_MOST_THREADS = 4
+
+Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 
 
 class VectorIndex:
@@ -50,14 +56,25 @@ class VectorIndex:
         if self.pending:
             self._load()
         if self.pending and seconds:
-            self._embed(self.pending, deadline=time.monotonic() + seconds)
+            deadline = time.monotonic() + seconds
+            for start in range(0, len(self.pending), _HURRIED_BATCH):
+                self._embed(self.pending[start : start + _HURRIED_BATCH], deadline)
+                if time.monotonic() > deadline:
+                    break
             self._load()
 
     def catch_up(self, live: frozenset[int], progress: Progress | None) -> None:
         """Embed every row that needs it, and drop the vectors of memories that are gone."""
+        from concurrent.futures import ThreadPoolExecutor
+
         generation = self._catalogue.generation
         placed = self._select("SELECT row FROM placed JOIN content USING (digest) WHERE generation = ?", generation)
-        self._embed(sorted(live.difference(row for (row,) in placed), reverse=True), progress)
+        rows = sorted(live.difference(row for (row,) in placed), reverse=True)
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:  # the model runs outside the GIL
+            for start in range(0, len(rows), _BATCH):
+                self._embed(rows[start : start + _BATCH], map=pool.map)
+                if progress:
+                    progress("vectors", min(start + _BATCH, len(rows)), len(rows))
         gone = "DELETE FROM placed WHERE generation != ? OR row <= ? AND row NOT IN (SELECT value FROM json_each(?))"
         self._write(
             (gone, [(generation, max(live, default=2**62), json.dumps(list(live)))]),
@@ -85,44 +102,43 @@ class VectorIndex:
     def _load(self) -> None:
         sql = """SELECT row, chunks, vectors FROM placed JOIN content USING (digest)
             WHERE generation = ? AND row IN (SELECT value FROM json_each(?))"""
-        found = self._select(sql, self._generation, json.dumps(self.pending))
         owners: list[int] = []
-        for row, count, _ in found:
-            start = len(self._owners) + len(owners)
-            self._spans[row] = (start, start + count)
-            owners += [row] * count
+        added = bytearray()
+        for first in range(0, len(self.pending), _LOADED_AT_ONCE):
+            rows = json.dumps(self.pending[first : first + _LOADED_AT_ONCE])
+            for row, count, vectors in self._select(sql, self._generation, rows):
+                start = len(self._owners) + len(owners)
+                self._spans[row] = (start, start + count)
+                owners += [row] * count
+                added += vectors
         self.pending = [row for row in self.pending if row not in self._spans]
         if owners:
-            added = np.frombuffer(b"".join(vectors for _, _, vectors in found), np.int8).reshape(len(owners), -1)
-            self._matrix = np.concatenate([self._matrix.reshape(-1, added.shape[1]), added])
+            lines = np.frombuffer(added, np.int8).reshape(len(owners), -1)
+            self._matrix = np.concatenate([self._matrix, lines]) if len(self._owners) else lines
             self._owners = np.concatenate([self._owners, owners])
 
-    def _embed(self, rows: Sequence[int], progress: Progress | None = None, deadline: float = math.inf) -> None:
-        for start in range(0, len(rows), _BATCH):
+    def _embed(self, rows: Sequence[int], deadline: float = math.inf, map: Map = map) -> None:
+        """Embed and store one batch, newest first, and past the deadline no more than one."""
+        generation = self._catalogue.generation
+
+        def embedded(texts: list[str]) -> tuple[int, bytes]:
+            readable = filter(str.strip, (self.embedder.readable(text) for text in texts))
+            vectors = [self.embedder.embed(text).vector for text in readable]
+            return len(vectors), packed(vectors)
+
+        texts = {row: chunks.chunks(memory) for row, memory in reversed(self._catalogue.load(rows).items())}
+        digests = {row: _digest(texts[row]) for row in texts}
+        known = "SELECT 1 FROM content WHERE digest = ?"
+        missing = {digest: texts[row] for row, digest in digests.items() if not self._select(known, digest)}
+        contents = []
+        for digest, content in zip(list(missing), map(embedded, list(missing.values())), strict=True):
+            contents.append((digest, *content))
+            del missing[digest]
             if time.monotonic() > deadline:
                 break
-            self._embed_batch(rows[start : start + _BATCH], deadline)
-            if progress:
-                progress("vectors", min(start + _BATCH, len(rows)), len(rows))
-
-    def _embed_batch(self, rows: Sequence[int], deadline: float) -> None:
-        generation = self._catalogue.generation
-        contents: dict[bytes, tuple[bytes, int, bytes]] = {}
-        places: list[tuple[str, int, bytes]] = []
-        for row, memory in reversed(self._catalogue.load(rows).items()):
-            if places and time.monotonic() > deadline:
-                break
-            texts = chunks.chunks(memory)
-            digest = _digest(texts)
-            if digest not in contents and not self._select("SELECT 1 FROM content WHERE digest = ?", digest):
-                vectors = [
-                    self.embedder.embed(text).vector for text in map(self.embedder.readable, texts) if text.strip()
-                ]
-                contents[digest] = (digest, len(vectors), packed(vectors))
-            places.append((generation, row, digest))
+        places = [(generation, row, digest) for row, digest in digests.items() if digest not in missing]
         self._write(
-            ("REPLACE INTO content VALUES (?, ?, ?)", list(contents.values())),
-            ("REPLACE INTO placed VALUES (?, ?, ?)", places),
+            ("REPLACE INTO content VALUES (?, ?, ?)", contents), ("REPLACE INTO placed VALUES (?, ?, ?)", places)
         )
 
     def _select(self, sql: str, *parameters: object) -> list[Any]:

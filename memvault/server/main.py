@@ -13,9 +13,13 @@ from memvault.server.hooks import answering_hooks
 from memvault.server.warm import WarmProject
 from memvault.store import Store
 
+_MMAP_THRESHOLD, _ARENA_MAX = -3, -8  # from malloc.h
+
 
 def serve(name: str | None = None) -> None:
     """Serve MCP on standard input and output until the client closes them or ends this process."""
+    _ask_glibc("mallopt", _MMAP_THRESHOLD, 1 << 20)  # blocks of a megabyte go back to the system when they are freed
+    _ask_glibc("mallopt", _ARENA_MAX, 1)  # threads take turns here, so they needn't each have a heap
     home = config.default_home()
     warm = WarmProject(home, Path(address.launch_folder()), name)
     with ExitStack() as stack:
@@ -48,3 +52,12 @@ def _warm_up(warm: WarmProject) -> None:
                 apart.upkeep.verify()
     except Exception as error:
         log.failure(warm.home, "the server couldn't load the index", error)
+    _ask_glibc("malloc_trim", 0)  # loading frees a copy of the model
+
+
+def _ask_glibc(function: str, *arguments: int) -> None:
+    """Left alone, glibc keeps tens of megabytes that a long-lived process has freed. Other systems are left alone."""
+    with suppress(ImportError, AttributeError, OSError, TypeError):
+        import ctypes
+
+        getattr(ctypes.CDLL(None), function)(*arguments)

@@ -17,7 +17,8 @@ def respelled(text: str, model: str) -> str:
     unshared = set(_plain_words(text)) - known
     if len(unshared) > _MOST_UNSHARED:
         return text
-    spellings = {word: other for word in unshared for other in sorted(known) if _is_slip(word, other)}
+    alike = ((word, other) for other in sorted(known) for word in unshared if word[0] == other[0])
+    spellings = {word: other for word, other in alike if _is_slip(word, other)}
     spellings |= {word: word.replace("-", " ") for word in unshared if word.replace("-", " ") in model}
     compounds = (pair for pair in pairwise(model.split()) if min(map(len, pair)) > 2)  # not "a synchronous"
     spellings |= {first + second: f"{first} {second}" for first, second in compounds if first + second in unshared}
@@ -29,16 +30,14 @@ def _plain_words(text: str) -> Iterator[str]:
 
 
 def _is_slip(one: str, other: str) -> bool:
-    """Whether they differ by a hyphen, or by two letters swapped or one doubled, missing or wrong.
+    """Whether words that start alike differ by a hyphen, or by two letters swapped or one doubled, missing or wrong.
 
     A change at either end makes a new word too often: "synchronous" and "asynchronous", "consume" and "consumer".
     """
     if one.replace("-", "") == other.replace("-", ""):
-        return one[0] == other[0]
+        return True
     short, long = sorted((one, other), key=len)
     at = next((at for at, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
-    if at == 0:
-        return False
     is_inside = at < len(long) - 1
     if short[at:] == long[at + 1 :]:
         is_doubled = long[at] == long[at - 1]
