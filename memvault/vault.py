@@ -13,7 +13,7 @@ from memvault import files, stale_locks
 from memvault.errors import GitError, InvalidInputError, MemvaultError, NotFoundError, NotInitialisedError, SecretError
 from memvault.git import Git
 from memvault.memory.record import FOLDER, MAX_BYTES, Memory, new_id, now
-from memvault.secrets import Scanner, refusal
+from memvault.secrets import Scanner, refusal, refuse_private
 from memvault.secrets.allowed import LOCAL_FOLDER, to_publish
 from memvault.text import one_line, plural, printable, without_colours
 
@@ -243,7 +243,10 @@ class Vault:
             if not file.is_file() or file.stat().st_size > 10 * MAX_BYTES:
                 return "it is not a file of up to 10 MB"
             text = "" if file.suffix.lower() in PICTURES else without_colours(files.read_text(file))
-            codec.parse(text, path) if is_memory_path(path) else codec.check_text(text)
+            codec.check_text(text)
+            if is_memory_path(path):
+                refuse_private(text)
+                codec.parse(text, path)
         except (MemvaultError, OSError) as error:
             return str(error)
         findings = self.scanner().scan(text) or self.scanner().scan(path)
@@ -316,6 +319,7 @@ class Change:
 
         self.vault.file(path)
         codec.check_text(text)
+        refuse_private(text)
         refuse_secrets(self.vault.scanner(), text)
         refuse_secrets(self.vault.scanner(), path)
         self.texts[path] = text

@@ -5,13 +5,14 @@ from memvault.guard.scanning import Leak, scan_changes, scan_content, scan_outgo
 from memvault.history.commits import commit_at, read_blobs, read_texts
 from memvault.history.purged import carried, purged_at
 from memvault.memory.codec import check_text
+from memvault.secrets import refuse_private
 from memvault.vault import Vault
 
 PURGED = "purged memory"
 
 
 def check_commit(vault: Vault, index_file: str | None = None) -> list[Leak]:
-    """Secrets in what is staged, and memories that were left with conflict markers."""
+    """Secrets in what is staged, and memories that were left with conflict markers or a private span."""
     changes = staged_changes(vault.git, index_file)
     leaks = scan_changes(vault.git, vault.scanner(), changes)
     memories = [change for change in changes if change.is_memory and change.new]
@@ -19,6 +20,7 @@ def check_commit(vault: Vault, index_file: str | None = None) -> list[Leak]:
     for change in memories:
         try:
             check_text(texts[change.new])
+            refuse_private(texts[change.new])
         except InvalidInputError as error:
             leaks.append(Leak(vault.scanner().redact(change.path), 1, str(error), ""))
     return leaks

@@ -13,7 +13,7 @@ from memvault.index.database import Database
 from memvault.index.sweep import UNSETTLED, Folder
 from memvault.memory import codec
 from memvault.memory.record import MAX_BYTES, SCOPES, Memory, now
-from memvault.secrets import Scanner
+from memvault.secrets import Scanner, refuse_private
 from memvault.text import printable, without_colours
 
 _BATCH = 250  # files to a transaction, so that readers see a long intake progress
@@ -94,6 +94,7 @@ class Intake:
             raise InvalidInputError("it is not UTF-8 text: save it as UTF-8") from None
         if findings := self.scanner.scan(text):
             raise InvalidInputError(f"line {findings[0].line} holds a secret ({findings[0].rule}): remove it")
+        refuse_private(text)
         return codec.parse(text, path, scope)
 
     def _insert(self, connection: sqlite3.Connection, memory: Memory) -> int | None:

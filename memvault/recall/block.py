@@ -42,7 +42,7 @@ def label(memory: Memory) -> str:
 def forms(memory: Memory) -> list[str]:
     """The ways to show a memory, from one line to all of it."""
     start = f"- {label(memory)} "
-    text = inert(_without_repeated_goal(memory)[: 4 * _MOST_UNITS])
+    text = inert(_without_repeated_title(memory)[: 4 * _MOST_UNITS])
     whole = start + "\n  ".join(line.rstrip() for line in text.splitlines() if line.strip())
     gist = text if memory.title.endswith("…") else inert(memory.title)
     line = f"{start}{one_line(gist, _LINE_WIDTH).removesuffix('…')} …"
@@ -51,10 +51,10 @@ def forms(memory: Memory) -> list[str]:
     return [*shorter, whole]
 
 
-def _without_repeated_goal(memory: Memory) -> str:
-    """A hand-off's title is "Hand-off: " and the goal with which its body opens."""
-    goal = re.split(": |：", memory.title, maxsplit=1)[-1].removesuffix("…")
-    return memory.body if memory.type == "summary" and goal in memory.body[:200] else memory.text
+def _without_repeated_title(memory: Memory) -> str:
+    """The text, without a title that the body's opening says again. A hand-off's is "Hand-off: " and its goal."""
+    gist = re.split(": |：", memory.title, maxsplit=1)[-1] if memory.type == "summary" else memory.title
+    return memory.body if gist.removesuffix("…").lower() in memory.body[:200].lower() else memory.text
 
 
 def _where_it_stands(handoff: str) -> str:

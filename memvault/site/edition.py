@@ -15,7 +15,7 @@ from memvault.errors import MemvaultError
 from memvault.memory.codec import title_from
 from memvault.memory.links import by_name, name_key
 from memvault.memory.record import Cite, Memory
-from memvault.secrets import Scanner, drop_private
+from memvault.secrets import Scanner
 from memvault.site import markup
 from memvault.site.addresses import memory_address
 from memvault.site.forge import Forge
@@ -142,12 +142,12 @@ class Edition:
         return self.material.shelves[memory.scope].edits.get(memory.id, ())
 
     def _prepared(self, memory: Memory) -> Memory:
-        """Without private spans, and with the date and author from git where the file gives none."""
+        """With the date and author from git where the file gives none."""
         created, author = memory.created, memory.author
         for first in self._edits(memory)[:1]:
             created, author = min(created, first.time), author or first.author
-        body = printable(drop_private(memory.body)).strip("\n")
-        title = drop_private(memory.title).strip() or title_from(body) or "Untitled"
+        body = printable(memory.body).strip("\n")
+        title = memory.title.strip() or title_from(body) or "Untitled"
         return memory._replace(title=title, body=body, created=created, author=person(author, self.material.scanner))
 
     def _entry(self, memory: Memory) -> Entry:

@@ -34,7 +34,7 @@ def personal_details(scanner: Scanner, memory: Memory) -> list[Flag]:
     text = codec.render(memory._replace(author=""))
     findings = set(found := scanner.scan(text, personal=True)) - set(scanner.scan(text) if found else ())
     flags = {Flag(memory.id, finding.rule, finding.fingerprint) for finding in findings}
-    if drop_private(text) != text:  # only a file edited by hand still has one
+    if drop_private(text) != text:  # only a commit made without our hooks has one
         flags.add(Flag(memory.id, "a <private> span"))
     return sorted(flags)
 

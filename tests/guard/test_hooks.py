@@ -67,6 +67,11 @@ def test_conflict_markers_are_refused(vault):
     assert "conflict markers" in commit(vault, text).stderr
 
 
+def test_a_private_span_is_refused(vault):
+    hooks.install(vault)
+    assert "<private> span" in commit(vault, "Round down <private>on Walrus day</private>").stderr
+
+
 @pytest.mark.parametrize("place", ["content", "message", "name", "tag", "merge"])
 def test_a_push_is_scanned_in_every_commit(vault, remote, person, place):
     if place == "merge":

@@ -120,6 +120,9 @@ def test_personal_details_only_when_asked(text, rule):
         ("a<private>b</private>c", "ac"),
         ("a<PRIVATE >b\nc", "a"),
         ("a<private>b<private>c</private>d</Private>e", "ae"),
+        ("a `<private>` b", "a `<private>` b"),
+        ("a `<private>` b `</private>` c", "a `` c"),
+        ("a `<private>b` c", "a `"),
         ("a</private>b <privately>", "ab <privately>"),
     ],
 )

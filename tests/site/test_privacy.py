@@ -76,7 +76,7 @@ def test_an_uncommitted_removal_counts(write, build):
     [
         (f"The bot uses {fake_token()} here", "The bot uses a token here", fake_token()[6:20]),
         ("Ask walrus@mailhost.org for access", "Ask support for access", "walrus"),
-        ("Walrus Ltd is late again", "<private>Walrus Ltd</private> is late again", "walrus"),
+        ("<private>Walrus Ltd</private> is late again", "It is late again", "walrus"),
         ("Blue Heron ships in May", "The project ships in May", "heron"),
     ],
     ids=["token", "e-mail", "private span", "privacy term"],

@@ -272,8 +272,18 @@ def test_a_shared_memory_does_not_count_as_forgotten_in_the_private_vault(ann, p
     assert ann.sync(scopes=["private"]).outgoing.withheld == (forgotten.id,)
 
 
-def test_a_private_span_typed_into_a_file_is_pointed_out_before_it_leaves(ann):
-    ann.replace(ann.memory, "down", "down <private>says Carl</private>")
+def test_a_private_span_typed_into_a_file_is_neither_recalled_nor_sent(ann, remote, everything_in):
+    ann.replace(ann.memory, "down", "down <private>on Walrus day</private>")
+    ann.project.add("Wrap secrets in `<private>` tags, which hide them")
+    assert ann.project.search("walrus") == []
+    assert "opens a <private> span" in ann.project.problems()[0].message
+    ann.sync()
+    assert "Walrus" not in everything_in(remote)
+    assert "which hide them" in everything_in(remote)
+
+
+def test_a_private_span_committed_without_hooks_is_pointed_out_before_it_leaves(ann):
+    ann.commit_by_hand("memories/a.md", "Round down <private>on Walrus day</private>")
     assert [flag.rule for flag in ann.team.sync(False)[0].outgoing.flags] == ["a <private> span"]
 
 
