@@ -28,6 +28,8 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def printable(text: str) -> str:
     """The text without characters that steer a terminal or hide from the reader. Tabs and newlines stay."""
+    if text.replace("\n", "").isprintable():
+        return text
     return without_colours(text).translate(_UNPRINTABLE).encode(errors="replace").decode()
 
 

@@ -102,10 +102,15 @@ class Vault:
 
     def file(self, path: str) -> Path:
         """The file at a path in the vault. Refuses one that leads outside, into .git, or through a link."""
-        root = self.path.resolve()
-        if (root / path).resolve() != root / path or Path(path).is_absolute() or path.lower().startswith(".git/"):
+        inside = Path(path)
+        direct = os.path.join(self._real_path, inside)
+        if os.path.realpath(direct) != direct or inside.anchor or inside.as_posix().lower().startswith(".git/"):
             raise InvalidInputError(f"{path} is a link or lies outside the vault: replace it with an ordinary file")
-        return self.path / path
+        return self.path / inside
+
+    @cached_property
+    def _real_path(self) -> str:
+        return os.path.realpath(self.path)
 
     def read(self, path: str) -> str:
         """The text of a file in the vault."""

@@ -45,12 +45,14 @@ def words(text: str) -> tuple[str, ...]:
     found: list[str] = []
     position = 0
     for token in _TOKEN.finditer(text):
-        found += _other_scripts(text[position : token.start()])
+        if between := text[position : token.start()].strip():
+            found += _other_scripts(between)
         found += _english(token.group(), found[-1] if found else CLAUSE_END, text[token.end() : token.end() + 1])
         position = token.end()
     return (*found, *_other_scripts(text[position:]))
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """`word` without a plain English ending. Identifiers and numbers stay as they are."""
     if not word.isalpha() or word in ("https", "has", "was"):
