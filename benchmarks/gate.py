@@ -11,8 +11,8 @@ DATA is as for benchmarks.retrieval. The columns:
     sibling    the same for the queries of the set's other groups, which are closer in kind and language
     empty      content-free prompts that bring any memory
 
-The content-free prompts and the small talk in gate_prompts.json are model-written. The word lists in
-index/vocabulary.py cover the first 80 content-free prompts; the last 50 were written after them, as a check.
+The content-free prompts and the small talk in gate_prompts.json are model-written. The gate's rules and word lists were
+made with the first 130 content-free prompts in view; the last 48 were written after them, as a check.
 """
 
 import argparse

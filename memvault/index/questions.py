@@ -18,6 +18,7 @@ _SENTENCE_END = r"(?<=[.!?;])\s+|\n+"
 _CLAUSE_END = r"[,:]\s|\s[-–—]+\s|\s(?:but|so|because|and then)\s"
 _QUESTION = r"\b(?:how|what|which|where|when|who|why)\b"
 _POINTER = r"\b(?:it|this|that|these|those|you)\b"
+_PRONOUN = r"\b(?:it|them|everything|ones?)\b|\b(?:this|that|these|those)(?:\W*$| (?:is|was|so|too|up|out|back)\b)"
 _CHINESE_QUESTIONS = ("怎么", "如何", "什么", "哪", "谁", "多少")
 _CHINESE_POINTERS = ("这", "那", "它", "你")
 _CHINESE_MARKS = str.maketrans({"。": "。\n", "？": "?\n", "！": "!\n", "；": ";\n", "，": ", ", "：": ": "})
@@ -56,7 +57,8 @@ def _question(text: str) -> Query | None:
     filler = _among(query, FILLER)
     points = re.search(_POINTER, text.lower()) or any(word in text for word in _CHINESE_POINTERS)
     empty = filler if _asks(text) and not points else _among(query, FILLER + CHORES)
-    if not any(_names_something(word.term) for word in query.words if word not in empty):
+    naming = [word for word in query.words if word not in empty and _names_something(word.term)]
+    if not naming or (len(naming) == 1 and _is_said_of_something_else(naming[0], query.text)):
         return None
     words = (word._replace(weight=word.weight * _FILLER_WEIGHT) if word in filler else word for word in query.words)
     return query._replace(words=tuple(words))
@@ -65,6 +67,13 @@ def _question(text: str) -> Query | None:
 def _names_something(term: str) -> bool:
     """A lone letter or character, or a small number, is more likely a choice from a list."""
     return len(term) > (2 if term.isdigit() else 1)
+
+
+def _is_said_of_something_else(word: Word, text: str) -> bool:
+    """In "rename it" or "why is that so slow", the subject is in the conversation. A name is a subject of its own."""
+    typed = text[word.start : word.end]
+    is_plain = typed.isalpha() and (typed.islower() or (word.start == 0 and typed.istitle()))
+    return is_plain and bool(re.search(_PRONOUN, text.lower()))
 
 
 def _asks(text: str) -> bool:

@@ -46,7 +46,7 @@ anymore anyway apologies approve around ask away awesome back bad believe best b
 careful carefully carry certainly change cheers clear come complete concise confuse continue cool correct definitely
 different easy enough entire even evening every everything exactly excellent expect fail fair far feel figure find
 fine first forget forward further get give glad go gonna good got great guess happen happy hard hello help hey hi hm
-hmm hold hope however idea ignore important indeed instead interesting keep kind know last later leave left less lets
+hmm hold hope however huh idea ignore important indeed instead interesting keep kind know last later leave left less lets
 lgtm like likely little long look lot lovely make many matter maybe mean mention mind mistake moment morning move need
 never nevermind new next nice night nope nothing odd oh ok okay okey one ones oops others perfect please pls possible
 pretty previous probably proceed put quick quickly quite rather ready real really reason remain rest right rush say
@@ -58,7 +58,7 @@ understand wait want way weird well whatever whole wonder worry worse wow wrong 
 下一步 上一步 第一 第二 同意 确认 嗯 哦 做 弄 搞 说 想 先 按 来 去 下 没 不 失败 这么 那么 一样 其他 其它 别的 剩下
 所有 全部 一种 一步 一会 可能 好像 需要 感觉 真的 非常 有点 差不多 仔细 随便 麻烦 抱歉 对不起 不好意思 早上好 晚安
 明天 之前 之后 上面 下面 前面 后面 原来 情况 东西 事情 办法 意见 建议 想法 效果 正确 清楚 理解 告诉 回答
-办 换 并
+办 换 并 快点 上一个 下一个 回到
 """
 # Everyday chores. They count in a question ("how do I run the tests?") but not alone in an order ("run the tests").
 CHORES = """

@@ -53,6 +53,14 @@ def test_content_free_prompts_bring_nothing_even_when_their_words_match(shelf):
         assert shelf.relevant(prompt) == [], prompt
 
 
+def test_one_plain_word_said_of_something_in_the_conversation_brings_nothing(shelf):
+    shelf.fill(["Rename columns in two steps", "Grafana is slow on Mondays", "Ledger rows are never deleted"])
+    for prompt in ("rename it", "Rename that.", "why is it so slow?", "rename everything"):
+        assert shelf.relevant(prompt) == [], prompt
+    for prompt in ("rename this column", "is it Grafana?", "add it to the ledger rows"):
+        assert len(shelf.relevant(prompt)) == 1, prompt
+
+
 def test_the_threshold_setting_moves_the_gate(tmp_path):
     Shelf(tmp_path).fill([REFUNDS, TESTS])
     assert Shelf(tmp_path, threshold=5).relevant(QUESTION) == []
