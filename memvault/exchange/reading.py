@@ -22,6 +22,7 @@ from memvault.memory.dates import read_date
 from memvault.memory.header import split
 from memvault.memory.record import FOLDER, MAX_BYTES, Memory, derived_id, now
 from memvault.secrets import Scanner, drop_private
+from memvault.text import without_colours
 
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t*]+\[[^]\n]*\]\(<?([^)>\n]+\.md)>?\).*$")
 
@@ -127,7 +128,7 @@ def read_markdown(file: Path) -> str:
     """A file's text. Raises InvalidInputError if it is too large, isn't text, or is one of our exports."""
     if file.stat().st_size > MAX_BYTES:
         raise InvalidInputError(f"it is over {MAX_BYTES:,} bytes: split it")
-    text = files.read_text(file)
+    text = without_colours(files.read_text(file))
     codec.check_text(text)
     if is_markdown_bundle(text):
         raise InvalidInputError("it is an export of memvault's: import it by its own path")

@@ -136,6 +136,12 @@ def test_teammates_derive_the_same_ids_and_a_repeat_is_kept_once(project, write,
     assert len(project.memories()) == 2
 
 
+def test_colour_codes_change_nothing(project, write):
+    write({"CLAUDE.md": "\x1b[32mRun the tests before every push.\x1b[0m\n"})
+    project.exchange.import_()
+    assert [memory.title for memory in project.memories()] == ["Run the tests before every push"]
+
+
 def test_secrets_and_private_spans_are_left_out_and_the_source_is_untouched(project, write, checkout, cli):
     text = f"- The deploy bot's token is {TOKEN}\n- Staging is reset nightly <private>by Dana's laptop</private>\n"
     write({"CLAUDE.md": text, f"notes/{TOKEN}.md": f"---\ntoken: {TOKEN}\n---\nAbout the bot."})
