@@ -149,7 +149,7 @@ def commands(bench: Bench) -> None:
         "status": lambda: ["status"],
         "edit": lambda: ["edit", next(ids), "--tag", "edited"],
         "forget": lambda: ["forget", next(ids)],
-        "log": lambda: ["log"],
+        "log -n 20": lambda: ["log", "-n", 20],
         "why": lambda: ["why", next(ids)],
         "verify": lambda: ["verify"],
         "ingest --dry-run": lambda: ["ingest", "--dry-run", CONVERSATION],
@@ -157,6 +157,7 @@ def commands(bench: Bench) -> None:
     slow: dict[str, Callable[[], list[object]]] = {
         "list --json": lambda: ["list", "--json"],
         "list --as-of": lambda: ["list", "--as-of", "30d"],
+        "log --json": lambda: ["log", "--json"],
         "scan": lambda: ["scan"],
         "lint": lambda: ["lint"],
         "compact --dry-run": lambda: ["compact", "--dry-run"],

@@ -82,7 +82,7 @@ class Reader:
             return
         self._seen.add(real)
         try:
-            typed = drop_private(without_block(read_markdown(source.file)))
+            typed = drop_private(without_colours(without_block(read_markdown(source.file))))
             text = self._scanner.redact(typed)
             drafts = self._note(source, text) if source.kind == NOTE else _instructions(source, text)
         except (InvalidInputError, OSError) as error:
@@ -128,7 +128,7 @@ def read_markdown(file: Path) -> str:
     """A file's text. Raises InvalidInputError if it is too large, isn't text, or is one of our exports."""
     if file.stat().st_size > MAX_BYTES:
         raise InvalidInputError(f"it is over {MAX_BYTES:,} bytes: split it")
-    text = without_colours(files.read_text(file))
+    text = files.read_text(file)
     codec.check_text(text)
     if is_markdown_bundle(text):
         raise InvalidInputError("it is an export of memvault's: import it by its own path")

@@ -44,14 +44,14 @@ FILLER = """
 absolutely actually afternoon agree ah ahead almost along already alright alternative always amazing another answer
 anymore anyway apologies approve around ask away awesome back bad believe best better big bit bother brilliant bye
 careful carefully carry certainly change cheers clear come complete concise confuse continue cool correct definitely
-different easy enough entire even evening every everything exactly excellent expect fail fair far feel figure find
-fine first forget forward further get give glad go gonna good got great guess happen happy hard hello help hey hi hm
-hmm hold hope however huh idea ignore important indeed instead interesting keep kind know last later leave left less lets
+different easy enough entire even evening every everything exactly excellent expect fail fair far feel figure find fine
+first forget forward further get give glad go gonna good got great guess happen happy hard hello help hey hi hm hmm
+hold hope however huh idea ignore important indeed instead interesting keep kind know last later leave left less lets
 lgtm like likely little long look lot lovely make many matter maybe mean mention mind mistake moment morning move need
 never nevermind new next nice night nope nothing odd oh ok okay okey one ones oops others perfect please pls possible
 pretty previous probably proceed put quick quickly quite rather ready real really reason remain rest right rush say
-second see seem sense several small soon sorry sort sound still stop strange stuff suggest suggestion suppose sure
-take talk tell thank thanks thing think third though three thx time today together tomorrow totally try turn twice two
+second see seem sense several small soon sorry sort sound still stop strange stuff suggest suggestion suppose sure take
+talk tell thank thanks thing think third though three thx time today together tomorrow totally try turn twice two
 understand wait want way weird well whatever whole wonder worry worse wow wrong yeah yep yes yesterday yup
 好的 好了 好 行 可以 没问题 没事 谢谢 感谢 多谢 辛苦 你好 继续 接着 再试 试试 试 一次 一遍 再来 重来 重新 看看 看起来
 看 不错 很好 太棒 不对 不行 不是 不要 不用 算了 等等 等 稍等 停 开始 明白 知道 收到 觉得 认为 意思 现在 刚才 刚刚 今天
