@@ -20,20 +20,18 @@ def lookalikes(store: Store, text: str, filter: Filter = ACTIVE) -> list[Memory]
     """The memories that share most pieces of `text`, best first. Summaries are left out."""
     pieces = _pieces(text)
     # A lookalike has one of any few pieces, and looking for those in the raw JSON spares most rows the rest.
-    # They are looked for again in the text, since a small number is in every row's dates.
-    few = pieces[:: 2 if len(pieces) >= 2 * _SIEVE_PIECES else 1][:_SIEVE_PIECES] or [""]
-    shared = " + ".join(["0", *["(text GLOB ?)"] * len(pieces)])
+    # Numbers come last: they are what a correction changes, and a small one is in every row's dates.
+    few = sorted(pieces, key=str.isdigit)[:: 2 if len(pieces) >= 2 * _SIEVE_PIECES else 1][:_SIEVE_PIECES]
+    sieve = [f"%{json.dumps(piece)[1:-1]}%" for piece in few or [""]]
+    shared = " + ".join(["0", *["(instr(text, ?) > 0)"] * len(pieces)])
     # "LIMIT -1" keeps SQLite from working out `text` again for each piece.
     sql = f"""SELECT row FROM (
             SELECT row, {shared} AS shared, abs(length(text) - ?) AS distance FROM (
                 SELECT row, {_TEXT} AS text FROM content CROSS JOIN memory USING (row)
-                WHERE ({" OR ".join(["data LIKE ?"] * len(few))}) AND type != 'summary' LIMIT -1)
-            WHERE {" OR ".join(["text GLOB ?"] * len(few))} LIMIT -1)
+                WHERE ({" OR ".join(["data LIKE ?"] * len(sieve))}) AND type != 'summary' LIMIT -1) LIMIT -1)
         WHERE shared >= ? ORDER BY shared DESC, distance, row DESC LIMIT ?"""
-    in_json = [f"%{json.dumps(piece)[1:-1]}%" for piece in few]
-    values = [*_globs(pieces), len(text), *in_json, *_globs(few), len(pieces) // 3, _MOST_MEMORIES]
     catalogue = store.catalogue
-    rows = [row for (row,) in catalogue.query(sql, values)]
+    rows = [row for (row,) in catalogue.query(sql, [*pieces, len(text), *sieve, len(pieces) // 3, _MOST_MEMORIES])]
     found = catalogue.load(rows, filter)
     return [found[row] for row in rows if row in found]
 
@@ -44,8 +42,3 @@ def _pieces(text: str) -> list[str]:
     found = dict.fromkeys(re.findall(r"[0-9]+|[a-z]+|[^\W\x00-\x7f]", lowered))
     telling = sorted((piece for piece in found if words(piece)), key=lambda piece: (not piece.isdigit(), -len(piece)))
     return [piece[:_STEM_LENGTH] for piece in telling[:_MOST_PIECES]]
-
-
-def _globs(pieces: list[str]) -> list[str]:
-    """Pieces are letters and digits, so none needs escaping."""
-    return [f"*{piece}*" for piece in pieces]

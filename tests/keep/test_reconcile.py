@@ -38,6 +38,11 @@ def test_the_newer_value_wins_each_time_and_stays_pinned(project):
     assert bodies(project) == ["The dev server uses port 8080"]
 
 
+def test_a_value_made_of_many_numbers_is_corrected_when_all_of_them_change(project):
+    first = project.add("The gateway address is 77.88.99.55")
+    assert project.add("The gateway address is 172.116.254.131").supersedes == (first.id,)
+
+
 def test_an_uncertain_case_keeps_both_and_points_them_out(project, cli):
     first = project.add("service A uses port 8080")
     assert first.id in cli("add", "service B uses port 9090").err
