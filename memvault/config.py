@@ -21,7 +21,7 @@ class Settings(NamedTuple):
     api_key_env: str = "ANTHROPIC_API_KEY"
     storage_path: str = ""
     top_k: int = 5
-    max_memory_tokens: int = 600
+    max_memory_tokens: int = 1000
     similarity_threshold: float | None = None
     embeddings_model: str = ENGLISH_MODEL
     extractor: str = "rules"
@@ -31,6 +31,12 @@ class Settings(NamedTuple):
     min_turns: int = 20
     retention_days: int = 90
     privacy_terms: tuple[str, ...] = ()
+    capture_scripted: bool = False
+    input_price: float | None = None
+    output_price: float | None = None
+    messages: bool = True
+    push_personal: bool = False
+    read_vaults: tuple[str, ...] = ()
 
 
 class Key(NamedTuple):
@@ -58,7 +64,13 @@ KEYS = {
     "capture.base_url": Key("base_url", str, "The address of the `openai-compatible` server."),
     "capture.min_turns": Key("min_turns", int, "New turns after which a running conversation is extracted."),
     "capture.retention_days": Key("retention_days", int, "Days to keep the dialogue archive; 0 keeps none."),
+    "capture.scripted": Key("capture_scripted", bool, "Treat runs such as `claude -p` like conversations."),
+    "capture.input_price": Key("input_price", float, "US dollars for a million tokens sent to the model; 0 if free."),
+    "capture.output_price": Key("output_price", float, "US dollars for a million tokens of its replies; 0 if free."),
     "privacy.terms": Key("privacy_terms", tuple, "Words of your own that count as secrets."),
+    "messages": Key("messages", bool, "Show in the agent what was recalled and saved."),
+    "sync.personal": Key("push_personal", bool, "Sync the private and global vaults with their remotes unasked."),
+    "vaults.read": Key("read_vaults", tuple, "Folders of further vaults to recall from. They are never written to."),
 }
 
 
@@ -153,6 +165,8 @@ def convert(key: str, value: Any) -> Any:
     if setting.kind is tuple:
         items = value if isinstance(value, list | tuple) else str(value).strip("[]").replace("，", ",").split(",")
         return tuple(filter(None, (str(item).strip().strip("\"'") for item in items)))
+    if setting.kind is bool:
+        return _switch(key, value)
     if setting.kind is not str:
         return _number(key, setting.kind, value)
     if not isinstance(value, str):
@@ -163,6 +177,13 @@ def convert(key: str, value: Any) -> Any:
     if key == "api_key_env" and not (text.isidentifier() and text == text.upper()):
         raise InvalidInputError("api_key_env takes the name of a variable, such as ANTHROPIC_API_KEY, never the key")
     return text
+
+
+def _switch(key: str, value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise InvalidInputError(f"{key} must be true or false")
+    return word in ("true", "yes", "on", "1")
 
 
 def _number(key: str, kind: type, value: Any) -> Any:

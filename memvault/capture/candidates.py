@@ -33,6 +33,8 @@ class Candidate(NamedTuple):
     tags: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
     cites: tuple[str, ...] = ()  # each as FILE:A-B
     pinned: bool = False
     action: Action = "new"

@@ -18,15 +18,25 @@ Kind = Literal[
     "refusal",  # the reason the person gave for refusing a tool call; `about` names the call
     "answer",  # the person's answer to a question of the agent's; `about` is the question
     "note",  # a passage of a plain text or Markdown document, handed over by the person
+    "command",  # a slash command that the person ran, with its arguments: "/review 12"
+    "commit",  # a commit message or pull request text that the agent wrote; `about` is "commit" or "pull request"
     "reply",  # the agent's prose
     "recap",  # the client's summary of where the work stands
     "todos",  # the open items of the agent's task list, one a line; no text when none is left
     "task",  # a prompt that one agent wrote for another; its role is "assistant"
-    "activity",  # no text, only `files` and `errors` that had no reply to attach to
+    "activity",  # no text, only `files`, `errors` and `steps` that had no reply to attach to
 ]
 
 PASTE_OPEN, PASTE_CLOSE = "<pasted>", "</pasted>"
 _PASTE = re.compile(f"{PASTE_OPEN}.*?{PASTE_CLOSE}", re.DOTALL)
+
+
+class Step(NamedTuple):
+    """A shell command that the agent ran."""
+
+    command: str  # without here-documents, and shortened
+    error: str = ""  # if it failed, also behind a pipe: the line that says why. Tool output, not anyone's words.
+    edited: tuple[str, ...] = ()  # the files that the agent changed between the step before and this one
 
 
 class Turn(NamedTuple):
@@ -48,6 +58,8 @@ class Turn(NamedTuple):
     about: str = ""
     files: tuple[str, ...] = ()  # changed by the tool calls that followed; relative to `cwd` when inside it
     errors: tuple[str, ...] = ()  # short excerpts of tool failures that followed: tool output, not anyone's words
+    steps: tuple[Step, ...] = ()  # the commands that followed, in order
+    scripted: bool = False  # part of a run that a program started, such as `claude -p`
 
     @property
     def words(self) -> str:
@@ -62,7 +74,8 @@ class Turn(NamedTuple):
     def from_json(cls, fields: dict[str, Any]) -> "Turn":
         """The inverse of `to_json`."""
         turn = cls(**fields)
-        return turn._replace(files=tuple(turn.files), errors=tuple(turn.errors))
+        steps = tuple(Step(command, error, tuple(edited)) for command, error, edited in turn.steps)
+        return turn._replace(files=tuple(turn.files), errors=tuple(turn.errors), steps=steps)
 
 
 class Conversation(NamedTuple):

@@ -66,6 +66,8 @@ class Keeper:
             tags=tuple(map(redact, candidate.tags)),
             keywords=tuple(map(redact, candidate.keywords)),
             paths=tuple(filter(_is_inside, candidate.paths)),
+            commands=tuple(map(redact, candidate.commands)),
+            errors=tuple(map(redact, candidate.errors)),
             pinned=candidate.pinned,
             created=_time(turn),
             source=_source(turn),
@@ -176,7 +178,7 @@ class Keeper:
         last = turns[-1]._replace(branch=next((turn.branch for turn in reversed(turns) if turn.branch), ""))
         handoff = self._without_dropped(handoff, withdrawn)
         title, body = map(self._store.scanner.redact, (handoff_text.title(handoff), handoff_text.render(handoff)))
-        source = _source(last) | ({"branch": last.branch} if last.branch else {})
+        source = _source(last)
         vault = self._store.vault("private")
         with vault.locked():
             id, old = handoffs.locate(self._store, last.conversation)
@@ -214,7 +216,8 @@ def _time(turn: Turn) -> str:
 
 
 def _source(turn: Turn) -> dict[str, str]:
-    return {"agent": turn.agent, "conversation": turn.conversation, "turn": turn.id, "time": turn.time or now()}
+    source = {"agent": turn.agent, "conversation": turn.conversation, "turn": turn.id, "time": turn.time or now()}
+    return source | ({"branch": turn.branch} if turn.branch else {})
 
 
 def _is_inside(path: str) -> bool:

@@ -17,7 +17,7 @@ from memvault.index.sweep import Folder, digests, sweep
 from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory, now
 from memvault.secrets import Scanner
 
-VERSION = 2  # raise it when the tables, or what a file parses to, change
+VERSION = 3  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
 
 # Two memories that supersede each other hide neither.

@@ -14,8 +14,8 @@ from memvault.text import one_line, printable
 
 # In the order that a new file has them.
 KEYS = (
-    *("id", "type", "title", "status", "pinned", "priority", "tags", "keywords", "paths", "cites", "supersedes"),
-    *("disputes", "due", "expires", "created", "updated", "author", "source"),
+    *("id", "type", "title", "status", "pinned", "priority", "tags", "keywords", "paths", "commands", "errors"),
+    *("stop", "cites", "supersedes", "disputes", "due", "expires", "created", "updated", "author", "source"),
 )
 DATE_KEYS = ("created", "updated", "expires", "due")
 TITLE_WIDTH = 80
@@ -188,14 +188,16 @@ def _read_word(key: str, text: str) -> Any:
         return _STATUS_WORDS.get(word.partition(" ")[0], "active")
     if key == "priority" and re.fullmatch(r"[+-]?\d{1,9}(\.0*)?", word):
         return int(float(word))
-    words: Mapping[str, int] = _TRUTH_WORDS if key == "pinned" else _PRIORITY_WORDS
+    words: Mapping[str, int] = _PRIORITY_WORDS if key == "priority" else _TRUTH_WORDS
     if word not in words:
-        raise InvalidInputError(f"{text[:40]!r} is not {'true or false' if key == 'pinned' else 'a whole number'}")
+        raise InvalidInputError(f"{text[:40]!r} is not {'a whole number' if key == 'priority' else 'true or false'}")
     return words[word]
 
 
 def _read_list(key: str, value: Any) -> tuple[str, ...]:
-    if isinstance(value, str):
+    if isinstance(value, str) and key == "errors":
+        value = [value]  # error text has commas of its own
+    elif isinstance(value, str):
         text = re.split(r"(?:^|\s)#\s", value)[0].strip()
         if text.startswith("[") and text.endswith("]"):
             text = text[1:-1]

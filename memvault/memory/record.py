@@ -13,7 +13,7 @@ TYPES = ("decision", "fact", "preference", "gotcha", "todo", "summary")
 SCOPES = ("private", "team", "global")  # most specific first
 STORED_STATUSES = ("active", "done", "archived")
 STATUSES = (*STORED_STATUSES, "superseded", "expired")
-LIST_KEYS = ("tags", "keywords", "paths", "supersedes", "disputes")
+LIST_KEYS = ("tags", "keywords", "paths", "commands", "errors", "supersedes", "disputes")
 FOLDER = MEMORIES
 MAX_BYTES = 1_000_000
 
@@ -44,6 +44,9 @@ class Memory(NamedTuple):
     tags: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()  # starts of shell commands that it concerns, as plain words
+    errors: tuple[str, ...] = ()  # plain pieces of error text that it explains
+    stop: bool = False  # a matching command is refused once in a conversation; only a person sets this
     cites: tuple[Cite, ...] = ()
     supersedes: tuple[str, ...] = ()
     disputes: tuple[str, ...] = ()
@@ -52,7 +55,7 @@ class Memory(NamedTuple):
     created: str = ""
     updated: str = ""
     author: str = ""
-    source: Mapping[str, Any] = _EMPTY  # agent, conversation, turn, time, branch
+    source: Mapping[str, Any] = _EMPTY  # agent, conversation, turn, time, branch, package
     expires: str = ""
     due: str = ""
     extra: Mapping[str, Any] = _EMPTY  # keys that memvault doesn't know

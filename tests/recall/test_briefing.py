@@ -50,7 +50,7 @@ def test_no_kind_crowds_out_the_rest(project, store, filler):
     fill(store, [Memory(title=f"Note {n}", body=filler * 30, **kind) for kind in kinds for n in range(40)])
     fill(store, [handoff(f"## Goal\n{filler * 80}\n## Next steps\nShip the parser", "main", title="Hand-off")])
     block = project.recall.briefing()
-    assert count_tokens(block.text) <= 600
+    assert count_tokens(block.text) <= 1000
     assert {memory.type for memory in block.memories} == {"fact", "preference", "todo", "decision", "summary"}
     assert "Ship the parser" in block.text
     assert f"{161 - len(block.memories)} more left out" in block.text

@@ -14,6 +14,7 @@ from memvault.capture.sources.pastes import mark_pastes, shorten
 from memvault.capture.sources.streams import Record
 from memvault.secrets import Scanner, drop_private
 from memvault.text import one_line, printable
+from memvault.text.failures import failure_line
 
 TURN_LENGTH = 20_000
 _ERROR_LENGTH = 200
@@ -23,12 +24,6 @@ _SHORTEST_PRIVATE = 8  # a shorter private text, such as "yes", would match all 
 _PERSON: tuple[Kind, ...] = ("prompt", "mid-turn", "refusal", "answer", "note")
 _SAFE_ID = re.compile(r"\w[\w.:-]{0,99}", re.ASCII)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_FAILURE_HINTS = ("FAIL", "E   ", "rror", "ERR", "fatal:", "panic:", "Exception")
-_FAILURE = re.compile(
-    r"^[ \t]{0,8}(?:(?:--- )?FAIL(?:ED)?\b|E {3}\S|[\w.]{0,60}(?:Error|Exception):"
-    r"|(?:error|ERROR|fatal|panic)(?:\[\w+\])?:|npm ERR!|\S{1,200}:\d+(?::\d+)?: error).*",
-    re.MULTILINE,
-)
 
 
 class Place(NamedTuple):
@@ -95,13 +90,13 @@ class Collector:
 
     def command_output(self, output: str, *, failed: bool) -> None:
         """Keep one line of a failure. Clients miss many, so the output of a command that "succeeded" is checked too."""
-        if self.muted or not (failed or _first_failure(output)):
+        if self.muted or not (failed or failure_line(output)):
             return
         latest = self._latest()
         if latest and len(latest.errors) >= _ERRORS_PER_TURN:
             return
         output = self.clean(output)
-        if excerpt := _first_failure(output) or (output if failed else ""):
+        if excerpt := failure_line(output, failed=failed):
             self._attach(errors=(one_line(excerpt[: 4 * _ERROR_LENGTH], _ERROR_LENGTH),))
 
     def recalled(self, text: str) -> None:
@@ -207,19 +202,6 @@ class Reader(ABC):
 def _safe_id(text: str) -> str:
     """Ids end up in file names and commit trailers."""
     return text if _SAFE_ID.fullmatch(text) else digest(text)
-
-
-def _first_failure(output: str) -> str:
-    """The first line that reports a failure. Output is most of a transcript, so plain searches narrow it first."""
-    found = []
-    for hint in _FAILURE_HINTS:
-        end = 0
-        while end >= 0 and (position := output.find(hint, end)) >= 0:
-            if failure := _FAILURE.match(output, output.rfind("\n", 0, position) + 1):
-                found.append(failure)
-                break
-            end = output.find("\n", position)
-    return min(found, key=re.Match.start)[0] if found else ""
 
 
 def _limit(text: str) -> str:
