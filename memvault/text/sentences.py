@@ -1,0 +1,41 @@
+"""Cutting English or Chinese prose into sentences."""
+
+import re
+from collections.abc import Iterator
+
+_FENCED = re.compile(r"^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\1|\1[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+_ABBREVIATIONS = r"(?i:e\.g|i\.e|vs|cf|approx|incl)|Dr|Mrs?|Ms|Prof|St|Inc|Ltd|Co|Jr|Sr|Fig|(?:[A-Z]\.)+[A-Z]"
+_BOUNDARY = re.compile(
+    rf"`[^`\n]{{0,500}}`|\b(?:{_ABBREVIATIONS})\.|\b(?:No|etc)\.(?= [\da-z])|^[ \t]*\d+\.(?= \S)"  # no end is in these
+    r"|(?P<end>[.!?][\"”’)*]*(?=\s|[^\x00-\u2fff])|[。！？；][”）」]?|\n)",
+    re.MULTILINE,
+)
+_WRAPPED_WIDTHS = range(56, 125)
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences and list items outside code blocks, each exactly as it stands in the text.
+
+    A line break ends a sentence, unless it only wraps a long line.
+    """
+    return [sentence for piece in _pieces(without_code_blocks(text)) if (sentence := piece.strip())]
+
+
+def without_code_blocks(text: str) -> str:
+    """The text with fenced code blanked, so that line numbers stay."""
+    return _FENCED.sub(lambda block: "\n" * block[0].count("\n"), text) if "```" in text or "~~~" in text else text
+
+
+def _pieces(prose: str) -> Iterator[str]:
+    start = 0
+    for boundary in _BOUNDARY.finditer(prose):
+        if boundary["end"] and not _only_wraps(prose, boundary.start()):
+            yield prose[start : boundary.end()]
+            start = boundary.end()
+    yield prose[start:]
+
+
+def _only_wraps(prose: str, position: int) -> bool:
+    if prose[position] != "\n" or not prose[position + 1 : position + 9].lstrip(" ")[:1].islower():
+        return False
+    return position - prose.rfind("\n", 0, position) in _WRAPPED_WIDTHS
