@@ -4,6 +4,7 @@ import io
 import keyword
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
@@ -39,10 +40,11 @@ class _Commands(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        module = _MODULES.get(cmd_name, cmd_name.replace("-", "_"))  # a command not listed yet has a module of its name
+        if not module.isidentifier() or not find_spec(f"{__name__}.{module}"):
             return None
         function = f"{cmd_name}_" if keyword.iskeyword(cmd_name) or cmd_name == "list" else cmd_name.replace("-", "_")
-        command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[cmd_name]}"), function)
+        command: click.Command | None = getattr(import_module(f"{__name__}.{module}"), function, None)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

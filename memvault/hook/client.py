@@ -12,7 +12,7 @@ from memvault.hook import address
 _SERVER_SECONDS = 1.0
 _MOST_SERVERS = 3
 _MAX_EVENT_BYTES = 64_000_000
-_RECALL_EVENTS = (b'"UserPromptSubmit"', b'"PostToolUse"', b'"SubagentStart"')
+_RECALL_EVENTS = (b'"UserPromptSubmit"', b'"PreToolUse"', b'"PostToolUse', b'"SubagentStart"')
 
 
 def run() -> None:
@@ -20,7 +20,7 @@ def run() -> None:
     try:
         event = sys.stdin.buffer.read(_MAX_EVENT_BYTES)
         reply = _ask_server(event) if any(name in event for name in _RECALL_EVENTS) else None
-        if reply is None and b'"PostToolUse"' in event:
+        if reply is None and b"ToolUse" in event:
             from memvault.hook.shortcut import has_nothing_to_say
 
             reply = b"" if has_nothing_to_say(event) else None

@@ -16,7 +16,9 @@ AGENTS = (CLAUDE_CODE, CODEX)
 _CLAUDE_EVENTS = (
     Event("SessionStart", 20),
     Event("UserPromptSubmit", 10),
-    Event("PostToolUse", 10, "Read|Edit|Write|MultiEdit|NotebookEdit"),
+    Event("PreToolUse", 10, "Bash"),
+    Event("PostToolUse", 10, "Read|Edit|Write|MultiEdit|NotebookEdit|Bash"),
+    Event("PostToolUseFailure", 10, "Bash"),
     Event("SubagentStart", 10),
     Event("Stop", 10),
     Event("PreCompact", 10),

@@ -16,7 +16,9 @@ from memvault.setup.facade import Setup
 OLD_CLIENT_EVENTS = {
     "SessionStart",
     "UserPromptSubmit",
+    "PreToolUse",
     "PostToolUse",
+    "PostToolUseFailure",
     "SubagentStart",
     "Stop",
     "PreCompact",
