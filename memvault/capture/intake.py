@@ -1,6 +1,6 @@
 """From a reading of a source to turns that wait in the archive. Only what is new and was freely said gets in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memvault.archive import Archive
@@ -8,6 +8,8 @@ from memvault.capture import pauses
 from memvault.capture.dialogue import Conversation, Turn
 from memvault.capture.ledger import Ledger
 from memvault.store import Store
+
+_NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")
 
 
 class News(NamedTuple):
@@ -44,8 +46,8 @@ class Intake:
     def _sift(self, conversation: Conversation, since: str, periods: list[list[str]]) -> News:
         fresh, parent, withheld = [], "", 0
         extracted = len(self._ledger.extracted_before_loss(conversation.turns))
-        for turn in conversation.turns[extracted:]:
-            origin = self._ledger.known_from(turn)
+        turns = conversation.turns[extracted:]
+        for turn, origin in zip(turns, self._origins(turns), strict=True):
             if origin is not None:
                 parent = origin if origin != conversation.id else parent
             elif any(start <= turn.time < end for start, end in periods):
@@ -53,6 +55,17 @@ class Intake:
             elif not turn.time or turn.time >= since:
                 fresh.append(turn)
         return News(conversation.id, fresh, parent, withheld)
+
+    def _origins(self, turns: Sequence[Turn]) -> list[str | None]:
+        """The conversation in which each turn was first read, if it has been.
+
+        An earlier reading may have passed over some kinds of turn, or cut them otherwise. Those go with the next turn.
+        """
+        origins: list[str | None] = []
+        for turn in reversed(turns):
+            following = origins[-1] if origins and turn.kind in _NOT_ALWAYS_READ else None
+            origins.append(self._ledger.known_from(turn) or following)
+        return origins[::-1]
 
 
 def archived(store: Store, conversation: str) -> list[Turn]:

@@ -18,6 +18,7 @@ from memvault.errors import MemvaultError
 from memvault.memory.record import now
 from memvault.store import Store
 
+_READERS_VERSION = 2  # raised when the readers find more turns, which must be withheld too
 _NEVER = "9999"
 _PAUSE = re.compile(r"(\d+)-(\d*)")
 _BLOCK = 1 << 20
@@ -66,8 +67,9 @@ def withheld_turns(store: Store, ledger: Ledger, paths: Iterable[str]) -> Iterat
             spans[-1] = spans[-1][0], size
         if not size and file.stat().st_mtime < time.time() - _GONE_FOR_GOOD:
             file.unlink(missing_ok=True)
-        if size and ledger.stamp("withheld", transcript) != str(spans):
-            yield transcript, str(spans), _turns_within(store, Path(transcript), spans)
+        stamp = f"{_READERS_VERSION} {spans}"
+        if size and ledger.stamp("withheld", transcript) != stamp:
+            yield transcript, stamp, _turns_within(store, Path(transcript), spans)
 
 
 def _turns_within(store: Store, transcript: Path, spans: list[tuple[int, int]]) -> list[Turn]:

@@ -4,7 +4,7 @@ import re
 
 from memvault.capture.dialogue import Kind
 from memvault.capture.sources.collector import Collector, Place, Reader
-from memvault.capture.sources.fields import child, children, open_items, prose, string, texts
+from memvault.capture.sources.fields import child, children, digest, open_items, prose, string, texts
 from memvault.capture.sources.markup import inside, without_client_notes
 from memvault.capture.sources.streams import Record
 
@@ -20,8 +20,13 @@ _CLIENT_PROSE = (
     "The user wants to clarify these questions",
 )
 _WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_SHELLS = ("Bash", "PowerShell")
 _SPEAKING_TOOLS = ("TodoWrite", "TaskUpdate", "ExitPlanMode")
 _REFUSED = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
+_NOT_RUN = (
+    *("<tool_use_error>", "PreToolUse:", "Hook PreToolUse:", "Permission ", "Claude requested permissions"),
+    *("This command requires approval", "This Bash command contains multiple operations"),
+)
 _REASON = re.compile(
     r"(?:reason for the rejection|the user said):\s*(.*?)(?:\n\nNote: The user's next .*)?\Z", re.DOTALL
 )
@@ -29,8 +34,7 @@ _ANSWER = re.compile(r'"([^"]{1,1000})"="(.{1,2000}?)"(?=, "|\.(?: |$)| \w+ \w+:
 _OUR_TOOL = re.compile(r"mcp__\w*memvault\w*__")
 _PLAN_FOOTER = "\nIf you need specific details from before exiting plan mode"
 _RECAP_HINT = " (disable recaps in /config)"
-_CONTEXT = (b"AskUserQuestion", b'"TaskUpdate"', b'"subject"')
-_SHORTEST_ARGUMENTS = 20  # bytes; anything shorter after a slash command is a parameter rather than a request
+_CONTEXT = (b"AskUserQuestion", b'"TaskUpdate"', b'"subject"', b'"queue-operation"', b'"queued_command"')
 
 
 class ClaudeCode(Reader):
@@ -43,6 +47,8 @@ class ClaudeCode(Reader):
         self._session = ""
         self._calls: dict[str, tuple[str, str]] = {}  # by tool use id: the tool, and what it was to act on
         self._tasks: dict[str, str] = {}
+        self._queued: list[Record] = []  # typed while the agent worked
+        self._delivered: dict[str, Record] = {}  # of those, by their text: what the agent got, and no record has shown
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -59,10 +65,14 @@ class ClaudeCode(Reader):
 
     def feed(self, record: Record, line: int) -> None:
         kind = string(record, "type")
+        if kind == "queue-operation":
+            self._queue(record)
+            return
         is_recap = kind == "system" and record.get("subtype") == "away_summary"
         if not is_recap and kind not in ("user", "assistant", "attachment", "custom-title"):
             return
         if kind == "assistant":
+            self._say_delivered(record, line)
             self._assistant(record, line)
             return
         self._locate(record, line)
@@ -100,14 +110,40 @@ class ClaudeCode(Reader):
             self._typed("task" if record.get("isSidechain") else "prompt", content)
 
     def _typed(self, kind: Kind, content: object) -> None:
-        self.out.say(kind, "\n\n".join(filter(None, map(_typed_text, texts(content)))))
+        self._delivered.pop(prose(content), None)
+        blocks = texts(content)
+        if kind != "task" and blocks and blocks[0].startswith("<command-message>"):  # built-in ones begin with their name
+            self.out.say("command", _slash_command(blocks[0]))
+        else:
+            self.out.say(kind, "\n\n".join(filter(None, map(_typed_text, blocks))))
+
+    def _queue(self, record: Record) -> None:
+        """Older clients keep a message typed mid-turn nowhere else. "remove" hands it to the agent."""
+        operation = string(record, "operation")
+        if operation == "enqueue":
+            self._queued.append(record)
+        elif operation == "popAll":
+            self._queued.clear()
+        elif self._queued:
+            contents = [entry.get("content") for entry in self._queued]
+            entry = self._queued.pop(contents.index(record["content"]) if record.get("content") in filter(None, contents) else 0)
+            if operation == "remove":
+                self._delivered[prose(entry.get("content"))] = entry
+
+    def _say_delivered(self, reply: Record, line: int) -> None:
+        for text, entry in list(self._delivered.items()):
+            time = string(entry, "timestamp")
+            self._locate(reply | {"uuid": digest(time, text)}, line)
+            self._typed("mid-turn", entry.get("content"))
 
     def _attachment(self, record: Record, attachment: Record) -> None:
         kind = string(attachment, "type")
         if kind in ("hook_additional_context", "hook_success"):
             self.out.learn(prose(attachment.get("content")))
-        elif kind == "queued_command" and _from_person(attachment):
-            self._typed("task" if record.get("isSidechain") else "mid-turn", attachment.get("prompt"))
+        elif kind == "queued_command":
+            self._delivered.pop(prose(attachment.get("prompt")), None)
+            if _from_person(attachment):
+                self._typed("task" if record.get("isSidechain") else "mid-turn", attachment.get("prompt"))
 
     def _assistant(self, record: Record, line: int) -> None:
         message = child(record, "message")
@@ -143,11 +179,12 @@ class ClaudeCode(Reader):
                 self.out.say("refusal", reason[1], about=f"{tool} {target}", part=part)
         elif _OUR_TOOL.match(tool):
             self.out.recalled(output)
-        elif failed or tool in ("Bash", "BashOutput", "PowerShell"):
+        elif tool in (*_SHELLS, "BashOutput") and not (failed and _was_not_run(record, output)):
             self.out.learn(output)
-            self.out.command_output(
-                output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"), failed=failed
-            )
+            self.out.ran(target, output, failed=failed, part=part)
+        elif failed:
+            self.out.learn(output)
+            self.out.failed(output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
         elif tool == "AskUserQuestion":
             self._answers(details, output)
         elif tool in _WRITING_TOOLS or "structuredPatch" in details:
@@ -169,6 +206,15 @@ class ClaudeCode(Reader):
         self.out.say("prompt", string(details, "response"), part="response")
 
 
+def _was_not_run(record: Record, output: str) -> bool:
+    return "toolDenialKind" in record or output.startswith(_NOT_RUN)
+
+
+def _slash_command(text: str) -> str:
+    name = "".join(inside(text, "command-name") or inside(text, "command-message")).strip()
+    return f"/{name.removeprefix('/')} {''.join(inside(text, 'command-args'))}"
+
+
 def _from_person(record: Record) -> bool:
     """Older clients mark nothing, so a record is the person's unless it says otherwise."""
     if record.get("isMeta") or record.get("isCompactSummary") or record.get("promptSource") == "system":
@@ -180,9 +226,6 @@ def _typed_text(text: str) -> str:
     """What the person typed in one block of a user record."""
     if text.startswith("<user-memory-input>"):  # the "#" shortcut of older clients
         return "Remember: " + "".join(inside(text, "user-memory-input"))
-    if text.startswith("<command-message>"):  # a custom command; built-in ones begin with their name
-        arguments = "".join(inside(text, "command-args"))
-        return arguments if len(arguments.encode(errors="replace")) >= _SHORTEST_ARGUMENTS else ""
     typed = without_client_notes(text).partition(_PLAN_FOOTER)[0]
     from_client = text.lstrip().startswith(("<task-notification", "<bash-", "<local-command-", "<teammate-message"))
     return "" if from_client or typed.lstrip().startswith(_CLIENT_PROSE) else typed

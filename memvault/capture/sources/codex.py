@@ -1,6 +1,7 @@
 """Codex CLI rollouts. Each turn is logged twice, as an event and as a response item; only the items are read."""
 
 import re
+import shlex
 
 from memvault.capture.sources.collector import Collector, Place, Reader
 from memvault.capture.sources.fields import child, children, digest, keyword, open_items, prose, string, texts
@@ -12,6 +13,8 @@ _CLIENT_PROSE = ("# AGENTS.md instructions", "<INSTRUCTIONS>", "<skill>", "<imag
 _IDE_REQUEST = "## My request for Codex:"
 _PATCHED_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|$)", re.MULTILINE)
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (\d+)$", re.MULTILINE)
+_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_SHELLS = ("shell", "shell_command", "exec_command", "container.exec")
 _CONTEXT = (b'"session_meta"', b'"turn_context"', b'"task_started"')
 
 
@@ -26,6 +29,8 @@ class Codex(Reader):
         self._turn = ""
         self._is_subagent = False
         self._our_calls: set[str] = set()
+        self._commands: dict[str, str] = {}  # by call id, until their output comes
+        self._running: dict[str, str] = {}  # by the id of the process that the agent polls
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -62,6 +67,8 @@ class Codex(Reader):
             self._message(item)
         elif kind in ("function_call", "custom_tool_call"):
             self._call(item)
+        elif kind == "local_shell_call":
+            self._commands[string(item, "call_id")] = _command_line(child(item, "action"))
         elif kind in ("function_call_output", "custom_tool_call_output"):
             self._output(string(item, "call_id"), prose(item.get("output")))
 
@@ -92,19 +99,37 @@ class Codex(Reader):
         elif "*** Begin Patch" in arguments:
             for path in _PATCHED_FILE.findall(arguments):
                 self.out.changed(path)
+        elif name in _SHELLS:
+            self._commands[string(item, "call_id")] = _command_line(_decoded(arguments))
+        elif name == "write_stdin":
+            self._commands[string(item, "call_id")] = self._running.get(str(_decoded(arguments).get("session_id")), "")
 
     def _output(self, call: str, output: str) -> None:
         if call in self._our_calls:
             self._our_calls.remove(call)
             self.out.recalled(output)
-        elif output.startswith('{"output"'):
+            return
+        command = self._commands.pop(call, "")
+        header, _, printed = output.partition("\nOutput:\n")
+        if output.startswith('{"output"'):
             result = _decoded(output)
-            if child(result, "metadata").get("exit_code"):
-                self.out.command_output(string(result, "output"), failed=True)
-        else:
-            header, _, printed = output.partition("\nOutput:\n")
-            if (status := _EXIT.search(header)) and status[1] != "0":  # files are read with commands here, too
-                self.out.command_output(printed, failed=True)
+            self._ended(command, string(result, "output"), failed=bool(child(result, "metadata").get("exit_code")))
+        elif status := _EXIT.search(header):
+            self._ended(command, printed, failed=status[1] != "0")
+        elif process := _RUNNING.search(header):
+            self._running[process[1]] = command
+
+    def _ended(self, command: str, output: str, *, failed: bool) -> None:
+        if command:
+            self.out.ran(command, output, failed=failed)
+        elif failed:
+            self.out.failed(output)
+
+
+def _command_line(arguments: Record) -> str:
+    """A command is given as a line, or as words that are often `bash -lc LINE`."""
+    words = texts(arguments.get("cmd") or arguments.get("command"))
+    return words[-1] if len(words) == 1 or words[1:2] in (["-lc"], ["-c"], ["-Command"]) else shlex.join(words)
 
 
 def _decoded(text: str) -> Record:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
-from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Conversation, Kind, Role, Turn
+from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Conversation, Kind, Role, Step, Turn
+from memvault.capture.sources.commits import written_texts
 from memvault.capture.sources.echoes import Echoes
 from memvault.capture.sources.fields import digest, utc_time
 from memvault.capture.sources.markup import inside, split_elements, without
@@ -14,15 +15,24 @@ from memvault.capture.sources.pastes import mark_pastes, shorten
 from memvault.capture.sources.streams import Record
 from memvault.secrets import Scanner, drop_private
 from memvault.text import one_line, printable
+from memvault.text.commands import simple_commands, start_of, without_heredocs
 from memvault.text.failures import failure_line
 
 TURN_LENGTH = 20_000
 _ERROR_LENGTH = 200
 _ERRORS_PER_TURN = 2
 _FILES_PER_TURN = 50
+_STEPS_PER_TURN = 40  # further ones go into a turn of their own
+_COMMAND_LENGTH = 300
+_EDITED_PER_STEP = 10
+_ONLY_SHOWS = re.compile(
+    r"(?:cat|cd|echo|find|grep|head|jq|less|ls|nl|rg|sed|sort|tail|wc|git (?:blame|diff|grep|log|show|status)"
+    r"|gh (?:api|\w+ (?:diff|view)))(?: |$)"
+)
 _SHORTEST_PRIVATE = 8  # a shorter private text, such as "yes", would match all over the conversation
-_PERSON: tuple[Kind, ...] = ("prompt", "mid-turn", "refusal", "answer", "note")
+_PERSON: tuple[Kind, ...] = ("prompt", "mid-turn", "refusal", "answer", "note", "command")
 _SAFE_ID = re.compile(r"\w[\w.:-]{0,99}", re.ASCII)
+_EXIT_STATUS = re.compile(r"\AExit code \d+\n")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -51,6 +61,8 @@ class Collector:
         self._titles: dict[str, str] = {}
         self._todo_turns: dict[str, str] = {}
         self._labels: dict[str, str] = {}
+        self._edited: dict[str, None] = {}  # since the last step
+        self._written: set[str] = set()
 
     def say(self, kind: Kind, text: str, about: str = "", part: str = "") -> None:
         """Add a message. `part` tells several messages of one record apart."""
@@ -62,7 +74,7 @@ class Collector:
         text = self.clean(text)
         if kind in _PERSON:
             text = mark_pastes(text)
-        elif kind != "task":
+        elif kind not in ("task", "commit"):
             text = self._echoes.remove(text)
         self.say_cleaned(kind, text, about and one_line(self.clean(about), _ERROR_LENGTH), part)
 
@@ -78,26 +90,41 @@ class Collector:
         conversation = _safe_id(self.place.conversation)
         turns = self._turns.get(conversation, {})
         if outdated := turns.pop(self._todo_turns.get(conversation, ""), None):
-            self._attach(outdated.files, outdated.errors)
+            self._attach(outdated.files, outdated.errors, outdated.steps)
         text = "\n".join(filter(None, (one_line(self._label(item), _ERROR_LENGTH) for item in items)))
         self._todo_turns[conversation] = self._add("todos", _limit(text), part="todos").id
 
     def changed(self, path: str) -> None:
         """Note a file that a tool call wrote."""
-        if path and not self.muted:
-            path, folder = path.replace("\\", "/"), self.place.cwd.replace("\\", "/").rstrip("/")
-            self._attach(files=(self._label(path.removeprefix(folder + "/") if folder else path),))
+        if not path:
+            return
+        path, folder = path.replace("\\", "/"), self.place.cwd.replace("\\", "/").rstrip("/")
+        path = self._label(path.removeprefix(folder + "/") if folder else path)
+        self._edited[path] = None
+        if not self.muted:
+            self._attach(files=(path,))
 
-    def command_output(self, output: str, *, failed: bool) -> None:
-        """Keep one line of a failure. Clients miss many, so the output of a command that "succeeded" is checked too."""
-        if self.muted or not (failed or failure_line(output)):
-            return
-        latest = self._latest()
-        if latest and len(latest.errors) >= _ERRORS_PER_TURN:
-            return
-        output = self.clean(output)
-        if excerpt := failure_line(output, failed=failed):
-            self._attach(errors=(one_line(excerpt[: 4 * _ERROR_LENGTH], _ERROR_LENGTH),))
+    def ran(self, command: str, output: str, *, failed: bool, part: str = "") -> None:
+        """Note a shell command, and the commit message or pull request text in it.
+
+        A pipe hides the exit status, so the output of a command that "succeeded" is checked too.
+        """
+        edited, self._edited = tuple(self._edited)[-_EDITED_PER_STEP:], {}
+        if not self.muted:
+            has_failed = failed or bool(failure_line(output) and not _only_shows(command))
+            error = self._error(output) if has_failed else ""
+            line = self.clean(without_heredocs(command)).strip()
+            line = line if len(line) <= _COMMAND_LENGTH else line[: _COMMAND_LENGTH - 1] + "…"
+            self._attach(errors=(error,) if error else (), steps=(Step(line, error, edited),) if line else ())
+        for index, (about, text) in enumerate(written_texts(command)):
+            if text not in self._written:  # a commit that a git hook turned down is made again
+                self._written.add(text)
+                self.say("commit", text, about, part=f"{part}c{index}")
+
+    def failed(self, output: str) -> None:
+        """Keep one line of the failure of a tool other than the shell."""
+        if not self.muted and (error := self._error(output)):
+            self._attach(errors=(error,))
 
     def recalled(self, text: str) -> None:
         """Note text that came from memvault, so that the agent repeating it isn't captured again."""
@@ -161,13 +188,25 @@ class Collector:
         turn = next(reversed(self._turns.get(_safe_id(self.place.conversation), {}).values()), None)
         return turn if turn and turn.role == "assistant" else None
 
-    def _attach(self, files: tuple[str, ...] = (), errors: tuple[str, ...] = ()) -> None:
-        if files or errors:
-            turn = self._latest() or self._add("activity", "", part="tools")
-            self._turns[turn.conversation][turn.id] = turn._replace(
-                files=tuple(dict.fromkeys(turn.files + files))[:_FILES_PER_TURN],
-                errors=tuple(dict.fromkeys(turn.errors + errors))[:_ERRORS_PER_TURN],
-            )
+    def _attach(self, files: tuple[str, ...] = (), errors: tuple[str, ...] = (), steps: tuple[Step, ...] = ()) -> None:
+        if not (files or errors or steps):
+            return
+        turn = self._latest()
+        if turn is None:
+            turn = self._add("activity", "", part="tools")
+        elif len(turn.steps) + len(steps) > _STEPS_PER_TURN:
+            turn = self._add("activity", "", part=f"tools-{digest(turn.id)[:8]}")
+        self._turns[turn.conversation][turn.id] = turn._replace(
+            files=tuple(dict.fromkeys(turn.files + files))[:_FILES_PER_TURN],
+            errors=tuple(dict.fromkeys(turn.errors + errors))[:_ERRORS_PER_TURN],
+            steps=turn.steps + steps,
+        )
+
+    def _error(self, output: str) -> str:
+        """The line that says why a tool failed."""
+        output = self.clean(output)
+        said = _EXIT_STATUS.sub("", output).strip() or output.strip() or "failed without a message"
+        return one_line(failure_line(said, failed=True)[: 4 * _ERROR_LENGTH], _ERROR_LENGTH)
 
     def _label(self, text: str) -> str:
         """A path, branch, title or task, cleaned once however often it recurs."""
@@ -202,6 +241,12 @@ class Reader(ABC):
 def _safe_id(text: str) -> str:
     """Ids end up in file names and commit trailers."""
     return text if _SAFE_ID.fullmatch(text) else digest(text)
+
+
+def _only_shows(command: str) -> bool:
+    """Whether a command only prints files, logs or history, so that an error in its output is not its own."""
+    commands = simple_commands(command)
+    return bool(commands) and all(_ONLY_SHOWS.match(start_of(words)) for words in commands)
 
 
 def _limit(text: str) -> str:

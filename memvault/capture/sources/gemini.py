@@ -1,10 +1,13 @@
 """Gemini CLI sessions: one JSON object, or JSON Lines in which a repeated id updates a message."""
 
+import re
+
 from memvault.capture.sources.collector import Collector, Place, Reader
 from memvault.capture.sources.fields import child, children, keyword, open_items, prose, string
 from memvault.capture.sources.markup import without_client_notes
 from memvault.capture.sources.streams import Record
 
+_EXIT = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
 _ATTACHED_FILES = "--- Content from referenced files ---"
 
 
@@ -38,17 +41,20 @@ class Gemini(Reader):
             self.out.say("task" if self._header.get("kind") == "subagent" else "prompt", typed)
         elif keyword(message, "type") == "gemini":
             self.out.say("reply", text)
-            for call in children(message, "toolCalls"):
-                self._call(call)
+            for index, call in enumerate(children(message, "toolCalls")):
+                self._call(call, f"t{index}")
 
-    def _call(self, call: Record) -> None:
+    def _call(self, call: Record, part: str) -> None:
         name, arguments, failed = string(call, "name"), child(call, "args"), call.get("status") == "error"
         responses = [child(child(result, "functionResponse"), "response") for result in children(call, "result")]
         output = prose([string(response, "error") or string(response, "output") for response in responses])
         if "memvault" in name + string(call, "displayName"):
             self.out.recalled(output)
-        elif failed or name == "run_shell_command":
-            self.out.command_output(output.removeprefix("Output: ").replace("Error: (none)", ""), failed=failed)
+        elif name == "run_shell_command" and call.get("status") in ("success", "error"):
+            printed = output.partition("Output: ")[2].replace("Error: (none)", "") or output
+            self.out.ran(string(arguments, "command"), printed, failed=failed or bool(_EXIT.search(output)), part=part)
+        elif failed:
+            self.out.failed(output)
         elif name in ("write_file", "replace") and call.get("status") == "success":
             self.out.changed(string(arguments, "file_path"))
         elif name == "write_todos":
