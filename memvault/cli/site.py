@@ -79,14 +79,14 @@ def build(project: Project, folder: Path, options: "Options", as_json: bool) -> 
 def serve(project: Project, port: int, opens: bool, options: "Options") -> None:
     """Preview every scope in your browser.
 
-    Only this machine can connect. Pages reload when a memory changes.
+    Only this machine can connect, and only with the secret in the printed address. Pages reload on a change.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the built pages are deleted then too
     with suppress(KeyboardInterrupt), project.site.preview(port, options) as preview:
         out(preview.url)
         say("This preview shows your private memories too. Press Ctrl-C to stop.")
         if opens:
-            click.launch(preview.url)
+            click.launch(preview.entrance().as_uri())
         preview.serve_forever()
 
 

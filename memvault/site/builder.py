@@ -54,12 +54,12 @@ class BookPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         return ours.html
 
 
-def build(book: Book, folder: Path) -> None:
+def build(book: Book, folder: Path, url: str = "") -> None:
     """Build into an empty folder, from settings of our own and never from a vault's `mkdocs.yml`."""
     plugin = BookPlugin()
     plugin.book = book
     with TemporaryDirectory() as no_docs:
         settings = io.BytesIO(json.dumps(settings_for(book), ensure_ascii=False).encode())
-        config = load_config(settings, docs_dir=no_docs, site_dir=str(folder))
+        config = load_config(settings, docs_dir=no_docs, site_dir=str(folder), site_url=url or None)
         config.plugins["memvault"] = plugin
         run_mkdocs(config)

@@ -53,8 +53,8 @@ class Site:
     def preview(self, port: int = 0, options: Options = DEFAULT_OPTIONS) -> Preview:
         """A loopback server for all scopes, built and listening: call `serve_forever`. Port 0 takes a free one."""
 
-        def build(folder: Path) -> None:
-            builder.build(book_of(gather.preview(self.store, options)), folder)
+        def build(folder: Path, url: str) -> None:
+            builder.build(book_of(gather.preview(self.store, options)), folder, url)
 
         if "team" not in self.store.vaults:
             self.store.require_project()

@@ -1,8 +1,12 @@
-"""The preview server. It shows private memories, so it answers only this machine, and only under a loopback name."""
+"""The preview server. It shows private memories, so it answers only this machine, and only under a secret address.
+
+The secret is the first part of the path. A cookie would also be sent to every other port of this machine.
+"""
 
 import io
 import os
 import re
+import secrets
 import shutil
 import threading
 from collections.abc import Callable
@@ -18,11 +22,13 @@ from typing import Any, BinaryIO
 from memvault.errors import InvalidInputError, MemvaultError
 
 HOST = "127.0.0.1"
+_ENTRANCE = "open.html"
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _HEADERS = {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
+    "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",  # or any web page could load the search index as a script
 }
 
@@ -30,17 +36,18 @@ _HEADERS = {
 class Preview(ThreadingHTTPServer):
     """Serves a site, and builds it again when a request finds that `state()` has changed. Close it after use.
 
-    `build` fills an empty folder. `warn` is told when a rebuild fails, and the last good site stays up.
+    `build` fills an empty folder, for an address. `warn` is told when a rebuild fails, and the last good site stays up.
     """
 
     def __init__(
-        self, port: int, state: Callable[[], object], build: Callable[[Path], None], warn: Callable[[str], None]
+        self, port: int, state: Callable[[], object], build: Callable[[Path, str], None], warn: Callable[[str], None]
     ) -> None:
         self._state, self._build, self._warn = state, build, warn
         self.scratch = Path(mkdtemp(prefix="memvault-preview-"))
         self._lock = threading.Lock()
         self._built_from: object = None
         self.build_id = ""
+        self.secret = secrets.token_urlsafe(24)
         try:
             super().__init__((HOST, port), partial(_Handler, preview=self))
         except OSError as error:
@@ -53,8 +60,14 @@ class Preview(ThreadingHTTPServer):
 
     @property
     def url(self) -> str:
-        """Where to point a browser."""
-        return f"http://{HOST}:{self.server_address[1]}/"
+        """Where to point a browser. Whoever has it can read the private memories."""
+        return f"http://{HOST}:{self.server_address[1]}/{self.secret}/"
+
+    def entrance(self) -> Path:
+        """A file, readable by this user alone, that leads to `url`. Other accounts can see a browser's arguments."""
+        file = self.scratch / _ENTRANCE
+        file.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={self.url}">', encoding="utf-8")
+        return file
 
     def refresh(self) -> None:
         """Catch up with the vaults."""
@@ -77,10 +90,10 @@ class Preview(ThreadingHTTPServer):
         if (state := self._state()) == self._built_from:
             return
         self._built_from, build_id = state, os.urandom(8).hex()
-        self._build(self.scratch / build_id)
+        self._build(self.scratch / build_id, self.url)
         previous, self.build_id = self.build_id, build_id
         for folder in self.scratch.iterdir():
-            if folder.name not in (previous, build_id):  # a request may still be reading the previous one
+            if folder.name not in (previous, build_id, _ENTRANCE):  # a request may still be reading the previous one
                 shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -94,11 +107,20 @@ class _Handler(SimpleHTTPRequestHandler):
         with suppress(ConnectionError):  # the reader went to another page
             super().handle()
 
-    def send_head(self) -> BinaryIO | None:
+    def parse_request(self) -> bool:
+        """Refuse any request without the secret, and take the secret off the path of the others."""
+        if not super().parse_request():
+            return False
+        secret, slash, rest = self.path[1:].partition("/")
         # Any port is fine, so that the preview works through a tunnel.
-        if not _LOOPBACK_HOST.fullmatch(self.headers.get("Host", "")):
-            self.send_error(HTTPStatus.FORBIDDEN, explain=f"Open this preview at {self.preview.url}")
-            return None
+        is_local = _LOOPBACK_HOST.fullmatch(self.headers.get("Host", ""))
+        if not (is_local and slash and secrets.compare_digest(secret.encode(), self.preview.secret.encode())):
+            self.send_error(HTTPStatus.FORBIDDEN, explain="Open the whole address that `memvault site serve` printed")
+            return False
+        self.path = f"/{rest}"
+        return True
+
+    def send_head(self) -> BinaryIO | None:
         path = self.path.partition("?")[0]
         if path.endswith(("/", ".html", "/build-id")):
             self.preview.refresh()

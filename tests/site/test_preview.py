@@ -11,7 +11,7 @@ from memvault.errors import InvalidInputError
 
 def get(url, path="/", host=None):
     with closing(HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
-        connection.request("GET", path, headers={} if host is None else {"Host": host})
+        connection.request("GET", urlsplit(url).path.rstrip("/") + path, headers={} if host is None else {"Host": host})
         reply = connection.getresponse()
         return reply.status, reply.read().decode(), reply.headers
 
@@ -35,6 +35,19 @@ def test_only_loopback_names_are_answered(project, serve):
     status, text, headers = get(url, "/search-index.js", "localhost:9000")
     assert status == 200 and "Walrus" in text
     assert headers["Cross-Origin-Resource-Policy"] == "same-origin"
+
+
+def test_nothing_is_answered_without_the_secret(project, serve):
+    project.add("Walrus Ltd pays late", scope="private")
+    preview = serve()
+    origin = preview.url.removesuffix(f"{preview.secret}/")
+    for start in ("", "/wrong", f"/{preview.secret[:-1]}", "/%C3%A9"):
+        for path in ("/", "/search-index.js", "/build-id", "/404.html"):
+            status, text, headers = get(origin, start + path)
+            assert status == 403 and "Walrus" not in text and preview.secret not in f"{text}{headers}"
+    assert preview.secret not in get(preview.url, host="example.com")[1]
+    assert preview.secret != serve().secret
+    assert preview.url in preview.entrance().read_text() and preview.scratch.stat().st_mode & 0o077 == 0
 
 
 def test_nothing_but_the_pages_is_served(serve):
