@@ -10,6 +10,8 @@ from memvault.memory.record import Memory
 from memvault.store import Store
 from memvault.text import plural
 
+_ONLY_A_PERSON_STOPS = "only a person sets `stop`: ask them to run `memvault edit ID --stop` or `--no-stop`"
+
 
 class Forgotten(NamedTuple):
     """What forgetting did."""
@@ -37,9 +39,17 @@ def needs_review(store: Store, memory: Memory, *, by_agent: bool) -> bool:
     return by_agent and memory.scope == "team" and scope_for(store, memory.type, by_agent=True) != "team"
 
 
+def check_stop(memory: Memory, *, by_agent: bool) -> None:
+    """Refuse a `stop` that an agent gave, or that has no command to stop."""
+    if memory.stop and by_agent:
+        raise InvalidInputError(_ONLY_A_PERSON_STOPS)
+    if memory.stop and not memory.commands:
+        raise InvalidInputError("`stop` needs a command to refuse: add one, as in --command 'git push --force'")
+
+
 def replacement(memory: Memory, agent: str, **keys: Any) -> Memory:
     """A private draft that stands in for a memory, with some keys changed."""
-    fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": ()}
+    fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": (), "stop": False}
     fresh.update(scope="private", source={"agent": agent}, supersedes=chain([memory]))
     return memory._replace(**(fresh | keys))
 
@@ -51,8 +61,15 @@ def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False,
         keys["title"] = codec.title_from(keys["body"])  # it was never chosen, and would now state the old text
     if keys.get("title") == "":
         raise InvalidInputError("a memory needs some text: to remove it, use `memvault forget`")
-    if all(getattr(memory, key) == value for key, value in keys.items()):
+    changed = {key for key, value in keys.items() if getattr(memory, key) != value}
+    if not changed:
         return memory
+    if by_agent and "stop" in changed:
+        raise InvalidInputError(_ONLY_A_PERSON_STOPS)
+    if by_agent and changed & {"title", "body", "commands"}:
+        keys["stop"] = False  # the person set it for other words
+    if "stop" in changed:
+        check_stop(memory._replace(**keys), by_agent=by_agent)
     verb = {"done": "Finish", "archived": "Archive"}.get(keys.get("status", ""), "Update")
     subject = f"{verb} {keys.get('type', memory.type)}: {keys.get('title', memory.title)}"
     if needs_review(store, memory, by_agent=by_agent):

@@ -35,6 +35,7 @@ def remember(
     """
     saved = []
     for draft in map(codec.complete, drafts):
+        changes.check_stop(draft, by_agent=by_agent)
         with store.vault(draft.scope).locked(), store.steady():  # or two processes would both find it new
             related = _related(store, draft, by_agent)
             if not may_correct:
@@ -121,8 +122,10 @@ def _as_correction(draft: Memory, contradicted: list[Memory]) -> Memory:
 
 def _additions(twin: Memory, draft: Memory, by_agent: bool) -> dict[str, Any]:
     """What a repeat adds on purpose, as `add --pin` of a known text does."""
-    lists = ("supersedes",) if by_agent else ("supersedes", "tags", "keywords", "paths", "cites")
-    values = ("pinned",) if by_agent else ("pinned", "priority", "expires", "due")
+    lists = ["supersedes", "errors"]
+    lists += [] if by_agent and twin.stop else ["commands"]  # or the agent would widen what a person stops
+    lists += [] if by_agent else ["tags", "keywords", "paths", "cites"]
+    values = ("pinned",) if by_agent else ("pinned", "priority", "expires", "due", "stop")
     keys = {key: _joined(getattr(twin, key), getattr(draft, key)) for key in lists if getattr(draft, key)}
     retyped = {} if by_agent or draft.type == "fact" else {"type": draft.type}
     return keys | {key: getattr(draft, key) for key in values if getattr(draft, key)} | retyped

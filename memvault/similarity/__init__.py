@@ -7,5 +7,6 @@ so whatever isn't plain is `UNCERTAIN`, and the caller keeps both.
 
 from memvault.similarity.judge import Relation, compare, overlap
 from memvault.similarity.reading import words
+from memvault.similarity.repeats import is_repeat, repeat_key
 
-__all__ = ["Relation", "compare", "overlap", "words"]
+__all__ = ["Relation", "compare", "is_repeat", "overlap", "repeat_key", "words"]
