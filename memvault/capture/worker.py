@@ -8,8 +8,8 @@ from pathlib import Path
 
 from memvault import files, model
 from memvault.archive import Archive
-from memvault.capture import chunks, extractor, handoff, queue, rules, shell
-from memvault.capture.candidates import Extraction
+from memvault.capture import chunks, extractor, handoff, queue, repetition, rules, shell
+from memvault.capture.candidates import Candidate, Extraction
 from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake, archived
 from memvault.capture.keeper import Keeper, Kept
@@ -17,7 +17,6 @@ from memvault.capture.ledger import LIVE, Entry, Ledger
 from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import read_file
 from memvault.errors import BusyError, MemvaultError, explain
-from memvault.keep import handoffs
 from memvault.keep.forgotten import Forgotten
 from memvault.memory.record import now
 from memvault.store import Store
@@ -140,10 +139,13 @@ class Worker:
             if by_model and self._is_blocked:
                 return False
             self._check_vaults()
-            for part in chunks.split(new, part_tokens(self._store)) if by_model else [new]:
+            unscripted = [turn for turn in new if not turn.scripted]
+            repeated = repetition.learn(self._store, unscripted, earlier) if unscripted else []
+            parts = chunks.split(new, part_tokens(self._store)) if by_model else [new]
+            for part in parts:
                 if not self._store.is_on("capture"):
                     return False
-                self._extract_part(by_model, part, earlier, _MOST_HALVINGS)
+                self._extract_part(by_model, part, earlier, repeated, _MOST_HALVINGS)
                 earlier = [*earlier, *part]
         self.ledger.mark(entry.id, waiting, "done")
         return True
@@ -165,28 +167,33 @@ class Worker:
             self._store.vault(scope).commit_hand_edits()
 
     def _extract_part(
-        self, by_model: model.Model | None, turns: Sequence[Turn], earlier: Sequence[Turn], halvings: int
+        self,
+        by_model: model.Model | None,
+        turns: Sequence[Turn],
+        earlier: Sequence[Turn],
+        repeated: Sequence[Candidate],
+        halvings: int,
     ) -> None:
+        ids = {turn.id for turn in turns}
+        own = [candidate for candidate in repeated if candidate.turn is None or candidate.turn.id in ids]
         try:
-            extraction = self._extraction(by_model, turns, earlier)
+            extraction = self._extraction(by_model, turns, earlier, own)
         except (model.TruncatedError, model.CapReachedError):
             if not halvings or len(turns) < 2 or chunks.size(turns) < _SMALL_PART_TOKENS:
                 raise
             half = len(turns) // 2
-            self._extract_part(by_model, turns[:half], earlier, halvings - 1)
-            self._extract_part(by_model, turns[half:], [*earlier, *turns[:half]], halvings - 1)
+            self._extract_part(by_model, turns[:half], earlier, own, halvings - 1)
+            self._extract_part(by_model, turns[half:], [*earlier, *turns[:half]], own, halvings - 1)
             return
-        if not handoff.is_wanted([*earlier, *turns]):
-            extraction = extraction._replace(handoff=None)
-        self.kept += Keeper(self._store).keep(extraction, turns)
-        self.ledger.mark(turns[0].conversation, (turn.id for turn in turns), "done")
+        kept = Keeper(self._store).keep(Extraction(extraction.candidates), turns)
+        summary = handoff.update(self._store, turns, earlier, kept, extraction.handoff)
+        self.kept += [*kept, Kept("handoff", summary)] if summary else kept
+        self.ledger.mark(turns[0].conversation, ids, "done")
 
-    def _extraction(self, by_model: model.Model | None, turns: Sequence[Turn], earlier: Sequence[Turn]) -> Extraction:
-        so_far = handoffs.locate(self._store, turns[0].conversation)[1]
-        extraction = Extraction()
-        if by_model:
-            extraction = extractor.extract(self._store, by_model, turns, earlier, so_far.body if so_far else "")
-        if extraction.handoff:
-            return extraction
-        by_rules = rules.extract(turns, earlier, handoff.parse(so_far) if so_far else None)
-        return extraction._replace(handoff=by_rules.handoff) if by_model else by_rules
+    def _extraction(
+        self, by_model: model.Model | None, turns: Sequence[Turn], earlier: Sequence[Turn], repeated: list[Candidate]
+    ) -> Extraction:
+        if by_model is None:
+            return Extraction((*rules.extract(turns, earlier).candidates, *repeated))
+        so_far = handoff.so_far(self._store, turns[0].conversation)
+        return extractor.extract(self._store, by_model, turns, earlier, so_far)

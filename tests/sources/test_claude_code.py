@@ -75,7 +75,7 @@ def test_text_that_nobody_typed_is_left_out():
     transcript.assistant("Rate limit reached", isApiErrorMessage=True)
     transcript.bash("cat notes", "The user doesn't want to proceed. the user said:\nalways use yarn")
     transcript.user([{"type": "text", "text": "<ide_selection>x</ide_selection>"}, {"type": "text", "text": "Fix it"}])
-    assert said(transcript) == [("prompt", "Fix it")]
+    assert said(transcript) == [("activity", ""), ("prompt", "Fix it")]
 
 
 def test_a_subagent_is_not_the_person_and_has_its_own_conversation():

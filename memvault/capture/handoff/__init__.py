@@ -1,12 +1,12 @@
 """Each conversation's hand-off: where its work stands, for whoever picks it up."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
 from memvault.capture.handoff import text
 from memvault.capture.handoff.summary import summarise
-from memvault.capture.keeper import Kept
 from memvault.errors import InvalidInputError, SecretError
 from memvault.index.filter import ACTIVE, EVERYTHING
 from memvault.keep import handoffs
@@ -15,6 +15,9 @@ from memvault.keep.lookalikes import lookalikes
 from memvault.memory.record import Memory, now
 from memvault.similarity import Relation, compare
 from memvault.store import Store
+
+if TYPE_CHECKING:
+    from memvault.capture.keeper import Kept
 
 _ORIGIN = "capture"
 
@@ -31,23 +34,22 @@ def so_far(store: Store, conversation: str) -> str:
 
 
 def update(
-    store: Store, turns: Sequence[Turn], earlier: Sequence[Turn], kept: Sequence[Kept], written: Handoff | None = None
-) -> list[Kept]:
+    store: Store, turns: Sequence[Turn], earlier: Sequence[Turn], kept: Sequence["Kept"], written: Handoff | None = None
+) -> Memory | None:
     """Save the hand-off after these turns: the one that a model has `written`, or one put together without."""
     if not is_wanted([*earlier, *turns]):
-        return []
+        return None
     old = handoffs.locate(store, turns[0].conversation)[1]
     saved = [item.memory for item in kept if item.outcome in ("new", "corrected", "seen")]
     handoff = written or summarise(text.parse(old) if old else None, [*earlier, *turns], saved)
     if handoff is None:
-        return []
+        return None
     withdrawn = [item.memory for item in kept if item.outcome == "forgotten"]
     try:
-        memory = _save(store, _without_dropped(store, handoff, withdrawn), turns)
+        return _save(store, _without_dropped(store, handoff, withdrawn), turns)
     except (InvalidInputError, SecretError) as error:
         store.log(f"capture: a hand-off wasn't saved: {error}")
-        return []
-    return [Kept("handoff", memory)] if memory else []
+        return None
 
 
 def _save(store: Store, handoff: Handoff, turns: Sequence[Turn]) -> Memory | None:

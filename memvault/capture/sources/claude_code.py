@@ -112,7 +112,9 @@ class ClaudeCode(Reader):
     def _typed(self, kind: Kind, content: object) -> None:
         self._delivered.pop(prose(content), None)
         blocks = texts(content)
-        if kind != "task" and blocks and blocks[0].startswith("<command-message>"):  # built-in ones begin with their name
+        if (
+            kind != "task" and blocks and blocks[0].startswith("<command-message>")
+        ):  # built-in ones begin with their name
             self.out.say("command", _slash_command(blocks[0]))
         else:
             self.out.say(kind, "\n\n".join(filter(None, map(_typed_text, blocks))))
@@ -126,7 +128,9 @@ class ClaudeCode(Reader):
             self._queued.clear()
         elif self._queued:
             contents = [entry.get("content") for entry in self._queued]
-            entry = self._queued.pop(contents.index(record["content"]) if record.get("content") in filter(None, contents) else 0)
+            entry = self._queued.pop(
+                contents.index(record["content"]) if record.get("content") in filter(None, contents) else 0
+            )
             if operation == "remove":
                 self._delivered[prose(entry.get("content"))] = entry
 

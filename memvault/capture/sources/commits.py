@@ -21,8 +21,8 @@ def written_texts(line: str) -> Iterator[tuple[str, str]]:
     if not _WRITES_TEXT.search(line):
         return
     documents = _documents_by_command(line)
-    for words in simple_commands(line):
-        words = list(without_folder_options(words))
+    for command in simple_commands(line):
+        words = list(without_folder_options(command))
         if words[:2] == ["git", "commit"]:
             about, parts = "commit", _values(words, _COMMIT_OPTION)
         elif words[:3] in (["gh", "pr", "create"], ["gh", "pr", "edit"]):
@@ -51,6 +51,8 @@ def _documents_by_command(line: str) -> dict[str, list[str]]:
     for document in heredocs(line):
         opener = _OPENER.search(line, position)
         if opener and (commands := _WRITES_TEXT.findall(line, position, opener.start())):
-            found.setdefault("commit" if commands[-1].startswith("git") else "pull request", []).append(document.strip())
+            found.setdefault("commit" if commands[-1].startswith("git") else "pull request", []).append(
+                document.strip()
+            )
         position = line.find(document, opener.end() if opener else position) + len(document)
     return found
