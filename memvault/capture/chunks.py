@@ -6,9 +6,12 @@ from itertools import groupby
 
 from memvault.capture.dialogue import Turn
 from memvault.capture.sources.pastes import shorten
+from memvault.config import Settings
 from memvault.text import count_tokens
 
 CONTEXT_TOKENS = 700  # of earlier turns, repeated before each part
+SMALL_PART_TOKENS = 3000  # for local models, whose context is small
+_PART_TOKENS = 60_000
 _TRIVIAL_TURNS = 5
 _TRIVIAL_TOKENS = 600
 _LONGEST_REPLY = 4000  # characters
@@ -24,6 +27,11 @@ def is_trivial(turns: Sequence[Turn]) -> bool:
     """Whether a conversation is too slight to be worth a paid call."""
     said_by_person = sum(turn.role == "user" for turn in turns)
     return said_by_person < _TRIVIAL_TURNS and sum(count_tokens(turn.text) for turn in turns) < _TRIVIAL_TOKENS
+
+
+def part_tokens(settings: Settings) -> int:
+    """How much dialogue goes into one call."""
+    return SMALL_PART_TOKENS if settings.extractor == "openai-compatible" else _PART_TOKENS
 
 
 def render(turns: Sequence[Turn]) -> str:

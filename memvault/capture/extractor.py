@@ -22,7 +22,14 @@ _LONGEST_BODY = 2000
 _LONGEST_LINE = 300
 
 
-def extract(store: Store, model: Model, turns: Sequence[Turn], earlier: Sequence[Turn], handoff: str) -> Extraction:
+def extract(
+    store: Store,
+    model: Model,
+    turns: Sequence[Turn],
+    earlier: Sequence[Turn],
+    handoff: str,
+    repeated: Sequence[Candidate] = (),
+) -> Extraction:
     """Ask the model about new turns. Raises ModelError."""
     known, context = _known(store, turns), chunks.context(earlier)
     text = prompt.request_text(turns, context, known, handoff, _commands(store, turns, earlier))
@@ -34,6 +41,7 @@ def extract(store: Store, model: Model, turns: Sequence[Turn], earlier: Sequence
     kept = [found for candidate in proposed if candidate and (found := grounding.ground(candidate, [*context, *turns]))]
     if len(kept) < len(proposed):
         store.log(f"capture: dropped {len(proposed) - len(kept)} of {len(proposed)} memories for want of evidence")
+    kept += [candidate for candidate in repeated if candidate.action == "seen"]
     return Extraction(_with_requests(kept, rules.explicit_requests(turns, earlier)), _handoff(reply["handoff"]))
 
 

@@ -7,7 +7,6 @@ from memvault import model
 from memvault.capture import chunks, prompt
 from memvault.capture.dialogue import Conversation, Turn
 from memvault.capture.intake import archived
-from memvault.capture.worker import part_tokens
 from memvault.store import Store
 from memvault.text import count_tokens
 
@@ -53,7 +52,7 @@ def estimate(store: Store, conversations: list[tuple[Turn, ...]], withheld: int 
         part
         for turns in conversations
         if chosen and not chunks.is_trivial([*dict.fromkeys((*archived(store, turns[0].conversation), *turns))])
-        for part in chunks.split(turns, part_tokens(store))
+        for part in chunks.split(turns, chunks.part_tokens(store.settings))
     ]
     overhead = count_tokens(prompt.SYSTEM + json.dumps(prompt.SCHEMA)) + _CONTEXT_TOKENS
     tokens = sum(chunks.size(part) + overhead for part in parts)
