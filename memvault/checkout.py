@@ -1,7 +1,15 @@
 """The working copy that a folder lies in, found without starting git."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
+
+_MANIFESTS = {
+    *("package.json", "deno.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"),
+    *("build.gradle.kts", "build.sbt", "Gemfile", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift"),
+}
+_MANIFEST_ENDINGS = (".csproj", ".fsproj", ".gemspec", ".cabal")
+_PARTS_OF_A_PACKAGE = {"src", "lib", "include", "bin", "scripts", "test", "tests", "doc", "docs"}
 
 
 class Checkout(NamedTuple):
@@ -32,6 +40,30 @@ class Checkout(NamedTuple):
         """A path as the checkout names it, or None if it leads outside. A relative one starts from `start`."""
         resolved = ((start or self.root) / path).resolve()
         return resolved.relative_to(self.root).as_posix() if resolved.is_relative_to(self.root) else None
+
+    def package_of(self, path: str | Path) -> str:
+        """The monorepo package that a folder or file is in, as the checkout names it; empty if there is none.
+
+        It is the nearest folder below the top with a manifest, such as `package.json`, or a submodule. Where the top
+        has no manifest either, each of its folders counts as a package.
+        """
+        parts = Path(self.relative(path) or "").parts
+        foreign = (at for at, part in enumerate(parts) if part == "node_modules" or part.startswith("."))
+        parts = parts[: next(foreign, None)]
+        for depth in range(len(parts), 0, -1):
+            folder = self.root.joinpath(*parts[:depth])
+            if _has_manifest(folder) or (folder / ".git").exists():
+                return "/".join(parts[:depth])
+        if not parts or parts[0] in _PARTS_OF_A_PACKAGE or _has_manifest(self.root):
+            return ""
+        return parts[0] if (self.root / parts[0]).is_dir() else ""
+
+
+def _has_manifest(folder: Path) -> bool:
+    try:
+        return any(name in _MANIFESTS or name.endswith(_MANIFEST_ENDINGS) for name in os.listdir(folder))
+    except OSError:
+        return False
 
 
 def find_repository(folder: Path) -> Checkout | None:
