@@ -10,9 +10,9 @@ from mkdocs.plugins import get_plugin_logger
 
 from memvault.api.project import Project
 from memvault.errors import MemvaultError
-from memvault.site import output
-from memvault.site.builder import BookPlugin
+from memvault.site import output_folder
 from memvault.site.gather import Options
+from memvault.site.mkdocs_build import ContentPlugin
 
 log = get_plugin_logger("memvault")
 
@@ -24,7 +24,7 @@ class PluginSettings(Config):  # type: ignore[no-untyped-call]
     full_diffs = config_options.Type(bool, default=False)
 
 
-class MemvaultPlugin(BookPlugin):  # type: ignore[no-untyped-call]
+class MemvaultPlugin(ContentPlugin):  # type: ignore[no-untyped-call]
     """Publishes the vault that holds `mkdocs.yml`."""
 
     config_class = PluginSettings
@@ -39,9 +39,9 @@ class MemvaultPlugin(BookPlugin):  # type: ignore[no-untyped-call]
         """Read the vault, before MkDocs empties the output folder."""
         options = Options(config.site_name, self.config.code_url, self.config.full_diffs)
         try:
-            output.check_folder(Path(config.site_dir))
+            output_folder.check_folder(Path(config.site_dir))
             with Project.of_vault(Path(config.config_file_path).parent) as project:
-                self.book, report = project.site.book(options)
+                self.content, report = project.site.book(options)
         except MemvaultError as error:
             raise PluginError(f"memvault: {error}") from None
         for problem in report.problems:
@@ -51,4 +51,4 @@ class MemvaultPlugin(BookPlugin):  # type: ignore[no-untyped-call]
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         """Mark the folder, so that the next build may replace it."""
-        output.mark(Path(config.site_dir))
+        output_folder.mark(Path(config.site_dir))

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memvault.site.edition import Entry
+from memvault.site.entries import SiteEntry
 from memvault.site.revisions import Revision
 
 
-class Event(NamedTuple):
+class TimelineEvent(NamedTuple):
     """One change to one memory."""
 
-    entry: Entry
+    entry: SiteEntry
     revision: Revision
 
     @property
@@ -29,13 +29,13 @@ class Week(NamedTuple):
     height: int
 
 
-def events_of(entries: Iterable[Entry]) -> list[Event]:
+def events_of(entries: Iterable[SiteEntry]) -> list[TimelineEvent]:
     """Every change to these entries, the newest first. A memory that isn't on the site has none."""
-    events = [Event(entry, revision) for entry in entries for revision in entry.history]
+    events = [TimelineEvent(entry, revision) for entry in entries for revision in entry.history]
     return sorted(events, key=lambda event: event.revision.time, reverse=True)
 
 
-def weeks_of(events: Sequence[Event], today: str, count: int) -> list[Week]:
+def weeks_of(events: Sequence[TimelineEvent], today: str, count: int) -> list[Week]:
     """The last `count` weeks up to today, the oldest first."""
     end = date.fromisoformat(today)
     ages = Counter(max(0, (end - date.fromisoformat(event.day)).days) // 7 for event in events)

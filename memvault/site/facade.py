@@ -9,9 +9,10 @@ from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
 from memvault.index.sweep import digests, sweep
 from memvault.memory.record import FOLDER, now
-from memvault.site import builder, gather, output, portable
+from memvault.site import gather, mkdocs_build, output_folder
+from memvault.site.export import write_project
 from memvault.site.gather import Options
-from memvault.site.pages import Book, book_of
+from memvault.site.pages import SiteContent, content_of
 from memvault.site.server import Preview
 from memvault.store import Store
 
@@ -34,38 +35,38 @@ class Site:
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def book(self, options: Options = DEFAULT_OPTIONS) -> tuple[Book, Report]:
+    def book(self, options: Options = DEFAULT_OPTIONS) -> tuple[SiteContent, Report]:
         """The pages of the team's site, without a theme. Raises SecretError if they would hold a secret."""
-        edition, archived, problems = gather.publication(self.store, options)
-        book = book_of(edition)
+        linked, archived, problems = gather.for_team(self.store, options)
+        content = content_of(linked)
         private = EVERYTHING._replace(scopes=("private", "global"))
         left_out = self.store.catalogue.count(private) if "private" in self.store.vaults else 0
-        return book, Report(len(edition.entries), len(book.pages), left_out, archived, list(map(str, problems)))
+        return content, Report(len(linked.entries), len(content.pages), left_out, archived, list(map(str, problems)))
 
     def build(self, folder: str | PathLike[str], options: Options = DEFAULT_OPTIONS) -> Report:
         """Build the team's site into a folder that is new, empty, or an earlier site."""
-        return self._write(builder.build, Path(folder), options)
+        return self._write(mkdocs_build.build, Path(folder), options)
 
     def export(self, folder: str | PathLike[str], options: Options = DEFAULT_OPTIONS) -> Report:
         """Write the team's site as a project that `zensical build` or `mkdocs build` can build without memvault."""
-        return self._write(portable.write_project, Path(folder), options)
+        return self._write(write_project, Path(folder), options)
 
     def preview(self, port: int = 0, options: Options = DEFAULT_OPTIONS) -> Preview:
         """A loopback server for all scopes, built and listening: call `serve_forever`. Port 0 takes a free one."""
 
         def build(folder: Path, url: str) -> None:
-            builder.build(book_of(gather.preview(self.store, options)), folder, url)
+            mkdocs_build.build(content_of(gather.for_preview(self.store, options)), folder, url)
 
         if "team" not in self.store.vaults:
             self.store.require_project()
         return Preview(port, self._state, build, self.store.warn)
 
-    def _write(self, write: Callable[[Book, Path], None], folder: Path, options: Options) -> Report:
+    def _write(self, write: Callable[[SiteContent, Path], None], folder: Path, options: Options) -> Report:
         if any(folder.resolve().is_relative_to(vault.resolve() / FOLDER) for vault in self.store.paths.values()):
             raise InvalidInputError(f"{folder} is among a vault's memories: name a folder outside {FOLDER}/")
-        with output.replacing(folder) as fresh:
-            book, report = self.book(options)
-            write(book, fresh)
+        with output_folder.replacing(folder) as fresh:
+            content, report = self.book(options)
+            write(content, fresh)
         return report
 
     def _state(self) -> object:

@@ -16,9 +16,9 @@ from memvault.index.catalogue import Problem
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import MAX_BYTES, Cite, Memory, now
 from memvault.projects import folder_of
-from memvault.site.edition import DEFAULT_NAME, Edition, Material, Shelf
+from memvault.site.entries import DEFAULT_NAME, LinkedEntries, SiteInput, VaultHistory
 from memvault.site.forge import Forge, forge_of
-from memvault.site.revisions import Edit
+from memvault.site.revisions import CommittedEdit
 from memvault.store import Store
 from memvault.text import printable
 from memvault.vault import Vault
@@ -32,16 +32,16 @@ class Options(NamedTuple):
     full_diffs: bool = False  # also publish the wording that edits removed
 
 
-class Publication(NamedTuple):
-    """The team's edition, with how many archived memories it leaves out and the files that couldn't be read."""
+class TeamEntries(NamedTuple):
+    """The team's entries, with how many archived memories it leaves out and the files that couldn't be read."""
 
-    edition: Edition
+    linked: LinkedEntries
     archived: int
     problems: list[Problem]
 
 
-def publication(store: Store, options: Options) -> Publication:
-    """The edition that anyone may read. Raises SecretError if it would hold a secret."""
+def for_team(store: Store, options: Options) -> TeamEntries:
+    """The entries that anyone may read. Raises SecretError if they would hold a secret."""
     vault = store.vault("team")
     if not vault.path.is_dir():
         raise NotInitialisedError(f"the team vault at {vault.path} is missing: run `memvault init`")
@@ -56,17 +56,19 @@ def publication(store: Store, options: Options) -> Publication:
         if problem.kind == "unreadable":
             _refuse_secret(store, problem.file, _text_if_any(vault, problem.path))
     published = _without_archived(memories)
-    edition = Edition(_material(store, published, options, is_preview=False))
-    for entry in edition.entries:
+    linked = LinkedEntries(_site_input(store, published, options, is_preview=False))
+    for entry in linked.entries:
         # Escapes, emphasis and invisible characters can split a secret in the file that is whole on the page.
         shown = [entry.label, entry.body.text, *entry.memory.tags, *entry.memory.keywords, *entry.files]
         _refuse_secret(store, entry.memory.file, "\n\0\n".join(shown))
-    return Publication(edition, len(memories) - len(published), problems)
+    return TeamEntries(linked, len(memories) - len(published), problems)
 
 
-def preview(store: Store, options: Options) -> Edition:
-    """The edition for this user alone, with every scope and status."""
-    return Edition(_material(store, store.memories(EVERYTHING), options._replace(full_diffs=True), is_preview=True))
+def for_preview(store: Store, options: Options) -> LinkedEntries:
+    """The entries for this user alone, with every scope and status."""
+    return LinkedEntries(
+        _site_input(store, store.memories(EVERYTHING), options._replace(full_diffs=True), is_preview=True)
+    )
 
 
 def _is_personal(vault: Path, home: Path) -> bool:
@@ -102,13 +104,13 @@ def _refuse_secret(store: Store, file: str, text: str) -> None:
         )
 
 
-def _material(store: Store, memories: Sequence[Memory], options: Options, is_preview: bool) -> Material:
+def _site_input(store: Store, memories: Sequence[Memory], options: Options, is_preview: bool) -> SiteInput:
     vaults = {scope: store.vaults[scope] for scope in {memory.scope for memory in memories}}
-    return Material(
+    return SiteInput(
         name=printable(options.title or store.name or DEFAULT_NAME),
         today=now()[:10],
         memories=memories,
-        shelves={scope: _shelf(vault) for scope, vault in vaults.items()},
+        vaults={scope: _history(vault) for scope, vault in vaults.items()},
         scanner=store.scanner,
         checks=_checks(store, memories),
         code=_code_forge(store, options.code_url),
@@ -117,13 +119,13 @@ def _material(store: Store, memories: Sequence[Memory], options: Options, is_pre
     )
 
 
-def _shelf(vault: Vault) -> Shelf:
+def _history(vault: Vault) -> VaultHistory:
     """A vault that was copied without its repository has no history, and no forge."""
     if not (vault.path / ".git").exists():
-        return Shelf(vault, None, {})
+        return VaultHistory(vault, None, {})
     upstream = vault.git.run("rev-parse", "--abbrev-ref", "@{upstream}", check=False).partition("/")[2]
     branch = upstream or vault.git.run("branch", "--show-current", check=False)
-    return Shelf(vault, forge_of(_origin(vault.git), branch or "HEAD"), _edits(vault))
+    return VaultHistory(vault, forge_of(_origin(vault.git), branch or "HEAD"), _edits(vault))
 
 
 def _origin(git: Git) -> str:
@@ -145,14 +147,14 @@ def _checks(store: Store, memories: Sequence[Memory]) -> Mapping[Cite, Check]:
     return {check.cite: check for check in Verifier(store.checkout.root).check_all(cites)}
 
 
-def _edits(vault: Vault) -> dict[str, list[Edit]]:
+def _edits(vault: Vault) -> dict[str, list[CommittedEdit]]:
     """Each memory's edits, the oldest first. They follow its id, and start afresh if it was ever forgotten."""
-    edits: dict[str, list[Edit]] = defaultdict(list)
+    edits: dict[str, list[CommittedEdit]] = defaultdict(list)
     for _, commit, changes in reversed(steps_of(vault, read_log(vault))):
         for id, _, before, after in changes:
             if after is None:
                 edits.pop(id, None)
             elif after.memory:
                 old = before.memory if before else None
-                edits[id].append(Edit(commit.hash, commit.author, commit.time, old, after.memory))
+                edits[id].append(CommittedEdit(commit.hash, commit.author, commit.time, old, after.memory))
     return edits

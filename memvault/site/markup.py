@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from memvault.memory.record import Memory
 from memvault.site.addresses import memory_address
-from memvault.site.dialect import WEB_LINK, parser
+from memvault.site.markdown_rules import WEB_LINK, parser
 from memvault.text import one_line
 
 _IN_URL = r"[\w\-.~:/?#@!$&*+,;=%]"

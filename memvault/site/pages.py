@@ -1,4 +1,4 @@
-"""An edition as HTML pages and data files. Nothing here knows which program will put the theme around them."""
+"""The entries as HTML pages and data files. Nothing here knows which program will put the theme around them."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from markupsafe import escape
 from memvault.index.vocabulary import CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS
 from memvault.site.activity import events_of, weeks_of
 from memvault.site.addresses import address, numbered
-from memvault.site.edition import DEFAULT_NAME, Edition, Entry
+from memvault.site.entries import DEFAULT_NAME, LinkedEntries, SiteEntry
 from memvault.text import plural
 
 PAGE_SIZE = 100
@@ -46,7 +46,7 @@ class Facet(NamedTuple):
     folder: str
     heading: str
     purpose: str
-    names: Callable[[Entry], Iterable[str]]
+    names: Callable[[SiteEntry], Iterable[str]]
 
     @property
     def address(self) -> str:
@@ -70,7 +70,7 @@ class Page(NamedTuple):
     html: str
 
 
-class Book(NamedTuple):
+class SiteContent(NamedTuple):
     """A whole site but for its theme. `frame` is what the theme shows around every page."""
 
     name: str
@@ -79,17 +79,17 @@ class Book(NamedTuple):
     frame: dict[str, Any]
 
 
-def book_of(edition: Edition) -> Book:
-    """Every page and data file of an edition."""
-    writer = _Writer(edition)
-    files = {"search-index.js": _search_index(edition), **edition.pictures}
-    return Book(edition.material.name, list(writer.pages()), files, writer.frame())
+def content_of(linked: LinkedEntries) -> SiteContent:
+    """Every page and data file of the site."""
+    writer = _Writer(linked)
+    files = {"search-index.js": _search_index(linked), **linked.pictures}
+    return SiteContent(linked.site.name, list(writer.pages()), files, writer.frame())
 
 
 class _Writer:
-    def __init__(self, edition: Edition) -> None:
-        self.material = edition.material
-        self.entries = edition.entries
+    def __init__(self, linked: LinkedEntries) -> None:
+        self.site = linked.site
+        self.entries = linked.entries
         self.events = events_of(self.entries)
         self.flagged = [entry for entry in self.entries if entry.flags]
         self.by_type = _grouped(self.entries, lambda entry: [entry.memory.type])
@@ -97,7 +97,7 @@ class _Writer:
         self.current = {kind: [entry for entry in self.by_type[kind] if entry.is_current] for kind in KINDS}
         self.groups = {facet.folder: _grouped(self.entries, facet.names) for facet in FACETS}
         self.templates = _templates()
-        self.templates.globals.update(site=self.material, kinds=KINDS, address=address, numbered=numbered)
+        self.templates.globals.update(site=self.site, kinds=KINDS, address=address, numbered=numbered)
 
     def frame(self) -> dict[str, Any]:
         def link(icon: str, label: str, address: str, count: int = 0) -> dict[str, Any]:
@@ -110,17 +110,17 @@ class _Writer:
         ]
         kinds = [link(name, kind.heading, kind.address, len(self.current[name])) for name, kind in KINDS.items()]
         facets = [link(facet.folder, facet.heading, facet.address) for facet in FACETS]
-        audience = "" if self.material.name == DEFAULT_NAME else "team memory"
+        audience = "" if self.site.name == DEFAULT_NAME else "team memory"
         sections = {"": overview, "Memories": kinds, "Browse by": facets}
         return {
             "menu": [{"label": label, "links": links} for label, links in sections.items()],
-            "audience": "your preview" if self.material.is_preview else audience,
-            "date": _day(self.material.today),
+            "audience": "your preview" if self.site.is_preview else audience,
+            "date": _day(self.site.today),
         }
 
     def pages(self) -> Iterator[Page]:
         yield self._home()
-        weeks = weeks_of(self.events, self.material.today, 52)
+        weeks = weeks_of(self.events, self.site.today, 52)
         yield from self._list("timeline", "timeline.html", "Timeline", self.events, weeks=weeks)
         yield from self._list("attention", "attention.html", "Needs attention", sorted(self.flagged, key=_worry))
         for name, kind in KINDS.items():
@@ -146,7 +146,7 @@ class _Writer:
             current=self.current,
             flagged=len(self.flagged),
             events=self.events,
-            weeks=weeks_of(self.events, self.material.today, 26),
+            weeks=weeks_of(self.events, self.site.today, 26),
             tags=_largest_first(self.groups["tag"]),
         )
 
@@ -176,7 +176,7 @@ class _Writer:
         return Page(address, str(escape(label)), section, html)
 
 
-def _grouped(entries: Iterable[Entry], names: Callable[[Entry], Iterable[str]]) -> dict[str, list[Entry]]:
+def _grouped(entries: Iterable[SiteEntry], names: Callable[[SiteEntry], Iterable[str]]) -> dict[str, list[SiteEntry]]:
     """Entries under each of their names, with the current ones first."""
     groups = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: not entry.is_current):
@@ -185,27 +185,27 @@ def _grouped(entries: Iterable[Entry], names: Callable[[Entry], Iterable[str]]) 
     return groups
 
 
-def _largest_first(groups: dict[str, list[Entry]]) -> list[tuple[str, list[Entry]]]:
+def _largest_first(groups: dict[str, list[SiteEntry]]) -> list[tuple[str, list[SiteEntry]]]:
     return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
 
 
-def _urgency(entry: Entry) -> tuple[bool, bool, str, int]:
+def _urgency(entry: SiteEntry) -> tuple[bool, bool, str, int]:
     return not entry.is_current, not entry.memory.due, entry.memory.due, -entry.memory.priority
 
 
-def _worry(entry: Entry) -> tuple[str, str]:
+def _worry(entry: SiteEntry) -> tuple[str, str]:
     """Keeps the two sides of a dispute together."""
     return entry.flags[0], min(side.memory.id for side in (entry, *entry.rivals)) if entry.rivals else entry.memory.due
 
 
-def _is_shown_under_another(entry: Entry) -> bool:
+def _is_shown_under_another(entry: SiteEntry) -> bool:
     """The decision log shows a replaced decision under the current one that replaced it."""
     latest = entry.latest
     return latest is not entry and latest.is_current and latest.memory.type == entry.memory.type == "decision"
 
 
-def _search_index(edition: Edition) -> bytes:
-    def record(entry: Entry) -> dict[str, str]:
+def _search_index(linked: LinkedEntries) -> bytes:
+    def record(entry: SiteEntry) -> dict[str, str]:
         memory = entry.memory
         return {
             "address": entry.address,
@@ -214,11 +214,11 @@ def _search_index(edition: Edition) -> bytes:
             "words": " ".join([memory.id, *memory.tags, *memory.keywords, *entry.files, memory.author]),
             "type": memory.type,
             **({} if entry.is_current else {"status": memory.status}),
-            **({"scope": memory.scope} if edition.material.is_preview else {}),
+            **({"scope": memory.scope} if linked.site.is_preview else {}),
         }
 
     stopwords = f"{ENGLISH_STOPWORDS} {CHINESE_STOP_PHRASES}".split()
-    index = {"memories": [record(entry) for entry in edition.entries], "stopwords": stopwords}
+    index = {"memories": [record(entry) for entry in linked.entries], "stopwords": stopwords}
     text = json.dumps(index, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     return f"window.memvaultIndex={text}".encode(errors="replace")
 

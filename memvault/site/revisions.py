@@ -23,7 +23,7 @@ _REWORDED = "wording changed"
 _ADDRESS = re.compile(r"<[^<>]*@[^<>]*>|@[\w-]+(\.[\w-]+)+")
 
 
-class Edit(NamedTuple):
+class CommittedEdit(NamedTuple):
     """One commit's change to one memory. `before` is None when the commit added it."""
 
     commit: str
@@ -49,7 +49,7 @@ class Revision(NamedTuple):
         return GAP_HTML in self.diff or _REWORDED in self.notes
 
 
-def revisions(memory: Memory, edits: Sequence[Edit], scanner: Scanner, removed_text: bool) -> list[Revision]:
+def revisions(memory: Memory, edits: Sequence[CommittedEdit], scanner: Scanner, removed_text: bool) -> list[Revision]:
     """The history of a memory, in the order of `edits`.
 
     `removed_text` shows old wording too, except in a memory from which something sensitive was ever taken.
@@ -72,7 +72,7 @@ def person(name: str, scanner: Scanner) -> str:
     return "Someone" if scanner.scan(name) else one_line(_ADDRESS.sub("", printable(name)))
 
 
-def may_show_file_name(memory: Memory, edits: Sequence[Edit], scanner: Scanner) -> bool:
+def may_show_file_name(memory: Memory, edits: Sequence[CommittedEdit], scanner: Scanner) -> bool:
     """Files keep the name that their first title gave them, so a name can hold words that were since removed."""
     stem = splitext(basename(memory.path))[0].lower()
     text = memory.text.lower()
@@ -87,7 +87,7 @@ def _is_sensitive(text: str, scanner: Scanner) -> bool:
     return "[REDACTED" in text or drop_private(text) != text or bool(scanner.scan(text, personal=True))
 
 
-def _revision(edit: Edit, current: Memory, shown: Callable[[str], str], scanner: Scanner) -> Revision:
+def _revision(edit: CommittedEdit, current: Memory, shown: Callable[[str], str], scanner: Scanner) -> Revision:
     before, after = edit.before, edit.after
     added = Revision(edit.commit, person(edit.author, scanner), edit.time, "Added", [], Markup())
     if before is None:

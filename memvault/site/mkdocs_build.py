@@ -1,4 +1,4 @@
-"""Put MkDocs Material around a book's pages. This is the only module that needs MkDocs."""
+"""Put MkDocs Material around the site's pages. This is the only module that needs MkDocs."""
 
 import io
 import json
@@ -13,22 +13,22 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-from memvault.site.pages import Book
-from memvault.site.portable import PALETTE, THEME, settings_for, source_name
+from memvault.site.export import PALETTE, THEME, settings_for, source_name
+from memvault.site.pages import SiteContent
 
 _UNUSED_ASSETS = "assets/javascripts/"  # Material's own scripts and search, 2 MB
 
 
-class BookPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
-    """Builds `book` in place of the files in `docs_dir`, so that no memory passes through MkDocs' own parsers."""
+class ContentPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
+    """Builds `content` in place of the files in `docs_dir`, so that no memory passes through MkDocs' own parsers."""
 
-    book: Book
+    content: SiteContent
 
     def on_config(self, config: MkDocsConfig) -> MkDocsConfig:
         """Set what the pages rely on. A `custom_dir` can still override our templates."""
-        self._pages = {source_name(page): page for page in self.book.pages}
-        config.site_name = self.book.name
-        config.extra["memvault"] = self.book.frame
+        self._pages = {source_name(page): page for page in self.content.pages}
+        config.site_name = self.content.name
+        config.extra["memvault"] = self.content.frame
         config.use_directory_urls = False
         config.nav = []  # the theme has its own menu: MkDocs' costs time and space quadratic in the pages
         config.theme["palette"] = PALETTE
@@ -38,13 +38,13 @@ class BookPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         return config
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
-        """The theme's assets, the book's files, and an empty source for each page."""
+        """The theme's assets, the site's files, and an empty source for each page."""
         theme = Files([])
         theme.add_files_from_theme(config.theme.get_env(), config)
         kept = [file for file in theme if not file.src_uri.startswith(_UNUSED_ASSETS) and file.src_uri[-4:] != ".map"]
-        contents = {**self.book.files, **dict.fromkeys(self._pages, b"")}
+        contents = {**self.content.files, **dict.fromkeys(self._pages, b"")}
         unlisted = InclusionLevel.NOT_IN_NAV
-        made = [File.generated(config, name, content=content, inclusion=unlisted) for name, content in contents.items()]
+        made = [File.generated(config, name, content=data, inclusion=unlisted) for name, data in contents.items()]
         return Files(kept + made)
 
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
@@ -54,12 +54,12 @@ class BookPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         return ours.html
 
 
-def build(book: Book, folder: Path, url: str = "") -> None:
+def build(content: SiteContent, folder: Path, url: str = "") -> None:
     """Build into an empty folder, from settings of our own and never from a vault's `mkdocs.yml`."""
-    plugin = BookPlugin()
-    plugin.book = book
+    plugin = ContentPlugin()
+    plugin.content = content
     with TemporaryDirectory() as no_docs:
-        settings = io.BytesIO(json.dumps(settings_for(book), ensure_ascii=False).encode())
+        settings = io.BytesIO(json.dumps(settings_for(content), ensure_ascii=False).encode())
         config = load_config(settings, docs_dir=no_docs, site_dir=str(folder), site_url=url or None)
         config.plugins["memvault"] = plugin
         run_mkdocs(config)

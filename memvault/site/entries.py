@@ -20,7 +20,7 @@ from memvault.site import markup
 from memvault.site.addresses import memory_address
 from memvault.site.forge import Forge
 from memvault.site.related import neighbours
-from memvault.site.revisions import Edit, Revision, may_show_file_name, person, revisions
+from memvault.site.revisions import CommittedEdit, Revision, may_show_file_name, person, revisions
 from memvault.text import one_line, printable
 from memvault.vault import PICTURES, Vault
 
@@ -30,21 +30,21 @@ EXCERPT_WIDTH = 190
 LARGEST_PICTURE = 10_000_000
 
 
-class Shelf(NamedTuple):
+class VaultHistory(NamedTuple):
     """One vault, its forge, and each memory's edits by id, the oldest first."""
 
     vault: Vault
     forge: Forge | None
-    edits: Mapping[str, Sequence[Edit]]
+    edits: Mapping[str, Sequence[CommittedEdit]]
 
 
-class Material(NamedTuple):
-    """What an edition is made from. `checks` is empty when the project's code isn't at hand."""
+class SiteInput(NamedTuple):
+    """What a site is made from. `checks` is empty when the project's code isn't at hand."""
 
     name: str
     today: str
     memories: Sequence[Memory]
-    shelves: Mapping[str, Shelf]
+    vaults: Mapping[str, VaultHistory]
     scanner: Scanner
     checks: Mapping[Cite, Check]
     code: Forge | None
@@ -53,7 +53,7 @@ class Material(NamedTuple):
 
 
 @dataclass(eq=False)
-class Entry:
+class SiteEntry:
     """A memory as its page and its lines in lists show it."""
 
     memory: Memory
@@ -63,11 +63,11 @@ class Entry:
     flags: list[str]  # why it needs attention: "disputed", "stale", "overdue"
     forge: Forge | None
     shows_file_name: bool
-    replaces: list["Entry"] = field(default_factory=list)
-    replaced_by: list["Entry"] = field(default_factory=list)
-    rivals: list["Entry"] = field(default_factory=list)
-    backlinks: list["Entry"] = field(default_factory=list)
-    related: list["Entry"] = field(default_factory=list)
+    replaces: list["SiteEntry"] = field(default_factory=list)
+    replaced_by: list["SiteEntry"] = field(default_factory=list)
+    rivals: list["SiteEntry"] = field(default_factory=list)
+    backlinks: list["SiteEntry"] = field(default_factory=list)
+    related: list["SiteEntry"] = field(default_factory=list)
 
     @cached_property
     def address(self) -> str:
@@ -110,36 +110,36 @@ class Entry:
         return list(dict.fromkeys([*(cite.path for cite in self.memory.cites), *self.memory.paths]))
 
     @cached_property
-    def earlier(self) -> list["Entry"]:
+    def earlier(self) -> list["SiteEntry"]:
         """All that it replaced, the nearest first."""
         return _reachable(self, lambda entry: entry.replaces)
 
     @cached_property
-    def later(self) -> list["Entry"]:
+    def later(self) -> list["SiteEntry"]:
         """All that replaced it, the nearest first."""
         return _reachable(self, lambda entry: entry.replaced_by)
 
     @property
-    def latest(self) -> "Entry":
+    def latest(self) -> "SiteEntry":
         """The end of its chain."""
         return next((entry for entry in self.later if not entry.replaced_by), self)
 
 
-class Edition:
+class LinkedEntries:
     """The entries of one site, the newest first, and the pictures that they show."""
 
-    def __init__(self, material: Material) -> None:
-        self.material = material
+    def __init__(self, site: SiteInput) -> None:
+        self.site = site
         self.pictures: dict[str, bytes] = {}
-        memories = sorted(map(self._prepared, material.memories), key=attrgetter("created", "id"), reverse=True)
+        memories = sorted(map(self._prepared, site.memories), key=attrgetter("created", "id"), reverse=True)
         memories = list({memory.id: memory for memory in memories}.values())  # `lint` reports files that share an id
         self._names = by_name(memories)
         self._paths = {(memory.scope, memory.path): memory for memory in memories}
         self.entries = [self._entry(memory) for memory in memories]
         self._connect()
 
-    def _edits(self, memory: Memory) -> Sequence[Edit]:
-        return self.material.shelves[memory.scope].edits.get(memory.id, ())
+    def _edits(self, memory: Memory) -> Sequence[CommittedEdit]:
+        return self.site.vaults[memory.scope].edits.get(memory.id, ())
 
     def _prepared(self, memory: Memory) -> Memory:
         """With the date and author from git where the file gives none."""
@@ -148,10 +148,10 @@ class Edition:
             created, author = min(created, first.time), author or first.author
         body = printable(memory.body).strip("\n")
         title = memory.title.strip() or title_from(body) or "Untitled"
-        return memory._replace(title=title, body=body, created=created, author=person(author, self.material.scanner))
+        return memory._replace(title=title, body=body, created=created, author=person(author, self.site.scanner))
 
-    def _entry(self, memory: Memory) -> Entry:
-        material, edits = self.material, self._edits(memory)
+    def _entry(self, memory: Memory) -> SiteEntry:
+        site, edits = self.site, self._edits(memory)
 
         def beside(path: str) -> str:
             return posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), path)).lstrip("/")
@@ -159,23 +159,23 @@ class Edition:
         targets = markup.Targets(
             named=lambda name: self._names.get(name_key(name)),
             at_path=lambda path: self._paths.get((memory.scope, beside(path))),
-            picture=lambda path: self._picture(material.shelves[memory.scope].vault, beside(path)),
+            picture=lambda path: self._picture(site.vaults[memory.scope].vault, beside(path)),
         )
-        checks = [material.checks.get(cite) or Check(cite, "") for cite in memory.cites]
+        checks = [site.checks.get(cite) or Check(cite, "") for cite in memory.cites]
         reasons = {
             "disputed": memory.disputed,
             "stale": any(check.state and not check.holds for check in checks),
-            "overdue": "" < memory.due[:10] < material.today,
+            "overdue": "" < memory.due[:10] < site.today,
         }
         body = markup.render(memory.body, targets, memory.title)
-        return Entry(
+        return SiteEntry(
             memory._replace(title=_title_to_show(memory, body)),
             body,
-            revisions(memory, edits, material.scanner, material.removed_text)[::-1],
+            revisions(memory, edits, site.scanner, site.removed_text)[::-1],
             checks,
             flags=[flag for flag, applies in reasons.items() if applies and memory.status == "active"],
-            forge=material.shelves[memory.scope].forge,
-            shows_file_name=material.is_preview or may_show_file_name(memory, edits, material.scanner),
+            forge=site.vaults[memory.scope].forge,
+            shows_file_name=site.is_preview or may_show_file_name(memory, edits, site.scanner),
         )
 
     def _picture(self, vault: Vault, path: str) -> str | None:
@@ -193,7 +193,7 @@ class Edition:
     def _connect(self) -> None:
         by_id = {entry.memory.id: entry for entry in self.entries}
 
-        def others(entry: Entry, ids: Iterable[str]) -> list[Entry]:
+        def others(entry: SiteEntry, ids: Iterable[str]) -> list[SiteEntry]:
             return [by_id[id] for id in ids if id in by_id and by_id[id] is not entry]
 
         for entry in self.entries:
@@ -219,7 +219,7 @@ def _title_to_show(memory: Memory, body: markup.Rendered) -> str:
     return (is_marked_up and memory.title == title_from(memory.body) and title_from(body.text)) or memory.title
 
 
-def _nearest(replaced: list[Entry]) -> Iterator[Entry]:
+def _nearest(replaced: list[SiteEntry]) -> Iterator[SiteEntry]:
     """`supersedes` names a whole chain. These are the ones in it that no other replaced."""
     covered: set[str] = set()
     for entry in sorted(replaced, key=lambda entry: -len(entry.memory.supersedes)):
@@ -228,7 +228,7 @@ def _nearest(replaced: list[Entry]) -> Iterator[Entry]:
             yield entry
 
 
-def _reachable(start: Entry, neighbours_of: Callable[[Entry], list[Entry]]) -> list[Entry]:
+def _reachable(start: SiteEntry, neighbours_of: Callable[[SiteEntry], list[SiteEntry]]) -> list[SiteEntry]:
     """Breadth first. Files written by hand can form a loop."""
     found, seen = [start], {start}
     for entry in found:
