@@ -18,6 +18,11 @@ def settings_file() -> Path:
     return config_dir() / "settings.json"
 
 
+def skill_file(name: str) -> Path:
+    """Where `install` puts one of our skills."""
+    return config_dir() / "skills" / f"memvault-{name}" / "SKILL.md"
+
+
 def state_file() -> Path:
     """The client's own record, which holds user-scope MCP servers. By default it is beside the config folder."""
     return (config_dir() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"

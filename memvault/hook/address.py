@@ -23,4 +23,9 @@ def launch_folder() -> str:
 def prefix(folder: str) -> str:
     """How the socket names start of the servers that would answer as this process would, launched in this folder."""
     same = (__version__, sys.prefix, folder, *(os.environ.get(name, "") for name in _SHARED_SETTINGS))
-    return f"{int.from_bytes(os.fsencode(chr(0).join(same))) % (2**61 - 2373):x}-"  # a hash that needs no import
+    return f"{digest(chr(0).join(same))}-"
+
+
+def digest(text: str) -> str:
+    """A hash for a file's name that needs no import."""
+    return f"{int.from_bytes(os.fsencode(text)) % (2**61 - 2373):x}"

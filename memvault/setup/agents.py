@@ -16,7 +16,7 @@ AGENTS = (CLAUDE_CODE, CODEX)
 _CLAUDE_EVENTS = (
     Event("SessionStart", 20),
     Event("UserPromptSubmit", 10),
-    Event("PreToolUse", 10, "Bash"),
+    Event("PreToolUse", 10, "Bash|Agent|Task"),
     Event("PostToolUse", 10, "Read|Edit|Write|MultiEdit|NotebookEdit|Bash"),
     Event("PostToolUseFailure", 10, "Bash"),
     Event("SubagentStart", 10),
