@@ -282,4 +282,4 @@ def _home(home: Location | None) -> Path:
 
 
 def _many(values: Iterable[str]) -> Sequence[str]:
-    return [values] if isinstance(values, str) else list(values)
+    return list(filter(None, [values] if isinstance(values, str) else values or ()))

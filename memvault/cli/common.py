@@ -70,21 +70,34 @@ def filter_options(command: Command) -> Command:
     @click.option("--until", metavar="WHEN", callback=moment, help="Created on or before.")
     @click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True, help="This status, not active.")
     @click.option("--all", "everything", is_flag=True, help="Also superseded, done, archived and expired ones.")
+    @origin_options
     @functools.wraps(command)
     def filtered(*before: Any, everything: bool, **arguments: Any) -> None:
         chosen = {key: arguments.pop(key) for key in ("types", "tags", "scopes", "since", "until", "statuses")}
-        tags = (tag.strip().lstrip("#").lower() for given in chosen["tags"] for tag in printable(given).split(","))
-        chosen["tags"] = tuple(filter(None, tags))
+        chosen |= {key: arguments.pop(key) for key in ("branch", "conversation")}
         chosen["statuses"] = chosen["statuses"] or (STATUSES if everything else ("active",))
-        command(*before, filter=Filter(**chosen), **arguments)
+        command(*before, filter=Filter(**chosen).normal(), **arguments)
 
     return filtered
 
 
-def moment(context: click.Context, parameter: click.Parameter, value: str | None) -> str:
+def origin_options(command: Command) -> Command:
+    """Add `--branch` and `--conversation`, which are passed under those names, as a Filter takes them."""
+    branch = click.option("--branch", default="", metavar="NAME", help="Only what was said on this branch.")
+    conversation = click.option("--conversation", default="", metavar="ID", help="Only what was said in this one.")
+    return branch(conversation(command))
+
+
+def without_handoffs(filter: Filter) -> Filter:
+    """The filter without hand-offs, which crowd out the rest, unless it names them, a branch or a conversation."""
+    is_asked = "summary" in filter.types or "handoff" in filter.tags or filter.branch or filter.conversation
+    return filter._replace(handoffs=bool(is_asked) or filter.statuses != ("active",))
+
+
+def moment(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
     """The callback for an option that takes a date or a span. Spans count back, or ahead for a deadline."""
     if not value:
-        return ""
+        return value
     from memvault.memory.dates import read_moment
 
     try:
@@ -163,7 +176,22 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not is_interactive():
         raise InvalidInputError("nothing was changed, since there is no terminal to ask on: add --yes to go ahead")
-    click.confirm(question, abort=True, err=True)
+    with asking("--yes"):
+        agreed = click.confirm(question, err=True)
+    if not agreed:
+        raise click.Abort
+
+
+@contextmanager
+def asking(instead: str) -> Iterator[None]:
+    """Around a question: if the input ends there, say which option gives the answer."""
+    try:
+        yield
+    except click.Abort as stop:
+        if not isinstance(stop.__context__, EOFError):
+            raise
+        say()
+        raise InvalidInputError(f"the input ended before the question was answered: pass {instead} instead") from None
 
 
 @contextmanager

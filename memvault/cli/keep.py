@@ -50,7 +50,7 @@ def _key_options(command: common.Command) -> common.Command:
 
 
 def _given(keys: dict[str, Any]) -> dict[str, Any]:
-    given = {key: value for key, value in keys.items() if value not in (None, (), "")}
+    given = {key: value for key, value in keys.items() if value not in (None, ())}
     return given | {key: ",".join(given[key]) for key in ("tags", "keywords") if key in given}
 
 
@@ -157,7 +157,7 @@ def list_(project: Project, filter: Filter, limit: int | None, pinned: bool, as_
 def edit(project: Project, id: str, as_json: bool, redact: bool, **keys: Any) -> None:
     """Change a memory, by options or in your editor.
 
-    An option that takes a list replaces the whole list.
+    An option that takes a list replaces the whole list. An empty value, as in --due "", clears the key.
     """
     if given := _given(keys):
         memory = project.update(id, redact=redact, **given)

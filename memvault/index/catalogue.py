@@ -11,29 +11,17 @@ from typing import Any, NamedTuple
 
 from memvault import files
 from memvault.errors import BusyError
+from memvault.index import triggers
 from memvault.index.database import Database
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.index.sweep import Folder, digests, sweep
 from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory, now
+from memvault.memory.standing import DISPUTED, ELSEWHERE, STATUS
 from memvault.secrets import Scanner
 
-VERSION = 3  # raise it when the tables, or what a file parses to, change
+VERSION = 4  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
 
-# Two memories that supersede each other hide neither.
-_SUPERSEDED = """EXISTS (
-    SELECT 1 FROM link AS forward JOIN memory AS newer ON newer.row = forward.row
-    WHERE forward.kind = 'supersedes' AND forward.target = {0}.id AND NOT EXISTS (
-        SELECT 1 FROM link WHERE kind = 'supersedes' AND target = newer.id AND row = {0}.row))"""
-_STATUS = f"""CASE WHEN {_SUPERSEDED.format("memory")} THEN 'superseded'
-    WHEN status = 'active' AND expires != '' AND expires < substr(:now, 1, length(expires)) THEN 'expired'
-    ELSE status END"""
-_DISPUTED = f"""(EXISTS (
-    SELECT 1 FROM link AS claim JOIN memory AS rival ON rival.id = claim.target
-    WHERE claim.row = memory.row AND claim.kind = 'disputes' AND NOT {_SUPERSEDED.format("rival")}
-) OR EXISTS (
-    SELECT 1 FROM link AS claim JOIN memory AS rival ON rival.row = claim.row
-    WHERE claim.kind = 'disputes' AND claim.target = memory.id AND NOT {_SUPERSEDED.format("rival")}))"""
 NEWEST_FIRST = "created DESC, memory.row DESC"
 BY_PRIORITY = f"priority DESC, {NEWEST_FIRST}"
 
@@ -59,9 +47,10 @@ class Catalogue:
     def __init__(self, cache: Path, vaults: Mapping[str, Path], scanner: Callable[[], Scanner], rules: str) -> None:
         self.vaults = vaults
         self.digests: dict[str, str] = {}  # of the folders, at the last refresh
+        self.away: Mapping[str, str] = {}  # for a branch, the time after which what was said on it doesn't hold here
         self._scanner = scanner
         self._lock_file = cache / "catalogue.lock"
-        self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {rules}")
+        self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {triggers.VERSION} {rules}")
 
     def refresh(self, *, patient: bool = True) -> bool:
         """Read what changed on disk. Returns whether all of it was read, which without patience it may not be."""
@@ -118,18 +107,29 @@ class Catalogue:
         """Changes when a memory is added, changed or removed."""
         return str(self.query("SELECT group_concat(value) FROM meta WHERE key IN ('generation', 'revision')")[0][0])
 
+    @property
+    def view(self) -> str:
+        """Changes with the revision, and when another set of branches holds here."""
+        return f"{self.revision} {sorted(self.away.items())}"
+
+    @property
+    def branches(self) -> dict[str, str]:
+        """Each branch on whose work some memory depends, with the time of the newest."""
+        found = self.query("SELECT value FROM meta WHERE key = 'branches'")
+        return dict(json.loads(found[0][0])) if found else {}
+
     def memories(self, filter: Filter = ACTIVE, limit: int | None = None, order: str = NEWEST_FIRST) -> list[Memory]:
         """The memories that pass a filter."""
         return list(self._select(filter, "1", {}, order, limit).values())
 
     def count(self, filter: Filter = ACTIVE) -> int:
         """How many memories pass a filter."""
-        where, parameters = _where(filter)
+        where, parameters = _where(filter, self.away)
         return int(self.query(f"SELECT count(*) FROM memory WHERE {where}", parameters)[0][0])
 
     def rows(self, filter: Filter = ACTIVE) -> list[int]:
         """The rows that pass a filter."""
-        where, parameters = _where(filter)
+        where, parameters = _where(filter, self.away)
         return list(json.loads(self.query(f"SELECT json_group_array(row) FROM memory WHERE {where}", parameters)[0][0]))
 
     def load(self, rows: Iterable[int], filter: Filter = EVERYTHING) -> dict[int, Memory]:
@@ -142,7 +142,7 @@ class Catalogue:
         return list(self._select(EVERYTHING, condition, {"prefix": prefix}, "id", limit).values())
 
     def targets(self, kind: str) -> list[str]:
-        """Every distinct "tag", "path" glob, "cite" path, "supersedes" or "disputes" id, or summary's "branch"."""
+        """Every distinct "tag", "path" glob, "cite" path, id that is named, or other kind of link that intake makes."""
         return [target for (target,) in self.query("SELECT DISTINCT target FROM link WHERE kind = ?", (kind,))]
 
     def linked(
@@ -157,7 +157,9 @@ class Catalogue:
 
     def problems(self) -> list[Problem]:
         """Unreadable files, ignored values, and files that share an id."""
-        faults = self.query("SELECT row, folder, path, problem FROM file WHERE problem IS NOT NULL")
+        faults = self.query(
+            "SELECT content.row, folder, path, problem FROM file LEFT JOIN content USING (row) WHERE problem NOT NULL"
+        )
         found = [
             ("value" if row else "unreadable", os.fsdecode(folder).partition("/")[0], os.fsdecode(path), text)
             for row, folder, path, text in faults
@@ -173,14 +175,15 @@ class Catalogue:
     def _select(
         self, filter: Filter, condition: str, values: Mapping[str, Any], order: str = "row", limit: int | None = None
     ) -> dict[int, Memory]:
-        where, parameters = _where(filter)
-        sql = f"""SELECT row, {_STATUS}, {_DISPUTED}, (SELECT data FROM content WHERE row = memory.row) FROM memory
+        where, parameters = _where(filter, self.away)
+        sql = f"""SELECT row, (SELECT data FROM content WHERE row = memory.row), {STATUS}, {DISPUTED},
+            CASE WHEN {ELSEWHERE} THEN branch ELSE '' END FROM memory
             WHERE row IN (SELECT row FROM memory WHERE {condition} AND {where} ORDER BY {order} LIMIT :limit)
             ORDER BY {order}"""
         found = self.query(sql, {**parameters, **values, "limit": -1 if limit is None else min(limit, 2**62)})
-        return {row: self._memory(data, status, disputed) for row, status, disputed, data in found}
+        return {row: self._memory(*columns) for row, *columns in found}
 
-    def _memory(self, data: str, status: str, disputed: int) -> Memory:
+    def _memory(self, data: str, status: str, disputed: int, elsewhere: str) -> Memory:
         fields = dict(zip(Memory._fields, json.loads(data), strict=True))
         for key in (*LIST_KEYS, "warnings"):
             fields[key] = tuple(fields[key])
@@ -188,16 +191,19 @@ class Catalogue:
             cites=tuple(Cite(*cite) for cite in fields["cites"]),
             status=status,
             disputed=bool(disputed) and status != "superseded",
+            elsewhere=elsewhere,
             file=f"{self.vaults[fields['scope']]}{os.sep}{fields['path']}",
         )
         return Memory(**fields)
 
 
-def _where(filter: Filter) -> tuple[str, dict[str, Any]]:
-    parameters: dict[str, Any] = {"now": now(), "since": filter.since, "until": filter.until}
+def _where(filter: Filter, away: Mapping[str, str]) -> tuple[str, dict[str, Any]]:
+    filter = filter.normal()
+    parameters: dict[str, Any] = {key: getattr(filter, key) for key in ("since", "until", "branch", "conversation")}
+    parameters.update(now=now(), away=json.dumps(away))
     conditions = ["NOT shadowed"]
     statuses = () if set(filter.statuses) >= set(STATUSES) else filter.statuses
-    for name, column, allowed in (("t", "type", filter.types), ("s", "scope", filter.scopes), ("a", _STATUS, statuses)):
+    for name, column, allowed in (("t", "type", filter.types), ("s", "scope", filter.scopes), ("a", STATUS, statuses)):
         if allowed:
             parameters.update({f"{name}{place}": value for place, value in enumerate(allowed)})
             conditions.append(f"{column} IN ({', '.join(f':{name}{place}' for place in range(len(allowed)))})")
@@ -209,5 +215,10 @@ def _where(filter: Filter) -> tuple[str, dict[str, Any]]:
         "substr(created, 1, length(:until)) <= :until": filter.until,
         "pinned": filter.pinned is True,
         "NOT pinned": filter.pinned is False,
+        "row IN (SELECT row FROM link WHERE kind = 'source.branch' AND target = :branch)": filter.branch,
+        """row IN (SELECT row FROM link WHERE kind = 'source.conversation'
+            AND substr(target, 1, length(:conversation)) = :conversation)""": filter.conversation,
+        f"NOT {ELSEWHERE}": filter.here and away,
+        "NOT handoff": not filter.handoffs,
     }
     return " AND ".join(conditions + [condition for condition, applies in optional.items() if applies]), parameters

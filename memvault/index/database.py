@@ -6,24 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_SCHEMA = """
+from memvault.memory import standing
+
+_SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE file (
     folder BLOB, path BLOB, signature INTEGER, digest BLOB, row INTEGER, problem TEXT, PRIMARY KEY (folder, path)
 ) WITHOUT ROWID;
 CREATE INDEX file_problem ON file (problem) WHERE problem IS NOT NULL;
-CREATE TABLE memory (
-    row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, scope TEXT, type TEXT, status TEXT, pinned INTEGER,
-    priority INTEGER, created TEXT, expires TEXT, twins INTEGER DEFAULT 0, shadowed INTEGER DEFAULT 0
-);
-CREATE INDEX memory_id ON memory (id);
+{standing.TABLES};
 CREATE INDEX memory_created ON memory (created);
 CREATE INDEX memory_type ON memory (type, created);
 CREATE INDEX memory_pinned ON memory (pinned) WHERE pinned;
 CREATE INDEX memory_twins ON memory (twins) WHERE twins;
-CREATE TABLE content (row INTEGER PRIMARY KEY, data TEXT);
-CREATE TABLE link (kind TEXT, target TEXT, row INTEGER, PRIMARY KEY (kind, target, row)) WITHOUT ROWID;
-CREATE INDEX link_row ON link (row)
+CREATE INDEX memory_branch ON memory (branch, created) WHERE branch != '';
+CREATE TABLE content (row INTEGER PRIMARY KEY, data TEXT)
 """
 
 

@@ -6,16 +6,19 @@ import os
 import sqlite3
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from memvault.errors import InvalidInputError
+from memvault.index import triggers
 from memvault.index.database import Database
 from memvault.index.sweep import UNSETTLED, Folder
-from memvault.memory import codec
+from memvault.memory import codec, standing
 from memvault.memory.record import MAX_BYTES, SCOPES, Memory, now
 from memvault.secrets import Scanner, refuse_private
 from memvault.text import printable, without_colours
 
+_WITHHELD = "withheld"  # the status of a row that stands for a skipped file, and has no content
 _BATCH = 250  # files to a transaction, so that readers see a long intake progress
 
 
@@ -73,7 +76,9 @@ class Intake:
             if connection.execute(same, (signature, *key, digest)).rowcount:
                 return None
             memory = self._read(content, scope, path)
-            row = self._insert(connection, memory._replace(created=memory.created or now(status.st_mtime)))
+            if not "" < memory.created <= now():  # a date to come would outrank everything said until then
+                memory = memory._replace(created=min(now(status.st_mtime), now()))
+            row = self._insert(connection, memory)
             problem = "; ".join(memory.warnings) or None
         except FileNotFoundError:
             return self._remove(connection, key)
@@ -81,6 +86,7 @@ class Intake:
             problem = f"it can't be opened ({error.strerror}): fix its permissions"
         except InvalidInputError as error:
             problem = self.scanner.redact(printable(str(error)))
+            row = self._withhold(connection, content, scope, path)
         self._remove(connection, key)
         connection.execute("INSERT INTO file VALUES (?, ?, ?, ?, ?, ?)", (*key, signature, digest, row, problem))
         return None
@@ -98,23 +104,31 @@ class Intake:
         return codec.parse(text, path, scope)
 
     def _insert(self, connection: sqlite3.Connection, memory: Memory) -> int | None:
-        columns = ("id", "scope", "type", "status", "pinned", "priority", "created", "expires")
-        insert = f"INSERT INTO memory ({', '.join(columns)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        row = connection.execute(insert, [getattr(memory, column) for column in columns]).lastrowid
-        data = json.dumps(memory._replace(source=dict(memory.source), extra=dict(memory.extra)), separators=(",", ":"))
-        connection.execute("INSERT INTO content VALUES (?, ?)", (row, data))
         links = {
             "tag": memory.tags,
-            "supersedes": [id for id in memory.supersedes if id != memory.id],
-            "disputes": memory.disputes,
             "path": memory.paths,
             "cite": [printable(cite.path) for cite in memory.cites],
-            "branch": [printable(str(memory.source.get("branch", "")))] if memory.type == "summary" else [],
+            "branch": [memory.origin("branch")] if memory.type == "summary" else [],
+            **{f"source.{key}": [value] for key in ("branch", "conversation") if (value := memory.origin(key))},
+            "package": [package] if (package := memory.origin("package")) else [],
+            **triggers.links(memory),
         }
-        triples = [(kind, target, row) for kind, targets in links.items() for target in targets]
-        connection.executemany("INSERT OR IGNORE INTO link VALUES (?, ?, ?)", triples)
+        row = standing.insert(connection, memory, links)
+        data = json.dumps(memory._replace(source=dict(memory.source), extra=dict(memory.extra)), separators=(",", ":"))
+        connection.execute("INSERT INTO content VALUES (?, ?)", (row, data))
         self._touched_ids.add(memory.id)
         return row
+
+    def _withhold(self, connection: sqlite3.Connection, content: bytes, scope: str, path: str) -> int | None:
+        """A skipped file still hides what it replaced, or the outdated memory would be recalled as current."""
+        with suppress(InvalidInputError):
+            memory = codec.replacing_keys(content.decode(errors="replace"), path, scope)
+            if memory.supersedes:
+                row = standing.insert(connection, memory._replace(status=_WITHHELD), {})
+                connection.execute("UPDATE memory SET shadowed = 1 WHERE row = ?", (row,))
+                self._touched_ids.add(memory.id)
+                return row
+        return None
 
     def _remove(self, connection: sqlite3.Connection, key: tuple[bytes, bytes]) -> None:
         old = "SELECT row, id FROM file JOIN memory USING (row) WHERE folder = ? AND path = ?"
@@ -127,13 +141,16 @@ class Intake:
     def _settle(self, connection: sqlite3.Connection) -> None:
         """Mark files that share an id, and which of them a more specific scope hides."""
         for id in self._touched_ids:
-            twins = connection.execute("SELECT row, scope, twins FROM memory WHERE id = ?", (id,)).fetchall()
+            named = f"id = ? AND status != '{_WITHHELD}'"
+            twins = connection.execute(f"SELECT row, scope, twins FROM memory WHERE {named}", (id,)).fetchall()
             if len(twins) > 1 or (twins and twins[0][2]):
                 winner = min((scope for _, scope, _ in twins), key=SCOPES.index)
-                mark = "UPDATE memory SET twins = ?, shadowed = scope != ? WHERE id = ?"
+                mark = f"UPDATE memory SET twins = ?, shadowed = scope != ? WHERE {named}"
                 connection.execute(mark, (len(twins) > 1, winner, id))
         if self._touched_ids:
             self.database.set("revision", os.urandom(8).hex())
+            latest = connection.execute("SELECT branch, max(created) FROM memory WHERE branch != '' GROUP BY branch")
+            self.database.set("branches", json.dumps(dict(latest)))
         self._touched_ids.clear()
 
 

@@ -57,8 +57,10 @@ def replacement(memory: Memory, agent: str, **keys: Any) -> Memory:
 def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False, **keys: Any) -> Memory:
     """Change some keys, or `body`. Returns the memory, or the private replacement written instead."""
     keys = codec.clean(**keys)
-    if "body" in keys and "title" not in keys and memory.title == codec.title_from(memory.body):
-        keys["title"] = codec.title_from(keys["body"])  # it was never chosen, and would now state the old text
+    if keys.get("title") == "":
+        keys["title"] = codec.title_from(keys.get("body", memory.body))
+    elif "body" in keys and "title" not in keys and (title := codec.title_after(memory, keys["body"])) != memory.title:
+        keys["title"] = title
     if keys.get("title") == "":
         raise InvalidInputError("a memory needs some text: to remove it, use `memvault forget`")
     changed = {key for key, value in keys.items() if getattr(memory, key) != value}
@@ -86,6 +88,8 @@ def rewrite(store: Store, memory: Memory, old_text: str, new_text: str, origin: 
         raise InvalidInputError(edited.warnings[0])
     if edited.id != memory.id and codec.has_value(new_text, "id"):
         raise InvalidInputError(f"a memory keeps its id: put back `id: {memory.id}`")
+    if edited.title == memory.title != (title := codec.title_after(memory, edited.body)) and edited.body != memory.body:
+        new_text, edited = codec.revise(new_text, title=title), edited._replace(title=title)
     vault = store.vault(memory.scope)
     with vault.change(f"Edit {edited.type}: {edited.title}", origin) as change:
         if vault.read(memory.path) != old_text:

@@ -9,13 +9,25 @@ from typing import Any
 from memvault.errors import InvalidInputError
 from memvault.memory.dates import read_date
 from memvault.memory.header import Entry, Header, split, trim
-from memvault.memory.record import FOLDER, LIST_KEYS, MAX_BYTES, STORED_STATUSES, TYPES, Cite, Memory, derived_id, now
+from memvault.memory.record import (
+    FOLDER,
+    ID_KEYS,
+    LIST_KEYS,
+    MAX_BYTES,
+    STORED_STATUSES,
+    TYPES,
+    Cite,
+    Memory,
+    derived_id,
+    now,
+)
 from memvault.text import one_line, printable
+from memvault.text.sentences import sentences
 
 # In the order that a new file has them.
 KEYS = (
     *("id", "type", "title", "status", "pinned", "priority", "tags", "keywords", "paths", "commands", "errors"),
-    *("stop", "cites", "supersedes", "disputes", "due", "expires", "created", "updated", "author", "source"),
+    *("stop", "cites", *ID_KEYS, "due", "expires", "created", "updated", "author", "source"),
 )
 DATE_KEYS = ("created", "updated", "expires", "due")
 TITLE_WIDTH = 80
@@ -65,6 +77,13 @@ def parse(text: str, path: str = "", scope: str = "team") -> Memory:
     fields["type"] = fields.get("type") or _implied_type(values.get("metadata"), path)
     fields["id"] = fields.get("id") or _id_for_path(path, scope)
     return Memory(**fields, body=body, extra=extra, scope=scope, path=path, warnings=tuple(warnings))
+
+
+def replacing_keys(text: str, path: str, scope: str) -> Memory:
+    """What a file that can't be used still says about the memories that it replaces, with nothing of its text."""
+    lines = re.sub(r"(?m)^(?:<{7}|={7}|>{7}|\|{7}).*\n?|\0", "", text)
+    keys = re.findall(r"(?im)^(?:id|supersedes|expires) *:.*\n(?:[ \t]*- .*\n)*", lines.partition("\n---")[0] + "\n")
+    return parse(f"---\n{''.join(keys)}---\nwithheld", path, scope)
 
 
 def check_text(text: str) -> None:
@@ -138,8 +157,17 @@ def title_from(body: str) -> str:
     """A title for text that came without one: its first sentence, shortened."""
     line = next((line for line in body[:2000].splitlines() if re.search(r"\w", line) and "```" not in line), body)
     line = re.sub(r"^\s*(#{1,6}|[-*+>]( \[[ xX]\])?)\s+", "", line[:2000])
-    end = re.search(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<=\S{2})\.(?=\s+[^a-z]|\s*$)|。|(?<=[！？])", line)
-    return one_line(printable(line[: end.start()] if end and end.start() else line), TITLE_WIDTH)
+    pieces = sentences(line) or [line]
+    first = next((piece for piece in pieces if piece[-1:] != "；"), pieces[-1])  # a semicolon ends no title
+    sentence = line[: line.find(first) + len(first)].rstrip()
+    return one_line(printable(re.sub(r"(?<=[^\s./])[.。]$", "", sentence)), TITLE_WIDTH)
+
+
+def title_after(memory: Memory, body: str) -> str:
+    """The title that goes with a new body. One that was the old body's opening would go on stating the old text."""
+    rest = one_line(memory.body[:2000]).removeprefix(memory.title)
+    is_opening = memory.text == memory.body and (rest[:1] in ("", ".", "。") or memory.title.endswith("…"))
+    return title_from(body) if is_opening or memory.title == title_from(memory.body) else memory.title
 
 
 def file_name(memory: Memory) -> str:
@@ -206,7 +234,7 @@ def _read_list(key: str, value: Any) -> tuple[str, ...]:
     items = [one_line(printable(str(item[0] if isinstance(item, list) and item else item))) for item in value]
     if key == "tags":
         items = [item.lstrip("# ").lower() for item in items]
-    elif key in ("supersedes", "disputes"):
+    elif key in ID_KEYS:
         items = [word.strip("[]").lower() for item in items for word in item.split()]
     return tuple(dict.fromkeys(filter(None, items)))
 

@@ -9,7 +9,9 @@ from memvault.memory.record import now
 _YEAR_FIRST = r"(\d{4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})日?(?:[T\s]+(\d{1,2})(:.*))?"
 _YEAR_LAST = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})"
 _SPELLED = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y%m%d")
-_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
+_DAYS = {"mi": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
+_LATEST = 253_402_300_799  # the end of the year 9999
+_SPAN = r"(\d{1,4})[ .]?(m|min(?:ute)?s?|h|h(?:ou)?rs?|d|days?|w|weeks?|mo|months?|y|y(?:ea)?rs?)([ .]ago)?"
 
 
 def read_date(text: str) -> str:
@@ -39,9 +41,12 @@ def read_moment(text: str, *, ahead: bool = False) -> str:
     today = datetime.now(UTC)
     if (days := {"yesterday": -1, "today": 0, "tomorrow": 1}.get(word)) is not None:
         return (today + timedelta(days=days)).date().isoformat()
-    if match := re.fullmatch(r"(\d{1,3})[ .]?(h|d|w|m|y|hours?|days?|weeks?|months?|years?)([ .]ago)?", word):
-        span = timedelta(days=int(match[1]) * _DAYS[match[2][0]])
-        return now((today + span if ahead and not match[3] else today - span).timestamp())
+    if match := re.fullmatch(_SPAN, word):
+        count, unit, ago = match.groups()
+        if unit == "m":
+            raise InvalidInputError(f"{text!r} could be minutes or months: write {count}min or {count}mo")
+        seconds = int(count) * _DAYS[unit[:2] if unit[0] == "m" else unit[0]] * 86400
+        return now(min(max(0, today.timestamp() + (seconds if ahead and not ago else -seconds)), _LATEST))
     return read_date(text)
 
 

@@ -7,13 +7,14 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from memvault.home import MEMORIES
-from memvault.text import one_line
+from memvault.text import one_line, printable
 
 TYPES = ("decision", "fact", "preference", "gotcha", "todo", "summary")
 SCOPES = ("private", "team", "global")  # most specific first
 STORED_STATUSES = ("active", "done", "archived")
 STATUSES = (*STORED_STATUSES, "superseded", "expired")
-LIST_KEYS = ("tags", "keywords", "paths", "commands", "errors", "supersedes", "disputes")
+ID_KEYS = ("supersedes", "disputes", "distinct_from")
+LIST_KEYS = ("tags", "keywords", "paths", "commands", "errors", *ID_KEYS)
 FOLDER = MEMORIES
 MAX_BYTES = 1_000_000
 
@@ -50,6 +51,7 @@ class Memory(NamedTuple):
     cites: tuple[Cite, ...] = ()
     supersedes: tuple[str, ...] = ()
     disputes: tuple[str, ...] = ()
+    distinct_from: tuple[str, ...] = ()  # similar memories that a person said are true as well
     pinned: bool = False
     priority: int = 0
     created: str = ""
@@ -64,6 +66,7 @@ class Memory(NamedTuple):
     file: str = ""  # absolute
     disputed: bool = False
     stale: bool = False  # the code that it cites has changed; known only at recall
+    elsewhere: str = ""  # the branch whose unmerged work it is part of, if this checkout lacks that work
     warnings: tuple[str, ...] = ()  # values in the file that couldn't be understood
 
     @property
@@ -79,17 +82,27 @@ class Memory(NamedTuple):
         return self.created[:10]
 
     @property
+    def is_handoff(self) -> bool:
+        """Whether it says where a conversation stopped. A summary that someone wrote is no hand-off."""
+        return self.type == "summary" and ("handoff" in self.tags or "conversation" in self.source)
+
+    def origin(self, key: str) -> str:
+        """A value of `source` as text, such as "branch" or "package"; empty if there is none."""
+        return printable(str(value)) if (value := self.source.get(key)) else ""
+
+    @property
     def marks(self) -> list[str]:
         """What a reader should know before trusting it."""
         status = [self.status] if self.status != "active" else []
-        return status + ["disputed"] * self.disputed + ["cited code has changed"] * self.stale
+        branch = [f"only on branch {self.elsewhere}"] if self.elsewhere else []
+        return status + branch + ["disputed"] * self.disputed + ["cited code has changed"] * self.stale
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. `path` is absolute there."""
         data = self._asdict()
         del data["warnings"]
         data.update({key: list(data[key]) for key in LIST_KEYS})
-        data.update({key: data[key] or None for key in ("updated", "author", "expires", "due")})
+        data.update({key: data[key] or None for key in ("updated", "author", "expires", "due", "elsewhere")})
         data.update(cites=[cite._asdict() for cite in self.cites], source=dict(self.source), path=data.pop("file"))
         return data | {key: value for key, value in data.pop("extra").items() if key not in data}
 

@@ -4,7 +4,9 @@ import re
 import unicodedata
 
 _CLOSING = ".。!！;；,，"
-_SPACE_BESIDE_WIDE = re.compile(r" (?=[^\x00-\u2e7f])|(?<=[^\x00-\u2e7f]) ")
+_OPENING_WORD = re.compile(r"[A-Za-z]+(?=[ ,:'’]|[^\x00-\x7f])")
+# Elsewhere a space can matter: `rm -r / tmp`.
+_OPTIONAL_SPACE = re.compile(r" (?:(?=[^\x00-\u2e7f])|(?<=[^\x00-\u2e7f] )|(?<=[\d,;] )(?=[A-Za-z%]))")
 
 
 def is_repeat(one: str, other: str) -> bool:
@@ -14,11 +16,10 @@ def is_repeat(one: str, other: str) -> bool:
 
 def repeat_key(text: str) -> str:
     """What a text shares with all its repeats and with nothing else, for use in sets and dictionaries."""
-    line = " ".join(text.split())
-    if not line.isascii():
-        line = _SPACE_BESIDE_WIDE.sub("", unicodedata.normalize("NFC", line))
+    line = unicodedata.normalize("NFC", " ".join(text.split()))
     bare = line.rstrip(_CLOSING)
     if bare and bare[-1] not in " /":  # the dots of `git add .` and `go test ./...` close nothing
         line = bare
-    opening = line.partition(" ")[0].rstrip(",:").replace("'", "")
-    return line[0].lower() + line[1:] if opening.isalpha() and opening.istitle() else line
+    if (opening := _OPENING_WORD.match(line)) and opening[0].istitle():
+        line = line[0].lower() + line[1:]
+    return _OPTIONAL_SPACE.sub("", line)
