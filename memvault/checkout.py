@@ -18,6 +18,12 @@ class Checkout(NamedTuple):
     root: Path
     key: Path
     git_dir: Path | None = None
+    subfolder: str = ""  # set where the project is only this folder of the repository. Paths still start at `root`.
+
+    @property
+    def folder(self) -> Path:
+        """The project's top folder, which has its instruction files."""
+        return self.root / self.subfolder
 
     @property
     def branch(self) -> str:
@@ -29,6 +35,10 @@ class Checkout(NamedTuple):
     def main_root(self) -> Path:
         """The top folder of the main worktree."""
         return self.key.parent if self.key.name == ".git" else self.root
+
+    def narrowed_to(self, folder: Path) -> "Checkout":
+        """The same working copy, for a project whose top is this folder of it."""
+        return self._replace(subfolder="" if (inside := self.relative(folder)) in (".", None) else str(inside))
 
     def root_commits(self) -> list[str]:
         """The first commits of its history, which all its clones share. This alone starts git."""
@@ -74,6 +84,16 @@ def find_repository(folder: Path) -> Checkout | None:
         if marker.exists() and not is_too_wide(root):
             return Checkout(root, marker.resolve(), marker) if marker.is_dir() else _linked(root, marker)
     return None
+
+
+def superproject(checkout: Checkout) -> Checkout | None:
+    """The repository that has this one as a submodule."""
+    parent = find_repository(checkout.root.parent)
+    if parent is None or not (listing := parent.root / ".gitmodules").is_file():
+        return None
+    entries = (line.partition("=") for line in listing.read_text("utf-8", "surrogateescape").splitlines())
+    paths = {value.strip().strip('"').rstrip("/") for key, _, value in entries if key.strip() == "path"}
+    return parent if parent.relative(checkout.root) in paths else None
 
 
 def is_too_wide(folder: Path) -> bool:

@@ -1,15 +1,24 @@
 """The local records that say which projects exist and which checkouts belong to them."""
 
+import json
 import os
+import time
+import zlib
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memvault import files
-from memvault.checkout import Checkout, find_repository
+from memvault.checkout import Checkout, find_repository, superproject
 from memvault.errors import InvalidInputError, NotInitialisedError
+from memvault.memory.record import now
 
 RECORD = "project.json"
 SWITCHES = ("capture", "recall")
+_VISIT_SECONDS = 30 * 86400  # as long as Claude Code can resume a conversation
 
 
 class Record(NamedTuple):
@@ -20,6 +29,9 @@ class Record(NamedTuple):
     team_path: str = ""  # empty for the usual place
     checkouts: tuple[str, ...] = ()  # their keys
     identity: tuple[str, ...] = ()  # root commits, by which a moved or second clone is recognised
+
+
+Place = tuple[Record | None, Checkout | None]
 
 
 def folder_of(home: Path, name: str | None) -> Path:
@@ -70,35 +82,44 @@ def save(home: Path, record: Record) -> None:
     files.write_json(folder_of(home, data.pop("name")) / RECORD, data)
 
 
-def locate(home: Path, folder: Path) -> tuple[Record | None, Checkout | None]:
+def locate(home: Path, folder: Path) -> Place:
     """The project and the checkout that a folder belongs to. An unregistered repository has a checkout only."""
     known = records(home)
     owners = {key: record for record in known for key in record.checkouts}
     folder = folder.resolve()
-    if checkout := find_repository(folder):
-        # A folder may have been registered before it became a repository.
-        if record := owners.get(str(checkout.key)) or owners.get(str(checkout.main_root)):
-            return record, checkout
-    else:
-        for root in (folder, *folder.parents):
-            if record := owners.get(str(root)):
-                return record, Checkout(root, root)
+    checkout = here = find_repository(folder)
+    while checkout:
+        inside = folder.relative_to(checkout.root)
+        for part in (inside, *inside.parents):
+            found = checkout._replace(subfolder="/".join(part.parts))
+            # A folder may have been registered before it became a repository.
+            if record := owners.get(key_of(found)) or owners.get(str(checkout.main_root / part)):
+                return record, found
+        checkout = superproject(checkout)
+    for root in () if here else (folder, *folder.parents):
+        if record := owners.get(str(root)):
+            return record, Checkout(root, root)
     for record in known:  # a command typed inside one of the project's own vaults
         if any(
             folder.is_relative_to(own.resolve()) for own in (folder_of(home, record.name), team_folder(home, record))
         ):
             return record, first_checkout(record)
-    return None, checkout
+    return None, here
+
+
+def key_of(checkout: Checkout) -> str:
+    """What a record holds for a checkout, the same in all its worktrees."""
+    return str(checkout.main_root / checkout.subfolder if checkout.subfolder else checkout.key)
 
 
 def checkouts(record: Record) -> list[Checkout]:
     """The project's main checkouts that still exist."""
-    roots = [key.parent if key.name == ".git" else key for key in map(Path, record.checkouts) if key.exists()]
-    repositories = [find_repository(root) for root in roots]
-    return [
-        found if found and found.root == root else Checkout(root, root)
-        for root, found in zip(roots, repositories, strict=True)
-    ]
+    found = []
+    for key in filter(Path.exists, map(Path, record.checkouts)):
+        folder = key.parent if key.name == ".git" else key
+        repository = find_repository(folder)
+        found.append(repository.narrowed_to(folder) if repository else Checkout(folder, folder))
+    return found
 
 
 def first_checkout(record: Record) -> Checkout | None:
@@ -108,7 +129,119 @@ def first_checkout(record: Record) -> Checkout | None:
 
 def checkout_for(record: Record, here: Checkout | None) -> Checkout | None:
     """The code to go by when a command names its project: the repository here if it is a clone of the project's."""
-    return here if here and set(here.root_commits()) & set(record.identity) else first_checkout(record)
+    first = first_checkout(record)
+    if here and set(here.root_commits()) & set(record.identity):
+        return here._replace(subfolder=first.subfolder if first else "")
+    return first
+
+
+def for_conversation(home: Path, launched_in: Path, cwd: Path, conversation: str = "", file: str = "") -> Place:
+    """Where a conversation is, now that it works in `cwd` and touches `file`.
+
+    It stays with the project that it was launched in, but may move to another of its worktrees. One that was launched
+    in a folder of several checkouts is in the one that it touched last.
+    """
+    record, checkout = locate(home, launched_in)
+    if record:
+        moved_to, worktree = locate(home, cwd) if cwd != launched_in else (None, None)
+        return record, worktree if moved_to == record else checkout
+    if not conversation or not holds_checkouts(home, launched_in):
+        return None, checkout
+    visits, folder = Visits.of(home, launched_in, conversation), (cwd / file).parent if file else cwd
+    touched, inner = locate(home, folder)
+    if touched and inner and inner.folder.is_relative_to(launched_in.resolve()):
+        visits.add(project=touched.name, folder=str(inner.folder))
+        return touched, inner
+    return visits.last_place(home) or (None, checkout)
+
+
+def for_server(home: Path, launched_in: Path, ancestors: Collection[int] = ()) -> Place:
+    """Where the conversation is that an MCP server serves. The server knows only its folder and parent processes."""
+    place = locate(home, launched_in)
+    every = [] if place[0] else Visits.launched_in(home, launched_in)
+    own = [visits for visits in every if visits.client in map(str, ancestors)]
+    latest = max(own or every, key=lambda visits: visits.file.stat().st_mtime_ns, default=None)
+    return (latest and latest.last_place(home)) or place
+
+
+def holds_checkouts(home: Path, folder: Path) -> bool:
+    """Whether any project has a checkout in or below a folder."""
+    folder = folder.resolve()
+    return any(Path(key).is_relative_to(folder) for record in records(home) for key in record.checkouts)
+
+
+class Visits:
+    """The checkouts that a conversation launched above them has touched: a line for each touch, and for each start."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+
+    @classmethod
+    def of(cls, home: Path, launched_in: Path, conversation: str) -> "Visits":
+        """Those of one conversation."""
+        return cls(home / "visits" / f"{_digest(launched_in)}-{safe_name(conversation)}.jsonl")
+
+    @classmethod
+    def launched_in(cls, home: Path, folder: Path) -> list["Visits"]:
+        """Those of each conversation that was launched in a folder."""
+        return list(map(cls, (home / "visits").glob(f"{_digest(folder)}-*.jsonl")))
+
+    @classmethod
+    def find(cls, home: Path, conversation: str) -> "Visits | None":
+        """A conversation's, if it was launched in a folder of checkouts."""
+        return next(map(cls, (home / "visits").glob(f"????????-{safe_name(conversation)}.jsonl")), None)
+
+    def start(self, client: str = "") -> None:
+        """Note that the conversation starts or resumes, in the process `client`."""
+        for file in self.file.parent.glob("*.jsonl"):
+            with suppress(OSError):
+                if time.time() - file.stat().st_mtime > _VISIT_SECONDS:
+                    file.unlink()
+        self.add(client=client)
+
+    def add(self, **facts: str) -> None:
+        """Add a line."""
+        files.append_text(self.file, json.dumps({"time": now(), **facts}) + "\n")
+
+    @property
+    def client(self) -> str:
+        """The id of the process that has the conversation, if it said."""
+        return next((line["client"] for line in reversed(self._lines) if "client" in line), "")
+
+    def last_place(self, home: Path) -> Place | None:
+        """The checkout that was touched last."""
+        return next((locate(home, Path(line["folder"])) for line in reversed(self._lines) if "folder" in line), None)
+
+    def places(self, home: Path) -> list[Place]:
+        """Each project that was touched, with its checkout."""
+        folders = {line["project"]: line["folder"] for line in self._lines if "folder" in line}
+        return [place for folder in folders.values() if (place := locate(home, Path(folder)))[0]]
+
+    def project_during(self, start: str, end: str) -> str | None:
+        """The project that an exchange between these times is about: the one touched most in it, or else last before.
+
+        Talk before the first touch leads up to it, back to the conversation's latest start.
+        """
+        touches = [line for line in self._lines if "project" in line]
+        if counts := Counter(line["project"] for line in reversed(touches) if start <= line["time"] <= end):
+            return counts.most_common(1)[0][0]
+        if before := [line["project"] for line in touches if line["time"] < start]:
+            return before[-1]
+        starts = [line["time"] for line in self._lines if "client" in line]
+        return touches[0]["project"] if touches and not any(end < at <= touches[0]["time"] for at in starts) else None
+
+    @cached_property
+    def _lines(self) -> list[dict[str, str]]:
+        lines = []
+        with suppress(FileNotFoundError):
+            for line in self.file.read_bytes().splitlines():
+                with suppress(ValueError):  # cut short by a full disk
+                    lines.append(json.loads(line))
+        return lines
+
+
+def _digest(folder: Path) -> str:
+    return f"{zlib.crc32(os.fsencode(folder.resolve())):08x}"
 
 
 def current(home: Path) -> str | None:

@@ -1,5 +1,6 @@
 """One project's storage: its three vaults, their index, its settings and its state. Features are built on this."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from memvault.secrets import Scanner
     from memvault.usage import Usage
     from memvault.vault import Vault
+
+READ_ONLY = "read:"  # how the scope of a vault named in `vaults.read` starts
 
 
 class Store:
@@ -65,6 +68,22 @@ class Store:
         return config.load(self.home, self.name)
 
     @cached_property
+    def read_only(self) -> dict[str, Path]:
+        """The vaults that `vaults.read` names, by their scopes, such as "read:conventions". They have no `Vault`."""
+        found: dict[str, Path] = {}
+        for folder in self.settings.read_vaults if "global" in self.paths else ():
+            path = (self.home / os.path.expanduser(folder)).resolve()
+            if path not in (*found.values(), *(own.resolve() for own in self.paths.values())):
+                name = projects.safe_name(path.parent.name if path.name == "team" else path.name).replace(" ", "-")
+                found[f"{READ_ONLY}{name}" + (f"-{len(found) + 1}" if READ_ONLY + name in found else "")] = path
+        return found
+
+    @property
+    def readable(self) -> dict[str, Path]:
+        """Every vault that is searched and recalled, by scope, most specific first."""
+        return self.paths | self.read_only
+
+    @cached_property
     def vaults(self) -> dict[str, "Vault"]:
         """The vaults by scope, most specific first. The global one may not exist yet."""
         from memvault.vault import Vault
@@ -73,6 +92,11 @@ class Store:
 
     def vault(self, scope: str) -> "Vault":
         """The vault to write to."""
+        if scope in self.read_only:
+            raise InvalidInputError(
+                f"that memory is in {self.read_only[scope]}, which this project only reads: "
+                "change it there, or replace it here with `memvault add --supersedes ID`"
+            )
         if scope not in SCOPES:
             raise InvalidInputError(f"{scope!r} is not a scope: use one of {', '.join(SCOPES)}")
         if scope not in self.vaults:
@@ -145,8 +169,9 @@ class Store:
 
         if not self.home.exists() and self.cache.is_relative_to(self.home):
             config.make_home(self.home)
-        rules = f"{RULES_VERSION} {zlib.crc32(ascii(self._rules).encode())}"
-        return Catalogue(self.cache, self.paths, lambda: self.scanner, rules)
+        basis = (*self._rules, *self.read_only)
+        rules = f"{RULES_VERSION} {zlib.crc32(ascii(basis).encode())}"
+        return Catalogue(self.cache, self.readable, lambda: self.scanner, rules)
 
     @property
     def catalogue(self) -> "Catalogue":
@@ -220,8 +245,9 @@ class Store:
         return found[0]
 
     def memories(self, filter: Filter = ACTIVE, limit: int | None = None) -> list[Memory]:
-        """The memories that pass a filter, newest first."""
-        return self.catalogue.memories(filter, limit)
+        """The memories that pass a filter, newest first. Those of read-only vaults come only if it names them."""
+        own = tuple(self.paths) if self.read_only else ()
+        return self.catalogue.memories(filter._replace(scopes=filter.scopes or own), limit)
 
     def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10, *, semantic: bool = True) -> list["Hit"]:
         """The best matches for plain text."""
@@ -229,7 +255,7 @@ class Store:
 
     def problems(self) -> list["Problem"]:
         """Files that are skipped, partly ignored, or share an id."""
-        return self.catalogue.problems()
+        return [problem for problem in self.catalogue.problems() if problem.scope in self.paths]
 
     def is_on(self, kind: str) -> bool:
         """Whether "capture" or "recall" runs."""

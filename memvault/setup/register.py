@@ -23,7 +23,8 @@ def likely_projects(home: Path, folder: Path) -> list[projects.Record]:
     return [
         known
         for known in projects.records(home)
-        if roots & set(known.identity) or (known.name == name and not projects.checkouts(known))
+        if (roots & set(known.identity) and folder.resolve().is_relative_to(_part_of(checkout, known).folder))
+        or (known.name == name and not projects.checkouts(known))
     ]
 
 
@@ -32,19 +33,18 @@ def register(home: Path, folder: Path, name: str | None = None, team_path: Path 
     Git(folder).run("version")
     config.make_home(home)
     with files.lock(home / "projects.lock"):
-        bound, checkout = projects.locate(home, folder)
-        if bound and checkout and not folder.resolve().is_relative_to(checkout.root):
-            checkout = None  # typed inside one of the project's vaults
-        elif checkout is None and not is_too_wide(folder.resolve()):
-            checkout = _plain(folder)
+        bound, checkout = _what_to_bind(home, folder.resolve(), name)
         record = _record_for(home, name or (bound.name if bound else None), checkout)
         record = _place_team_vault(home, record, team_path, checkout)
         if checkout:
-            keys = {str(checkout.key), str(checkout.main_root)}
             if bound and bound.name != record.name:
+                keys = {projects.key_of(checkout), str(checkout.main_root / checkout.subfolder)}
                 projects.save(home, bound._replace(checkouts=tuple(k for k in bound.checkouts if k not in keys)))
+            around, whole = projects.locate(home, checkout.folder)
+            if whole and around and around.name == record.name:
+                checkout = whole
             record = record._replace(
-                checkouts=tuple(dict.fromkeys((*record.checkouts, str(checkout.key)))),
+                checkouts=tuple(dict.fromkeys((*record.checkouts, projects.key_of(checkout)))),
                 identity=tuple(dict.fromkeys((*record.identity, *checkout.root_commits()))),
             )
         projects.save(home, record)
@@ -57,6 +57,37 @@ def register(home: Path, folder: Path, name: str | None = None, team_path: Path 
             _copy_identity(checkout, store.vaults["team"])
         store.state.mkdir(exist_ok=True)
     return store
+
+
+def _what_to_bind(home: Path, folder: Path, name: str | None) -> projects.Place:
+    """The checkout that `init` binds, with the project that has it now.
+
+    Another name, given below a project's top, takes only that folder or submodule and leaves the rest as it is.
+    In a repository without a project, only the folder's own name does that.
+    """
+    bound, checkout = projects.locate(home, folder)
+    wanted = (name or "").casefold()
+    if checkout is None:
+        return bound, None if is_too_wide(folder) or bound else _plain(folder)
+    if bound is None:
+        for record in projects.records(home):
+            if record.name.casefold() == wanted:
+                return None, _part_of(checkout, record)
+        return None, checkout.narrowed_to(folder) if wanted == folder.name.casefold() else checkout
+    if not folder.is_relative_to(checkout.root):
+        return bound, None  # typed inside one of the project's vaults
+    if wanted in ("", bound.name.casefold()) or folder == checkout.folder:
+        return bound, checkout
+    repository = find_repository(folder)
+    if repository is None:
+        return None, _plain(folder)
+    return None, repository.narrowed_to(folder) if repository.root == checkout.root else repository
+
+
+def _part_of(clone: Checkout, record: projects.Record) -> Checkout:
+    """A clone, narrowed to the folder that the project has in its other checkouts."""
+    first = projects.first_checkout(record)
+    return clone._replace(subfolder=first.subfolder) if first and (clone.root / first.subfolder).is_dir() else clone
 
 
 def _plain(folder: Path) -> Checkout:
