@@ -1,23 +1,19 @@
 """Extraction by a model: what it is shown, and what is believed of its reply."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from memvault.capture import chunks, grounding, prompt, rules, shell
 from memvault.capture.candidates import Action, Candidate, Extraction, Handoff
 from memvault.capture.dialogue import Turn
-from memvault.index.filter import Filter
-from memvault.memory.record import Memory
+from memvault.capture.known import Known, known_memories, label
+from memvault.memory.codec import title_from
 from memvault.model import Model, ModelError
 from memvault.store import Store
 from memvault.text import one_line, printable
 
-_STATEMENTS = Filter(types=prompt.TYPES)
-_MOST_KNOWN = 30
-_MOST_QUERIES = 40
-_MOST_OF_A_KIND = 10
 _MOST_COMMANDS = 20
-_MOST_MEMORIES = 20  # from one reply
+_MOST_MEMORIES = 40  # from one reply
 _LONGEST_BODY = 2000
 _LONGEST_LINE = 300
 
@@ -30,32 +26,29 @@ def extract(
     handoff: str,
     repeated: Sequence[Candidate] = (),
 ) -> Extraction:
-    """Ask the model about new turns. Raises ModelError."""
-    known, context = _known(store, turns), chunks.context(earlier)
-    text = prompt.request_text(turns, context, known, handoff, _commands(store, turns, earlier))
+    """Ask the model about new turns, and about the `repeated` things in them that are no memory yet.
+
+    Raises ModelError.
+    """
+    known, context = known_memories(store, turns), chunks.context(earlier)
+    proposals = {label(candidate.body): candidate for candidate in repeated if candidate.action == "new"}
+    text = prompt.request_text(
+        turns,
+        context,
+        known=[one.line for one in known],
+        repeated=[f"{id} {one.type}: {one_line(one.body, _LONGEST_LINE)}" for id, one in proposals.items()],
+        handoff=handoff,
+        shell=_commands(store, turns, earlier),
+    )
     reply = model.ask(prompt.SYSTEM, text, prompt.SCHEMA)
     if not isinstance(reply["memories"], list):
         raise ModelError("the model's reply holds no list of memories: try another `model`", billed=True)
-    ids = {memory.id for memory in known}
-    proposed = [_candidate(fields, ids) for fields in reply["memories"][:_MOST_MEMORIES] if isinstance(fields, dict)]
-    kept = [found for candidate in proposed if candidate and (found := grounding.ground(candidate, [*context, *turns]))]
-    if len(kept) < len(proposed):
-        store.log(f"capture: dropped {len(proposed) - len(kept)} of {len(proposed)} memories for want of evidence")
-    kept += [candidate for candidate in repeated if candidate.action == "seen"]
-    return Extraction(_with_requests(kept, rules.explicit_requests(turns, earlier)), _handoff(reply["handoff"]))
-
-
-def _known(store: Store, turns: Sequence[Turn]) -> list[Memory]:
-    """What this conversation gave before, open to-dos, and the best matches for each thing said."""
-    with store.steady():
-        recent = store.memories(_STATEMENTS, 500)
-        own = [memory for memory in recent if memory.source.get("conversation") == turns[0].conversation]
-        todos = [memory for memory in recent if memory.type == "todo"]
-        by_person_first = sorted((turn for turn in turns if turn.words), key=lambda turn: turn.role != "user")
-        hits = [store.search(turn.words[:500], _STATEMENTS, 4) for turn in by_person_first[:_MOST_QUERIES]]
-    matches = [found[rank].memory for rank in range(4) for found in hits if rank < len(found)]
-    ordered = [*own[:_MOST_OF_A_KIND], *matches[:_MOST_OF_A_KIND], *todos[:_MOST_OF_A_KIND], *matches]
-    return list({memory.id: memory for memory in ordered}.values())[:_MOST_KNOWN]
+    written = [fields for fields in reply["memories"][:_MOST_MEMORIES] if isinstance(fields, dict)]
+    kept = [found for fields in written if (found := _believed(fields, [*context, *turns], known, proposals))]
+    if len(kept) < len(written):
+        store.log(f"capture: dropped {len(written) - len(kept)} of {len(written)} memories for want of evidence")
+    found = _with_requests(kept, rules.explicit_requests(turns, earlier))
+    return Extraction(_with_sightings(found, repeated), _handoff(reply["handoff"]))
 
 
 def _commands(store: Store, turns: Sequence[Turn], earlier: Sequence[Turn]) -> list[str]:
@@ -65,30 +58,59 @@ def _commands(store: Store, turns: Sequence[Turn], earlier: Sequence[Turn]) -> l
     return [f"$ {one_line(one.command, 200)}  (exit {one.exit_code})" for one in ran[-_MOST_COMMANDS:]]
 
 
-def _candidate(fields: dict[str, Any], known: set[str]) -> Candidate | None:
+def _believed(
+    fields: dict[str, Any], turns: Sequence[Turn], known: Sequence[Known], proposals: Mapping[str, Candidate]
+) -> Candidate | None:
+    """One memory of the reply, as far as the dialogue or the repetition that it words bears it out."""
+    named = _lines(fields.get("targets"), _MOST_MEMORIES)
+    candidate = _candidate(fields, tuple(one.memory.id for one in known if one.label in named))
+    if candidate is None:
+        return None
+    findings = {one.memory.id for one in known if one.is_finding}
+    grounded = grounding.ground(candidate, turns, findings)
+    worded = [one for id, one in proposals.items() if id in named or _answers(candidate, one)]
+    if not worded:
+        return grounded
+    grounded = grounded or grounding.ground(candidate._replace(quote=worded[0].quote), turns, findings)
+    return grounded and grounded._replace(
+        commands=grounded.commands or worded[0].commands,
+        errors=grounded.errors or worded[0].errors,
+        sightings=tuple(row for one in worded for row in one.sightings),
+    )
+
+
+def _candidate(fields: dict[str, Any], targets: tuple[str, ...]) -> Candidate | None:
     """Not every server enforces the schema, and a model can name an id that it was never shown."""
     action = _text(fields.get("action")) or "new"
-    targets = tuple(id for id in _lines(fields.get("targets"), _MOST_KNOWN) if id in known)
     if action not in prompt.ACTIONS or (action in ("closes", "forget") and not targets):
         return None
     if not targets:
         action = "new"
-    title, body = one_line(_text(fields.get("title")), 100), _text(fields.get("body"))[:_LONGEST_BODY]
-    if action in ("new", "supersedes") and not (title or body):
+    body = _text(fields.get("text"))[:_LONGEST_BODY]
+    if action in ("new", "supersedes") and not body:
         return None
     return Candidate(
         type=fields["type"] if fields.get("type") in prompt.TYPES else "fact",
-        title=title,
-        body=body or title,
+        title=title_from(body),
+        body=body,
         quote=_text(fields.get("quote"))[:_LONGEST_BODY],
         tags=_lines(fields.get("tags"), 3),
         keywords=_lines(fields.get("keywords"), 12),
         paths=_lines(fields.get("paths"), 8),
+        commands=_lines(fields.get("commands"), 4),
+        errors=_lines(fields.get("errors"), 4),
         cites=_lines(fields.get("cites"), 3),
         pinned=fields.get("pinned") is True,
         action=cast(Action, action),
         targets=() if action == "new" else targets,
     )
+
+
+def _with_sightings(found: Sequence[Candidate], repeated: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    """With the known memories that returned, each counted once although the model may have noticed it too."""
+    seen = [candidate for candidate in repeated if candidate.action == "seen"]
+    counted = {id for candidate in seen for id in candidate.targets}
+    return (*seen, *(one for one in found if one.action != "seen" or not counted.issuperset(one.targets)))
 
 
 def _with_requests(found: list[Candidate], requests: list[Candidate]) -> tuple[Candidate, ...]:

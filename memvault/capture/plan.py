@@ -10,7 +10,7 @@ from memvault.capture.intake import archived
 from memvault.store import Store
 from memvault.text import count_tokens
 
-_CONTEXT_TOKENS = 1500  # known memories, the hand-off and earlier turns, in a typical call
+_CONTEXT_TOKENS = 2000  # known memories, the hand-off and earlier turns, in a typical call
 _REPLY_TOKENS = 1500
 
 

@@ -2,6 +2,7 @@
 
 import json
 from typing import Any, NamedTuple, Protocol
+from urllib.parse import urlsplit
 
 from memvault.errors import MemvaultError
 from memvault.text import one_line
@@ -71,6 +72,11 @@ class Backend(Protocol):
 
     def send(self, request: Request) -> Reply:
         """Make one call, without retrying. Raises ModelError."""
+
+
+def is_local(url: str) -> bool:
+    """Whether an address is on this machine."""
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 def http_error(status: int, detail: str, credentials: str) -> ModelError:

@@ -15,8 +15,8 @@ HANDOFF = {"goal": "Build billing", "decisions": [], "details": [], "state": "Ha
 
 def proposal(body, quote=None, **fields):
     """One memory of a model's reply. It quotes itself unless told otherwise."""
-    lists = {name: [] for name in ("keywords", "tags", "paths", "cites", "targets")}
-    said = {"type": "decision", "title": body, "body": body, "quote": body if quote is None else quote}
+    lists = {name: [] for name in ("keywords", "tags", "commands", "errors", "paths", "cites", "targets")}
+    said = {"type": "decision", "text": body, "quote": body if quote is None else quote}
     return said | lists | {"pinned": False, "action": "new"} | fields
 
 
