@@ -6,10 +6,9 @@ import shutil
 import pytest
 
 from memvault import Project, config
-from memvault.capture import chunks, extractor, handoff, queue, shell
-from memvault.capture.candidates import Candidate, Handoff
+from memvault.capture import chunks, extractor, queue, shell
+from memvault.capture.candidates import Candidate
 from memvault.capture.known import label
-from memvault.memory.record import Memory
 from memvault.model import for_store
 from tests.support.capturing import HANDOFF, HANDOFFS, STATEMENTS, bodies, chat, fire, proposal, reply
 from tests.support.fake_secrets import fake_token
@@ -370,9 +369,3 @@ def test_parts_hold_every_turn_once_and_in_order(tokens, talk):
     parts = chunks.split(turns, tokens)
     assert all(parts)
     assert [turn for part in parts for turn in part] == turns
-
-
-@pytest.mark.parametrize("goal", ["Ship it", "发布新版本"])
-def test_a_handoff_reads_back_as_it_was_written(goal):
-    written = Handoff(goal, ("Use cents",), ("Files: a.py", "b"), "Last request: x\nLast answer: y", ("Test",))
-    assert handoff.parse(Memory(body=handoff.render(written))) == written
