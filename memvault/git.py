@@ -16,7 +16,19 @@ if TYPE_CHECKING:
 _INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"),
     *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE"),
-    *("GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_EXTERNAL_DIFF"),
+    *("GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_EXTERNAL_DIFF", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+)
+_WITHOUT_USER_SETTINGS = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_COUNT": "0",
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+}
+# git reads the first two files from the user's home even without a setting, and the others may be set in the vault.
+_VAULT_SETTINGS = (
+    *(f"core.excludesFile={os.devnull}", f"core.attributesFile={os.devnull}", "core.longPaths=true"),
+    *("log.follow=false", "core.logAllRefUpdates=true", "maintenance.auto=false"),
 )
 _MISSING = "git is not installed or not on PATH: install it and try again"
 
@@ -87,6 +99,12 @@ class Git:
         """The NUL-separated output of a command that was given `-z`."""
         return [name for name in self.run(*arguments, check=check, timeout=timeout).split("\0") if name]
 
+    def uncommitted(self, *options: str, check: bool = True, timeout: float | None = None) -> dict[str, str]:
+        """Each file that differs from the last commit, with the two letters that `git status` gives it."""
+        arguments = ("status", "--porcelain", "-z", "--no-renames", *(options or ["--untracked-files=all"]))
+        lines = self.names("-c", "core.fsmonitor=false", *arguments, check=check, timeout=timeout)
+        return {line[3:]: line[:2] for line in reversed(lines)}
+
     def repo(self) -> "Repo":
         """The repository in GitPython, for reading objects. Close it after use, and never write through its index."""
         try:
@@ -103,6 +121,43 @@ class Git:
             GIT_OBJECT_DIRECTORY=str(Path(repo.common_dir, "objects")),
         )
         return repo
+
+
+class VaultGit(Git):
+    """git without the user's settings, so that every clone of a vault behaves alike.
+
+    `as_user` has them, for the few things that need them: the network, the user's name, and their hooks.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.as_user = Git(folder)
+        self._settings = list(_VAULT_SETTINGS)
+
+    def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
+        """The environment for git, or for a tool that runs it."""
+        return super().environment({**_WITHOUT_USER_SETTINGS, **(extra or {})})
+
+    def call(
+        self,
+        *arguments: str,
+        stdin: str | bytes = b"",
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> "CompletedProcess[bytes]":
+        """Run a command and give its status and bytes, whether or not it succeeded."""
+        options = [word for setting in self._settings for word in ("-c", setting)]
+        done = super().call(*options, *arguments, stdin=stdin, env=env, timeout=timeout)
+        if done.returncode and b"safe.directory" in done.stderr and self._trust_as_the_user_does():
+            return self.call(*arguments, stdin=stdin, env=env, timeout=timeout)
+        return done
+
+    def _trust_as_the_user_does(self) -> bool:
+        """Take over `safe.directory`, which a folder mounted in a container needs. Says whether that added any."""
+        folders = self.as_user.names("config", "-z", "--get-all", "safe.directory", check=False)
+        added = [setting for folder in folders if (setting := f"safe.directory={folder}") not in self._settings]
+        self._settings += added
+        return bool(added)
 
 
 def _silent(status: int) -> str:

@@ -70,7 +70,7 @@ def installed(vault: Vault) -> bool:
 
 
 def _setting(vault: Vault, key: str, *scope: str) -> str:
-    return vault.git.run("config", *scope, "--includes", "--type=path", "--get", key, check=False)
+    return vault.git.as_user.run("config", *scope, "--includes", "--type=path", "--get", key, check=False)
 
 
 def _earlier_folder(vault: Vault) -> Path | None:
@@ -78,7 +78,7 @@ def _earlier_folder(vault: Vault) -> Path | None:
     local = _setting(vault, "core.hooksPath", "--local")
     if local and local != _OWN_FOLDER:
         vault.git.run("config", "--local", _REMEMBERED, local)
-    inherited = vault.git.run("config", "--type=path", "--get-all", "core.hooksPath", check=False).splitlines()
+    inherited = vault.git.as_user.names("config", "-z", "--type=path", "--get-all", "core.hooksPath", check=False)
     named = _setting(vault, _REMEMBERED) or next((path for path in reversed(inherited) if path != _OWN_FOLDER), "")
     return _outside(vault, vault.path / (named or ".git/hooks"))
 

@@ -190,5 +190,4 @@ def _edits_between(vault: Vault, start: Point | None, end: Point | None) -> list
 
 
 def _hand_edited(vault: Vault) -> set[str]:
-    lines = vault.git.names("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
-    return {line[3:] for line in lines if is_memory_path(line[3:])}
+    return set(filter(is_memory_path, vault.git.uncommitted()))

@@ -13,7 +13,7 @@ from memvault.team.joining import Joined
 from memvault.team.remote import Remote
 from memvault.team.sharing import Offer
 from memvault.team.syncing import Confirm, OnMerge, Synced, SyncError
-from memvault.vault import Vault
+from memvault.vault import WORKFLOW, Vault, template_folder
 
 if TYPE_CHECKING:
     from memvault.archive import Evidence
@@ -39,7 +39,12 @@ class Team:
         """
         if self.store.checkout is None or "team" in self.remotes():
             return None
-        return pointer.read(self.store.checkout.root)
+        return pointer.read(self.store.checkout.folder)
+
+    def add_workflow(self) -> None:
+        """Give the team vault the GitHub Actions workflow that scans and lints it and builds its site."""
+        with self.store.vault("team").change("Add the workflow for GitHub Actions", "init") as change:
+            change.write(WORKFLOW, (template_folder() / WORKFLOW).read_text(encoding="utf-8"))
 
     def remotes(self) -> dict[str, Address]:
         """The vaults that have a remote, by scope. The URLs hold no credentials."""

@@ -47,7 +47,7 @@ def join(store: Store, vault: Vault, url: str, branch: str | None) -> Joined:
         vault.git.run("config", "--local", _CHOSEN_BRANCH, address.branch or "")
         _save(remote)
     incoming = merge_fetched(store, vault, remote)
-    written = pointer.write(store.checkout.root, address) if store.checkout and vault.scope == "team" else None
+    written = pointer.write(store.checkout.folder, address) if store.checkout and vault.scope == "team" else None
     return Joined(remote.label, name, incoming, written)
 
 

@@ -73,7 +73,7 @@ def finish(vault: Vault, objects: Objects) -> str | None:
 def _lend_identity(vault: Vault, settings: dict[str, str]) -> None:
     """`git pull` can't merge without a name. The vault has one of its own for as long as the user has none."""
     lent = settings.get(_LENT_IDENTITY, "").split()
-    listing = vault.git.run("config", "--show-scope", "--get-regexp", r"^user\.(name|email)$", check=False)
+    listing = vault.git.as_user.run("config", "--show-scope", "--get-regexp", r"^user\.(name|email)$", check=False)
     known = {tuple(line.split()[:2]) for line in listing.splitlines()}
     for key, value in zip(("user.name", "user.email"), vault.identity, strict=True):
         scopes = {scope for scope, name in known if name == key}

@@ -141,11 +141,12 @@ def _likely(branches: dict[str, str]) -> str | None:
 def _unborn_branch(git: Git, url: str) -> str:
     """An empty repository's default branch, which only a clone learns. On any other, clones would look empty."""
     with scratch_folder(git) as folder:
-        _call(git, "-c", "init.defaultBranch=main", "clone", "--quiet", "--bare", "--", url, str(folder))
+        _call(git, "-c", "init.defaultBranch=main", "clone", "--quiet", "--bare", "--template=", "--", url, str(folder))
         return git.run(f"--git-dir={folder}", "symbolic-ref", "--short", "HEAD", check=False) or "main"
 
 
 def _call(git: Git, *arguments: str, unattended: bool = False) -> "CompletedProcess[bytes]":
+    git = Git(git.folder)  # with the user's credentials, proxies and hooks
     if not unattended:
         return git.call(*_SAFETY, *arguments)
     env = dict(_NO_PROMPTS)

@@ -5,7 +5,6 @@ get the same hashes, and can merge again whatever else each of them holds.
 """
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Collection, Sequence
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from memvault.errors import GitError
-from memvault.git import Git
+from memvault.git import Git, VaultGit
 from memvault.history.commits import Commit, FileChange, commit_at, read_changes, read_commits
 from memvault.history.purged import versions_of
 from memvault.history.versions import Versions
@@ -118,7 +117,7 @@ def _censored(commit: Commit, words: frozenset[str]) -> str | None:
 def _filter(git: Git, name: str, tip: str, kept: set[str], plan: dict[str, Any]) -> str:
     """Run git-filter-repo in a bare clone, since in the vault itself it would reset the work tree."""
     with scratch_folder(git) as scratch:
-        clone = Git(scratch / "clone.git")
+        clone = VaultGit(scratch / "clone.git")
         git.run(
             "clone", "--quiet", "--bare", "--shared", "--template=", "--", str(git.folder.resolve()), str(clone.folder)
         )
@@ -135,13 +134,11 @@ def _filter(git: Git, name: str, tip: str, kept: set[str], plan: dict[str, Any])
 
 
 def _run_filter(clone: Git, plan: Path) -> None:
-    # Without the user's configuration, every clone filters alike.
-    alone = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
     command = [sys.executable, "-E", "-P", "-m", "memvault.team.filtering", str(plan)]
     done = subprocess.run(
         command,
         cwd=clone.folder,
-        env=clone.environment(alone),
+        env=clone.environment(),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,

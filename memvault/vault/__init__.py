@@ -11,7 +11,7 @@ from typing import Any
 
 from memvault import files, stale_locks
 from memvault.errors import GitError, InvalidInputError, MemvaultError, NotFoundError, NotInitialisedError, SecretError
-from memvault.git import Git
+from memvault.git import VaultGit
 from memvault.memory.record import FOLDER, MAX_BYTES, Memory, new_id, now
 from memvault.secrets import Scanner, refusal, refuse_private
 from memvault.secrets.allowed import LOCAL_FOLDER, to_publish
@@ -21,9 +21,11 @@ FORMAT = 1
 MARKER = "memvault.toml"
 ID_TRAILER = "Memory-Id"
 ORIGIN_TRAILER = "Memvault-Origin"
+WORKFLOW = ".github/workflows/vault.yml"  # in the template, but copied only on request
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_MOST_LOOSE_OBJECTS = 6700  # git's own limit
 _held = threading.local()
 
 
@@ -44,6 +46,10 @@ def is_memory_path(path: str) -> bool:
     return path.startswith(f"{FOLDER}/") and path.lower().endswith(".md") and "/." not in path
 
 
+def _is_content(path: str) -> bool:
+    return is_memory_path(path) or (path.startswith(f"{FOLDER}/") and path.lower().endswith(PICTURES))
+
+
 def commit_message(subject: str, origin: str, ids: Iterable[str] = ()) -> str:
     """A commit's subject, and trailers for the memories that it touches and for what made it."""
     trailers = [*(f"{ID_TRAILER}: {id}" for id in dict.fromkeys(ids)), f"{ORIGIN_TRAILER}: {origin}"]
@@ -57,7 +63,10 @@ def refuse_secrets(scanner: Scanner, text: str) -> None:
 
 
 class Vault:
-    """One scope's repository. `scanner` gives the secret scanner in force; `warn` takes what the user should know."""
+    """One scope's repository. `scanner` gives the secret scanner in force; `warn` takes what the user should know.
+
+    While the vault lies inside another repository, its history is also kept in `spare`.
+    """
 
     def __init__(
         self,
@@ -65,10 +74,12 @@ class Vault:
         scope: str = "team",
         scanner: Callable[[], Scanner] = Scanner,
         warn: Callable[[str], None] = lambda message: None,
+        spare: Path | None = None,
     ) -> None:
         self.path = path
         self.scope = scope
-        self.git = Git(path)
+        self.git = VaultGit(path)
+        self.spare = spare
         self.scanner = scanner
         self.warn = warn
         self.writes = 0  # grows whenever this object may have changed a file
@@ -79,6 +90,7 @@ class Vault:
 
     def create(self) -> None:
         """Make the repository from the template, or complete one whose creation was interrupted."""
+        self.recover()
         self.path.mkdir(parents=True, exist_ok=True)
         with files.lock(self._lock_file):
             if not self.exists() or not self.git.run("rev-parse", "--git-dir", check=False):
@@ -89,10 +101,21 @@ class Vault:
                 return
             template = template_folder()
             paths = [file.relative_to(template).as_posix() for file in template.rglob("*") if file.is_file()]
+            paths.remove(WORKFLOW)
             for path in paths:
                 if not self.file(path).exists():
                     files.write_atomic(self.file(path), (template / path).read_bytes(), durable=False)
             self.commit([path for path in paths if self.objection(path) is None], "Start the vault", "init")
+
+    def recover(self) -> bool:
+        """Whether the repository is there, after bringing a deleted one back from its spare copy."""
+        if self.spare and not self.exists():
+            from memvault.vault import spare
+
+            if spare.recover(self.git, self.spare):
+                self.writes += 1
+                self.warn(f"{self.path} was gone, and is back as it was at its last commit")
+        return self.exists()
 
     def check_format(self) -> None:
         """Refuse a vault that a newer memvault wrote."""
@@ -132,7 +155,7 @@ class Vault:
         if self.path in held:
             yield
             return
-        if not self.exists():
+        if not self.recover():
             raise NotInitialisedError(
                 f"the {self.scope} vault at {self.path} is no git repository: run `memvault init`"
             )
@@ -141,6 +164,10 @@ class Vault:
             try:
                 stale_locks.clear(self.path)
                 yield
+                if self.spare:
+                    from memvault.vault import spare
+
+                    spare.refresh(self.git, self.spare)
             finally:
                 held.remove(self.path)
 
@@ -160,13 +187,27 @@ class Vault:
             yield change
             self._apply(change, origin)
 
+    def hand_edits(self) -> dict[str, str]:
+        """The files that differ from the last commit, with git's two letters for each.
+
+        The user's own ignore file keeps out their editor's folders and the like, but never a memory or its pictures.
+        """
+        edits = self.git.uncommitted()
+        others = [path for path, state in edits.items() if state == "??" and not _is_content(path)]
+        if others:
+            names = "".join(f"./{path}\0" for path in others)
+            plain = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that mode, and `./` disarms a leading colon
+            ignored = self.git.as_user.run("check-ignore", "-z", "--stdin", stdin=names, env=plain, check=False)
+            for path in filter(None, ignored.split("\0")):
+                del edits[path.removeprefix("./")]
+        return edits
+
     def commit_hand_edits(self) -> list[str]:
         """Commit what people changed by hand. Returns the paths held back: those with a secret, or unreadable."""
         with self.locked():
             self._check_ready()
-            lines = self.git.names("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
             safe, held = [], []
-            for state, path in dict.fromkeys((line[:2], line[3:]) for line in lines):
+            for path, state in sorted(self.hand_edits().items()):
                 if path.endswith(files.TEMPORARY_SUFFIX):
                     (self.path / path).unlink(missing_ok=True)
                 elif objection := self.objection(path):
@@ -189,6 +230,13 @@ class Vault:
         except GitError:
             stale_locks.clear(self.path)  # the git of a killed process may have been in the way
             self._commit(listed, message)
+        self.pack_if_due()
+
+    def pack_if_due(self) -> None:
+        """Have git pack its loose objects. Counting a sample here, as git would, saves each commit a process."""
+        sample = self.path / ".git" / "objects" / "17"
+        if sample.is_dir() and len(os.listdir(sample)) > _MOST_LOOSE_OBJECTS // 256 + 1:
+            self.git.call("gc", "--auto", "--quiet")
 
     def _allowances_for(self, path: str) -> list[str]:
         """A false alarm allowed here is committed with the text that holds it, so that teammates can read that."""
@@ -210,7 +258,7 @@ class Vault:
     @cached_property
     def identity(self) -> tuple[str, str]:
         """The user's name and e-mail address as git knows them, or else from the login."""
-        lines = self.git.run("config", "--get-regexp", r"^user\.(name|email)$", check=False).splitlines()
+        lines = self.git.as_user.run("config", "--get-regexp", r"^user\.(name|email)$", check=False).splitlines()
         known = {key: value for key, _, value in (line.partition(" ") for line in lines)}
         login = os.environ.get("USER") or os.environ.get("USERNAME") or "memvault"
         return (
