@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from memvault.index.filter import Filter
     from memvault.memory.record import Memory
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Filter", "Memory", "MemvaultError", "Project", "__version__"]
 
 _MODULES = {"Project": "api.project", "MemvaultError": "errors", "Filter": "index.filter", "Memory": "memory.record"}

@@ -13,6 +13,8 @@ from memvault.errors import BusyError, InvalidInputError
 # -E and -P keep the caller's PYTHONPATH and current folder from supplying modules.
 COMMAND = (sys.executable, "-E", "-P", "-m", "memvault")
 TEMPORARY_SUFFIX = ".memvault-tmp"
+# Windows ignores start_new_session. There a worker gets a process group and a hidden console of its own.
+_DETACHED = 0x08000200 if sys.platform == "win32" else 0
 
 
 def read_text(path: Path) -> str:
@@ -102,4 +104,5 @@ def spawn(*arguments: str, home: Path | None = None, cwd: Path | None = None) ->
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
+            creationflags=_DETACHED,
         )
