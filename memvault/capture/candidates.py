@@ -1,13 +1,4 @@
-"""What an extractor proposes to keep from a conversation.
-
-The extractor that needs no model is `memvault.capture.rules`:
-
-    extract(turns: Sequence[Turn], earlier: Sequence[Turn] = (), handoff: Handoff | None = None) -> Extraction
-    explicit_requests(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> list[Candidate]
-
-`turns` are new. `earlier` are turns of the same conversation that were extracted before, given for context, and
-`handoff` is the hand-off so far. `extract` includes the explicit requests.
-"""
+"""What an extractor proposes to keep from a conversation."""
 
 from typing import Literal, NamedTuple
 
@@ -41,6 +32,7 @@ class Candidate(NamedTuple):
     targets: tuple[str, ...] = ()  # memory ids
     explicit: bool = False  # the person asked for it: "remember…", "记住…", "forget…"
     reverses: tuple[str, ...] = ()  # bodies that `rules` drew from `earlier` turns and that this one overturns
+    sightings: tuple[int, ...] = ()  # the rows of the sightings that bear it out
 
 
 class Handoff(NamedTuple):

@@ -33,47 +33,45 @@ def bodies(transcript):
     [
         ("We decided to use Postgres instead of MySQL because we need JSONB.", "decision", None),
         ("Let's go with Fastify for the API", "decision", "Go with Fastify for the API."),
-        ("ok so we’ll use Terraform for the infra", "decision", "We’ll use Terraform for the infra."),
         ("We're going with Kafka. It has replay.", "decision", None),
         ("We chose gRPC over REST, can you update the client?", "decision", "We chose gRPC over REST."),
         ("Decision: invoices are immutable once sent.", "decision", None),
         ("Use httpx instead of requests.", "decision", None),
         (
-            "Let's keep the retry limit at 3 because the gateway rate-limits us.",
+            "let's store money as integer cents, because the payment API only takes cents",
             "decision",
-            "Keep the retry limit at 3 because the gateway rate-limits us.",
+            "Store money as integer cents, because the payment API only takes cents.",
         ),
-        ("Telemetry should be off by default.", "decision", None),
-        ("Always run the linter before committing.", "preference", None),
-        ("Never push directly to main.", "preference", None),
-        ("Please don't use emojis in commit messages", "preference", "Don't use emojis in commit messages."),
-        ("I prefer small pull requests.", "preference", None),
-        ("From now on, write commit messages in the imperative.", "preference", None),
-        ("No, don't use npm here. We always use pnpm.", "preference", "Don't use npm here. We always use pnpm."),
-        ("Don't commit .env files.", "preference", None),
-        ("Make sure you run ruff before every commit.", "preference", None),
-        ("别再给我加注释了。", "preference", None),
-        ("我们最终选了 Kafka。", "decision", None),
-        ("All timestamps must be UTC.", "preference", None),
-        ("Can you always answer in Chinese from now on?", "preference", "Always answer in Chinese from now on."),
-        ("Look at the diff, I prefer early returns.", "preference", "I prefer early returns."),
-        ("Our API runs on port 8443.", "fact", None),
-        ("FYI we use Alembic for migrations", "fact", "We use Alembic for migrations."),
-        ("The staging database is at db.staging.internal on port 5433.", "fact", None),
-        ("Watch out: the sandbox drops webhooks after 30 seconds.", "gotcha", None),
         ("TODO: add an index on invoices.customer_id", "todo", "Add an index on invoices.customer_id."),
-        ("以后都用 pnpm", "preference", "以后都用 pnpm。"),
         ("我们决定用 PostgreSQL 而不是 MySQL，因为需要 JSONB。", "decision", None),
-        ("好的，那就用 Redis 做缓存吧", "decision", "用 Redis 做缓存。"),
         ("数据库选 SQLite，因为只有一台机器。", "decision", None),
-        ("不要用 any 类型。", "preference", None),
-        ("提交前一定要跑测试。", "preference", None),
-        ("我主要使用 Python 和 TypeScript，尤其偏好 FastAPI。", "fact", None),
-        ("注意：测试环境的证书每周过期。", "gotcha", None),
+        ("no dont do that, WAL breaks on NFS", "gotcha", "WAL breaks on NFS."),
+        ("别这么干，--privileged 安全那边过不了审", "gotcha", "--privileged 安全那边过不了审。"),
     ],
 )
-def test_a_plain_statement_is_kept(said, kind, body):
+def test_a_settled_matter_is_kept(said, kind, body):
     assert [(found.type, found.body) for found in kept(talk(said))] == [(kind, body or said)]
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        ("Never add runtime dependencies.", "decision"),
+        ("Always run the linter before committing.", "decision"),
+        ("From now on, write commit messages in the imperative.", "decision"),
+        ("Don't use emojis in commit messages.", "decision"),
+        ("All timestamps must be UTC.", "decision"),
+        ("Don't amend commits - it breaks the checkpoints.", "decision"),
+        ("以后都用 pnpm。", "decision"),
+        ("金額一律用 Decimal。", "decision"),
+        ("不要直接改 pbxproj，那是產生的會被蓋掉。", "decision"),
+        ("I prefer small pull requests.", "preference"),
+        ("Always answer in Chinese.", "preference"),
+        ("Never push without asking me.", "preference"),
+    ],
+)
+def test_a_rule_about_the_project_can_be_shared_and_a_taste_is_personal(said, kind):
+    assert [(found.type, found.body, found.tags) for found in kept(talk(said))] == [(kind, said, ("rule",))]
 
 
 @pytest.mark.parametrize(
@@ -115,6 +113,13 @@ def test_a_plain_statement_is_kept(said, kind, body):
         "We are using too much memory.",
         "I moved to the next file.",
         "yes",
+        "Switch to the phase 12 branch",
+        "Let's use Postgres.",
+        "don't touch the readme for now, I'm editing it",
+        "no, don't do that, just run the tests",
+        "Don't forget to push.",
+        "記得跑測試",
+        "这次不要动前端，我在改",
         "我们要不要用 Redis？",
         "可能以后都用 pnpm 吧",
         "我记得昨天还是好的",
@@ -193,6 +198,7 @@ def test_remembering_the_agents_answer_never_makes_a_preference():
         ("Forget that we use npm.", "we use npm", ()),
         ("please forget what I said about Redis caching", "Redis caching", ()),
         ("Forget the Kafka decision.", "Kafka", ()),
+        ("delete the memory about Friday releases", "Friday releases", ()),
         ("forget [m7k2q9xw4t]", "[m7k2q9xw4t]", ("m7k2q9xw4t",)),
         ("忘掉之前说的周五发布", "周五发布", ()),
         ("把周五发布的约定忘掉", "周五发布", ()),
@@ -204,67 +210,74 @@ def test_forget_is_honoured(said, body, targets):
 
 
 @pytest.mark.parametrize(
+    "said",
+    [
+        "Forget about Redis. What else could it be?",
+        "forget the docker cache, what's the slowest step",
+        "Forget Kafka",
+        "forget migrations",
+        "forget that for a second",
+        "Remove the note about Python 3.9 from the README",
+        "忘了刚才那个报错吧",
+        "忘掉 Redis，还有别的原因吗",
+    ],
+)
+def test_changing_the_subject_forgets_nothing(said):
+    assert kept(talk(said)) == ()
+
+
+@pytest.mark.parametrize(
     ("proposal", "response", "expected"),
     [
         ("Shall I store amounts as integer cents?", "yes", ["Store amounts as integer cents."]),
-        (
-            "I suggest using Alembic for migrations. Sound good?",
-            "Sounds good.",
-            ["Agreed on using Alembic for migrations."],
-        ),
-        (
-            "1. **Poll the API** every minute\n2. **Use webhooks** with a retry queue\nWhich one?",
-            "option 2",
-            ["Use webhooks with a retry queue."],
-        ),
-        ("Option A: Redis\nOption B: Memcached\nWhich do you prefer?", "let's go with B", ["Use Memcached."]),
-        (
-            "1. Keep the cron job\n2. Move to Celery beat\nOption 2 is simpler. Go ahead?",
-            "yes",
-            ["Move to Celery beat."],
-        ),
-        ("Want me to disable the nightly export?", "no, don't disable it", ["Don't disable the nightly export."]),
-        ("我建议使用 Celery 处理异步任务。可以吗？", "好的", ["使用 Celery 处理异步任务。"]),
+        ("要不要使用 Celery 发送邮件？", "好的", ["使用 Celery 发送邮件。"]),
         ("Want me to run the tests?", "yes", []),
         ("Shall I commit these changes?", "yes please", []),
-        ("Shall I use Redis or Memcached?", "yes", []),
+        ("Shall I use Redis or Memcached for sessions?", "yes", []),
         ("Shall I store amounts as integer cents?", "no", []),
         ("Shall I store amounts as integer cents?", "ok but why?", []),
-        ("1. Look at the logs\n2. Run it again\nWhich?", "2", []),
     ],
 )
-def test_a_response_is_joined_to_its_proposal(proposal, response, expected):
+def test_a_yes_is_joined_to_its_proposal(proposal, response, expected):
     assert bodies(talk("Where were we?", proposal, response)) == expected
 
 
 def test_refusals_and_answers():
     transcript = talk("Set up the project").refusal("npm install", "use pnpm").refusal("rm -r x", "wait, why?")
+    transcript.refusal("git add plans/a.md && git commit", "don't check this in")
     transcript.answer("How should sessions be stored?", "Signed cookies (Recommended)")
     transcript.answer("Should I proceed with the edit?", "Yes")
-    assert bodies(transcript) == ["Use pnpm, not npm.", "How should sessions be stored? Signed cookies."]
+    transcript.answer("Can you share the stack trace?", "Yes, I can paste it")
+    assert [(found.body, found.commands) for found in kept(transcript)] == [
+        ("Use pnpm, not npm.", ("npm",)),
+        ("Don't check this in (said when refusing `git add plans/a.md`).", ("git add",)),
+        ("How should sessions be stored? Signed cookies.", ()),
+    ]
 
 
-def test_a_root_cause_is_kept_and_a_guess_is_not():
-    cause = "The root cause was that `sync_orders` opened a new connection per row."
-    assert bodies(talk("Why is it slow?", f"Fixed. {cause}")) == [cause]
-    assert bodies(talk("Why is it slow?", cause.replace("was", "is probably"))) == []
+def test_a_commit_gives_its_constraint_once_and_not_its_changes():
+    reason = "Branches are deleted through the CLI because libgit2 doesn't remove packed refs."
+    message = f"Fix clean\n\n- Hoist the lookup to avoid repeated work\n- Rename a flag\n\n{reason}"
+    transcript = talk("Fix clean").bash(f"git commit -m \"$(cat <<'EOF'\n{message}\nEOF\n)\"", "done")
+    transcript.bash(f'gh pr create --title "Fix clean" --body "{reason}"', "done")
+    assert [(found.type, found.body) for found in kept(transcript)] == [("gotcha", reason)]
 
 
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
+        (
+            "lets use a json file for the cache.",
+            "scratch that, sqlite table it is",
+            ["Use sqlite table for the cache."],
+        ),
+        ("lets use a json file.", "scratch that, sqlite table it is", ["Use sqlite table."]),
+        ("We decided to use Postgres for orders.", "Actually, use MySQL for orders.", ["Use MySQL for orders."]),
         ("Let's use Postgres for orders.", "Actually, let's use MySQL instead.", ["Use MySQL for orders."]),
-        ("We decided to use Redis for caching.", "Let's use Memcached for caching.", ["Use Memcached for caching."]),
-        ("Let's use Celery.", "Let's use Dramatiq instead of Celery.", ["Use Dramatiq instead of Celery."]),
-        ("Let's use Celery.", "On second thought, let's go with Dramatiq.", ["Go with Dramatiq."]),
-        ("Let's use Celery.", "Scratch that. Use Dramatiq.", ["Use Dramatiq."]),
-        ("Let's use Celery.", "Scratch that.", []),
-        ("Let's use Celery for the jobs.", "Actually, drop Celery.", []),
-        ("Let's use Celery.", "Forget the Celery decision.", ["Celery"]),
-        ("Use pnpm, not npm.", "Use npm, not pnpm.", ["Use npm, not pnpm."]),
+        ("We decided to use Celery.", "Scratch that. Use Dramatiq.", ["Use Dramatiq."]),
+        ("We decided to use Celery.", "Scratch that.", []),
         ("Always squash commits.", "Actually, never squash commits.", ["Never squash commits."]),
-        ("Our API runs on port 8080.", "Correction: our API runs on port 9090.", ["Our API runs on port 9090."]),
-        ("我们决定用 MySQL。", "算了，还是改用 PostgreSQL 吧。", ["还是改用 PostgreSQL。"]),
+        ("我们决定用 MySQL。", "算了，还是改用 PostgreSQL 吧。", ["用 PostgreSQL。"]),
     ],
 )
 def test_a_reversed_decision_is_not_kept(first, second, expected):
@@ -275,12 +288,10 @@ def test_a_reversed_decision_is_not_kept(first, second, expected):
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        ("Let's use Postgres for orders.", "Let's use SQLite for tests."),
-        ("Let's use Postgres.", "Let's use SQLite for tests."),
-        ("Let's use Postgres.", "Actually, let's use pnpm."),
-        ("Let's use Postgres.", "Actually, always run the linter."),
-        ("Never push to main.", "Actually, let's use Celery."),
+        ("We decided to use Postgres for orders.", "We decided to use SQLite for tests."),
+        ("We decided to use Postgres.", "Actually, always run the linter."),
         ("Use pnpm instead of npm.", "Never use npm in CI."),
+        ("Never push to main.", "Never mind. Always sign tags."),
     ],
 )
 def test_unrelated_decisions_both_stand(first, second):
@@ -288,16 +299,11 @@ def test_unrelated_decisions_both_stand(first, second):
 
 
 def test_new_turns_overturn_what_an_earlier_extraction_stored():
-    turns = talk(
-        "Let's use Postgres for orders.", "OK.", "Actually, let's use MySQL instead.", "OK.", "Scratch that."
-    ).turns()
-    first = rules.extract(turns[:2])
-    second = rules.extract(turns[2:4], turns[:2], first.handoff)
-    third = rules.extract(turns[4:], turns[:4], second.handoff)
-    assert [found.reverses for found in second.candidates] == [("Use Postgres for orders.",)]
-    assert second.handoff.decisions == ("Use MySQL for orders.",)
-    assert [(found.action, found.body) for found in third.candidates] == [("forget", "Use MySQL for orders.")]
-    assert third.handoff.decisions == ()
+    first = "We decided to use Postgres for orders."
+    turns = talk(first, "OK.", "Actually, let's use MySQL for orders.", "OK.", "Scratch that.").turns()
+    assert [found.reverses for found in rules.extract(turns[2:4], turns[:2]).candidates] == [(first,)]
+    (third,) = rules.extract(turns[4:], turns[:4]).candidates
+    assert (third.action, third.reverses) == ("forget", ("Use MySQL for orders.",))
 
 
 def test_a_yes_finds_its_proposal_in_earlier_turns():
@@ -307,30 +313,10 @@ def test_a_yes_finds_its_proposal_in_earlier_turns():
     ]
 
 
-def test_a_task_left_open_is_kept_until_it_is_done():
-    before = talk("Add refunds").todos("Test partial refunds against the sandbox").assistant("Written.").turns()
-    assert [found.type for found in rules.extract(before).candidates] == ["todo"]
-    after = talk("Test it").todos().assistant("It works.").turns()
-    assert [found.action for found in rules.extract(after, before).candidates] == ["forget"]
-
-
-def test_titles_keywords_and_paths():
+def test_titles_and_paths():
     (found,) = kept(talk("We decided to use Postgres in app/db/engine.py because we need JSONB."))
     assert found.title == "Use Postgres in app/db/engine.py"
-    assert found.keywords == ("database", "数据库")
     assert found.paths == ("app/db/engine.py",)
-
-
-def test_the_handoff_grows_with_the_conversation():
-    transcript = talk("hi", "Hello.", "Add refunds to the billing API", "Starting.").edit("billing/refunds.py")
-    before = transcript.turns()
-    first = rules.extract(before).handoff
-    transcript.user("Now cap the amount").edit("billing/limits.py").assistant("Capped. Next step: the refund e-mail.")
-    handoff = rules.extract(transcript.turns()[len(before) :], handoff=first).handoff
-    assert handoff.goal == "Add refunds to the billing API"
-    assert handoff.details == ("Files changed: billing/refunds.py, billing/limits.py",)
-    assert handoff.state == "Last request: Now cap the amount\nLast answer: Capped. Next step: the refund e-mail."
-    assert handoff.next_steps == ("the refund e-mail.",)
 
 
 def test_a_greeting_or_a_subagent_leaves_nothing():
@@ -345,11 +331,9 @@ def test_the_sample_conversation_gives_its_memories():
     assert [found.title for found in rules.extract(conversation.turns).candidates] == [
         "Store money as integer cents, never floats",
         "Use uv, not pip",
-        "Stripe delivers a webhook more than once, so a retry created a second refund",
         "Move e-mail sending to a Celery queue",
         "Use Postgres for the ledger",
         "Always run the migrations against a copy of staging before merging",
-        "Test partial refunds against the Stripe sandbox",
         "Refunds over 500 euros need a second approver",
     ]
 

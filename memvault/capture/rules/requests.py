@@ -7,9 +7,10 @@ from itertools import takewhile
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Turn
 from memvault.capture.rules import cues
-from memvault.capture.rules.sentences import bare, candidate, cue, is_list_item, is_question, plain, sentences, span
-from memvault.capture.rules.statements import type_of
-from memvault.capture.rules.topics import content_words
+from memvault.capture.rules.statements import as_rule
+from memvault.capture.subjects import content_words
+from memvault.capture.wording import bare, candidate, cue, is_list_item, is_question, plain, span
+from memvault.text.sentences import sentences
 
 _ASKING = (
     r"(?:(?:can|could|would|will) you |i(?: want| need|'d like) you to |you (?:should|must|need to) )?"
@@ -18,32 +19,30 @@ _ASKING = (
 _LATER = r"(?: (?:for (?:next time|later|the future|future \w+|this project)|from now on|going forward|in future))?"
 _REMEMBER = cue(
     rf"(?:\A|(?<=[,;:] )|(?<= and )){_ASKING}(?:remember|memori[sz]e|(?:keep|bear) (?:(?:this|that) )?in mind|"
-    r"don't forget|do not forget|"
+    r"(?:don't|do not) forget(?= that)|"
     r"make a note(?: of)?|note for (?:later|the future)|(?:save|add|commit) (?:this |that )?to (?:your )?memory)\b"
     r"(?! (?:when|what(?! i (?:said|told you)[:,])|where|why|if|whether|me|how(?! to))\b|"
     rf"[\w(-]|\.\w){_LATER}(?: (?:this|that|it|the following)\b{_LATER}(?=\s*(?:[:,.!?—–]|\Z)))?"
     r"(?: that\b| to\b| what i (?:said|told you)[:,])?[\s:,—–-]*",
-    r"(?:\A|(?<=[，,：:；\s])|(?<=这[个点条])|(?<=这一点))(?:请|麻烦|你|帮我|给我|一定|务必|要|也|先)*(?:记住|牢记|"
-    r"记下来?|记一下|记着|别忘了|不要忘记|不要忘了|记得(?!.*[吗么]))"
-    r"(?!了[吗没]|密码|我功能)了?(?:(?:这一?[点条个件]事?|这些|以下内容|一下)(?=[：:，,。！\s]|\Z))?[：:，,\s]*",
+    r"(?:\A|(?<=[，,：:；\s])|(?<=[这這一][个個点點条條]))(?:[请請]|麻[烦煩]|你|[帮幫给給]我|一定|[务務]必|要|也|先)*"
+    r"(?:[记記]住|牢[记記]|[记記]下[来來]?|[记記]一下|[记記][着著])(?!了[吗嗎没沒]|密[码碼]|我功能)了?"
+    r"(?:(?:[这這]一?[点點条條个個件]事?|[这這]些|以下[内內]容|一下)(?=[：:，,。！\s]|\Z))?[：:，,\s]*",
 )
+# "Forget about Redis" only changes the subject. A request to forget names what was said, or a memory.
+_SAID = r"(?:what|everything) (?:i|we|you) (?:said|told you|decided|know) (?:about|on)"
+_RECORD = r"(?:decision|rule|memory|preference|note)"
 _FORGET = cue(
-    rf"\A{_ASKING}(?:forget(?: about| that| (?:what|everything) (?:i|we|you) (?:said|told you|decided|"
-    r"know) (?:about|on))?|"
-    r"(?:delete|remove|drop) (?:the|that|your) memory (?:about|that|of))[\s:]+(?P<what>.+)",
-    r"\A(?:请|麻烦|你|帮我|可以)*(?:忘掉|忘记(?!密码|了)|忘了(?=之前|刚才|那)|(?:别|不要|不用)再?记着?)(?:之前|"
-    r"刚才)?(?:我?说的|关于)?[：:，,\s]*(?P<zh>.+)",
-    r"\A(?:请|帮我)*把(?P<fronted>.+)忘(?:掉|了|记)",
+    rf"\A{_ASKING}(?:forget (?:about )?(?:that(?= (?!for |and )\w+ \w)|{_SAID}|(?=\[?m[a-z]{{0,8}}\d|\[m))|"
+    r"(?:forget(?: about)?|delete|remove|drop) (?:the|that|your|our) memory (?:about|that|of|on)|"
+    rf"forget (?:about )?(?:the|that|your|our) {_RECORD} (?:about|that|of|on))[\s:]*(?P<what>.+)",
+    rf"\A{_ASKING}forget (?:about )?(?:the|that|our) (?P<named>[^,;]+) {_RECORD}\W*\Z",
+    r"\A(?:[请請]|你|[帮幫]我)*忘[掉记記了](?:之前|以前|[刚剛]才)?我?(?:[说說讲講]|[记記])[过過]?的(?:[关關][于於])?(?P<zh>.+)",
+    r"\A(?=.*忘)(?:[请請]|你|[帮幫]我)*(?:把|忘[掉记記])(?:[关關][于於])?(?P<fronted>.+)[的这這那][条條个個]?"
+    r"(?:[记記][忆憶]|[决決]定|[约約]定|[规規][则則])(?:忘[掉了记記]|[吧。]*\Z)",
 )
-_MOVING_ON = cue(
-    r"\Aeverything\b|\A(?:it|this|that)\b\W*(?:\Z|[,;])|\bfor now\b|"
-    r"[,;] *(?:just|let's|focus|and (?:just|focus))\b|[，,]先"
-)
-_FORGOTTEN_KIND = cue(
-    r"\Athe | (?:decision|rule|memory|preference|note|thing)\Z|(?:这|那)(?:件事|条|个决定)|的(?:记忆|决定|事|约定)|吧\Z"
-)
+_MOVING_ON = cue(r"\bfor now\b|[,;] *(?:just|let's|focus|and (?:just|focus))\b|[，,]先")
 _ID = re.compile(r"\bm(?=[a-z]{0,8}\d)[a-z0-9]{9}\b|(?<=\[)m[a-z0-9]{9}(?=\])", re.ASCII)
-_IMPERATIVE = cue(r"\b(?:to|记得)\s*\Z|记得\Z")
+_IMPERATIVE = cue(r"\bto\s*\Z")
 _SAME_SUBJECT = cue(r"\A(?:it|its|they|their)\b|\A它")
 _LONGEST = 2000
 
@@ -121,13 +120,15 @@ def _after(turn: Turn, sentence: str) -> str:
 
 
 def _kept(content: str, quote: str, turn: Turn, kind: str = "fact") -> Candidate:
-    if cues.PROHIBITION.match(content) or cues.BARE_CHOICE.match(content):
-        kind = "preference"
-    return candidate(type_of(content[:_LONGEST]) or kind, content, quote, turn, explicit=True)
+    found = candidate(kind, content, quote, turn, explicit=True)
+    claim = content[:_LONGEST]
+    if kind == "preference" or cues.STANDING.search(claim) or cues.OPENS_AS_RULE.match(claim):
+        return as_rule(found)
+    return found._replace(type="decision") if cues.DECIDED.search(claim) else found
 
 
 def _forget(what: str, sentence: str, turn: Turn) -> Iterator[Candidate]:
     ids = tuple(_ID.findall(what))
-    subject = _FORGOTTEN_KIND.sub("", re.split(r"[,;，；]| [—–-] ", what)[0].rstrip(".!?。！？ "))
+    subject = re.split(r"[,;，；]| [—–-] ", what)[0].rstrip(".!?。！？吧 ")
     if ids or (content_words(subject) and not _MOVING_ON.search(what)):
         yield Candidate("fact", subject, subject, sentence, turn, action="forget", targets=ids, explicit=True)

@@ -1,0 +1,191 @@
+"""The clauses of what the person asks for, and the habit that one becomes when it returns.
+
+A chore ("commit this") has only routine words. A task has the words of its conversation's topic. What is left is how
+the work should be done: a clause that rides along with other requests, or says in what order or manner.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from memvault.capture.candidates import Candidate
+from memvault.capture.dialogue import Turn
+from memvault.capture.drafts import said_at
+from memvault.capture.repetition.routine import Words, weight, words_of
+from memvault.capture.wording import (
+    ONLY_THIS_TIME,
+    PROHIBITION,
+    UNSURE,
+    as_request,
+    bare,
+    cue,
+    in_language_of,
+    is_question,
+)
+from memvault.memory.record import Memory
+from memvault.sightings import Sighting
+from memvault.text import has_cjk, one_line
+from memvault.text.sentences import sentences
+
+TAG = "habit"
+
+_KINDS = ("prompt", "mid-turn", "refusal")
+_CLAUSE_END = re.compile(r"[，；、（）]|[,;] | [-–—+&]+>? | \(|\)(?: |$)| (?:and|then|but|so) ", re.IGNORECASE)
+_CONTINUES = cue(r"\A(?:as|with|without|in|into|on|to|for|via|using|not|before|after|because|instead)\b")
+_STATES = cue(
+    r"\A(?!(?:i|we|you)(?:'d| would)? (?:want|prefer|like|should|need|must|have to)\b)"
+    r"(?:i|i'm|i've|it|it's|this|that|that's|the|there|there's|they|we|we're|we've|you|you're|my|our|these|which|got|for)\b",
+    r"\A(?!make sure|ensure|check|verify)(?:\S+ ){1,3}(?:is|are|was|were|has|isn't|doesn't|didn't|fails|failed)\b",
+)
+_TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
+_ORDER = cue(r"\b(?:before|after|first|start with|until)\b", r"先|前|再")
+_MANNER = cue(
+    r"\b(?:use|using|with|prefer|always|only|every|each|instead|make sure|too|as well)\b", r"用|都|每|也|[记記]得"
+)
+_LONGEST_MESSAGE = 1500  # characters; a longer one is a specification
+_MOST_WORDS = 8
+_LONGEST_REPLY = 5000
+_LONG_WORD = 8  # letters of its stem
+_TYPO_LIKENESS = 0.8
+
+
+class Instruction(NamedTuple):
+    """One clause. The `details` of its sighting say what its conversation showed about it."""
+
+    turn: Turn
+    sighting: Sighting
+    terms: frozenset[str]
+
+    def is_known_from(self, memory: Memory) -> bool:
+        """Whether a memory has this clause's words, and forbids if the clause does."""
+        own, theirs = words_of(self.sighting.text), words_of(memory.text[:_LONGEST_MESSAGE])
+        shared = weight(_shared(own.all, theirs.all))
+        is_covered = shared >= max(2, 0.75 * weight(own.all), weight(theirs.all) / 4)
+        says_how = bool(own.particular) or bool(_ORDER.search(self.sighting.text))
+        return is_covered and says_how and _forbids(self.sighting.text) == _forbids(memory.title)
+
+    def repeats(self, earlier: Sighting) -> bool:
+        """Whether an earlier clause asks for the same way of working."""
+        this = self.sighting
+        if _forbids(this.text) != _forbids(earlier.text) or _is_same_request(this, earlier):
+            return False
+        own, theirs = words_of(this.text), words_of(earlier.text)
+        particular, workflow = _shared(own.particular, theirs.particular), own.workflow & theirs.workflow
+        is_ordered = all(_ORDER.search(one.text) or _forbids(one.text) for one in (this, earlier))
+        if not particular:
+            differing = weight(own.workflow ^ theirs.workflow) + 2 * weight(own.particular | theirs.particular)
+            return is_ordered and bool(workflow) and differing <= len(workflow)
+        topics = [set(one.details.get("topic", ())) for one in (this, earlier)]
+        particular -= set.intersection(*topics) if workflow else set.union(*topics)
+        smaller, larger = sorted(map(weight, (own.all, theirs.all)))
+        shared = weight(particular | workflow)
+        is_alike = bool(particular) and shared >= smaller / 2 and shared >= larger / 4
+        is_telling = shared > 1 or is_ordered or any(_is_name(word, this.text + earlier.text) for word in particular)
+        return is_alike and is_telling and (bool(workflow) or all(map(_says_how, (this, earlier))))
+
+    def lesson(self, earlier: Sequence[Sighting]) -> Candidate | None:
+        """A preference, in the wording that has most in common with the others and least besides."""
+        every = [*earlier, self.sighting]
+        counts = Counter(word for one in every for word in words_of(one.text).all)
+
+        def merit(one: Sighting) -> tuple[float, int]:
+            words = words_of(one.text)
+            return sum(1 if counts[word] > 1 else -0.5 for word in words.particular) + len(words.workflow), len(
+                one.text
+            )
+
+        wording = max(every, key=merit).text.rstrip(".。!！ ")
+        form = in_language_of(self.turn.words, "By default, when it applies: {}.", "默认做法：{}。", "預設做法：{}。")
+        body = form.format(wording)
+        title = one_line(body.rstrip(".。"), 100)
+        return Candidate("preference", title, body, self.sighting.text, self.turn, tags=(TAG,))
+
+
+def instructions_in(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Iterator[Instruction]:
+    """The clauses of the person's new messages that could be about how to work."""
+    topic = set(_changed_names([*earlier, *turns]))
+    for position, turn in enumerate((*earlier, *turns)):
+        if position >= len(earlier) and turn.kind in _KINDS and len(turn.words) <= _LONGEST_MESSAGE:
+            yield from _instructions(turn, topic)
+        topic |= words_of(turn.words[:_LONGEST_REPLY]).particular
+
+
+def _instructions(turn: Turn, topic: set[str]) -> Iterator[Instruction]:
+    clauses = [clause for sentence in sentences(turn.words) for clause in _clauses(sentence)]
+    for position, (clause, is_request) in enumerate(clauses):
+        words = words_of(clause)
+        if is_request and _may_be_habit(clause, words):
+            details = {
+                "topic": sorted(topic & words.particular),
+                "beside": sorted(words_of(" ".join(text for text, _ in clauses if text != clause)).particular),
+                "rides": turn.kind != "prompt" or position > 0,
+            }
+            sighting = Sighting("said", clause, turn.conversation, turn.id, said_at(turn), details)
+            yield Instruction(turn, sighting, frozenset(key for word in words.all for key in _keys(word)))
+
+
+def _clauses(sentence: str) -> Iterator[tuple[str, bool]]:
+    """Each clause of a sentence, and whether it asks for something."""
+    pieces: list[str] = []
+    for piece in filter(None, map(str.strip, _CLAUSE_END.split(one_line(bare(sentence))))):
+        if pieces and _CONTINUES.match(piece):
+            pieces[-1] += f" {piece}"
+        else:
+            pieces.append(piece)
+    is_asking = False
+    for piece in map(bare, pieces):
+        wish = as_request(piece)
+        is_asking = wish == piece and (is_asking or is_question(piece))
+        wish = re.sub(r"(?i)\Alet['’]?s |,? (?:please|pls)\b|[\W_]+(?<![`'\")])\Z", "", wish)
+        yield wish, not (is_asking or _STATES.search(wish) or _TASK.match(wish))
+
+
+def _may_be_habit(clause: str, words: Words) -> bool:
+    says_something = bool(words.particular or (words.workflow and (_ORDER.search(clause) or _forbids(clause))))
+    is_one_off = words.has_reference or ONLY_THIS_TIME.search(clause) or UNSURE.search(clause)
+    return says_something and not is_one_off and weight(words.all) <= _MOST_WORDS
+
+
+def _changed_names(turns: Sequence[Turn]) -> frozenset[str]:
+    """The words in the names of the source files that were changed."""
+    code = {path for turn in turns for path in turn.files if not path.lower().endswith((".md", ".txt", ".rst"))}
+    return words_of(re.sub(r"[\W_\d]", " ", " ".join(code))).particular
+
+
+def _is_name(word: str, said: str) -> bool:
+    """Whether one word is enough to go by: an option, a long word, or a Latin one among Chinese."""
+    return word.isascii() and (len(word) >= _LONG_WORD or has_cjk(said) or f" -{word}" in said.replace("--", "-"))
+
+
+def _says_how(sighting: Sighting) -> bool:
+    text = sighting.text
+    return bool(sighting.details.get("rides") or _ORDER.search(text) or _MANNER.search(text) or _forbids(text))
+
+
+def _is_same_request(first: Sighting, second: Sighting) -> bool:
+    """Whether both stand beside the same task, as when a prompt is typed again after a bad start."""
+    one, other = (frozenset(sighting.details.get("beside", ())) for sighting in (first, second))
+    return len(one & other) > max(len(one | other) / 2, 1)
+
+
+def _forbids(text: str) -> bool:
+    """Whether it opens with a prohibition. "Use pnpm, not npm" doesn't."""
+    found = PROHIBITION.search(text.rpartition(": ")[2].rpartition("：")[2])
+    return found is not None and not words_of(found.string[: found.start()]).all
+
+
+def _shared(own: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:
+    """The words that both have, with slips of the keyboard in longer ones."""
+    return frozenset(word for word in own if word in theirs or (len(word) > 4 and _has_typo_of(word, theirs)))
+
+
+def _has_typo_of(word: str, others: frozenset[str]) -> bool:
+    alike = [other for other in others if other[0] == word[0] and abs(len(other) - len(word)) < 2]
+    return bool(get_close_matches(word, alike, 1, _TYPO_LIKENESS))
+
+
+def _keys(word: str) -> tuple[str, ...]:
+    """A slip of the keyboard leaves a word's start or its set of letters as it was."""
+    return (word[:3], "".join(sorted(set(word)))) if len(word) > 4 else (word,)
