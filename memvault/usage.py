@@ -13,10 +13,20 @@ from memvault.memory.record import now
 class Use(NamedTuple):
     """One memory's counts."""
 
-    uses: int = 0  # times it was opened; injection doesn't count, or a lucky memory would keep winning
+    uses: int = 0  # times it was opened or its error appeared. If injection counted, a lucky memory would keep winning
     last_used: str = ""
     times_seen: int = 0  # times it was said again
     last_seen: str = ""
+
+    @property
+    def needs(self) -> int:
+        """How often there was a sign that it was needed."""
+        return self.uses + self.times_seen
+
+    @property
+    def latest(self) -> str:
+        """When the last such sign came."""
+        return max(self.last_used, self.last_seen)
 
 
 class Usage:
@@ -31,16 +41,16 @@ class Usage:
         """One memory's counts."""
         return self.many([id])[id]
 
-    def many(self, ids: Iterable[str]) -> dict[str, Use]:
-        """The counts of each of these memories."""
+    def many(self, ids: Iterable[str] | None = None) -> dict[str, Use]:
+        """The counts of each of these memories, or of all that have any."""
         with suppress(OSError):
             status = self._file.stat()
             if self._version != (status.st_ino, status.st_mtime_ns):
                 self._version, self._counts = (status.st_ino, status.st_mtime_ns), files.read_json(self._file)
-        return {id: Use._make(self._counts.get(id) or Use()) for id in ids}
+        return {id: Use._make(self._counts.get(id) or Use()) for id in (self._counts if ids is None else ids)}
 
     def used(self, ids: Iterable[str]) -> None:
-        """Note that these memories were opened."""
+        """Note that these memories were opened, or explained an error."""
         self._count(ids, "uses", "last_used")
 
     def seen(self, ids: Iterable[str]) -> None:

@@ -62,7 +62,11 @@ def inject(project: Project, query: str | None, top_k: int | None, as_json: bool
     from memvault.recall.conversation import Conversation
 
     here = Conversation(project.store.state, instructions_from=Path.cwd())
-    block = project.recall.briefing(here, limit=top_k) if query is None else project.recall.for_query(query, top_k)
+    block = (
+        project.recall.briefing(here, limit=top_k, folder=Path.cwd())
+        if query is None
+        else project.recall.for_query(query, top_k)
+    )
     common.report_problems(project)
     if as_json:
         print_json({"text": block.text, "memories": block.memories, "left_out": block.left_out})

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 from memvault import config, projects
 from memvault.api.features import Features
-from memvault.checkout import Checkout
 from memvault.errors import InvalidInputError
 from memvault.hook import shortcut
+from memvault.recall.block import Block
+from memvault.recall.conversation import Conversation, of_subagent
 from memvault.store import Store
 
 if TYPE_CHECKING:
-    from memvault.recall.block import Block
-    from memvault.recall.conversation import Conversation
+    from memvault.recall.facade import Recall
 
 Event = dict[str, Any]
 Deliver = Callable[[bytes], None]
 
-RECALL_EVENTS = ("UserPromptSubmit", "PostToolUse", "SubagentStart")
+RECALL_EVENTS = ("UserPromptSubmit", *shortcut.TOOL_EVENTS, "SubagentStart")
 _CAPTURE_EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")
 _MACHINE_MADE = (
     *("<task-notification", "<system-reminder", "<command-", "<local-command", "<bash-", "<teammate-message"),
@@ -37,37 +37,45 @@ def read(raw: bytes) -> Event:
     raise InvalidInputError("the input is not a hook event: give one JSON object on standard input")
 
 
-def locate(home: Path, event: Event, launched_in: str) -> tuple[projects.Record | None, Checkout | None]:
-    """A conversation stays with the project that it was launched in, but may move to another of its worktrees."""
-    cwd = _text(event, "cwd") or "."
-    record, checkout = projects.locate(home, Path(launched_in or cwd))
-    if record and launched_in and cwd != launched_in:
-        moved_to, worktree = projects.locate(home, Path(cwd))
-        checkout = worktree if moved_to == record else checkout
-    return record, checkout
+def locate(home: Path, event: Event, launched_in: str) -> projects.Place:
+    """The project and the checkout that an event is about."""
+    cwd, conversation = Path(_text(event, "cwd")), _text(event, "session_id")
+    return projects.for_conversation(home, _top(event, launched_in), cwd, conversation, shortcut.touched_file(event))
 
 
 def answer_here(raw: bytes, deliver: Deliver) -> None:
     """Handle an event in this process, by keywords only."""
     home = config.default_home()
-    if not home.is_dir():
+    if not home.is_dir() and b'"SessionStart"' not in raw:
         return
     event = read(raw)
-    launched_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    name, launched_in = event.get("hook_event_name"), os.environ.get("CLAUDE_PROJECT_DIR", "")
+    visits = _visits(home, event, launched_in)
+    if visits and name == "SessionStart":
+        visits.start(os.environ.get("CLAUDE_PID", ""))
     store = Store(home, *locate(home, event, launched_in), patient=False)
-    name = event.get("hook_event_name")
     try:
         if name == "SessionStart" or name in RECALL_EVENTS:
             with store.steady():
                 recall(store, event, launched_in, deliver, semantic=False)
-                if name == "PostToolUse" and store.record and store.is_on("recall"):
+                if name in shortcut.TOOL_EVENTS and not visits and store.is_on("recall"):
                     shortcut.leave_note(store, event)
     finally:
-        if store.record and name in _CAPTURE_EVENTS:
-            _start_background_work(store, event)
+        if name in _CAPTURE_EVENTS:
+            for touched in [Store(home, *place, patient=False) for place in visits.places(home)] if visits else [store]:
+                _start_background_work(touched, event)
+
+
+def _visits(home: Path, event: Event, launched_in: str) -> projects.Visits | None:
+    """The checkouts that the conversation has touched, if it was launched in a folder that holds several."""
+    top = _top(event, launched_in)
+    is_above = projects.locate(home, top)[0] is None and projects.holds_checkouts(home, top)
+    return projects.Visits.of(home, top, _text(event, "session_id")) if is_above else None
 
 
 def _start_background_work(store: Store, event: Event) -> None:
+    if not store.record:
+        return
     from memvault.capture import queue
 
     queue.on_event(store, event)
@@ -79,61 +87,81 @@ def _start_background_work(store: Store, event: Event) -> None:
 
 def recall(store: Store, event: Event, launched_in: str, deliver: Deliver, *, semantic: bool) -> None:
     """Deliver the memories for an event, and only then note that the conversation has them."""
-    if not (store.is_on("recall") and (store.record or store.paths["global"].is_dir())):
+    if not store.is_on("recall"):
         return deliver(b"")
-    name = event["hook_event_name"]
-    conversation = _conversation(store, event, launched_in)
+    if not (store.record or any(path.is_dir() for path in store.readable.values())):
+        return deliver(_output(store, event, Block()))
+    blocks, conversation = Features(store).recall, _conversation(store, event, launched_in)
     with store.steady(), conversation.alone():
-        block = _block(store, event, conversation, semantic)
-        output: dict[str, Any] = {}
-        if block.text:
-            output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": block.text}
-        if name == "SessionStart" and store.record and (notice := _notice(store)):
-            output["systemMessage"] = notice
-        deliver(json.dumps(output, ensure_ascii=False).encode(errors="replace") + b"\n" if output else b"")
-        return conversation.note(block, briefing=name == "SessionStart")
+        block = _block(blocks, event, conversation, semantic)
+        if not block.text and _came_from_outside(store, event, launched_in) and not conversation.was_briefed():
+            block = blocks.briefing(conversation)
+        deliver(_output(store, event, block))
+        return blocks.delivered(block, conversation)
 
 
-def _conversation(store: Store, event: Event, launched_in: str) -> "Conversation":
-    from memvault.recall.conversation import Conversation
+def _output(store: Store, event: Event, block: Block) -> bytes:
+    """A memory can add context or refuse a command. It never allows one."""
+    name = event["hook_event_name"]
+    output: dict[str, Any] = {}
+    if block.text:
+        refusal = {"permissionDecision": "deny", "permissionDecisionReason": block.text}
+        answer = refusal if block.stops else {"additionalContext": block.text}
+        output["hookSpecificOutput"] = {"hookEventName": name, **answer}
+    if block.text or name == "SessionStart":
+        from memvault.hook import notices
 
-    id = "-".join(filter(None, (_text(event, "session_id"), _text(event, "agent_id"))))
+        if message := notices.message(store, event, block.memories):
+            output["systemMessage"] = message
+    return json.dumps(output, ensure_ascii=False).encode(errors="replace") + b"\n" if output else b""
+
+
+def _conversation(store: Store, event: Event, launched_in: str) -> Conversation:
+    id, agent = _text(event, "session_id"), _text(event, "agent_id")
     is_codex = "turn_id" in event or Path(_text(event, "transcript_path")).name.startswith("rollout-")
-    reads_claude_md = not is_codex and not event.get("agent_id")  # some kinds of subagent aren't given it
-    folder, file = Path(launched_in or _text(event, "cwd")), shortcut.touched_file(event)
-    return Conversation(store.state, id, folder if reads_claude_md else None, Path(file).absolute() if file else None)
+    reads_claude_md = not is_codex and not agent  # some kinds of subagent aren't given it
+    folder, file = _top(event, launched_in), shortcut.touched_file(event)
+    return Conversation(
+        store.state,
+        of_subagent(id, agent) if agent else id,
+        folder if reads_claude_md else None,
+        Path(file).absolute() if file else None,
+    )
 
 
-def _block(store: Store, event: Event, conversation: "Conversation", semantic: bool) -> "Block":
-    from memvault.recall.block import Block
-
-    blocks, name = Features(store).recall, event["hook_event_name"]
+def _block(blocks: "Recall", event: Event, conversation: Conversation, semantic: bool) -> Block:
+    name, folder = event["hook_event_name"], Path(_text(event, "cwd")).absolute()
     if name == "SessionStart":
         if event.get("source") != "resume":
             conversation.restart()
-        return blocks.briefing(conversation)
+        return blocks.briefing(conversation, folder=folder)
     if name == "SubagentStart":
-        return blocks.for_subagent(conversation)
+        parent = Conversation(blocks.store.state, _text(event, "session_id"))
+        return blocks.for_subagent(conversation, parent.handed_on(), folder=folder)
     if name == "UserPromptSubmit":
-        prompt = _typed(_text(event, "prompt"))
-        return blocks.for_prompt(prompt, conversation, semantic=semantic) if prompt else Block()
-    file = shortcut.touched_file(event)
-    return blocks.for_file(Path(file), conversation) if file else Block()
+        prompt = _text(event, "prompt").strip()
+        is_typed = prompt and not prompt.startswith(_MACHINE_MADE)
+        return blocks.for_prompt(prompt, conversation, semantic=semantic) if is_typed else Block()
+    if task := shortcut.delegated_task(event):
+        conversation.hand_on(blocks.relevant(task, semantic=semantic))
+    elif command := shortcut.coming_command(event):
+        return blocks.for_command(command, conversation)
+    elif output := shortcut.command_output(event):
+        return blocks.for_output(output, conversation, failed=name == "PostToolUseFailure")
+    elif file := shortcut.touched_file(event):
+        return blocks.for_file(Path(file), conversation)
+    return Block()
 
 
-def _typed(prompt: str) -> str:
-    """What a person said: nothing in a machine-made turn, and only the arguments of a slash command."""
-    prompt = prompt.strip()
-    if prompt.startswith(_MACHINE_MADE):
-        return ""
-    command, _, arguments = prompt.partition(" ")
-    return arguments if command.startswith("/") and command.count("/") == 1 else prompt
+def _came_from_outside(store: Store, event: Event, launched_in: str) -> bool:
+    """Whether the conversation itself started above this project's checkout, and so without its briefing."""
+    if not (store.record and store.checkout and _text(event, "session_id")) or event.get("agent_id"):
+        return False
+    return _top(event, launched_in).resolve() in store.checkout.root.parents
 
 
-def _notice(store: Store) -> str | None:
-    from memvault.team.background import notice
-
-    return notice(store)
+def _top(event: Event, launched_in: str) -> Path:
+    return Path(launched_in or _text(event, "cwd"))
 
 
 def _text(event: Event, key: str) -> str:

@@ -147,7 +147,7 @@ class Evidence:
             relevance=self._fuse(row, keywords, passage.coverage) + NEAR_WORD_SHARE * self._near_words(row),
             freshness=FRESHNESS * 0.5 ** (_age_in_days(latest) / HALF_LIFE_DAYS),
             priority=PRIORITY * math.tanh((max(-100, min(memory.priority, 100)) + memory.pinned) / 3),
-            scope=SCOPE[memory.scope],
+            scope=SCOPE.get(memory.scope, 0.0),
             use=USE * math.tanh((use.uses + use.times_seen) / 5),
         )
 

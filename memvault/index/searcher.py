@@ -41,7 +41,8 @@ class Searcher:
     """Searches what the catalogue holds; the caller refreshes that. Calls must not overlap.
 
     A `patient` searcher indexes a backlog of keywords before it answers. Otherwise it answers with what it has.
-    `on_backlog` should start another process that calls `catch_up`. `embedder` replaces the model in the settings.
+    `on_backlog` should start another process that calls `catch_up`. `embedder` replaces the model in the settings,
+    and `open_embedder` the way in which that one is loaded from its folder.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Searcher:
         on_backlog: Callable[[], None] | None = None,
         patient: bool = True,
         embedder: "Embedder | None" = None,
+        open_embedder: "Callable[[Path], Embedder] | None" = None,
     ) -> None:
         self.settings = settings
         self.patient = patient
@@ -64,6 +66,7 @@ class Searcher:
         self._usage = usage
         self._on_backlog = on_backlog
         self._embedder = embedder
+        self._open_embedder = open_embedder
         self._keywords = KeywordIndex(cache / "keywords", catalogue)
         self._vectors: VectorIndex | None = None
         self._allowed: tuple[object, frozenset[int]] = (None, frozenset())
@@ -162,7 +165,7 @@ class Searcher:
         )
 
     def _rows(self, filter: Filter) -> frozenset[int]:
-        key = (filter, self._catalogue.revision, now()[:16])  # memories expire as the minutes pass
+        key = (filter, self._catalogue.view, now()[:16])  # memories expire as the minutes pass
         if self._allowed[0] != key:
             self._allowed = (key, frozenset(self._catalogue.rows(filter)))
         return self._allowed[1]
@@ -191,7 +194,8 @@ class Searcher:
             from memvault.index.embedder import OnnxEmbedder
             from memvault.index.vectors import VectorIndex
 
-            embedder = self._embedder or OnnxEmbedder(models.locate(name, self._home) or Path(name))
+            open_embedder = self._open_embedder or OnnxEmbedder
+            embedder = self._embedder or open_embedder(models.locate(name, self._home) or Path(name))
             self._vectors = VectorIndex(self._cache, self._catalogue, embedder)
         return self._vectors
 

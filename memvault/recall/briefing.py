@@ -1,115 +1,120 @@
-"""What a conversation is told at its start."""
+"""What a conversation or a subagent is told at its start: the memories most likely to be needed, for their length."""
 
-import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from itertools import zip_longest
 
-from memvault.checkout import Checkout
-from memvault.errors import GitError
-from memvault.git import Git
 from memvault.index.catalogue import BY_PRIORITY
 from memvault.index.filter import Filter
-from memvault.memory.record import Memory
-from memvault.recall import places
-from memvault.recall.block import Block, Layout
+from memvault.memory.record import TYPES, Memory
+from memvault.recall import conflicts, likelihood, work
+from memvault.recall.block import AGREED, OWN, UNREVIEWED, Block, Entry, Layout, least_tokens, standing
+from memvault.recall.conversation import bare_sentences
+from memvault.recall.likelihood import Candidate
 from memvault.store import Store
 
 Sift = Callable[[Sequence[Memory]], list[Memory]]
 
-_PINNED, _HANDOFF = "Pinned:", "Where the last conversation stopped:"
-_TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
-_BRANCH_NOISE = r"(?i)\b(feature|feat|fix|bugfix|hotfix|chore|refactor|release|wip|worktree|claude|codex)\b"
-_RESERVED = 0.8  # the share of the budget that pinned memories may bring the block up to before the others take turns
-_SMALL = 60  # tokens: a memory this short is given whole at once
-_GIT_SECONDS = 0.3
+KNOWLEDGE = Filter(types=tuple(type for type in TYPES if type != "summary"), here=True)
+_PINS = Filter(pinned=True, here=True)
+
+_PINNED, _CONFLICTS, _HANDOFF = "Pinned:", "Possibly in conflict:", "Where the last conversation stopped:"
+_SECTIONS = {
+    AGREED: "Agreed by the team, newest first:",
+    OWN: "Saved by the user, newest first:",
+    UNREVIEWED: "Captured and not yet reviewed, newest first:",
+}
+_PINS_FIRST = 0.6  # the share of the budget that pins may fill before the hand-off has its turn
+_PINS_AT_MOST = 0.8
+_HANDOFF_SHARE = 0.15
+_SHORTEST_LINE = 12  # tokens: reading any line costs that much
 
 
-def briefing(store: Store, budget: int, limit: int | None, sift: Sift) -> Block:
-    """Every kind gets a line first. Then come all pinned memories, then the other kinds take turns."""
-    most = min(budget // 12, 200)
-    candidates = _without_repeats(_candidates(store, most))
-    sections = {heading: sift(found) for heading, found in candidates.items()}
-    already_known = sum(len(candidates[heading]) - len(found) for heading, found in sections.items())
-    layout = Layout(budget, list(sections))
-    room = most if limit is None else limit
-    pinned = sections.pop(_PINNED)
-
-    def place(memory: Memory, heading: str, share: float = 1.0) -> bool:
-        return len(layout) < room and layout.place(memory, heading, share)
-
-    turns = [
-        [(memory, heading) for memory, heading in zip(turn, sections, strict=True) if memory]
-        for turn in zip_longest(*sections.values())
-    ]
-    for memory in pinned:
-        place(memory, _PINNED, _RESERVED / 2)
-    for memory in pinned[:1]:
-        place(memory, _PINNED)
-    for memory, heading in turns[0] if turns else ():
-        place(memory, heading)
-    for memory in pinned:
-        place(memory, _PINNED)
-    for memory in (*sections[_HANDOFF], *pinned):
-        layout.expand(memory, budget / 3, _RESERVED)
-    for turn in turns:
-        for memory, heading in turn:
-            place(memory, heading)
-        for memory, _ in turn:
-            layout.expand(memory, _SMALL)
-    return layout.finish(store.catalogue.count() - already_known)
+def for_conversation(store: Store, sift: Sift, package: str, limit: int | None) -> Block:
+    """Pins, the last hand-off, and then whatever is likeliest."""
+    briefing = _Briefing(store, sift, package, limit)
+    fitting = work.fitting(store, KNOWLEDGE)
+    memories = likelihood.contenders(store, KNOWLEDGE, briefing.most, package)
+    handoffs = work.last_handoff(store)
+    briefing.fill(memories, fitting, handoffs)
+    return briefing.finish("start", store.catalogue.count(KNOWLEDGE) + len(handoffs))
 
 
-def _candidates(store: Store, most: int) -> dict[str, list[Memory]]:
-    catalogue = store.catalogue
-    preferences = [
-        catalogue.memories(Filter(types=("preference",), scopes=(scope,)), most, BY_PRIORITY) for scope in store.paths
-    ]
-    checkout = store.checkout if store.record else None
-    return {
-        _PINNED: catalogue.memories(Filter(pinned=True), most, BY_PRIORITY),
-        "Preferences:": [memory for turn in zip_longest(*preferences) for memory in turn if memory],
-        _HANDOFF: _handoff(store, checkout.branch if checkout else ""),
-        "Open to-dos:": catalogue.memories(Filter(types=("todo",)), most, BY_PRIORITY),
-        "About the current work:": _current_work(store, checkout) if checkout else [],
-        "Recent decisions:": catalogue.memories(Filter(types=("decision",)), most),
-    }
+def for_subagent(store: Store, sift: Sift, package: str, task: Sequence[str]) -> Block:
+    """Pins, the standing rules, and the memories with these ids, which fit its task."""
+    briefing = _Briefing(store, sift, package, None)
+    fitting = [(memory, "fits its task") for memory in likelihood.with_ids(store, task, KNOWLEDGE)]
+    memories = likelihood.contenders(store, KNOWLEDGE, briefing.most, package)
+    briefing.fill(list(filter(likelihood.is_rule, memories)), fitting, [])
+    return briefing.finish("subagent", 0)
 
 
-def _without_repeats(sections: dict[str, list[Memory]]) -> dict[str, list[Memory]]:
-    """Each memory in its first section only."""
-    first = {memory.id: heading for heading, found in reversed(sections.items()) for memory in found}
-    return {heading: [memory for memory in found if first[memory.id] == heading] for heading, found in sections.items()}
+class _Briefing:
+    def __init__(self, store: Store, sift: Sift, package: str, limit: int | None) -> None:
+        self._store, self._sift, self._package = store, sift, package
+        self._budget = store.settings.max_memory_tokens
+        self.most = min(self._budget // _SHORTEST_LINE, 200)
+        self._room = self.most if limit is None else limit
+        self._layout = Layout(self._budget, [_PINNED, *_SECTIONS.values(), _CONFLICTS, _HANDOFF], ids=False)
+        self._pool: list[Memory] = []  # all that could be placed
+        self._order: list[Memory] = []  # of those that aren't shown newest first
+        self._said: set[str] = set()
+        self._known: set[str] = set()  # ids of those that the conversation has in another way
+
+    def fill(self, memories: list[Memory], fitting: list[tuple[Memory, str]], handoffs: list[Memory]) -> None:
+        pins = self._unheard(self._store.catalogue.memories(_PINS, self.most, BY_PRIORITY))
+        reasons = {memory.id: reason for memory, reason in fitting}
+        memories = [memory for memory in (*memories, *(memory for memory, _ in fitting)) if not memory.pinned]
+        candidates = likelihood.weighed(self._store, memories, reasons, self._package)
+        candidates = sorted(candidates, key=_worth, reverse=True)[: 2 * self.most]
+        unheard = {memory.id: memory for memory in self._unheard([found.memory for found in candidates])}
+        self._pool = conflicts.with_rivals(self._store, [*pins, *unheard.values()])
+
+        for place, pin in enumerate(pins):
+            self._place(pin, "pinned", _PINS_FIRST if place else 1)
+        for handoff in self._unheard(handoffs):
+            if len(self._layout) < self._room and self._layout.place(Entry(handoff, "the last hand-off", _HANDOFF)):
+                self._layout.expand(handoff, _HANDOFF_SHARE * self._budget)
+        for pin in pins:
+            self._place(pin, "pinned", _PINS_AT_MOST)
+        for pin in pins:
+            self._layout.expand(pin, self._budget / 3, _PINS_AT_MOST)
+        for memory, _, reason in candidates:
+            if memory.id in unheard:
+                self._place(unheard[memory.id], reason)
+        for pin in pins:
+            self._place(pin, "pinned")
+
+    def finish(self, moment: str, total: int) -> Block:
+        newest = sorted(self._pool, key=lambda memory: memory.created, reverse=True)
+        here_first = sorted(newest, key=lambda m: not (self._package and m.origin("package") == self._package))
+        return self._layout.finish(total - len(self._known), moment, [*self._order, *here_first])
+
+    def _unheard(self, memories: list[Memory]) -> list[Memory]:
+        unheard = self._sift(memories)
+        self._known |= {memory.id for memory in memories} - {memory.id for memory in unheard}
+        return unheard
+
+    def _place(self, memory: Memory, reason: str, share: float = 1.0) -> None:
+        if memory in self._layout or len(self._layout) >= self._room or not self._layout.has_room_for(memory, share):
+            return
+        if (said := bare_sentences(memory.text)) and said <= self._said:
+            self._known.add(memory.id)
+            return
+        rivals = [other for other in self._pool if other not in self._layout and conflicts.clash(memory, other)]
+        group = conflicts.newer_first([memory, *rivals])
+        entries = [self._entry(one, reason if one is memory else conflicts.REASON, group) for one in group]
+        if self._layout.place(*entries, share=share):
+            self._order += group if rivals or memory.pinned else []
+            self._said |= said
+
+    def _entry(self, memory: Memory, reason: str, group: list[Memory]) -> Entry:
+        package, vouched = memory.origin("package"), standing(memory)
+        notes = [f"in {package}"] if package and package != self._package else []
+        if len(group) > 1:
+            return Entry(memory, reason, _CONFLICTS, (vouched, *notes, *conflicts.notes(memory, group)))
+        if memory.pinned:
+            return Entry(memory, reason, _PINNED, (*[vouched] * (vouched == UNREVIEWED), *notes))
+        return Entry(memory, reason, _SECTIONS[vouched], tuple(notes))
 
 
-def _handoff(store: Store, branch: str) -> list[Memory]:
-    """The last hand-off from this branch, or failing that one that names no branch. A digest is none."""
-    for wanted in dict.fromkeys((branch, "")):
-        recent = store.catalogue.linked("branch", [wanted], Filter(types=("summary",)), 20)
-        if handoffs := [memory for memory in recent if "digest" not in memory.tags]:
-            return [max(handoffs, key=lambda memory: memory.updated or memory.created)]
-    return []
-
-
-def _current_work(store: Store, checkout: Checkout) -> list[Memory]:
-    """Memories about the files being changed, and those that the branch's name calls up."""
-    found = places.about(store, _changed_files(checkout)) if checkout.git_dir and places.any_named(store) else []
-    topic = re.sub(r"[/_]|(?<![A-Z])-", " ", checkout.branch if checkout.branch not in _TRUNKS else "")
-    if topic := re.sub(_BRANCH_NOISE, " ", topic).strip():
-        kinds = Filter(types=("decision", "fact", "gotcha"))
-        found += [hit.memory for hit in store.searcher.relevant(topic, kinds, 3, semantic=False)]
-    return list({memory.id: memory for memory in found}.values())
-
-
-def _changed_files(checkout: Checkout) -> list[str]:
-    """Uncommitted changes, and those of the last commits that only this branch has. A slow git is done without."""
-    git, paths = Git(checkout.root), []
-    with suppress(GitError):
-        status = ("-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules")
-        paths += [line[3:] for line in git.names(*status, timeout=_GIT_SECONDS)]
-        if checkout.branch not in _TRUNKS:
-            own = ("HEAD", "--not", f"--exclude={checkout.branch}", "--branches", "--")
-            paths += git.names(
-                "log", "-10", "--format=", "--name-only", "--no-renames", "-z", *own, timeout=_GIT_SECONDS
-            )
-    return list(dict.fromkeys(paths))[:100]
+def _worth(candidate: Candidate) -> float:
+    return candidate.weight / max(least_tokens(candidate.memory), _SHORTEST_LINE)

@@ -1,19 +1,35 @@
-"""What one conversation has already been told, so that nothing is said twice."""
+"""What one conversation has been told, when and why: so that nothing is said twice, and the user can see it all."""
 
+import json
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from memvault import files
 from memvault.errors import BusyError
-from memvault.memory.record import Memory
+from memvault.memory.record import Memory, now
 from memvault.recall.block import Block
+from memvault.text import count_tokens
 
-_KEPT_SECONDS = 30 * 86_400  # as long as Claude Code keeps a transcript
-_SHORTENED = "~"
+KEPT_DAYS = 30  # as long as Claude Code keeps a transcript
+MOMENTS = ("start", "prompt", "file", "command", "error", "stop", "subagent")
+_EMPTIED = "-"  # the line that says that the context is empty again
+_SAME_BATCH_SECONDS = 10
+
+
+class Told(NamedTuple):
+    """One memory as it was given at one of the `MOMENTS`. `tokens` includes its share of the block's frame."""
+
+    id: str
+    moment: str = "start"
+    reason: str = ""
+    tokens: int = 0
+    time: str = ""
+    shortened: bool = False
 
 
 class Conversation:
@@ -22,53 +38,109 @@ class Conversation:
     def __init__(
         self, state: Path, id: str = "", instructions_from: Path | None = None, reading: Path | None = None
     ) -> None:
+        self.id = id
         self._folder = state / "conversations"
-        self._file = self._folder / re.sub(r"[^\w-]", "_", id, flags=re.ASCII)[:150] if id else None
+        self._file = self._folder / re.sub(r"[^\w+-]", "_", id, flags=re.ASCII)[:150] if id else None
         self._instructions_from = instructions_from  # the folder whose CLAUDE.md and rules the client has loaded
         self._reading = reading  # a file that the agent has just opened, which loads further rules
+        self._turn: ExitStack | None = None
+        self._has_turn = False
+
+    def told(self) -> list[Told]:
+        """All that it was told, oldest first."""
+        return _read(self._lines())
 
     def unheard(self, memories: Sequence[Memory], *, fuller: bool = False) -> list[Memory]:
         """Those that neither we nor the client's instruction files have given it.
 
         With `fuller`, also those of which the briefing gave only a line.
         """
-        told = self._told()
-        fresh = [m for m in memories if m.id not in told and (fuller or _SHORTENED + m.id not in told)]
-        return [memory for memory in fresh if not self._is_in_instructions(memory)]
+        if not memories:
+            return []
+        heard = {told.id for told in self._in_context() if not (fuller and told.shortened and told.moment == "start")}
+        return [memory for memory in memories if memory.id not in heard and not self._is_in_instructions(memory)]
 
-    def note(self, block: Block, *, briefing: bool = False) -> None:
+    def unheard_at(self, moments: Sequence[str], memories: Sequence[Memory]) -> list[Memory]:
+        """Those that it wasn't given at one of these moments, whatever it knows from others."""
+        heard = {told.id for told in self._in_context() if told.moment in moments} if memories else set()
+        return [memory for memory in memories if memory.id not in heard]
+
+    def was_briefed(self) -> bool:
+        """Whether it was given a briefing."""
+        return any(told.moment == "start" for told in self._in_context())
+
+    def can_note(self) -> bool:
+        """Whether what it is told will be remembered."""
+        return self._append("")
+
+    def note(self, block: Block) -> None:
         """Record that a block was delivered."""
-        if self._file and block.memories:
-            ids = (_SHORTENED * (briefing and m.id in block.shortened) + m.id for m in block.memories)
-            with suppress(OSError):
-                files.append_text(self._file, " ".join(ids) + "\n")
+        sizes = [count_tokens(line) for line in block.lines]
+        scale = count_tokens(block.text) / (sum(sizes) or 1)
+        told = [
+            Told(memory.id, block.moment, reason, round(size * scale), now(), memory.id in block.shortened)
+            for memory, reason, size in zip(block.memories, block.reasons, sizes, strict=True)
+        ]
+        if told:
+            self._append("\n".join(map(json.dumps, told)))
+
+    def hand_on(self, memories: Iterable[Memory]) -> None:
+        """Leave memories for the subagent that is about to start, whose own event doesn't say what its task is."""
+        self._append(json.dumps({"time": time.time(), "ids": [memory.id for memory in memories]}))
+
+    def handed_on(self) -> list[str]:
+        """The ids left for the latest subagents. Those that start together can't be told apart."""
+        tasks = []
+        for line in self._lines():
+            with suppress(ValueError):
+                tasks += [json.loads(line)] if line.startswith("{") else []
+        latest = [task for task in reversed(tasks) if tasks[-1]["time"] - task["time"] < _SAME_BATCH_SECONDS]
+        return list(dict.fromkeys(id for task in latest for id in task["ids"]))
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """Take turns with this conversation's other hooks, which run side by side when it reads several files."""
-        with ExitStack() as stack:
-            if self._file:
-                with suppress(OSError, BusyError):
-                    stack.enter_context(files.lock(self._file.with_suffix(".lock"), 0.5))
+        """Take turns with this conversation's other hooks, which run side by side when it reads several files.
+
+        The turn begins at the first look at what it was told, which a hook with nothing to say never takes.
+        """
+        with ExitStack() as self._turn:
             yield
+        self._turn, self._has_turn = None, False
 
     def restart(self) -> None:
-        """Its context is empty again. Notes on long-ended conversations go too."""
+        """Its context is empty again. Notes on long-ended conversations go."""
+        if self._lines():
+            self._append(_EMPTIED)
         with suppress(OSError):
             for file in self._folder.iterdir():
-                if file == self._file or time.time() - file.stat().st_mtime > _KEPT_SECONDS:
+                if time.time() - file.stat().st_mtime > KEPT_DAYS * 86_400:
                     file.unlink(missing_ok=True)
+
+    def _in_context(self) -> list[Told]:
+        if self._file and self._turn and not self._has_turn:
+            self._has_turn = True
+            with suppress(OSError, BusyError):
+                self._turn.enter_context(files.lock(self._file.with_suffix(".lock"), 0.5))
+        lines = self._lines()
+        return _read(lines[len(lines) - lines[::-1].index(_EMPTIED) :] if _EMPTIED in lines else lines)
+
+    def _lines(self) -> list[str]:
+        with suppress(OSError):
+            return self._file.read_text(encoding="utf-8", errors="replace").splitlines() if self._file else []
+        return []
+
+    def _append(self, line: str) -> bool:
+        with suppress(OSError):
+            if self._file:
+                files.append_text(self._file, f"{line}\n")
+                return True
+        return False
 
     def _is_in_instructions(self, memory: Memory) -> bool:
         if not self._loaded:
             return False
-        said = _sentences((memory.body or memory.title).removeprefix(f"{memory.source.get('section')}: "))
+        said = bare_sentences((memory.body or memory.title).removeprefix(f"{memory.source.get('section')}: "))
         return bool(said) and said <= self._loaded  # an imported rule starts with its section's heading
-
-    def _told(self) -> set[str]:
-        with suppress(OSError):
-            return set(self._file.read_text(encoding="utf-8", errors="replace").split()) if self._file else set()
-        return set()
 
     @cached_property
     def _loaded(self) -> set[str]:
@@ -77,11 +149,36 @@ class Conversation:
         from memvault.claude import layers
 
         if self._reading:
-            return _sentences(layers.text_loaded_with(self._instructions_from, self._reading))
-        return _sentences(layers.text_loaded_at_start(self._instructions_from))
+            return bare_sentences(layers.text_loaded_with(self._instructions_from, self._reading))
+        return bare_sentences(layers.text_loaded_at_start(self._instructions_from))
 
 
-def _sentences(text: str) -> set[str]:
+def of_subagent(conversation: str, agent: str) -> str:
+    """The id of a subagent's own conversation."""
+    return f"{conversation}+{agent}"
+
+
+def everything_told(state: Path) -> dict[str, list[Told]]:
+    """What each recent conversation was told, together with its subagents."""
+    told: dict[str, list[Told]] = {}
+    for file in sorted((state / "conversations").glob("*")):
+        if not file.suffix:
+            told.setdefault(file.name.partition("+")[0], []).extend(Conversation(state, file.name).told())
+    return told
+
+
+def _read(lines: Iterable[str]) -> list[Told]:
+    told: list[Told] = []
+    for line in lines:
+        if line.startswith("["):
+            with suppress(ValueError, TypeError):  # cut short by a crash
+                told.append(Told(*json.loads(line)))
+        elif line[:1] not in ("{", _EMPTIED):  # an earlier version wrote only ids, with ~ before a shortened one
+            told += [Told(id.lstrip("~"), shortened=id[0] == "~") for id in line.split()]
+    return told
+
+
+def bare_sentences(text: str) -> set[str]:
     """Whole sentences, without their punctuation: "use npm" must not count as said by "never use npm"."""
     pieces = re.split(r"[.!?](?:\s|$)|[。！？\n]", text.lower())
     return {sentence for piece in pieces if (sentence := " ".join(re.findall(r"\w[\w+#]*", piece)))}

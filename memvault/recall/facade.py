@@ -6,59 +6,115 @@ from typing import TYPE_CHECKING
 
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.memory.record import Memory
-from memvault.recall import places
-from memvault.recall.block import Block, listing
-from memvault.recall.conversation import Conversation
+from memvault.recall import conflicts, places, shell
+from memvault.recall.block import OWN, Block, Entry, Layout, standing
+from memvault.recall.conversation import Conversation, Told
 from memvault.store import Store
+from memvault.text.failures import failure_line
 
 if TYPE_CHECKING:
     from memvault.index.searcher import Hit
+    from memvault.recall.stats import Stats
 
 _STALE_WEIGHT = 0.85
 _SPARE = 5  # hits fetched beyond the limit, to move up if others turn out stale
 _MOST_CHECKED = 30  # memories whose citations one call checks
+_STOPPED = "This command was not run. If it is still right after reading this, run it again and it will pass:"
+_NO_HANDOFFS = Filter(handoffs=False)
 
 
 class Recall:
-    """Each method gives a `Block`. Given a `Conversation`, it leaves out what that has been told."""
+    """The `for_` methods and `briefing` give a `Block`. Given a `Conversation`, they leave out what it was told."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def briefing(self, conversation: Conversation | None = None, *, limit: int | None = None) -> Block:
-        """What a conversation should know at its start, in at most `limit` memories."""
-        from memvault.recall.briefing import briefing
+    def briefing(
+        self, conversation: Conversation | None = None, *, limit: int | None = None, folder: Path | None = None
+    ) -> Block:
+        """What a conversation that starts in `folder` should know, in at most `limit` memories."""
+        from memvault.recall.briefing import for_conversation
 
         with self.store.steady():
-            return briefing(self.store, self._budget, limit, lambda found: self._sift(found, conversation))
+            return for_conversation(
+                self.store, lambda found: self._sift(found, conversation), self._package(folder), limit
+            )
+
+    def for_subagent(
+        self, conversation: Conversation | None = None, task: Sequence[str] = (), *, folder: Path | None = None
+    ) -> Block:
+        """The pinned memories, the standing rules, and those with the ids in `task`."""
+        from memvault.recall.briefing import for_subagent
+
+        with self.store.steady():
+            return for_subagent(self.store, lambda found: self._sift(found, conversation), self._package(folder), task)
 
     def for_prompt(self, prompt: str, conversation: Conversation | None = None, *, semantic: bool = True) -> Block:
-        """The memories that are clearly relevant to a prompt; usually none."""
+        """The memories that are clearly relevant to a prompt, or explain an error pasted into it; usually none."""
+        from memvault.recall import prompts
+
+        found = [(memory, "a pasted error") for memory, _ in shell.about_output(self.store, prompt, failed=True)]
+        found += [(memory, "fits the prompt") for memory in self.relevant(prompt, semantic=semantic)]
+        if prompts.refers_to_earlier_work(prompt):
+            found += [(memory, "earlier work") for memory in self._handoffs(prompt, conversation, semantic)]
+        return self._listing(found, "prompt", conversation)
+
+    def relevant(self, task: str, *, semantic: bool = True) -> list[Memory]:
+        """The memories that pass the gate for a task or a question, best first. Hand-offs and digests never do."""
+        from memvault.recall.prompts import subject
+
         top_k = self.store.settings.top_k
-        hits = self.store.searcher.relevant(prompt, ACTIVE, top_k + _SPARE, semantic=semantic)
-        best = [hit.memory for hit in self._demote_stale(hits)[:top_k]]
-        return listing(conversation.unheard(best, fuller=True) if conversation else best, self._budget)
+        hits = self.store.searcher.relevant(subject(task), _NO_HANDOFFS, top_k + _SPARE, semantic=semantic)
+        return [hit.memory for hit in self._demote_stale(hits) if "digest" not in hit.memory.tags][:top_k]
 
     def for_query(self, query: str, limit: int | None = None) -> Block:
         """The best matches for a query, however weak."""
-        hits = self.search(query, ACTIVE, self.store.settings.top_k if limit is None else limit)
-        return listing([hit.memory for hit in hits], self._budget)
+        limit = self.store.settings.top_k if limit is None else limit
+        found = [(hit.memory, "fits the query") for hit in self.search(query, ACTIVE, limit)]
+        return self._listing(found, "prompt", None, limit=limit)
 
     def for_file(self, file: Path, conversation: Conversation | None = None) -> Block:
         """The memories whose `paths` or `cites` name a file of the checkout."""
         path = self.store.checkout.relative(file) if self.store.checkout else None
-        found = self._sift(places.about(self.store, [path]), conversation) if path else []
-        if not found:
-            return Block()
-        fresh_first = sorted(found, key=lambda memory: memory.stale)
-        return listing(fresh_first, self._budget, "About this file:", self.store.settings.top_k)
+        fresh_first = sorted(self._checked(places.about(self.store, [path])), key=lambda m: m.stale) if path else []
+        return self._listing([(memory, path or "") for memory in fresh_first], "file", conversation, "About this file:")
 
-    def for_subagent(self, conversation: Conversation | None = None) -> Block:
-        """The pinned memories."""
-        from memvault.index.catalogue import BY_PRIORITY
+    def for_command(self, line: str, conversation: Conversation | None = None) -> Block:
+        """The memories about a shell command. If one is marked `stop`, the block `stops` the command, but only once."""
+        if conversation and (stopping := shell.stopping(self.store, line)):
+            fresh = conversation.unheard_at(["stop"], [memory for memory, _ in stopping])
+            if fresh and conversation.can_note():  # or trying again would never pass
+                found = [(memory, key) for memory, key in stopping if memory in fresh]
+                return self._listing(found, "stop", None, _STOPPED, limit=len(found))
+        return self._listing(shell.about_command(self.store, line), "command", conversation, "About this command:")
 
-        pinned = self.store.catalogue.memories(Filter(pinned=True), 200, BY_PRIORITY)
-        return listing(self._sift(pinned, conversation), self._budget, "Pinned:")
+    def for_output(self, output: str, conversation: Conversation | None = None, *, failed: bool = False) -> Block:
+        """The memories that explain an error in a command's output, even those that the briefing gave to no avail."""
+        found = shell.about_output(self.store, output, failed=failed or bool(failure_line(output)))
+        fresh = [memory for memory, _ in found]
+        fresh = conversation.unheard_at(["error", "stop", "command"], fresh) if conversation else fresh
+        return self._listing([(memory, "its error appeared") for memory in fresh], "error", None, "About this error:")
+
+    def delivered(self, block: Block, conversation: Conversation) -> None:
+        """Note that a conversation has a block. That a memory's error appeared is a sign that it is needed."""
+        conversation.note(block)
+        if block.moment == "error" and block.memories:
+            self.store.usage.used(memory.id for memory in block.memories)
+
+    def told(self, conversation: str) -> list[tuple[Told, Memory]]:
+        """What the conversation with this id was told, when and why, oldest first. Deleted memories are left out."""
+        from memvault.recall.likelihood import with_ids
+
+        told = Conversation(self.store.state, conversation).told()
+        memories = {memory.id: memory for memory in with_ids(self.store, {one.id for one in told}, EVERYTHING)}
+        return [(one, memories[one.id]) for one in told if one.id in memories]
+
+    def stats(self) -> "Stats":
+        """What recall has done lately, from local state alone."""
+        from memvault.recall.stats import stats
+
+        with self.store.steady():
+            return stats(self.store)
 
     def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10) -> list["Hit"]:
         """Search, with memories whose cited code has changed marked and ranked lower."""
@@ -86,9 +142,44 @@ class Recall:
         }
         return {key: value for key, value in described.items() if value}
 
-    @property
-    def _budget(self) -> int:
-        return self.store.settings.max_memory_tokens
+    def _listing(
+        self,
+        found: shell.Found,
+        moment: str,
+        conversation: Conversation | None,
+        heading: str = "",
+        *,
+        limit: int | None = None,
+    ) -> Block:
+        """A block of these memories in this order, each beside those that it may conflict with."""
+        if not found:
+            return Block(moment=moment)
+        reasons = {memory.id: reason for memory, reason in reversed(found)}
+        memories = conflicts.with_rivals(self.store, list({memory.id: memory for memory, _ in found}.values()))
+        memories = conversation.unheard(memories, fuller=True) if conversation else memories
+        groups = conflicts.grouped(self._checked(memories))
+        layout = Layout(self.store.settings.max_memory_tokens)
+        for group in groups[: self.store.settings.top_k if limit is None else limit]:
+            entries = []
+            for memory in group:
+                notes = [] if standing(memory) == OWN else [standing(memory)]
+                notes += [f"in {package}"] if (package := memory.origin("package")) else []
+                notes += conflicts.notes(memory, group)
+                entries.append(Entry(memory, reasons.get(memory.id, conflicts.REASON), heading, tuple(notes)))
+            layout.place(*entries)
+        return layout.finish(len(memories), moment)
+
+    def _handoffs(self, prompt: str, conversation: Conversation | None, semantic: bool) -> list[Memory]:
+        """The hand-off of the work that a prompt names or, if it names none, the last one."""
+        from memvault.recall import prompts, work
+
+        hits = self.store.searcher.relevant(prompts.subject(prompt), Filter(types=("summary",)), 2, semantic=semantic)
+        own = conversation.id if conversation else None
+        others = [hit.memory for hit in hits if hit.memory.origin("conversation") != own]
+        return others[:1] or work.last_handoff(self.store, own)
+
+    def _package(self, folder: Path | None) -> str:
+        return self.store.checkout.package_of(folder) if folder and self.store.checkout else ""
 
     def _sift(self, memories: Sequence[Memory], conversation: Conversation | None) -> list[Memory]:
         return self._checked(conversation.unheard(memories) if conversation else memories)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from memvault import globs
+from memvault.index.filter import ACTIVE, Filter
 from memvault.memory.record import Memory
 from memvault.store import Store
 
@@ -14,9 +15,9 @@ def any_named(store: Store) -> bool:
     return bool(store.catalogue.query("SELECT 1 FROM link WHERE kind IN ('path', 'cite') LIMIT 1"))
 
 
-def about(store: Store, paths: Sequence[str]) -> list[Memory]:
+def about(store: Store, paths: Sequence[str], filter: Filter = ACTIVE) -> list[Memory]:
     """The active memories that name one of these files: those that cite it, then those whose globs match."""
     catalogue = store.catalogue
     patterns = [glob for glob in catalogue.targets("path") if any(globs.matches(glob, path) for path in paths)]
-    found = catalogue.linked("cite", paths, limit=_MOST) + catalogue.linked("path", patterns, limit=_MOST)
+    found = catalogue.linked("cite", paths, filter, _MOST) + catalogue.linked("path", patterns, filter, _MOST)
     return list({memory.id: memory for memory in found}.values())

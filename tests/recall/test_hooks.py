@@ -34,8 +34,7 @@ def test_a_prompt_brings_its_memory_once_until_compaction(cli, refunds):
     assert refunds.id in ask(cli, session="two")
     cli.hook("SessionStart", source="resume")
     assert ask(cli) == ""
-    cli.hook("SessionStart", source="compact")
-    assert refunds.id in ask(cli)
+    assert refunds.id in cli.hook("SessionStart", source="compact")
 
 
 @pytest.mark.parametrize(
@@ -120,8 +119,10 @@ def test_an_unregistered_folder_gets_global_memories_only(cli, project, person):
 
 def test_without_init_a_hook_leaves_no_trace(cli, checkout, person):
     shutil.rmtree(person.home)
-    assert cli.hook("SessionStart", source="startup") == ask(cli) == ""
+    assert ask(cli) == touch(cli, "README.md") == ""
     assert not person.home.exists()
+    assert cli.hook("SessionStart", source="startup") == ""
+    assert not (person.home / "projects").exists()
 
 
 def test_recall_can_be_turned_off(cli, refunds):

@@ -1,0 +1,95 @@
+"""How likely a new conversation is to need each memory.
+
+What came up lately and often tends to come up again. Age is counted in memories, not in days, so a project that rested
+for a month starts where it stopped, and each vault ages alone, so captures can't crowd out what the team agreed.
+"""
+
+import heapq
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memvault.index.catalogue import BY_PRIORITY
+from memvault.index.filter import Filter
+from memvault.memory.record import Memory
+from memvault.recall.block import AGREED, standing
+from memvault.store import Store
+from memvault.text import plural
+from memvault.usage import Use
+
+_RULE, _GOTCHA = 3, 2  # beside 1 for the rest: a rule bears on any task, a gotcha on many, a fact on few
+_AGREED = 2
+_FITS = 3
+_HALVING_AGE = 5  # a memory with so many newer ones counts half
+_MOST_STEPS = 4  # of priority, each of which doubles or halves
+
+
+class Candidate(NamedTuple):
+    """A memory, its chance of being needed beside the others', and the main reason for that."""
+
+    memory: Memory
+    weight: float
+    reason: str
+
+
+def is_rule(memory: Memory) -> bool:
+    """Whether a memory says how to work, whatever the task."""
+    return memory.type == "preference" or "rule" in memory.tags
+
+
+def contenders(store: Store, filter: Filter, most: int, package: str) -> list[Memory]:
+    """The memories that have a chance: so many of each kind in each vault, and those needed most or last."""
+    catalogue, uses = store.catalogue, store.usage.many()
+    kinds = [*(filter._replace(types=(type,)) for type in filter.types), filter._replace(tags=("rule",))]
+    found = [
+        memory
+        for kind in kinds
+        for scope in store.readable
+        for memory in catalogue.memories(kind._replace(scopes=(scope,)), most, BY_PRIORITY)
+    ]
+    needed = heapq.nlargest(2 * most, uses, key=lambda id: uses[id].latest)
+    needed += heapq.nlargest(most, uses, key=lambda id: uses[id].needs)
+    found += with_ids(store, needed, filter)
+    return found + (catalogue.linked("package", [package], filter, most) if package else [])
+
+
+def with_ids(store: Store, ids: Iterable[str], filter: Filter) -> list[Memory]:
+    """Those of these memories that pass a filter."""
+    sql = "SELECT row FROM memory WHERE id IN (SELECT value FROM json_each(?))"
+    rows = [row for (row,) in store.catalogue.query(sql, [json.dumps(list(ids))])]
+    return list(store.catalogue.load(rows, filter).values())
+
+
+def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], package: str) -> list[Candidate]:
+    """Each memory once, the last to come up first. `fitting` has the reason why some fit the work in hand."""
+    distinct = {memory.id: memory for memory in memories}
+    uses = store.usage.many(distinct)
+    candidates, newer = [], Counter[str]()
+    for memory in sorted(distinct.values(), key=lambda m: max(m.created, uses[m.id].latest), reverse=True):
+        use, home = uses[memory.id], memory.origin("package")
+        fit = fitting.get(memory.id) or (f"about {package}" if package and home == package else "")
+        if not (fit or use.needs or memory.priority > 0) and _has_its_own_moment(memory):
+            continue
+        age = 0 if memory.id in fitting or memory.priority > 0 or memory.due else newer[memory.scope]
+        newer[memory.scope] += 1
+        weight = _RULE if is_rule(memory) else _GOTCHA if memory.type == "gotcha" else 1.0
+        weight *= math.sqrt(1 + use.needs) / (_HALVING_AGE + age)
+        weight *= _FITS if fit else 1 / _FITS if package and home else 1
+        weight *= _AGREED if standing(memory) == AGREED else 1
+        weight *= 2.0 ** max(-_MOST_STEPS, min(memory.priority, _MOST_STEPS))
+        candidates.append(Candidate(memory, weight, fit or _reason(memory, use)))
+    return candidates
+
+
+def _has_its_own_moment(memory: Memory) -> bool:
+    """A person who ties a fact or a gotcha to a file, a command or an error has said when it is needed."""
+    tied = bool(memory.paths or memory.commands or memory.errors)
+    return tied and memory.type in ("fact", "gotcha") and not (is_rule(memory) or memory.source.get("agent"))
+
+
+def _reason(memory: Memory, use: Use) -> str:
+    if use.needs:
+        return f"came up {plural(use.needs, 'more time')}"
+    return "has priority" if memory.priority > 0 else "a standing rule" if is_rule(memory) else "recent"

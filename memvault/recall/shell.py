@@ -1,0 +1,59 @@
+"""The memories that a shell command or an error calls up."""
+
+from collections.abc import Iterable
+from weakref import WeakKeyDictionary
+
+from memvault.index import triggers
+from memvault.index.catalogue import Catalogue
+from memvault.memory.record import Memory
+from memvault.store import Store
+
+Found = list[tuple[Memory, str]]  # each memory with the key that it answers to
+
+_MOST_OF_A_KEY = 20
+_MOST_NAMED = 2  # of the memories that only name a command in their text
+_keys_by_catalogue: WeakKeyDictionary[Catalogue, tuple[str, dict[str, list[str]]]] = WeakKeyDictionary()
+
+
+def about_command(store: Store, line: str) -> Found:
+    """Those whose `commands` the line runs, then the closest of those whose text names one of its commands."""
+    keys = _keys(store)
+    named = triggers.run_by(line, keys[triggers.NAMED_COMMAND], loosely=True)
+    closest = sorted(named, key=lambda key: (not named[key], -len(key)))
+    keyed = _linked(store, triggers.COMMAND, triggers.run_by(line, keys[triggers.COMMAND]))
+    return keyed + _linked(store, triggers.NAMED_COMMAND, closest)[:_MOST_NAMED]
+
+
+def stopping(store: Store, line: str) -> Found:
+    """Those marked `stop` whose command the line runs, with all of its options."""
+    keys = _keys(store)
+    return [
+        (memory, key)
+        for kind in (triggers.COMMAND, triggers.NAMED_COMMAND)
+        for memory, key in _linked(store, kind, triggers.run_by(line, keys[kind]), None)
+        if memory.stop and not memory.elsewhere
+    ]
+
+
+def about_output(store: Store, output: str, *, failed: bool) -> Found:
+    """Those whose `errors` stand in the text. A quotation in a memory may be anything, so it needs a failure."""
+    keys = _keys(store)
+    kinds = (triggers.ERROR, triggers.QUOTED_ERROR) if failed else (triggers.ERROR,)
+    return [found for kind in kinds for found in _linked(store, kind, triggers.shown_in(output, keys[kind]))]
+
+
+def _keys(store: Store) -> dict[str, list[str]]:
+    """Every trigger by kind. A server answers each command from these, without a query."""
+    catalogue = store.catalogue
+    revision = catalogue.revision
+    if _keys_by_catalogue.get(catalogue, ("",))[0] != revision:
+        _keys_by_catalogue[catalogue] = (revision, {kind: catalogue.targets(kind) for kind in triggers.KINDS})
+    return _keys_by_catalogue[catalogue][1]
+
+
+def _linked(store: Store, kind: str, keys: Iterable[str], most: int | None = _MOST_OF_A_KEY) -> Found:
+    found: dict[str, tuple[Memory, str]] = {}
+    for key in keys:
+        for memory in store.catalogue.linked(kind, [key], limit=most):
+            found.setdefault(memory.id, (memory, key))
+    return list(found.values())

@@ -1,0 +1,139 @@
+import json
+import random
+
+import pytest
+
+from memvault.index import triggers
+from memvault.memory.record import Memory
+from tests.support.people import imported_by
+
+
+def bash(command, **fields):
+    return {"tool_name": "Bash", "tool_input": {"command": command}, **fields}
+
+
+def called_up(line, **keys):
+    links = triggers.links(Memory(**keys))
+    named = triggers.run_by(line, links.get(triggers.NAMED_COMMAND, ()), loosely=True)
+    return bool(named or triggers.run_by(line, links[triggers.COMMAND]))
+
+
+@pytest.mark.parametrize(
+    ("key", "runs", "others"),
+    [
+        (
+            "git push",
+            ["git push", "git add . && git push -u origin x", "(cd web; CI=1 git -C a push)", "/usr/bin/git push"],
+            ["git stash push", "echo git push", "git commit -m 'git push'", "cat <<E\ngit push\nE", "git pushed"],
+        ),
+        ("git push --force", ["git push origin main --force"], ["git push", "git push --force-with-lease"]),
+        ("rm -rf", ["rm -fr x", "sudo rm -r -f x"], ["rm -r x"]),
+        ("pnpm test", ["pnpm run test", "pnpm --filter api test:unit | tail"], ["pnpm testing", "npm test"]),
+        ("pytest", ["uv run pytest -x", "python -m pytest"], ["pip install pytest"]),
+        ("./deploy.sh prod", ["scripts/deploy.sh prod"], ["./deploy.sh staging"]),
+    ],
+)
+def test_which_lines_run_a_command(key, runs, others):
+    assert [line for line in runs + others if called_up(line, commands=(key,))] == runs
+
+
+@pytest.mark.parametrize(
+    ("text", "runs", "other"),
+    [
+        ("Run the linter before `git push`.", "git push origin x", "git status"),
+        ("Always use pnpm test --run, since watch mode hangs", "pnpm test", "pnpm build"),
+        ("跑xcodebuild之前要先關掉模擬器", "xcodebuild -scheme App", "swift build"),
+        ("Release so:\n```sh\n$ make dist VERSION=<n>\n```", "make dist", "make"),
+        ("We parse `git status --porcelain`, as `git` is slow", "git status --porcelain -z", "git status"),
+    ],
+)
+def test_commands_are_read_from_the_text(text, runs, other):
+    assert called_up(runs, body=text)
+    assert not called_up(other, body=text)
+    assert not called_up(runs, body=text, commands=("terraform apply",))
+
+
+@pytest.mark.parametrize(
+    ("text", "output"),
+    [
+        ("If git dies with 'fatal: unable to read <hash>', it's the index", "fatal: unable to read 4f2a"),
+        ("ECONNREFUSED in tests means that the database is down", "Error: connect ECONNREFUSED 127.0.0.1"),
+        ("出現「找不到簽署憑證」就重新登入", "error: 找不到簽署憑證"),
+    ],
+)
+def test_errors_are_read_from_the_text_and_need_a_failure(project, say, text, output):
+    project.add(text)
+    assert say("PostToolUse", **bash("cat log", tool_response={"stdout": f"seen once: {output[7:]}"})) == ""
+    assert say("PostToolUseFailure", **bash("x", error="Exit code 1\nsomething else")) == ""
+    assert text in say("PostToolUseFailure", **bash("x", error=f"Exit code 1\n{output}"))
+
+
+def test_a_command_brings_its_memory_once_and_grants_nothing(project, fire, say):
+    project.add("The remote rejects unsigned tags", commands=["git push"])
+    assert say("SessionStart") == say("PreToolUse", **bash("git status")) == ""
+    answer = fire("PreToolUse", **bash("make && git push"))
+    assert "unsigned tags" in answer["additionalContext"]
+    assert "permissionDecision" not in answer
+    assert fire("PreToolUse", **bash("git push")) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("PostToolUseFailure", bash("x", error="Exit code 1\nDatabase  is \x1b[1mlocked")),
+        ("PostToolUse", bash("x | tail", tool_response={"stdout": "", "stderr": "database is locked"})),
+        ("PostToolUse", bash("x", tool_response="database is locked\n")),
+        ("UserPromptSubmit", {"prompt": "ugh\n" + "noise\n" * 9000 + "OperationalError: database is locked"}),
+    ],
+)
+def test_an_error_brings_its_memory_once(project, say, name, fields):
+    project.add("Stop the dev server first", errors=["database is locked"])
+    assert "dev server" in say(name, **fields)
+    assert say(name, **fields) == ""
+
+
+def test_a_memory_whose_error_appeared_is_briefed_from_then_on(project, say):
+    project.add("Stop the dev server first", errors=["database is locked"])
+    assert say("SessionStart") == ""
+    say("PostToolUseFailure", **bash("x", error="database is locked"))
+    assert "dev server" in say("SessionStart", session_id="two")
+
+
+def test_a_stop_refuses_once_whatever_the_briefing_said(project, fire, say):
+    project.add("Others build on main", commands=["git push --force"], stop=True, pinned=True)
+    assert "Others build on main" in say("SessionStart")
+    assert fire("PreToolUse", **bash("git push")) == {}
+    answer = fire("PreToolUse", **bash("git fetch && git push --force"))
+    assert answer["permissionDecision"] == "deny"
+    assert "Others build on main" in answer["permissionDecisionReason"]
+    assert fire("PreToolUse", **bash("git fetch && git push --force")) == {}
+    assert fire("PreToolUse", **bash("git push --force", agent_id="helper"))["permissionDecision"] == "deny"
+
+
+def test_a_stop_that_cannot_be_noted_does_not_refuse_for_ever(project, store, fire):
+    project.add("Others build on main", commands=["git push"], stop=True)
+    assert "permissionDecision" not in fire("PreToolUse", **bash("git push", session_id=""))
+    store.state.mkdir(exist_ok=True)
+    (store.state / "conversations").write_text("in the way")
+    assert "permissionDecision" not in fire("PreToolUse", **bash("git push"))
+
+
+def test_a_silent_command_opens_no_project(cli, person, project, checkout):
+    project.add("Tags are signed", commands=["git push"], errors=["unsigned tag"])
+    assert cli.hook("PreToolUse", **bash("ls")) == cli.hook("PreToolUse", **bash("ls")) == ""
+    for name in ("PreToolUse", "PostToolUseFailure"):
+        event = {"hook_event_name": name, "cwd": str(checkout), **bash("git status", error="no")}
+        assert "memvault.store" not in imported_by(person, "hook", stdin=json.dumps(event))
+    assert "Tags are signed" in cli.hook("PreToolUse", **bash("git push"))
+    assert "Tags are signed" in cli.hook("PostToolUseFailure", session="two", **bash("x", error="Unsigned tag"))
+
+
+def test_any_text_gives_keys_that_match_themselves():
+    chance = random.Random(0)
+    pieces = [*"`'\"\n;|-<>$\\(「」 ", " ", "```", "git", "push", "-C", "--x=", "run", "npx", "错", "''", "E123"]
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 14)))
+        links = triggers.links(Memory(body=text))
+        assert all(key.strip() for keys in links.values() for key in keys)
+        triggers.run_by(text, links[triggers.NAMED_COMMAND] + triggers.links(Memory(commands=(text,)))["command"])
+        assert triggers.shown_in(text, links[triggers.QUOTED_ERROR]) == links[triggers.QUOTED_ERROR]
