@@ -15,6 +15,7 @@ from memvault.memory.record import SCOPES, Memory
 from memvault.text import printable
 
 if TYPE_CHECKING:
+    from memvault.branches import Branches
     from memvault.index.catalogue import Catalogue, Problem
     from memvault.index.searcher import Hit, Searcher
     from memvault.secrets import Scanner
@@ -54,6 +55,7 @@ class Store:
         if record:
             self.paths = {"private": folder / "private", "team": projects.team_folder(home, record), **self.paths}
         self._read_after: int | None = None  # how many writes there had been at the last complete refresh
+        self._branches: dict[Checkout | None, Branches] = {}  # a server's store moves between worktrees
 
     @classmethod
     def of_vault(cls, home: Path, vault: Path, scratch: Path, checkout: Checkout | None = None) -> "Store":
@@ -88,7 +90,11 @@ class Store:
         """The vaults by scope, most specific first. The global one may not exist yet."""
         from memvault.vault import Vault
 
-        return {scope: Vault(path, scope, lambda: self.scanner, self.warn) for scope, path in self.paths.items()}
+        spares = {"team": self.state.parent / "team-spare.git"} if self.record and self.record.team_path else {}
+        return {
+            scope: Vault(path, scope, lambda: self.scanner, self.warn, spare=spares.get(scope))
+            for scope, path in self.paths.items()
+        }
 
     def vault(self, scope: str) -> "Vault":
         """The vault to write to."""
@@ -160,6 +166,15 @@ class Store:
 
         return Usage(self.state)
 
+    @property
+    def branches(self) -> "Branches":
+        """Which branches hold work that the checkout lacks."""
+        from memvault.branches import Branches
+
+        if self.checkout not in self._branches:
+            self._branches[self.checkout] = Branches(self.checkout, self.state, self.cache)
+        return self._branches[self.checkout]
+
     @cached_property
     def _catalogue(self) -> "Catalogue":
         import zlib
@@ -180,12 +195,18 @@ class Store:
         if self.may_have_changed() or writes != self._read_after:
             self._read_after = None
             self.reload_rules()
+            if self.record and self.record.team_path:
+                self.vaults["team"].recover()
             for vault in self.vaults.values():
                 vault.check_format()
             if self._catalogue.refresh(patient=self.patient):
                 self._read_after = writes
             else:
                 self.index_in_background()
+        bound = self._catalogue.branches  # branches move while the vaults stand still
+        self._catalogue.away = self.branches.away(bound, patient=self.patient) if bound else {}
+        if bound and self.branches.is_behind and not self.patient:
+            self.index_in_background()
         return self._catalogue
 
     @cached_property

@@ -158,5 +158,5 @@ def _copy_identity(checkout: Checkout, vault: Vault) -> None:
     for key in ("user.name", "user.email"):
         theirs = Git(checkout.root).run("config", key, check=False)
         is_set = vault.git.run("config", "--local", key, check=False)
-        if theirs and not is_set and theirs != vault.git.run("config", key, check=False):
+        if theirs and not is_set and theirs != vault.git.as_user.run("config", key, check=False):
             vault.git.run("config", "--", key, theirs)
