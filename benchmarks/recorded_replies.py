@@ -25,7 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from memvault import Project, config
-from memvault.model.budget import price
+from memvault.model.budget import Prices
 from memvault.text import count_tokens
 from tests.support.mock_api import MockApi
 
@@ -129,7 +129,7 @@ def play(arguments: argparse.Namespace, labels: dict[str, Any], api: Recording) 
     return (
         f"{tool['describe'](tool['score'](labels, stage.events, memories))}\n"
         f"a conversation: {api.calls.total() / count:.2f} calls, {api.sent / count:,.0f} tokens in, "
-        f"{api.received / count:,.0f} out, ${price(model, api.sent, api.received) / count:.3f} with {model}\n"
+        f"{api.received / count:,.0f} out, ${Prices.assumed(model).cost(api.sent, api.received) / count:.3f} with {model}\n"
         f"calls without a recorded reply: {len(api.missing)}; targets that this run didn't show: {api.lost_targets}"
     )
 

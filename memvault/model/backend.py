@@ -1,26 +1,31 @@
 """What every backend is asked, answers and raises."""
 
 import json
+import time
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 from memvault.errors import MemvaultError
 from memvault.text import one_line
 
-MAX_OUTPUT_TOKENS = 12_000
+MAX_OUTPUT_TOKENS = 16_000  # thinking counts too
 TIMEOUT = 300  # seconds
+_NO_CREDIT = ("insufficient_quota", "spend_limit_reached", "credit balance is too low")  # sent with a 429 or a 400
 
 
 class ModelError(MemvaultError):
     """The model gave no usable reply.
 
-    `transient` says that asking again soon may work. `billed` says that the call may have been charged all the same.
+    `transient` says that asking again may work, after `retry_after` seconds if the server named a time. `billed` says
+    that the call may have been charged in full all the same; otherwise it cost `dollars`.
     """
 
     def __init__(self, message: str, *, transient: bool = False, billed: bool = False) -> None:
         super().__init__(message)
         self.transient = transient
         self.billed = billed
+        self.retry_after = 0.0
+        self.dollars = 0.0
 
 
 class TruncatedError(ModelError):
@@ -45,7 +50,12 @@ class Request(NamedTuple):
     text: str
     schema: dict[str, Any]
     max_tokens: int = MAX_OUTPUT_TOKENS
-    max_dollars: float = 0.0  # the most that it can cost, asked once
+    max_dollars: float = 0.0  # the most that it can cost, asked once; 0 if the model is free
+
+    @property
+    def effort(self) -> str:
+        """How hard a model that thinks should do so. Thinking mustn't use up a reply that the cap has shortened."""
+        return "medium" if self.max_tokens >= MAX_OUTPUT_TOKENS else "low"
 
 
 class Reply(NamedTuple):
@@ -54,7 +64,7 @@ class Reply(NamedTuple):
     text: str
     input_tokens: int = 0
     output_tokens: int = 0
-    ending: str = ""  # "refused", "truncated", or empty when the reply is whole
+    ending: str = ""  # "refused", "truncated", "invalid", or empty when the reply is whole
     cost: float | None = None  # US dollars, when the backend says
 
 
@@ -62,10 +72,7 @@ class Backend(Protocol):
     """A way to reach a model."""
 
     repeats: int  # how many times `max_dollars` one `send` may cost
-
-    @property
-    def paid(self) -> bool:
-        """Whether calls count towards the daily cap."""
+    may_be_free: bool  # only the user knows its prices
 
     def check(self) -> None:
         """Raise ModelError if a call couldn't work, without making one."""
@@ -79,10 +86,28 @@ def is_local(url: str) -> bool:
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
-def http_error(status: int, detail: str, credentials: str) -> ModelError:
+def http_error(status: int, detail: str, credentials: str, retry_after: str | None = None) -> ModelError:
     """The failure that an HTTP status stands for. `credentials` is what to check when access is refused."""
+    error = _failure(status, detail, credentials)
+    error.retry_after = _seconds(retry_after or "")
+    return error
+
+
+def _seconds(retry_after: str) -> float:
+    """The header holds seconds or a date."""
+    from email.utils import mktime_tz, parsedate_tz
+
+    if retry_after.strip().replace(".", "", 1).isdecimal():
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return max(mktime_tz(date) - time.time(), 0) if date else 0
+
+
+def _failure(status: int, detail: str, credentials: str) -> ModelError:
     if status in (401, 403):
         return ModelError(f"the model's server refused the credentials (HTTP {status}): check {credentials}")
+    if status == 402 or any(sign in detail for sign in _NO_CREDIT):
+        return ModelError(f"the account has no credit left (HTTP {status}): check its billing with the provider")
     if status == 429:
         return ModelError("the model's rate limit was reached (HTTP 429): try again later", transient=True)
     if status >= 500 or status in (408, 409):

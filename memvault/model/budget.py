@@ -2,22 +2,42 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memvault import files
 from memvault.model.backend import CapReachedError
 
-# US dollars for a million tokens in and out, by family. These are assumptions: a bill is the provider's.
-_PRICES = {"haiku": (1, 5), "sonnet": (3, 15), "opus": (5, 25), "claude": (15, 75)}
-_OTHER_PRICE = _PRICES["sonnet"]
+# By the first of these that a model's name holds, as Claude Code reports them. A bill is the provider's.
+_PRICES = {
+    "haiku-4": (1, 5),
+    "haiku": (0.1, 0.5),
+    "sonnet-4": (3, 15),
+    "sonnet": (2, 10),
+    "opus-5-": (4, 20),
+    "opus": (5, 25),
+    "fable-5-2": (8, 40),
+    "fable": (10, 50),
+    "claude": (15, 75),
+    "": (3, 15),
+}
 _DAYS_KEPT = 31
 _NOTHING = {"dollars": 0.0, "calls": 0, "input_tokens": 0, "output_tokens": 0}
 
 
-def price(model: str, input_tokens: int, output_tokens: int) -> float:
-    """The estimated cost of a call in US dollars."""
-    per_input, per_output = next((rates for family, rates in _PRICES.items() if family in model.lower()), _OTHER_PRICE)
-    return (input_tokens * per_input + output_tokens * per_output) / 1e6
+class Prices(NamedTuple):
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    @classmethod
+    def assumed(cls, model: str) -> "Prices":
+        """The prices that a model's name suggests."""
+        return cls(*next(prices for name, prices in _PRICES.items() if name in model.lower()))
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float:
+        """What so many tokens cost, in US dollars."""
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
 class Budget:

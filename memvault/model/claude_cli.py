@@ -6,10 +6,13 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
+from memvault import files
 from memvault.model.backend import TIMEOUT, ModelError, Reply, Request, TimedOutError, http_error
 from memvault.text import one_line
 
@@ -28,6 +31,11 @@ _OURS = {
     "MEMVAULT_DISABLE": "all",  # should a hook run after all, it must not capture the extraction
 }
 _OPENING = "Here is the text to work on.\n\n"  # input that began with "/" would run as a command
+_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"  # Claude Code keeps it from hooks, and so from the worker
+_NOT_LOGGED_IN = (
+    f"claude is not logged in, and hooks don't get {_TOKEN} from a shell: run `claude auth login`, "
+    "put the token under `env` in Claude Code's own settings.json, or choose another `capture.extractor`"
+)
 _NEWER_FLAGS = ("--json-schema", "--no-session-persistence", "--disable-slash-commands")
 _MAX_TURNS = "3"  # the client asks again after an invalid reply, and each time is paid for
 _PROBE_TIMEOUT = 30  # seconds, for a command that calls no model
@@ -37,17 +45,17 @@ _ENDINGS = {"refusal": "refused", "max_tokens": "truncated", "max_output_tokens"
 class ClaudeCli:
     """Calls `claude -p`, on the user's login where there is one."""
 
-    paid = True
+    may_be_free = False
     repeats = 2  # the client asks again by itself, and looks at its budget only after a reply
 
     def __init__(self, model: str) -> None:
         self._model = model
 
     def check(self) -> None:
-        """Raise ModelError if the client is missing or too old, or has neither a login nor a key."""
+        """Raise ModelError if the client is missing or too old, or a hook would have neither a login nor a key."""
         self._check_version()
-        if not self._is_signed_in(self._environment):
-            raise ModelError("claude is not logged in: run `claude auth login`, or choose another `capture.extractor`")
+        if not self._is_signed_in(_without(_inherited(), _TOKEN)):
+            raise ModelError(_NOT_LOGGED_IN)
 
     def send(self, request: Request) -> Reply:
         """Make one call."""
@@ -59,6 +67,8 @@ class ClaudeCli:
         ]
         if "--max-budget-usd" in self._help:
             arguments.append(f"--max-budget-usd={request.max_dollars:.4f}")
+        if "--effort" in self._help:  # or the user's setting for their own work would apply
+            arguments.append(f"--effort={request.effort}")
         environment = self._environment | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_tokens)}
         try:
             done = self._run(arguments, environment, TIMEOUT, _OPENING + request.text)
@@ -95,12 +105,13 @@ class ClaudeCli:
 
     @cached_property
     def _environment(self) -> dict[str, str]:
-        """The client prefers a key to the login, and would bill it. The key stays only for a user without a login."""
+        """The client prefers a key to the login, and would bill it.
+
+        The key stays for a user without a login, and for a gateway, which would otherwise be sent the login.
+        """
         inherited = _inherited()
-        keyless = {name: value for name, value in inherited.items() if name != "ANTHROPIC_API_KEY"}
-        if keyless == inherited or self._is_signed_in(keyless):
-            return keyless
-        return inherited
+        keyless = _without(inherited, "ANTHROPIC_API_KEY")
+        return keyless if keyless != inherited and not _has_gateway() and self._is_signed_in(keyless) else inherited
 
     def _is_signed_in(self, environment: dict[str, str]) -> bool:
         """A client without the `auth` command would take those words for a prompt, so it is taken to have a login."""
@@ -134,7 +145,19 @@ class ClaudeCli:
 
 
 def _inherited() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLING_SESSION} | _OURS
+    return _without(dict(os.environ), *_OF_THE_CALLING_SESSION) | _OURS
+
+
+def _without(environment: dict[str, str], *names: str) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if name not in names}
+
+
+def _has_gateway() -> bool:
+    """Whether the environment or the user's settings send the client's calls to a server other than Anthropic's."""
+    folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    tables = (os.environ, files.read_json(folder / "settings.json").get("env"))
+    addresses = (str(table.get("ANTHROPIC_BASE_URL") or "") for table in tables if isinstance(table, Mapping))
+    return any(address and urlsplit(address).hostname != "api.anthropic.com" for address in addresses)
 
 
 def _reply(result: dict[str, Any]) -> Reply:
@@ -144,9 +167,21 @@ def _reply(result: dict[str, Any]) -> Reply:
     structured = result.get("structured_output")
     ending = "" if structured else _ENDINGS.get(result.get("api_error") or result.get("stop_reason") or "", "")
     said = str(result.get("result") or "")
-    if result.get("is_error") and not (ending or sent or result.get("total_cost_usd")):
-        if status := result.get("api_error_status"):
-            raise http_error(status, said, "your login with `claude auth status`")
-        raise ModelError(f"claude failed ({one_line(said, 160)}): check that `claude -p hello` works")
+    cost = result.get("total_cost_usd") or None
+    failed_on_the_way = result.get("api_error_status") or result.get("api_error") or not (sent or cost)
+    if result.get("is_error") and failed_on_the_way and not (ending or structured):
+        error = _failure(result, said)
+        error.dollars = cost or 0  # for the turns before the one that failed
+        raise error
     text = json.dumps(structured) if structured else said
-    return Reply(text, sent, usage.get("output_tokens", 0), ending, result.get("total_cost_usd") or None)
+    return Reply(text, sent, usage.get("output_tokens", 0), ending, cost)
+
+
+def _failure(result: dict[str, Any], said: str) -> ModelError:
+    if status := result.get("api_error_status"):
+        return http_error(status, said, "your login with `claude auth status`")
+    if result.get("api_error") == "connection_failed":
+        return ModelError("claude can't reach the API: check the network", transient=True)
+    if "not logged in" in said.lower():
+        return ModelError(_NOT_LOGGED_IN)
+    return ModelError(f"claude failed ({one_line(said, 160)}): check that `claude -p hello` works")

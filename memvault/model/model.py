@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from memvault.config import Settings
@@ -15,22 +16,26 @@ from memvault.model.backend import (
     Request,
     TruncatedError,
 )
-from memvault.model.budget import Budget, price
+from memvault.model.budget import Budget, Prices
 from memvault.text import count_tokens
 
 if TYPE_CHECKING:
     from memvault.store import Store
 
 RETRY_WAITS = (1, 4)  # seconds
+_LONGEST_WAIT = 60  # a server that asks for more is tried again with the queue
 _INPUT_MARGIN = 1.5  # the provider may count more tokens than we do
-_SHORTEST_REPLY = 800  # tokens, plus a tenth of the question; with room for less, a call would be wasted
+_SHORTEST_REPLY = 800  # tokens, plus a fifth of the question; with room for less, a call would be wasted
 
 
 class Model:
     """A language model that gives structured replies."""
 
-    def __init__(self, name: str, backend: Backend, budget: Budget, redact: Callable[[str], str]) -> None:
+    def __init__(
+        self, name: str, backend: Backend, budget: Budget, redact: Callable[[str], str], prices: Prices | None = None
+    ) -> None:
         self.name = name
+        self._prices = prices or Prices.assumed(name)
         self._backend = backend
         self._budget = budget
         self._redact = redact
@@ -45,9 +50,9 @@ class Model:
             try:
                 return _parsed(self._send(request), schema)
             except ModelError as error:
-                if not error.transient:
+                if not error.transient or error.retry_after > _LONGEST_WAIT:
                     raise
-            time.sleep(wait)
+                time.sleep(max(wait, error.retry_after))
         return _parsed(self._send(request), schema)
 
     def check(self) -> None:
@@ -56,7 +61,7 @@ class Model:
 
     def cost(self, input_tokens: int, output_tokens: int) -> float:
         """The estimated cost of so many tokens, in US dollars."""
-        return price(self.name, input_tokens, output_tokens) if self._backend.paid else 0.0
+        return self._prices.cost(input_tokens, output_tokens)
 
     def _send(self, request: Request) -> Reply:
         sent = count_tokens(request.system + request.text + json.dumps(request.schema))
@@ -64,7 +69,7 @@ class Model:
         try:
             reply = self._backend.send(request)
         except ModelError as error:
-            self._budget.settle(day, 0 if error.billed else -reserved)
+            self._budget.settle(day, 0 if error.billed else error.dollars - reserved)
             error.args = (self._redact(str(error)),)  # a server may echo the key
             raise
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -80,9 +85,14 @@ class Model:
     def _reserve(self, request: Request, sent: int) -> tuple[str, float, Request]:
         """Set the call's worst case aside, having limited its reply to what the cap can still pay for."""
         question, repeats = self.cost(round(sent * _INPUT_MARGIN), 0), self._backend.repeats
-        lengths = min(_SHORTEST_REPLY + sent // 10, MAX_OUTPUT_TOKENS), MAX_OUTPUT_TOKENS
+        lengths = min(_SHORTEST_REPLY + sent // 5, MAX_OUTPUT_TOKENS), MAX_OUTPUT_TOKENS
         least, most = (repeats * (question + self.cost(0, length)) for length in lengths)
-        day, reserved = self._budget.reserve(least, most)
+        try:
+            day, reserved = self._budget.reserve(least, most)
+        except CapReachedError as error:
+            if self._backend.may_be_free:
+                error.args = (f"{error}, or state `capture.input_price` and `capture.output_price` (0 if it is free)",)
+            raise
         if reserved < most:
             request = request._replace(max_tokens=int((reserved / repeats - question) / self.cost(0, 1)))
         return day, reserved, request._replace(max_dollars=reserved / repeats)
@@ -93,7 +103,19 @@ def for_store(store: "Store") -> Model | None:
     settings = store.settings
     if settings.extractor == "rules":
         return None
-    return Model(settings.model, _backend(settings), Budget(store.home, settings.daily_cap), store.scanner.redact)
+    budget = Budget(store.home, settings.daily_cap)
+    return Model(settings.model, _backend(settings), budget, store.scanner.redact, _prices(settings))
+
+
+def _prices(settings: Settings) -> Prices:
+    """Stated prices are those of the server at `base_url`. A 0 left from a local model mustn't lift Anthropic's cap."""
+    assumed = Prices.assumed(settings.model)
+    if settings.extractor != "openai-compatible":
+        return assumed
+    return Prices(
+        assumed.input if settings.input_price is None else settings.input_price,
+        assumed.output if settings.output_price is None else settings.output_price,
+    )
 
 
 def _backend(settings: Settings) -> Backend:
@@ -115,11 +137,10 @@ def _parsed(reply: Reply, schema: dict[str, Any]) -> dict[str, Any]:
         raise ModelError("the model refused to answer: try another `model`", billed=True)
     if reply.ending == "truncated":
         raise TruncatedError("the model's reply was truncated: try again, or another `model`", billed=True)
-    text = reply.text.rpartition("</think>")[2] if reply.text.lstrip().startswith("<think>") else reply.text
-    try:
-        data = json.loads(text[text.index("{") : text.rindex("}") + 1])  # local models add a code fence
-    except (ValueError, RecursionError):
-        data = None
-    if not isinstance(data, dict) or not data.keys() >= set(schema.get("required", ())):
-        raise ModelError("the model's reply is not the JSON that was asked for: try another `model`", billed=True)
-    return data
+    after_thinking = reply.text.partition("</think>")[2]  # a chat template may have written the opening tag itself
+    for text in (after_thinking, reply.text) if reply.ending != "invalid" else ():
+        with suppress(ValueError, RecursionError):
+            data: dict[str, Any] = json.loads(text[text.index("{") : text.rindex("}") + 1])  # without a code fence
+            if data.keys() >= set(schema.get("required", ())):
+                return data
+    raise ModelError("the model's reply is not the JSON that was asked for: try another `model`", billed=True)

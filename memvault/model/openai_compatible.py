@@ -8,26 +8,36 @@ import urllib.request
 from typing import Any
 from urllib.parse import urlsplit
 
-from memvault.model.backend import TIMEOUT, ModelError, Reply, Request, TimedOutError, http_error, streamed_events
+from memvault.model.backend import (
+    MAX_OUTPUT_TOKENS,
+    TIMEOUT,
+    ModelError,
+    Reply,
+    Request,
+    TimedOutError,
+    http_error,
+    is_local,
+    streamed_events,
+)
 
 _ENDINGS = {"content_filter": "refused", "length": "truncated"}
+_MODEST_REPLY = 4096  # tokens that any server allows
 _ANTHROPIC_CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 
 
 class OpenAiCompatible:
-    """Calls the server at `base_url`. One on this machine is free, and is reached without a proxy."""
+    """Calls the server at `base_url`. Servers differ in what they take, so a rejected request is adapted to its error."""
 
+    may_be_free = True
     repeats = 1
 
     def __init__(self, model: str, key_variable: str, base_url: str) -> None:
         self._model = model
         self._key_variable = key_variable
         self._base_url = base_url.rstrip("/").removesuffix("/chat/completions")
-
-    @property
-    def paid(self) -> bool:
-        """Whether the server is on another machine."""
-        return urlsplit(self._base_url).hostname not in ("localhost", "127.0.0.1", "::1")
+        self._takes_schema = True
+        self._limit_name = "max_tokens"
+        self._most_tokens = MAX_OUTPUT_TOKENS
 
     def check(self) -> None:
         """Raise ModelError if there is no usable address."""
@@ -37,14 +47,17 @@ class OpenAiCompatible:
     def send(self, request: Request) -> Reply:
         """Make one call."""
         self.check()
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler(None if self.paid else {}))
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if is_local(self._base_url) else None))
         try:
             with opener.open(self._http_request(request), timeout=TIMEOUT) as response:
                 body = response.read().decode(errors="replace")
         except urllib.error.HTTPError as error:
             with error:
                 detail = error.read(2000).decode(errors="replace")
-            raise http_error(error.code, detail, "the key that `api_key_env` names") from None
+            if error.code in (400, 422) and self._adapt(detail):
+                return self.send(request)
+            retry_after = error.headers.get("Retry-After")
+            raise http_error(error.code, detail, "the key that `api_key_env` names", retry_after) from None
         except TimeoutError:
             raise TimedOutError("the model's server") from None
         except (OSError, http.client.HTTPException):
@@ -52,15 +65,28 @@ class OpenAiCompatible:
             raise ModelError(message, transient=True) from None
         return _reply(streamed_events(body) or [json.loads(body)])
 
+    def _adapt(self, complaint: str) -> bool:
+        """Change what the server complains of, for this call and later ones. False if nothing is left to change."""
+        if self._takes_schema and ("response_format" in complaint or "json_schema" in complaint):  # DeepSeek
+            self._takes_schema = False
+        elif self._limit_name == "max_tokens" and "max_completion_tokens" in complaint:  # OpenAI's newer models
+            self._limit_name = "max_completion_tokens"
+        elif self._most_tokens > _MODEST_REPLY and (self._limit_name in complaint or "context length" in complaint):
+            self._most_tokens = _MODEST_REPLY
+        else:
+            return False
+        return True
+
     def _http_request(self, request: Request) -> urllib.request.Request:
         # Some servers enforce the schema without showing it to the model.
         system = f"{request.system}\n\nReply with one JSON object of this schema:\n{json.dumps(request.schema)}"
         schema = {"name": "reply", "strict": True, "schema": request.schema}
+        form = {"type": "json_schema", "json_schema": schema} if self._takes_schema else {"type": "json_object"}
         body = {
             "model": self._model,
-            **({"max_tokens": request.max_tokens} if self.paid else {}),  # a small model's server would reject it
+            **({self._limit_name: min(request.max_tokens, self._most_tokens)} if request.max_dollars else {}),
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.text}],
-            "response_format": {"type": "json_schema", "json_schema": schema},
+            "response_format": form,
         }
         url = f"{self._base_url}{'' if urlsplit(self._base_url).path else '/v1'}/chat/completions"
         post = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})

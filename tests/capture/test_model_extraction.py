@@ -297,7 +297,7 @@ def test_a_reason_that_conversations_share_is_given_once(project, api, checkout,
 
 
 def test_the_cap_holds_across_projects(project, api, talk, person, tmp_path):
-    api.script = [reply() | {"input_tokens": 400_000}]
+    api.script = [reply() | {"input_tokens": 600_000}]
     project.capture.ingest(talk.write(tmp_path / "talk.jsonl"))
     other = Project.init(person.make_checkout("other"), extractor="anthropic")
     report = other.capture.ingest(chat(other.store.checkout.root).write(tmp_path / "other.jsonl"))

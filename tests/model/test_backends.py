@@ -2,13 +2,16 @@
 
 import json
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memvault.model import Budget, CapReachedError, Model, ModelError, TruncatedError
+from memvault import Project, config
+from memvault.model import Budget, CapReachedError, Model, ModelError, TruncatedError, for_store
 from memvault.model.anthropic_api import AnthropicApi
-from memvault.model.budget import price
+from memvault.model.backend import http_error
+from memvault.model.budget import Prices
 from memvault.model.claude_cli import ClaudeCli
 from memvault.model.openai_compatible import OpenAiCompatible
 from memvault.secrets import Scanner
@@ -78,6 +81,7 @@ def test_a_reply_is_parsed_and_counted_and_no_secret_is_sent(kind, api, make, tm
     ("reply", "reason"),
     [
         ({"status": 401}, "credentials"),
+        ({"status": 402}, "no credit"),
         ({"status": 429}, "rate limit"),
         ({"text": "No.", "stop_reason": "refusal"}, "refused"),
         ({"text": '{"answer": "', "stop_reason": "max_tokens"}, "truncated"),
@@ -106,9 +110,153 @@ def test_a_server_that_streams_unasked_is_understood(api, make, monkeypatch):
     assert make("anthropic").ask("Be brief.", "text", SCHEMA) == ANSWER
 
 
-def test_a_local_model_may_think_aloud_and_fence_its_reply(api, make):
-    api.script = [{"text": f"<think>{{hm}}</think>\n```json\n{json.dumps(ANSWER)}\n```"}]
-    assert make("openai", cap=0).ask("Be brief.", "text", SCHEMA) == ANSWER
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_a_local_model_may_think_aloud_and_fence_its_reply(opening, api, make):
+    api.script = [{"text": f'{opening}{{"answer": "hm"}}</think>\n```json\n{json.dumps(ANSWER)}\n```'}]
+    assert make("openai").ask("Be brief.", "text", SCHEMA) == ANSWER
+
+
+def test_a_reply_may_quote_the_thinking_tag(api, make):
+    api.script = [{"text": '{"answer": "strip </think> first"}'}]
+    assert make("openai").ask("Be brief.", "text", SCHEMA) == {"answer": "strip </think> first"}
+
+
+def test_a_reply_that_failed_its_schema_is_discarded(api, make):
+    api.script = [answer("anthropic") | {"stop_reason": "schema_enforcement_failed"}]
+    with pytest.raises(ModelError, match="not the JSON"):
+        make("anthropic").ask("Be brief.", "text", SCHEMA)
+
+
+@pytest.mark.parametrize("kind", ["anthropic", "cli"])
+@pytest.mark.parametrize(("cap", "effort"), [(1, "medium"), (0.05, "low")])
+def test_the_effort_suits_the_room_for_a_reply(kind, cap, effort, api, make):
+    api.script = [answer(kind)]
+    make(kind, cap).ask("Be brief.", "text", SCHEMA)
+    assert api.bodies[0]["output_config"]["effort"] == effort
+
+
+@pytest.mark.parametrize(
+    ("kind", "complaint", "key", "value"),
+    [
+        ("anthropic", "This model does not support the effort parameter.", "output_config", "{'format'"),
+        ("openai", "This response_format type is unavailable now", "response_format", "{'type': 'json_object'}"),
+        ("openai", "'max_tokens' is not supported. Use 'max_completion_tokens'.", "max_completion_tokens", "16000"),
+        ("openai", "Invalid max_tokens value, the valid range is [1, 8192]", "max_tokens", "4096"),
+    ],
+)
+def test_a_request_is_adapted_to_what_the_server_takes(kind, complaint, key, value, api, make):
+    api.script = [{"status": 400, "error": complaint}, answer(kind) | {"repeat": True}]
+    model = make(kind)
+    assert [model.ask("Be brief.", "text", SCHEMA) for _ in range(2)] == [ANSWER, ANSWER]
+    assert api.bodies[0] != api.bodies[1] == api.bodies[2]
+    assert str(api.bodies[1][key]).startswith(value)
+
+    api.script = [{"status": 400, "error": complaint, "repeat": True}]
+    with pytest.raises(ModelError, match="rejected"):
+        model.ask("Be brief.", "text", SCHEMA)
+
+
+def add_header(monkeypatch, name, value):
+    end = mock_api._Handler.end_headers
+    monkeypatch.setattr(mock_api._Handler, "end_headers", lambda self: (self.send_header(name, value), end(self)))
+
+
+@pytest.mark.parametrize("kind", ["anthropic", "openai"])
+@pytest.mark.parametrize(("seconds", "waits"), [("7", [7, 7]), ("soon", []), ("3600", [])])
+def test_a_server_is_given_the_time_that_it_asks_for(kind, seconds, waits, api, make, monkeypatch):
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    add_header(monkeypatch, "Retry-After", seconds)
+    api.script = [{"status": 429, "repeat": True}]
+    with pytest.raises(ModelError, match="rate limit"):
+        make(kind).ask("Be brief.", "text", SCHEMA)
+    assert list(filter(None, slept)) == waits
+    assert len(api.bodies) == (1 if seconds == "3600" else 3)
+
+
+def test_the_time_to_try_again_may_be_a_date():
+    in_an_hour = time.strftime("%a, %d %b %Y %H:%M:%S GMT", time.gmtime(time.time() + 3600))
+    assert 3000 < http_error(429, "", "", in_an_hour).retry_after <= 3600
+
+
+def test_the_key_follows_no_redirect(api, make, monkeypatch):
+    with mock_api.MockApi() as other:
+        add_header(monkeypatch, "Location", other.url + mock_api.MESSAGES)
+        api.script = [{"status": 307}]
+        with pytest.raises(ModelError, match="307"):
+            make("anthropic").ask("Be brief.", "text", SCHEMA)
+        assert not other.requests
+
+
+@pytest.mark.parametrize(("variable", "gateways_token"), [("MY_KEY", ""), ("ANTHROPIC_API_KEY", "its-own")])
+def test_a_gateway_gets_only_its_own_key(variable, gateways_token, api, make, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", gateways_token)
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Gateway-Token: also-its-own")
+    with mock_api.MockApi([answer("anthropic")]) as anthropic:
+        monkeypatch.setattr("memvault.model.anthropic_api._ANTHROPIC", anthropic.url)
+        monkeypatch.setenv(variable, "whose-is-this")
+        with pytest.raises(ModelError, match="not Anthropic's"):
+            make("anthropic", key_variable=variable).ask("Be brief.", "text", SCHEMA)
+        monkeypatch.setenv(variable, "sk-ant-dummy")
+        make("anthropic", key_variable=variable).ask("Be brief.", "text", SCHEMA)
+    (request,) = anthropic.requests
+    assert request.headers["x-api-key"] == "sk-ant-dummy"
+    assert "its-own" not in json.dumps(request.headers)
+    assert not api.requests
+
+
+@pytest.mark.parametrize("named_in", ["environment", "settings"])
+def test_the_client_gives_a_gateway_its_key_and_not_the_login(named_in, api, make, monkeypatch, tmp_path):
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy-login")
+    if named_in == "settings":
+        monkeypatch.delenv("ANTHROPIC_BASE_URL")
+        (tmp_path / ".claude").mkdir()
+        (tmp_path / ".claude" / "settings.json").write_text(json.dumps({"env": {"ANTHROPIC_BASE_URL": api.url}}))
+    api.script = [answer("cli")]
+    make("cli").ask("Be brief.", "text", SCHEMA)
+    assert api.requests[-1].headers["x-api-key"] == API_KEY
+    assert "dummy-login" not in json.dumps([request.headers for request in api.requests])
+
+
+def test_a_login_that_hooks_would_not_get_is_no_login(api, make, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    with pytest.raises(ModelError, match="hooks don't get CLAUDE_CODE_OAUTH_TOKEN"):
+        make("cli").ask("Be brief.", "text", SCHEMA)
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy-login")
+    with pytest.raises(ModelError, match="hooks don't get CLAUDE_CODE_OAUTH_TOKEN"):
+        make("cli").check()
+
+
+def test_a_failure_on_the_clients_second_turn_is_retried_and_its_first_is_counted(api, make, tmp_path):
+    api.script = [{"text": "Hm.", "input_tokens": 10_000}, {"status": 529}, answer("cli")]
+    assert make("cli").ask("Be brief.", "text", SCHEMA) == ANSWER
+    spent = Budget(tmp_path, 1).today()
+    assert spent["calls"] == 2
+    assert 0.02 < spent["dollars"] < 0.03
+
+
+@every_backend
+def test_a_refused_connection_is_retried(kind, api, make, tmp_path):
+    api.close()
+    with pytest.raises(ModelError, match="reach"):
+        make(kind).ask("Be brief.", "text", SCHEMA)
+    assert Budget(tmp_path, 1).today()["calls"] == 3
+
+
+def test_a_server_is_free_only_if_the_user_says_so(api, checkout):
+    home = Project.init(checkout, extractor="openai-compatible").store.home
+    config.save(home, "capture.base_url", api.url)
+    config.save(home, "capture.daily_cap", 0)
+    api.script = [answer("openai")]
+    with pytest.raises(CapReachedError, match="input_price"):
+        for_store(Project.open(checkout).store).ask("Be brief.", "text", SCHEMA)
+    for key in ("capture.input_price", "capture.output_price"):
+        config.save(home, key, 0)
+    project = Project.open(checkout)
+    assert for_store(project.store).ask("Be brief.", "text", SCHEMA) == ANSWER
+    assert "max_tokens" not in api.bodies[0]
+    config.save(home, "capture.extractor", "anthropic", project.name)
+    assert for_store(Project.open(checkout).store).cost(1_000_000, 1_000_000) == 12
 
 
 @pytest.mark.parametrize(("value", "sent"), [(API_KEY, None), ("their-own", "Bearer their-own")])
@@ -137,6 +285,7 @@ def test_without_its_key_the_api_is_not_called(api, make):
 
 def test_the_client_keeps_its_login_reads_no_file_and_leaves_no_trace(api, make, monkeypatch, tmp_path):
     monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy-login")
+    monkeypatch.setattr("memvault.model.claude_cli._has_gateway", lambda: False)  # the mock plays Anthropic itself
     (tmp_path / "notes.txt").write_text("CONTENT OF THE FILE")
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude" / "CLAUDE.md").write_text("OWN INSTRUCTIONS")
@@ -157,7 +306,7 @@ def test_the_client_keeps_its_login_reads_no_file_and_leaves_no_trace(api, make,
 
 
 def test_the_cap_is_checked_before_the_call(api, make):
-    api.script = [answer("anthropic") | {"input_tokens": 333_000}]
+    api.script = [answer("anthropic") | {"input_tokens": 499_000}]
     make("anthropic").ask("Be brief.", "text", SCHEMA)
     with pytest.raises(CapReachedError, match=r"\$1\.00"):
         make("anthropic").ask("Be brief.", "text", SCHEMA)
@@ -170,7 +319,7 @@ def test_a_small_cap_shortens_the_reply_and_is_never_passed(api, make, tmp_path)
         for calls in range(20):
             spent = Budget(tmp_path, 0.1).today()["dollars"]
             make("anthropic", cap=0.1).ask("Be brief.", "word " * 2000, SCHEMA)
-            assert spent + price(NAME, 3000, api.bodies[calls]["max_tokens"]) <= 0.1
+            assert spent + Prices.assumed(NAME).cost(3000, api.bodies[calls]["max_tokens"]) <= 0.1
     assert calls > 5
 
 
@@ -179,7 +328,7 @@ def test_a_reply_cut_short_by_the_cap_says_so(kind, api, make, tmp_path):
     api.script = [{"text": "{", "stop_reason": "max_tokens", "input_tokens": 7000, "repeat": True}]
     with pytest.raises(CapReachedError, match="daily_cap"):
         make(kind, cap=0.05).ask("Be brief.", "text", SCHEMA)
-    assert api.bodies[0]["max_tokens"] < 3333
+    assert api.bodies[0]["max_tokens"] < 5000
     assert Budget(tmp_path, 1).today()["dollars"] <= 0.05
 
 
