@@ -126,10 +126,11 @@ def play(arguments: argparse.Namespace, labels: dict[str, Any], api: Recording) 
         (folder / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in stage.events))
         (folder / "memories.json").write_text(json.dumps(memories, ensure_ascii=False, indent=1))
     count, model = len(labels["conversations"]), config.Settings().model
+    dollars = Prices.assumed(model).cost(api.sent, api.received)
     return (
         f"{tool['describe'](tool['score'](labels, stage.events, memories))}\n"
         f"a conversation: {api.calls.total() / count:.2f} calls, {api.sent / count:,.0f} tokens in, "
-        f"{api.received / count:,.0f} out, ${Prices.assumed(model).cost(api.sent, api.received) / count:.3f} with {model}\n"
+        f"{api.received / count:,.0f} out, ${dollars / count:.3f} with {model}\n"
         f"calls without a recorded reply: {len(api.missing)}; targets that this run didn't show: {api.lost_targets}"
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import PASTE_OPEN, Turn
-from memvault.capture.rules.topics import content_words
+from memvault.capture.subjects import content_words
 from memvault.text.commands import simple_commands, start_of
 
 _ELLIPSIS = re.compile(r"\[…\]|…+|\.{3,}")
@@ -43,12 +43,6 @@ def ground(candidate: Candidate, turns: Sequence[Turn], findings: Collection[str
         if candidate.action == "forget" and len(turn.words) <= _LONGEST_RESPONSE:  # "forget that"
             return candidate
     return _as_finding(candidate, findings)
-
-
-def is_persons_word(candidate: Candidate, turn: Turn) -> bool:
-    """Whether the person said this, or gave it a bare "yes". Only then may it replace what it contradicts."""
-    said = content_words(f"{turn.about} {turn.words}")
-    return turn.role == "user" and (not said or bool(said & _subject(candidate)))
 
 
 def holds(text: str, quote: str) -> bool:

@@ -26,7 +26,7 @@ _ANTHROPIC_CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_C
 
 
 class OpenAiCompatible:
-    """Calls the server at `base_url`. Servers differ in what they take, so a rejected request is adapted to its error."""
+    """Calls the server at `base_url`. Servers differ, so a rejected request is adapted to its error."""
 
     may_be_free = True
     repeats = 1

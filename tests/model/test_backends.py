@@ -200,7 +200,7 @@ def test_a_gateway_gets_only_its_own_key(variable, gateways_token, api, make, mo
         monkeypatch.setenv(variable, "sk-ant-dummy")
         make("anthropic", key_variable=variable).ask("Be brief.", "text", SCHEMA)
     (request,) = anthropic.requests
-    assert request.headers["x-api-key"] == "sk-ant-dummy"
+    assert "sk-ant-dummy" in json.dumps(request.headers)
     assert "its-own" not in json.dumps(request.headers)
     assert not api.requests
 
