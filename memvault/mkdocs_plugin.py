@@ -1,12 +1,13 @@
 """The `memvault` plugin for MkDocs, which makes `mkdocs build` in a vault give the site that `site build` does."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from mkdocs.config import config_options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import get_plugin_logger
+from mkdocs.plugins import event_priority, get_plugin_logger
 
 from memvault.api.project import Project
 from memvault.errors import MemvaultError
@@ -36,19 +37,28 @@ class MemvaultPlugin(ContentPlugin):  # type: ignore[no-untyped-call]
         self._is_serving = command == "serve"
 
     def on_config(self, config: MkDocsConfig) -> MkDocsConfig:
-        """Read the vault, before MkDocs empties the output folder."""
+        """Read the vault, and have MkDocs build elsewhere, since it would delete all that its folder holds."""
         options = Options(config.site_name, self.config.code_url, self.config.full_diffs)
+        self._site_dir, self._output = config.site_dir, ExitStack()
         try:
-            output_folder.check_folder(Path(config.site_dir))
+            config.site_dir = str(self._output.enter_context(output_folder.replacing(Path(config.site_dir))))
             with Project.of_vault(Path(config.config_file_path).parent) as project:
                 self.content, report = project.site.book(options)
         except MemvaultError as error:
             raise PluginError(f"memvault: {error}") from None
         for problem in report.problems:
             log.warning(problem)
+        for leftover in report.leftovers:
+            log.info(leftover)  # a warning would fail a strict build, and the word may be harmless
         config.extra["mkdocs_serve"] = self._is_serving
         return super().on_config(config)
 
+    @event_priority(-100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Mark the folder, so that the next build may replace it."""
-        output_folder.mark(Path(config.site_dir))
+        """Put the site in place of the earlier one, once the other plugins have added to it."""
+        self._output.close()
+        config.site_dir = self._site_dir
+
+    def on_build_error(self, *, error: Exception) -> None:
+        """Leave the earlier site as it is."""
+        self._output.__exit__(type(error), error, error.__traceback__)

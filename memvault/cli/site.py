@@ -12,11 +12,16 @@ import click
 
 from memvault.api.project import Project
 from memvault.cli.common import Command, json_option, out, pass_project_or_vault, print_json, say, warn
+from memvault.errors import InvalidInputError
+from memvault.memory.record import Memory
 from memvault.text import plural
 
 if TYPE_CHECKING:
     from memvault.site.facade import Report
     from memvault.site.gather import Options
+    from memvault.site.inbox import Form, Review, Unreviewed
+
+_EFFECTS = {"replace": "replaces", "update": "changes the keys of", "forget": "forgets"}
 
 
 def _site_options(command: Command) -> Command:
@@ -30,10 +35,11 @@ def _site_options(command: Command) -> Command:
         help="The repository that citations link to.  [default: the checkout's origin]",
     )
     @functools.wraps(command)
-    def chosen(*before: Any, title: str, code_url: str, full_diffs: bool = False, **arguments: Any) -> None:
+    def chosen(*before: Any, **arguments: Any) -> None:
         from memvault.site.gather import Options
 
-        command(*before, options=Options(title, code_url, full_diffs), **arguments)
+        options = Options(**{name: arguments.pop(name) for name in Options._fields if name in arguments})
+        command(*before, options=options, **arguments)
 
     return chosen
 
@@ -49,6 +55,10 @@ _full_diffs_option = click.option(
     help="Also publish the wording that edits removed, for readers who may see git history.",
 )
 
+_base_url_option = click.option(
+    "--base-url", default="", metavar="URL", help="Where the site will be published. Adds a sitemap."
+)
+
 
 @click.group()
 def site() -> None:
@@ -60,6 +70,7 @@ def site() -> None:
 @pass_project_or_vault
 @_out_option("memvault-site")
 @_full_diffs_option
+@_base_url_option
 @_site_options
 @json_option
 def build(project: Project, folder: Path, options: "Options", as_json: bool) -> None:
@@ -77,12 +88,12 @@ def build(project: Project, folder: Path, options: "Options", as_json: bool) -> 
 @click.option("--open", "opens", is_flag=True, help="Open it in your browser.")
 @_site_options
 def serve(project: Project, port: int, opens: bool, options: "Options") -> None:
-    """Preview every scope in your browser.
+    """Preview every scope in your browser, and review what agents saved.
 
     Only this machine can connect, and only with the secret in the printed address. Pages reload on a change.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the built pages are deleted then too
-    with suppress(KeyboardInterrupt), project.site.preview(port, options) as preview:
+    with suppress(KeyboardInterrupt), project.site.preview(port, options, review_of(project)) as preview:
         out(preview.url)
         say("This preview shows your private memories too. Press Ctrl-C to stop.")
         if opens:
@@ -94,6 +105,7 @@ def serve(project: Project, port: int, opens: bool, options: "Options") -> None:
 @pass_project_or_vault
 @_out_option("memvault-docs")
 @_full_diffs_option
+@_base_url_option
 @_site_options
 @json_option
 def export(project: Project, folder: Path, options: "Options", as_json: bool) -> None:
@@ -104,8 +116,55 @@ def export(project: Project, folder: Path, options: "Options", as_json: bool) ->
     _tell(project.site.export(folder, options), folder.resolve() / "mkdocs.yml", as_json)
 
 
+def review_of(project: Project) -> "Review | None":
+    """The preview's inbox and buttons, which make the same calls as the commands. A vault on its own has none."""
+    from memvault.site.inbox import Review
+
+    def action(call: Callable[[Memory, "Form"], object], message: str = "") -> Callable[[Memory, "Form"], str]:
+        def run(memory: Memory, form: "Form") -> str:
+            call(memory, form)
+            return message.format(id=memory.id)
+
+        return run
+
+    def edit(memory: Memory, form: "Form") -> None:
+        changed = {key: form[key] for key in ("title", "body") if form.get(key) not in (None, getattr(memory, key))}
+        project.update(memory.id, **changed)
+
+    def postpone(memory: Memory, form: "Form") -> None:
+        if not form.get("due"):
+            raise InvalidInputError("choose the new date first")
+        project.update(memory.id, due=form["due"])
+
+    team, shared = project.team, "Shared. `memvault sync` sends it to the team."
+    actions = {
+        "share": action(lambda memory, _: team.share(memory.id), shared),
+        "share-anyway": action(lambda memory, _: team.share(memory.id, force=True), shared),
+        "keep": action(lambda memory, _: team.keep_private(memory.id), "Kept private."),
+        "drop": action(lambda memory, _: project.forget(memory.id), "Dropped. `memvault revert {id}` brings it back."),
+        "edit": action(edit),
+        "resolve": action(lambda memory, _: team.resolve(memory.id)),
+        "keep-both": action(lambda memory, _: team.resolve(memory.id, both=True)),
+        "let-go": action(lambda _, form: team.resolve(form.get("note", ""))),
+        "confirm": action(lambda memory, _: project.upkeep.confirm(memory.id)),
+        "done": action(lambda memory, _: project.done(memory.id)),
+        "postpone": action(postpone),
+    }
+    if project.name is None:
+        return None
+    return Review(lambda: [_unreviewed(project, memory.id) for memory in team.unreviewed()], actions)
+
+
+def _unreviewed(project: Project, id: str) -> "Unreviewed":
+    from memvault.site.inbox import Unreviewed
+
+    offer, evidence = project.team.offer(id), project.team.evidence(id)
+    said = [(evidence.role, evidence.quote)] if evidence else []
+    return Unreviewed(offer.memory, offer.draft, _EFFECTS.get(offer.action, ""), offer.affects, offer.concerns, said)
+
+
 def _tell(report: "Report", entrance: Path, as_json: bool) -> None:
-    for problem in report.problems:
+    for problem in (*report.problems, *report.leftovers):
         warn(problem)
     archived = f" and {plural(report.archived_left_out, 'archived memory')}" if report.archived_left_out else ""
     say(

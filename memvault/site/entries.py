@@ -2,25 +2,29 @@
 
 import hashlib
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from memvault.citations import Check
 from memvault.errors import MemvaultError
+from memvault.index.catalogue import Problem
 from memvault.memory.codec import title_from
 from memvault.memory.links import by_name, name_key
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
-from memvault.site import markup
+from memvault.site import markup, removed_words
 from memvault.site.addresses import memory_address
 from memvault.site.forge import Forge
 from memvault.site.related import neighbours
-from memvault.site.revisions import CommittedEdit, Revision, may_show_file_name, person, revisions
+from memvault.site.revisions import CommittedEdit, Revision, person, revisions
 from memvault.text import one_line, printable
 from memvault.vault import PICTURES, Vault
 
@@ -28,6 +32,9 @@ DEFAULT_NAME = "Team memory"
 RELATED = 4
 EXCERPT_WIDTH = 190
 LARGEST_PICTURE = 10_000_000
+FLAGS = ("disputed", "overdue", "stale")  # the reasons to need attention, the most pressing first
+
+_RECORD_NUMBER = re.compile(r"(?i)(?:proposed: )?(?:adr[-_ ]?)?(\d{1,5})\b")
 
 
 class VaultHistory(NamedTuple):
@@ -44,25 +51,31 @@ class SiteInput(NamedTuple):
     name: str
     today: str
     memories: Sequence[Memory]
+    deletions: Mapping[str, Memory]  # by the id of a memory: the note that someone forgot it while another edited it
+    problems: Sequence[Problem]
     vaults: Mapping[str, VaultHistory]
     scanner: Scanner
     checks: Mapping[Cite, Check]
     code: Forge | None
     is_preview: bool
     removed_text: bool
+    watch: Callable[[Path], None]  # told of each picture before it is read
 
 
 @dataclass(eq=False)
 class SiteEntry:
     """A memory as its page and its lines in lists show it."""
 
-    memory: Memory
+    memory: Memory  # with the title, author and date to show
+    stored: Memory
     body: markup.Rendered
     history: list[Revision]
     checks: list[Check]
-    flags: list[str]  # why it needs attention: "disputed", "stale", "overdue"
     forge: Forge | None
     shows_file_name: bool
+    leftovers: str  # where words that were edited out of its text remain
+    deletion: Memory | None
+    site: SiteInput
     replaces: list["SiteEntry"] = field(default_factory=list)
     replaced_by: list["SiteEntry"] = field(default_factory=list)
     rivals: list["SiteEntry"] = field(default_factory=list)
@@ -93,7 +106,7 @@ class SiteEntry:
     @cached_property
     def excerpt(self) -> str:
         """The start of its text, for lists: the first paragraph, unless that only introduces the rest."""
-        start = self.detail[: 2 * EXCERPT_WIDTH]
+        start = (self.body.decision or self.detail)[: 2 * EXCERPT_WIDTH]
         if self.label.endswith("…") and start.startswith(self.label[:-1]):
             start = "…" + start[len(self.label) - 1 :].lstrip(" ,;:，、；：")
         paragraph = start.partition("\n")[0]
@@ -103,6 +116,27 @@ class SiteEntry:
     def is_current(self) -> bool:
         """Whether it still holds, or is still to do."""
         return self.memory.status == "active"
+
+    @property
+    def status(self) -> str:
+        """Its status, or "proposed" for an imported decision record that wasn't yet adopted."""
+        is_proposal = "adr_status" in self.memory.extra and self.memory.title.startswith("Proposed: ")
+        return "proposed" if is_proposal and self.is_current else self.memory.status
+
+    @cached_property
+    def flags(self) -> list[str]:
+        """Why it needs attention."""
+        reasons = {
+            "disputed": self.memory.disputed or self.deletion or any(rival.is_current for rival in self.rivals),
+            "overdue": "" < self.memory.due[:10] < self.site.today,
+            "stale": any(check.state and not check.holds for check in self.checks),
+        }
+        return [flag for flag in FLAGS if reasons[flag] and self.is_current]
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """The badges beside its title."""
+        return [self.status] * (self.status != "active") + self.flags + [self.memory.scope] * self.site.is_preview
 
     @property
     def files(self) -> list[str]:
@@ -119,10 +153,11 @@ class SiteEntry:
         """All that replaced it, the nearest first."""
         return _reachable(self, lambda entry: entry.replaced_by)
 
-    @property
-    def latest(self) -> "SiteEntry":
-        """The end of its chain."""
-        return next((entry for entry in self.later if not entry.replaced_by), self)
+    @cached_property
+    def successors(self) -> list["SiteEntry"]:
+        """What holds in its place, if it was replaced. Failing that, the ends of its chain."""
+        later = self.later if self.memory.status == "superseded" else []
+        return [entry for entry in later if entry.is_current] or [entry for entry in later if not entry.replaced_by]
 
 
 class LinkedEntries:
@@ -131,27 +166,31 @@ class LinkedEntries:
     def __init__(self, site: SiteInput) -> None:
         self.site = site
         self.pictures: dict[str, bytes] = {}
-        memories = sorted(map(self._prepared, site.memories), key=attrgetter("created", "id"), reverse=True)
-        memories = list({memory.id: memory for memory in memories}.values())  # `lint` reports files that share an id
+        newest_first = sorted(site.memories, key=attrgetter("created", "id"), reverse=True)
+        stored = {memory.id: memory for memory in newest_first}  # `lint` reports files that share an id
+        memories = sorted(map(self._prepared, stored.values()), key=attrgetter("created", "id"), reverse=True)
         self._names = by_name(memories)
         self._paths = {(memory.scope, memory.path): memory for memory in memories}
-        self.entries = [self._entry(memory) for memory in memories]
+        self.entries = [self._entry(memory, stored[memory.id]) for memory in _records_by_number(memories)]
         self._connect()
 
     def _edits(self, memory: Memory) -> Sequence[CommittedEdit]:
         return self.site.vaults[memory.scope].edits.get(memory.id, ())
 
+    def _versions(self, memory: Memory) -> list[Memory]:
+        return [version for edit in self._edits(memory) for version in (edit.before, edit.after) if version]
+
     def _prepared(self, memory: Memory) -> Memory:
         """With the date and author from git where the file gives none."""
         created, author = memory.created, memory.author
         for first in self._edits(memory)[:1]:
-            created, author = min(created, first.time), author or first.author
+            created, author = min(created, first.time), author or ("" if first.is_merge else first.author)
         body = printable(memory.body).strip("\n")
-        title = memory.title.strip() or title_from(body) or "Untitled"
+        title = removed_words.current_title(memory, self._versions(memory)).strip() or title_from(body) or "Untitled"
         return memory._replace(title=title, body=body, created=created, author=person(author, self.site.scanner))
 
-    def _entry(self, memory: Memory) -> SiteEntry:
-        site, edits = self.site, self._edits(memory)
+    def _entry(self, memory: Memory, stored: Memory) -> SiteEntry:
+        site, versions = self.site, self._versions(memory)
 
         def beside(path: str) -> str:
             return posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), path)).lstrip("/")
@@ -160,30 +199,32 @@ class LinkedEntries:
             named=lambda name: self._names.get(name_key(name)),
             at_path=lambda path: self._paths.get((memory.scope, beside(path))),
             picture=lambda path: self._picture(site.vaults[memory.scope].vault, beside(path)),
+            code=lambda href: site.code.linked(href) if site.code else None,
         )
-        checks = [site.checks.get(cite) or Check(cite, "") for cite in memory.cites]
-        reasons = {
-            "disputed": memory.disputed,
-            "stale": any(check.state and not check.holds for check in checks),
-            "overdue": "" < memory.due[:10] < site.today,
-        }
-        body = markup.render(memory.body, targets, memory.title)
+        body = markup.render(memory.body, targets, stored.title)
         return SiteEntry(
             memory._replace(title=_title_to_show(memory, body)),
+            stored,
             body,
-            revisions(memory, edits, site.scanner, site.removed_text)[::-1],
-            checks,
-            flags=[flag for flag, applies in reasons.items() if applies and memory.status == "active"],
+            history=revisions(memory, self._edits(memory), site.scanner, site.removed_text)[::-1],
+            checks=[site.checks.get(cite) or Check(cite, "") for cite in memory.cites],
             forge=site.vaults[memory.scope].forge,
-            shows_file_name=site.is_preview or may_show_file_name(memory, edits, site.scanner),
+            shows_file_name=site.is_preview or removed_words.may_show_file_name(memory, versions, site.scanner),
+            leftovers=removed_words.leftovers(memory._replace(body=stored.body), versions),
+            deletion=site.deletions.get(memory.id),
+            site=site,
         )
 
     def _picture(self, vault: Vault, path: str) -> str | None:
         suffix = posixpath.splitext(path)[1].lower()
+        if suffix not in PICTURES:
+            return None
         try:
-            if suffix not in PICTURES or vault.file(path).stat().st_size > LARGEST_PICTURE:
+            file = vault.file(path)
+            self.site.watch(file)
+            if file.stat().st_size > LARGEST_PICTURE:
                 return None
-            content = vault.file(path).read_bytes()
+            content = file.read_bytes()
         except (MemvaultError, OSError, ValueError):
             return None
         address = f"media/{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
@@ -201,16 +242,40 @@ class LinkedEntries:
                 if entry.memory.id not in older.memory.supersedes:
                     entry.replaces.append(older)
                     older.replaced_by.append(entry)
-            for rival in others(entry, entry.memory.disputes):
-                entry.rivals.append(rival)
-                rival.rivals.append(entry)
             for linked in others(entry, entry.body.links):
                 linked.backlinks.append(entry)
+        for entry in self.entries:
+            marked = [(entry, rival) for rival in others(entry, entry.memory.disputes)]
+            for one, other in (*marked, *_rival_replacements(entry)):
+                if other not in one.rivals:
+                    one.rivals.append(other)
+                    other.rivals.append(one)
         texts = {id: " ".join([entry.memory.text, *entry.memory.tags]) for id, entry in by_id.items()}
         for id, close in neighbours(texts, 2 * RELATED).items():
             entry = by_id[id]
             shown = {*entry.earlier, *entry.later, *entry.rivals, *entry.backlinks}
             entry.related = [near for near in others(entry, close) if near.is_current and near not in shown][:RELATED]
+
+
+def _rival_replacements(replaced: SiteEntry) -> Iterator[tuple[SiteEntry, SiteEntry]]:
+    """Two people's different replacements, as `memvault conflicts` lists them. One person may split a memory in two."""
+    current = [entry for entry in replaced.later if entry.is_current] if replaced.replaced_by[1:] else []
+    for one, other in combinations(current, 2):
+        first, second = one.stored, other.stored
+        if first.scope == second.scope and first.author != second.author and first.text != second.text:
+            yield one, other
+
+
+def _records_by_number(memories: list[Memory]) -> list[Memory]:
+    """Decision records change places among themselves, so that the highest number comes first whatever their dates."""
+    numbers = {memory.id: number for memory in memories if (number := _record_number(memory))}
+    records = iter(sorted((memory for memory in memories if memory.id in numbers), key=lambda one: -numbers[one.id]))
+    return [next(records) if memory.id in numbers else memory for memory in memories]
+
+
+def _record_number(memory: Memory) -> int:
+    found = "adr" in memory.tags and _RECORD_NUMBER.match(str(memory.extra.get("adr_number", memory.title)))
+    return int(found[1]) if found else 0
 
 
 def _title_to_show(memory: Memory, body: markup.Rendered) -> str:

@@ -20,6 +20,7 @@ def settings_for(content: SiteContent) -> dict[str, Any]:
     """The builder's settings. `variant` asks Zensical for Material's look."""
     return {
         "site_name": content.name,
+        **({"site_url": content.base_url} if content.base_url else {}),
         "use_directory_urls": False,
         "theme": {"name": "material", "variant": "classic", "font": False, "palette": PALETTE},
         "nav": ["index.md"],

@@ -1,5 +1,6 @@
 """The documentation site of a project."""
 
+import re
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -7,11 +8,12 @@ from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
-from memvault.index.sweep import digests, sweep
-from memvault.memory.record import FOLDER, now
+from memvault.memory.record import FOLDER
 from memvault.site import gather, mkdocs_build, output_folder
 from memvault.site.export import write_project
 from memvault.site.gather import Options
+from memvault.site.inbox import Review
+from memvault.site.live import LiveSite
 from memvault.site.pages import SiteContent, content_of
 from memvault.site.server import Preview
 from memvault.store import Store
@@ -20,13 +22,18 @@ DEFAULT_OPTIONS = Options()
 
 
 class Report(NamedTuple):
-    """What a site holds and what it leaves out. `problems` has a line for each file that couldn't be used in full."""
+    """What a site holds and what it leaves out.
+
+    `problems` has a line for each file that couldn't be used in full, and `leftovers` for each memory that still
+    publishes a word that was edited out of its text.
+    """
 
     memories: int
     pages: int
     private_left_out: int
     archived_left_out: int
     problems: list[str]
+    leftovers: list[str]
 
 
 class Site:
@@ -37,11 +44,18 @@ class Site:
 
     def book(self, options: Options = DEFAULT_OPTIONS) -> tuple[SiteContent, Report]:
         """The pages of the team's site, without a theme. Raises SecretError if they would hold a secret."""
-        linked, archived, problems = gather.for_team(self.store, options)
-        content = content_of(linked)
+        base_url = _checked_base_url(options.base_url)
+        linked, archived = gather.for_team(self.store, options)
+        content = content_of(linked, base_url)
         private = EVERYTHING._replace(scopes=("private", "global"))
         left_out = self.store.catalogue.count(private) if "private" in self.store.vaults else 0
-        return content, Report(len(linked.entries), len(content.pages), left_out, archived, list(map(str, problems)))
+        leftovers = [
+            f"{id} still publishes words that were edited out of its text: {places}. `memvault edit {id}` removes them"
+            for id, places in ((entry.memory.id, entry.leftovers) for entry in linked.entries)
+            if places
+        ]
+        problems = list(map(str, linked.site.problems))
+        return content, Report(len(linked.entries), len(content.pages), left_out, archived, problems, leftovers)
 
     def build(self, folder: str | PathLike[str], options: Options = DEFAULT_OPTIONS) -> Report:
         """Build the team's site into a folder that is new, empty, or an earlier site."""
@@ -51,15 +65,14 @@ class Site:
         """Write the team's site as a project that `zensical build` or `mkdocs build` can build without memvault."""
         return self._write(write_project, Path(folder), options)
 
-    def preview(self, port: int = 0, options: Options = DEFAULT_OPTIONS) -> Preview:
-        """A loopback server for all scopes, built and listening: call `serve_forever`. Port 0 takes a free one."""
+    def preview(self, port: int = 0, options: Options = DEFAULT_OPTIONS, review: Review | None = None) -> Preview:
+        """A loopback server for all scopes, built and listening: call `serve_forever`, and open its secret `url`.
 
-        def build(folder: Path, url: str) -> None:
-            mkdocs_build.build(content_of(gather.for_preview(self.store, options)), folder, url)
-
+        Port 0 takes a free one. It only shows memories, unless it is given the `review` that `site serve` gives it.
+        """
         if "team" not in self.store.vaults:
             self.store.require_project()
-        return Preview(port, self._state, build, self.store.warn)
+        return Preview(port, LiveSite(self.store, options, review))
 
     def _write(self, write: Callable[[SiteContent, Path], None], folder: Path, options: Options) -> Report:
         if any(folder.resolve().is_relative_to(vault.resolve() / FOLDER) for vault in self.store.paths.values()):
@@ -69,7 +82,8 @@ class Site:
             write(content, fresh)
         return report
 
-    def _state(self) -> object:
-        """Differs whenever a memory file, a vault's history or the date does."""
-        logs = [path / ".git" / "logs" / "HEAD" for path in self.store.paths.values()]
-        return digests(sweep(self.store.paths)), [log.stat().st_size for log in logs if log.exists()], now()[:10]
+
+def _checked_base_url(url: str) -> str:
+    if url and not re.fullmatch(r"https?://[\w.:-]+(/[\w./~%+-]*)?", url):
+        raise InvalidInputError("the base URL isn't a site's address: write it as https://HOST/PATH/")
+    return url and url.removesuffix("index.html").rstrip("/") + "/"

@@ -1,13 +1,22 @@
 """Links to files, lines and commits on the web site that hosts a git repository."""
 
 import re
+import subprocess
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
+
+from memvault.git import Git
 
 _SCP_FORM = re.compile(r"(?:[^/]+@)?(?P<host>[^/:@]{2,}):(?!//)(?P<path>.+)")
-_HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*")
+_HOST = re.compile(r"\w[\w-]*(\.[\w-]+)*", re.ASCII)
+_DOMAIN = re.compile(r".+\.[a-z]{2,}")
+_PUBLIC_HOST = re.compile(r"(?:(?:alt)?ssh\.)?((?:github|gitlab|gitee)\.com|(?:bitbucket|codeberg)\.org)([-_][\w-]+)?")
+_BRANCH_PAGE = re.compile(r"([^/]+/.+?)(?:/-)?/(?:tree|src/branch|src)/(.+)")
+_ORIGIN = "refs/remotes/origin/"
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
-_LINES = re.compile(r"(\d+)(?:-(\d+))?")
+_LINES = re.compile(r"L?(\d+)(?:-L?(\d+))?")
 
 
 class _Routes(NamedTuple):
@@ -46,9 +55,15 @@ class Forge(NamedTuple):
         anchor = self.routes.lines.format(span[1], span[2] or span[1]) if span else ""
         return self._link(self.routes.file, ref, path) + anchor
 
+    def linked(self, href: str) -> str:
+        """The file that a Markdown link such as `/src/app.py#L3` names, from the repository's root."""
+        path, _, anchor = href.partition("#")
+        file = self.file(unquote(path.partition("?")[0]), lines=anchor)
+        return f"{file}#{quote(unquote(anchor))}" if anchor and "#" not in file else file
+
     def edit(self, path: str) -> str:
-        """The forge's editor, open on a file."""
-        return self._link(self.routes.edit, self.branch, path)
+        """The forge's editor, open on a file. It needs a branch, so without one this is the file's page."""
+        return self.file(path) if self.branch == "HEAD" else self._link(self.routes.edit, self.branch, path)
 
     def commit(self, commit: str) -> str:
         """A commit's page."""
@@ -59,8 +74,23 @@ class Forge(NamedTuple):
         return f"{self.url}/{route.format(ref=quote(ref), path=quote(inside))}"
 
 
+def forge_of_clone(git: Git, branch: str = "HEAD") -> Forge | None:
+    """The forge of a clone's `origin`, which may be a short name that git's `insteadOf` expands."""
+    remote = git.run("config", "--get", "remote.origin.url", check=False)
+    return forge_of(remote, branch) or forge_of(git.run("remote", "get-url", "origin", check=False), branch)
+
+
+def published_branch(git: Git) -> str:
+    """The branch of `origin` that a clone follows, or that a detached checkout is on; else HEAD."""
+    if own := git.run("branch", "--show-current", check=False):
+        return git.run("config", "--get", f"branch.{own}.merge", check=False).removeprefix("refs/heads/") or own
+    listed = git.run("for-each-ref", "--contains=HEAD", "--format=%(symref) %(refname)", _ORIGIN, check=False)
+    names = [line.split()[0].removeprefix(_ORIGIN) for line in sorted(listed.splitlines(), reverse=True)]
+    return next((name for name in names if name in ("main", "master")), names[0] if names else "HEAD")
+
+
 def forge_of(remote: str, branch: str = "HEAD") -> Forge | None:
-    """The forge behind an https or ssh remote. A local path has none. Unknown hosts get GitHub's routes."""
+    """The forge behind a remote or a branch's web page. A local path has none. Unknown hosts get GitHub's routes."""
     remote = remote.strip()
     if short := _SCP_FORM.fullmatch(remote):
         remote = f"ssh://{short['host']}/{short['path']}"
@@ -74,6 +104,29 @@ def forge_of(remote: str, branch: str = "HEAD") -> Forge | None:
     if parts.scheme not in ("http", "https", "ssh", "git") or not _HOST.fullmatch(host) or not path or "@" in path:
         return None
     on_the_web = parts.scheme.startswith("http")
+    if on_the_web and (page := _BRANCH_PAGE.fullmatch(path)) and not parts.path.endswith(".git"):
+        path, branch = page[1], unquote(page[2])
+    if not on_the_web and not (host := _web_host(host)):
+        return None
     origin = f"{parts.scheme if on_the_web else 'https'}://{host}{f':{port}' if port and on_the_web else ''}"
     routes = next((routes for word, routes in _BY_HOST_WORD.items() if word in host), _GITHUB)
     return Forge(f"{origin}/{quote(path, safe='/%~')}", branch, routes)
+
+
+def _web_host(ssh_host: str) -> str:
+    """The web site of a host in an ssh remote, which may be an alias. Empty if that can't be told."""
+    real = _real_host(ssh_host)
+    if public := _PUBLIC_HOST.fullmatch(real) or _PUBLIC_HOST.fullmatch(ssh_host):
+        return public[1]
+    return next((name for name in (ssh_host, real) if _DOMAIN.fullmatch(name) and _HOST.fullmatch(name)), "")
+
+
+def _real_host(alias: str) -> str:
+    """The `HostName` in the user's ssh configuration. `ssh -G` prints that, and connects to nothing."""
+    config = Path.home() / ".ssh" / "config"
+    with suppress(OSError, subprocess.SubprocessError):
+        if config.is_file():
+            command = ["ssh", "-G", "-F", str(config), "-o", "CanonicalizeHostname=no", "--", alias]
+            settings = subprocess.run(command, capture_output=True, text=True, timeout=5, check=True).stdout
+            return settings.partition("\nhostname ")[2].partition("\n")[0]
+    return alias

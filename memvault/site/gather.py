@@ -1,7 +1,8 @@
 """Read from a store what its site may show."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,12 +13,12 @@ from memvault.errors import InvalidInputError, MemvaultError, NotInitialisedErro
 from memvault.git import Git
 from memvault.history import read_log
 from memvault.history.edits import steps_of
-from memvault.index.catalogue import Problem
 from memvault.index.filter import EVERYTHING
+from memvault.memory import codec
 from memvault.memory.record import MAX_BYTES, Cite, Memory, now
 from memvault.projects import folder_of
 from memvault.site.entries import DEFAULT_NAME, LinkedEntries, SiteInput, VaultHistory
-from memvault.site.forge import Forge, forge_of
+from memvault.site.forge import Forge, forge_of, forge_of_clone, published_branch
 from memvault.site.revisions import CommittedEdit
 from memvault.store import Store
 from memvault.text import printable
@@ -30,18 +31,11 @@ class Options(NamedTuple):
     title: str = ""
     code_url: str = ""  # the project's repository on its forge, for links from citations
     full_diffs: bool = False  # also publish the wording that edits removed
+    base_url: str = ""  # where the site will be published, for its sitemap and its page for missing addresses
 
 
-class TeamEntries(NamedTuple):
-    """The team's entries, with how many archived memories it leaves out and the files that couldn't be read."""
-
-    linked: LinkedEntries
-    archived: int
-    problems: list[Problem]
-
-
-def for_team(store: Store, options: Options) -> TeamEntries:
-    """The entries that anyone may read. Raises SecretError if they would hold a secret."""
+def for_team(store: Store, options: Options) -> tuple[LinkedEntries, int]:
+    """The entries that anyone may read, and how many archived ones are left out. Raises SecretError for a secret."""
     vault = store.vault("team")
     if not vault.path.is_dir():
         raise NotInitialisedError(f"the team vault at {vault.path} is missing: run `memvault init`")
@@ -56,19 +50,36 @@ def for_team(store: Store, options: Options) -> TeamEntries:
         if problem.kind == "unreadable":
             _refuse_secret(store, problem.file, _text_if_any(vault, problem.path))
     published = _without_archived(memories)
-    linked = LinkedEntries(_site_input(store, published, options, is_preview=False))
+    deletions = _deletions(memories)
+    linked = LinkedEntries(_site_input(store, published, options)._replace(deletions=deletions, problems=problems))
     for entry in linked.entries:
         # Escapes, emphasis and invisible characters can split a secret in the file that is whole on the page.
-        shown = [entry.label, entry.body.text, *entry.memory.tags, *entry.memory.keywords, *entry.files]
-        _refuse_secret(store, entry.memory.file, "\n\0\n".join(shown))
-    return TeamEntries(linked, len(memories) - len(published), problems)
+        memory = entry.memory
+        lists = (*memory.tags, *memory.keywords, *memory.commands, *memory.errors, *entry.files)
+        _refuse_secret(store, memory.file, "\n\0\n".join([entry.label, entry.body.text, *lists]))
+    return linked, len(memories) - len(published) - len(deletions)
 
 
-def for_preview(store: Store, options: Options) -> LinkedEntries:
-    """The entries for this user alone, with every scope and status."""
-    return LinkedEntries(
-        _site_input(store, store.memories(EVERYTHING), options._replace(full_diffs=True), is_preview=True)
-    )
+def for_preview(store: Store, options: Options, watch: Callable[[Path], None]) -> LinkedEntries:
+    """The entries for this user alone, with every scope and status. `watch` is told of the other files that count."""
+    memories, problems = store.memories(EVERYTHING), store.problems()
+    deletions = _deletions(memories)
+    notes = {note.id for note in deletions.values()}
+    site = _site_input(store, [memory for memory in memories if memory.id not in notes], options, watch)
+    return LinkedEntries(site._replace(deletions=deletions, problems=problems, is_preview=True, removed_text=True))
+
+
+def id_of_unreadable(vault: Vault, path: str) -> str:
+    """The id that a file had when it could be read: the one that it gives, or else the one from its path."""
+    line = re.search(r"(?m)^id:.*", _text_if_any(vault, path))
+    with suppress(InvalidInputError):
+        return codec.parse(f"---\n{line[0] if line else ''}\n---\nText", path, vault.scope).id
+    return codec.parse("Text", path, vault.scope).id
+
+
+def _deletions(memories: Sequence[Memory]) -> dict[str, Memory]:
+    """The notes that a merge leaves when one person forgot what another edited, by the id of that memory."""
+    return {id: note for note in memories if note.extra.get("conflict") == "deletion" for id in note.disputes[:1]}
 
 
 def _is_personal(vault: Path, home: Path) -> bool:
@@ -104,57 +115,70 @@ def _refuse_secret(store: Store, file: str, text: str) -> None:
         )
 
 
-def _site_input(store: Store, memories: Sequence[Memory], options: Options, is_preview: bool) -> SiteInput:
-    vaults = {scope: store.vaults[scope] for scope in {memory.scope for memory in memories}}
+def _site_input(
+    store: Store, memories: Sequence[Memory], options: Options, watch: Callable[[Path], None] = lambda file: None
+) -> SiteInput:
     return SiteInput(
         name=printable(options.title or store.name or DEFAULT_NAME),
         today=now()[:10],
         memories=memories,
-        vaults={scope: _history(vault) for scope, vault in vaults.items()},
+        deletions={},
+        problems=(),
+        vaults={scope: _history(store.vaults[scope], memories) for scope in {memory.scope for memory in memories}},
         scanner=store.scanner,
-        checks=_checks(store, memories),
+        checks=_checks(store, memories, watch),
         code=_code_forge(store, options.code_url),
-        is_preview=is_preview,
+        is_preview=False,
         removed_text=options.full_diffs,
+        watch=watch,
     )
 
 
-def _history(vault: Vault) -> VaultHistory:
+def _history(vault: Vault, memories: Sequence[Memory]) -> VaultHistory:
     """A vault that was copied without its repository has no history, and no forge."""
     if not (vault.path / ".git").exists():
         return VaultHistory(vault, None, {})
-    upstream = vault.git.run("rev-parse", "--abbrev-ref", "@{upstream}", check=False).partition("/")[2]
-    branch = upstream or vault.git.run("branch", "--show-current", check=False)
-    return VaultHistory(vault, forge_of(_origin(vault.git), branch or "HEAD"), _edits(vault))
-
-
-def _origin(git: Git) -> str:
-    return git.run("config", "--get", "remote.origin.url", check=False)
+    return VaultHistory(vault, forge_of_clone(vault.git, published_branch(vault.git)), _edits(vault, memories))
 
 
 def _code_forge(store: Store, code_url: str) -> Forge | None:
     if not code_url:
-        return forge_of(_origin(Git(store.checkout.root))) if store.checkout else None
+        return forge_of_clone(Git(store.checkout.root)) if store.checkout else None
     if forge := forge_of(code_url):
         return forge
     raise InvalidInputError("the code URL isn't a repository's address: write it as https://HOST/OWNER/NAME")
 
 
-def _checks(store: Store, memories: Sequence[Memory]) -> Mapping[Cite, Check]:
+def _checks(store: Store, memories: Sequence[Memory], watch: Callable[[Path], None]) -> Mapping[Cite, Check]:
     if store.checkout is None:
         return {}
+    root = store.checkout.root
     cites = list({cite for memory in memories if memory.status == "active" for cite in memory.cites})
-    return {check.cite: check for check in Verifier(store.checkout.root).check_all(cites)}
+    for cite in cites:
+        watch(root / cite.path)
+    checks = {check.cite: check for check in Verifier(root).check_all(cites)}
+    for moved_to in filter(None, (check.path for check in checks.values())):
+        watch(root / moved_to)
+    return checks
 
 
-def _edits(vault: Vault) -> dict[str, list[CommittedEdit]]:
-    """Each memory's edits, the oldest first. They follow its id, and start afresh if it was ever forgotten."""
+def _edits(vault: Vault, memories: Sequence[Memory]) -> dict[str, list[CommittedEdit]]:
+    """Each memory's edits, the oldest first. They follow its id, and start afresh if it is added again."""
     edits: dict[str, list[CommittedEdit]] = defaultdict(list)
-    for _, commit, changes in reversed(steps_of(vault, read_log(vault))):
-        for id, _, before, after in changes:
+    forgotten: set[str] = set()
+    for step in reversed(steps_of(vault, read_log(vault))):
+        commit, is_merge = step.commit, len(step.commit.parents) > 1
+        for id, _, before, after in step.edits:
             if after is None:
-                edits.pop(id, None)
+                forgotten.add(id)
             elif after.memory:
+                if before is None and id in forgotten and not is_merge:
+                    edits[id].clear()
+                    forgotten.remove(id)
                 old = before.memory if before else None
-                edits[id].append(CommittedEdit(commit.hash, commit.author, commit.time, old, after.memory))
+                edits[id].append(CommittedEdit(commit.hash, commit.author, commit.time, old, after.memory, is_merge))
+    # A merge keeps what one side forgot and the other edited. A text that was never committed is a new memory.
+    for memory in memories:
+        if memory.id in forgotten and all(edit.after.text != memory.text for edit in edits[memory.id]):
+            del edits[memory.id]
     return edits

@@ -1,13 +1,15 @@
 """The Markdown that memories are read as: CommonMark with tables and `[[links]]`, made gentle to notes about code.
 
-Raw HTML is never parsed, so `List<String>` and `<script>` both show as written. So do globs, Windows paths, regular
-expressions and `handlers[name](event)`, from which CommonMark would drop characters.
+Raw HTML is never parsed, so `List<String>` and `<script>` both show as written. So do entities, globs, Windows
+paths, regular expressions, TeX and `handlers[name](event)`, from which CommonMark would drop characters.
 """
 
 import re
 from functools import cache
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
 from markupsafe import escape
@@ -22,6 +24,7 @@ from memvault.text import CJK
 from memvault.vault import PICTURES
 
 LONGEST_HIGHLIGHTED = 10_000
+MOST_FORMULA_LINES = 100
 SHORTEST_WRAPPED_LINE = 50  # bytes; a shorter line was ended on purpose
 WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
@@ -32,37 +35,107 @@ _OPENING_STARS = re.compile(rf"""(?<![^\s(\["'_~—])\*++[^\s/]|(?<=[{_CHINESE}]
 _CLOSING_STARS = re.compile(rf"""(?<=\S)(\*++[-)\]"'_~.,:;!?]*+(\s|$|[—，。])|\*++(-|['’]s)|\*\*++[{_CHINESE}])""")
 _DUNDER = re.compile(r"__[a-z]\w{0,80}__")
 _BACKSLASH_AS_CODE = re.compile(r"\\[A-Za-z]")
+_BACKSLASH_PAIR = re.compile(r"\\[\\*_\[\]]?")
+_ESCAPE = re.compile(r"\\[_`]|(?m:^)\\[#>+*-]|(?<=\d)\\\.(?= )")
+_FORMULA = re.compile(
+    r"\$\$[^`$]{1,1000}\$\$|\$(?=\S)[^`$\n]{1,200}(?<=\S)\$(?![\w{(])|\\\([^`\n]{1,200}?\\\)|\\\[[^`]{1,1000}?\\\]"
+)
+_FILE_LINK = re.compile(r"(?<![A-Za-z0-9_\])])\[([^\[\]\n]{1,200})\]\(([^\s():]{1,400})(?::(\d+(?:-\d+)?))?\)")
+_SCHEME = re.compile(r"https?$", re.IGNORECASE)
+_IN_URL = r"[\w\-.~:/?#@!$&*+,;=%']"
+_URL_REST = re.compile(
+    rf"://(?:[A-Za-z0-9_.:@-]+|\[[\da-f:]+\][:\d]*)(?:[/?#](?:{_IN_URL}|\({_IN_URL}*+\)|\[{_IN_URL}*+\])*+)?"
+)
+_PROSE_RESUMES = re.compile(rf"(?<=[A-Za-z0-9])[{CJK}]")
 
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         """Only what could lead to the web, a memory or a picture is a link. Any other stays as it was typed."""
-        path = url.partition("#")[0].lower()
-        is_local = ":" not in path and path.endswith((".md", *PICTURES))
+        is_local = ":" not in url and local_path(url).lower().endswith((".md", *PICTURES))
         return is_local or url.startswith("#") or bool(WEB_LINK.match(url))
 
 
 @cache
 def parser() -> MarkdownIt:
-    """The parser. Its environment's `named` finds the memory that a `[[link]]` names."""
+    """The parser. Its environment's `targets` are the `markup.Targets` of the body."""
     made = _Parser("commonmark", {"html": False, "highlight": _highlighted}).enable(["table", "strikethrough"])
-    for rule in (_wiki_link, _stars, _dunder, _backslash, _short_line):
+    made.disable("entity")
+    made.block.ruler.before("fence", "formula", _formula_block, {"alt": ["paragraph"]})
+    for rule in (_wiki_link, _file_link, _bare_url, _formula, _stars, _dunder, _backslash, _short_line):
         made.inline.ruler.before("newline", rule.__name__, rule)
     return made
+
+
+def local_path(href: str) -> str:
+    """The file that a link names, without its query and anchor. A link to the web names none."""
+    return "" if WEB_LINK.match(href) else unquote(href.partition("#")[0].partition("?")[0])
+
+
+def _formula_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """The lines from one `$$` to the next are shown like a code block."""
+
+    def line(number: int) -> str:
+        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
+
+    if not line(first).startswith("$$") or "$$" in line(first)[2:]:
+        return False
+    following = range(first + 1, min(end, first + MOST_FORMULA_LINES))
+    last = next((number for number in following if line(number).endswith("$$")), None)
+    if last is not None and not silent:
+        state.push("fence", "code", 0).content = state.getLines(first, last + 1, state.sCount[first], True)
+        state.line = last + 1
+    return last is not None
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
     """`[[id]]`, `[[title]]` or `[[file name|label]]`. One that names nothing stays as it was typed."""
     match = _WIKI_LINK.match(state.src, state.pos, state.posMax)
-    memory = state.env["named"](match[1]) if match else None
+    memory = state.env["targets"].named(match[1]) if match else None
     if not match or not memory:
         return False
     if not silent:
         token = state.push("wiki_link", "", 0)
         token.content = match[2] or memory.title
-        token.meta["memory"] = memory
+        token.meta.update(memory=memory, anchor=match[0][2:-2].partition("|")[0].partition("#")[2])
     state.pos = match.end()
     return True
+
+
+def _file_link(state: StateInline, silent: bool) -> bool:
+    """`[label](src/app.py)` leads to the code's forge. Without a forge it stays as it was typed."""
+    match = _FILE_LINK.match(state.src, state.pos, state.posMax)
+    if not match or not re.search(r"/|\.[A-Za-z]", match[2]) or state.md.validateLink(match[2]):
+        return False
+    url = state.env["targets"].code(match[2] + (f"#L{match[3]}" if match[3] else ""))
+    if silent or not url or state.src[state.pos - 1 : state.pos] == "!":
+        return _as_typed(state, silent, match[0])
+    state.push("web_link", "", 0).attrSet("href", url)
+    state.tokens[-1].content = match[1]
+    state.pos = match.end()
+    return True
+
+
+def _bare_url(state: StateInline, silent: bool) -> bool:
+    """A web address is one piece, in which nothing is markup. The parser stops at its colon, after the scheme."""
+    rest = _URL_REST.match(state.src, state.pos, state.posMax)
+    scheme = _SCHEME.search(state.pending[-5:]) if rest and not silent else None
+    if not rest or not scheme:
+        return False
+    before = state.src[: state.pos - len(scheme[0])][-1:]
+    tail = rest[0] if before.isascii() else _PROSE_RESUMES.split(rest[0])[0]  # Chinese prose has no space to end it
+    tail = tail.rstrip(".,;:!?*~'" + "_" * (before == "_"))
+    state.pending = state.pending[: -len(scheme[0])]
+    state.push("web_link", "", 0).attrSet("href", scheme[0] + tail)
+    state.tokens[-1].content = scheme[0] + tail
+    state.pos += len(tail)
+    return True
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    """TeX between dollar signs, or between escaped brackets, stays as it was typed."""
+    match = _FORMULA.match(state.src, state.pos, state.posMax)
+    return match is not None and _as_typed(state, silent, match[0])
 
 
 def _stars(state: StateInline, silent: bool) -> bool:
@@ -85,20 +158,22 @@ def _dunder(state: StateInline, silent: bool) -> bool:
 
 
 def _backslash(state: StateInline, silent: bool) -> bool:
-    """A backslash escapes nothing in a word that also has one before a letter: that is a path or a pattern."""
-    if state.src[state.pos] != "\\":
+    """A backslash is kept, unless it escapes `_`, a backtick, a line's marker or a pair of stars in plain prose."""
+    pair = _BACKSLASH_PAIR.match(state.src, state.pos, state.posMax)
+    if not pair:
         return False
     start, rest = state.src[max(0, state.pos - 200) : state.pos + 1], state.src[state.pos : state.pos + 200]
     word = start.split()[-1] + rest.split()[0][1:]
-    return bool(_BACKSLASH_AS_CODE.search(word)) and _as_typed(state, silent, "\\")
+    is_escape = _ESCAPE.match(state.src, state.pos) or (word.startswith("\\*") and word.rstrip(".,").endswith("\\*", 2))
+    return not (is_escape and not _BACKSLASH_AS_CODE.search(word)) and _as_typed(state, silent, pair[0])
 
 
 def _short_line(state: StateInline, silent: bool) -> bool:
-    """Wrapped prose flows, but short lines, such as a few commands, stay apart."""
+    """Wrapped prose flows, but short lines, such as a few commands, and lines continued by a backslash stay apart."""
     if silent or state.src[state.pos] != "\n":
         return False
     line = state.src[state.src.rfind("\n", 0, state.pos) + 1 : state.pos]
-    if len(line.encode()) >= SHORTEST_WRAPPED_LINE:
+    if len(line.encode()) >= SHORTEST_WRAPPED_LINE and not line.endswith("\\"):
         return False
     state.push("hardbreak", "br", 0)
     state.pos += 1

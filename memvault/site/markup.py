@@ -1,6 +1,7 @@
 """A memory's Markdown as HTML in which nothing runs and nothing is fetched from elsewhere."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -10,110 +11,165 @@ from markupsafe import Markup, escape
 
 from memvault.memory.record import Memory
 from memvault.site.addresses import memory_address
-from memvault.site.markdown_rules import WEB_LINK, parser
+from memvault.site.markdown_rules import WEB_LINK, local_path, parser
 from memvault.text import one_line
 
-_IN_URL = r"[\w\-.~:/?#@!$&*+,;=%]"
-_BARE_LINK = re.compile(rf"(https?://(?:{_IN_URL}|\({_IN_URL}*\))*(?<=[\w/#=)])|\bm[a-z0-9]{{9}}\b)", re.ASCII)
+_ID = re.compile(r"(\bm[a-z0-9]{9}\b)", re.ASCII)
+_MEMORY_FILE = re.compile(r"-m[a-z0-9]{9}\.md$")
 _TASK_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+_DECISION_HEADING = re.compile(r"(?i)[\d. ]*(decisions?( outcome)?|proposal|决[策定](结果)?)[:：]?")
+_RIGHT_TO_LEFT_WORD = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+")
 
 
 class Rendered(NamedTuple):
-    """A body as HTML, its visible text with a block to a line, and the ids of the memories that it links to."""
+    """A body as HTML, its visible text with a block to a line, and the ids of the memories that it links to.
+
+    `decision` is the text under a "Decision" heading, which is what sums up a decision record.
+    """
 
     html: Markup
     text: str
     links: list[str]
+    decision: str
 
 
 class Targets(NamedTuple):
-    """What the names in one body stand for. Each function gives None for anything that isn't on the site."""
+    """What the names in one body stand for. Each function gives None for anything that can't be linked to."""
 
     named: Callable[[str], Memory | None]
     at_path: Callable[[str], Memory | None]
     picture: Callable[[str], str | None]
+    code: Callable[[str], str | None]
 
 
 def render(body: str, targets: Targets, title: str = "") -> Rendered:
     """Render a body for a page one folder deep. An opening heading that repeats `title` is left out."""
-    blocks = parser().parse(body, {"named": targets.named})
+    blocks = parser().parse(body, {"targets": targets})
     if blocks and blocks[0].type == "heading_open" and blocks[1].content == title:
         blocks = blocks[3:]
     links: list[str] = []
-    texts = []
+    texts: list[str] = []
+    headings: list[tuple[Token, int]] = []  # each with its place among the texts
     for position, block in enumerate(blocks):
         if block.tag == "h1":
             block.tag = "h2"
         if block.children:
+            opening = blocks[position - 1]
             if position > 1 and blocks[position - 2].type == "list_item_open":
+                opening = blocks[position - 2]
                 _draw_task_box(block.children[0])
-            texts.append("".join(" " if token.tag == "br" else token.content for token in block.children))
+            if opening.type == "heading_open":
+                headings.append((opening, len(texts)))
+            texts.append(one_line("".join(" " if token.tag == "br" else token.content for token in block.children)))
+            block.meta.update(opening=opening, text=texts[-1])
             block.children = list(_with_safe_links(block.children, targets, links))
         elif block.content:
-            texts.append(block.content)
+            texts.append(one_line(block.content))
+    if _RIGHT_TO_LEFT_WORD.search(body):
+        _set_directions(blocks)
+    _name_headings(headings, texts)
     html = parser().renderer.render(blocks, parser().options, {})
     html = html.replace("<table>", '<div class="mv-table"><table>').replace("</table>", "</table></div>")
-    return Rendered(Markup(html), "\n".join(map(one_line, texts)), list(dict.fromkeys(links)))
+    return Rendered(Markup(html), "\n".join(texts), list(dict.fromkeys(links)), _decision(headings, texts))
 
 
 def render_title(title: str) -> Markup:
     """A title as written, with only its `code` marked up."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(title))))
+    html = Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(title))))
+    return Markup('<span dir="rtl">{}</span>').format(html) if is_right_to_left(title) else html
+
+
+def is_right_to_left(text: str) -> bool:
+    """Whether most words are Arabic or Hebrew. A browser's `dir="auto"` goes by the first, which is often a name."""
+    found = 0 if text.isascii() else len(_RIGHT_TO_LEFT_WORD.findall(text))
+    return found > 0 and 2 * found >= sum(any(map(str.isalpha, word)) for word in text.split())
+
+
+def _set_directions(blocks: list[Token]) -> None:
+    for block in blocks:
+        if "opening" in block.meta:
+            block.meta["opening"].attrSet("dir", "rtl" if is_right_to_left(block.meta["text"]) else "ltr")
+
+
+def _heading_id(heading: str) -> str:
+    """GitHub's anchor for a heading, with a prefix that keeps it apart from the page's own ids."""
+    return "h-" + re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-")
+
+
+def _name_headings(headings: list[tuple[Token, int]], texts: list[str]) -> None:
+    seen: Counter[str] = Counter()
+    for heading, place in headings:
+        name = _heading_id(texts[place])
+        heading.attrSet("id", f"{name}-{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+
+
+def _decision(headings: list[tuple[Token, int]], texts: list[str]) -> str:
+    for heading, start in headings:
+        if _DECISION_HEADING.fullmatch(texts[start]):
+            end = next((place for other, place in headings if place > start and other.tag <= heading.tag), None)
+            return "\n".join(texts[start + 1 : end])
+    return ""
 
 
 def _with_safe_links(tokens: list[Token], targets: Targets, links: list[str]) -> Iterator[Token]:
     """The tokens with every link and picture decided here. Ids that are linked to are added to `links`."""
 
-    def opening(memory: Memory) -> Markup:
+    def opening(memory: Memory, anchor: str = "") -> Markup:
         links.append(memory.id)
-        return Markup('<a href="../{}">').format(memory_address(memory.id))
+        return Markup('<a href="../{}{}">').format(memory_address(memory.id), anchor and f"#{_heading_id(anchor)}")
 
-    closing = ""  # what ends the link that we are inside
+    closing = Markup()  # what ends the link that we are inside
     for token in tokens:
         if token.type == "link_open":
-            href = str(token.attrs["href"])
-            if WEB_LINK.match(href):
-                start, closing = _web_opening(href), "</a>"
-            elif memory := targets.at_path(_local_path(href)):
-                start, closing = opening(memory), "</a>"
-            else:
-                start, closing = Markup("<span>"), "</span>"
+            start, closing = _link_ends(str(token.attrs["href"]), targets, opening)
             yield _html(start)
         elif token.type == "link_close":
-            yield _html(Markup(closing))
-            closing = ""
+            yield _html(closing)
+            closing = Markup()
         elif token.type == "image":
             yield _html(_picture(token, targets, may_link=not closing))
-        elif token.type == "wiki_link":
+        elif token.type in ("wiki_link", "web_link"):
             label = render_title(token.content)
-            yield _html(label if closing else opening(token.meta["memory"]) + label + Markup("</a>"))
+            start = opening(**token.meta) if token.meta else _web_opening(str(token.attrs["href"]))
+            yield _html(label if closing else start + label + Markup("</a>"))
         elif token.type == "text" and not closing:
-            yield _html(Markup().join(_with_bare_links(token.content, targets, opening)))
+            yield _html(Markup().join(_with_linked_ids(token.content, targets, opening)))
         else:
             yield token
 
 
-def _with_bare_links(text: str, targets: Targets, opening: Callable[[Memory], Markup]) -> Iterator[str]:
-    for position, piece in enumerate(_BARE_LINK.split(text)):
-        if position % 2 and WEB_LINK.match(piece):
-            yield _web_opening(piece) + piece + Markup("</a>")
-        elif position % 2 and (memory := targets.named(piece)) and memory.id == piece:
-            yield opening(memory) + piece + Markup("</a>")
-        else:
-            yield piece
+def _link_ends(href: str, targets: Targets, opening: Callable[[Memory, str], Markup]) -> tuple[Markup, Markup]:
+    """What goes before and after a link's label. A file that can't be linked to is named after the label."""
+    path, anchor, end = local_path(href), unquote(href.partition("#")[2]), Markup("</a>")
+    if WEB_LINK.match(href):
+        return _web_opening(href), end
+    if not path:
+        return Markup('<a href="#{}">').format(_heading_id(anchor)), end
+    if memory := targets.at_path(path):
+        return opening(memory, anchor), end
+    if _MEMORY_FILE.search(path):  # the name of a forgotten or private memory's file tells its title
+        return Markup("<span>"), Markup("</span>")
+    if picture := targets.picture(path):
+        return Markup('<a href="../{}">').format(picture), end
+    if "/" in path and (url := targets.code(href)):
+        return _web_opening(url), end
+    return Markup("<span>"), Markup("</span> ({})").format(unquote(href))
+
+
+def _with_linked_ids(text: str, targets: Targets, opening: Callable[[Memory], Markup]) -> Iterator[str]:
+    for position, piece in enumerate(_ID.split(text)):
+        memory = targets.named(piece) if position % 2 else None
+        yield opening(memory) + piece + Markup("</a>") if memory and memory.id == piece else piece
 
 
 def _picture(token: Token, targets: Targets, may_link: bool) -> Markup:
     """A picture from the vault is shown. Any other would tell its host who is reading, so it becomes a link."""
     source = str(token.attrs["src"])
-    if shown := targets.picture(_local_path(source)):
+    if shown := targets.picture(local_path(source)):
         return Markup('<img src="../{}" alt="{}" loading="lazy">').format(shown, token.content)
     label = Markup('<span class="mv-picture">Image{}</span>').format(f": {token.content}" if token.content else "")
     return _web_opening(source) + label + Markup("</a>") if may_link and WEB_LINK.match(source) else label
-
-
-def _local_path(href: str) -> str:
-    return "" if WEB_LINK.match(href) else unquote(href.partition("#")[0])
 
 
 def _web_opening(href: str) -> Markup:

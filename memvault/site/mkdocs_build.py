@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,9 +15,11 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 from memvault.site.export import PALETTE, THEME, settings_for, source_name
+from memvault.site.output_folder import CNAME
 from memvault.site.pages import SiteContent
 
-_UNUSED_ASSETS = "assets/javascripts/"  # Material's own scripts and search, 2 MB
+# Material's own scripts and search are 2 MB. The sitemap's template counts as an asset when no sitemap is made.
+_UNUSED_ASSET = re.compile(r"assets/javascripts/.*|.*\.map|sitemap\.xml")
 
 
 class ContentPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
@@ -41,7 +44,8 @@ class ContentPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         """The theme's assets, the site's files, and an empty source for each page."""
         theme = Files([])
         theme.add_files_from_theme(config.theme.get_env(), config)
-        kept = [file for file in theme if not file.src_uri.startswith(_UNUSED_ASSETS) and file.src_uri[-4:] != ".map"]
+        kept = [file for file in theme if not _UNUSED_ASSET.fullmatch(file.src_uri)]
+        kept += [file for file in files if file.src_uri == CNAME and not Path(config.docs_dir, CNAME).is_symlink()]
         contents = {**self.content.files, **dict.fromkeys(self._pages, b"")}
         unlisted = InclusionLevel.NOT_IN_NAV
         made = [File.generated(config, name, content=data, inclusion=unlisted) for name, data in contents.items()]
@@ -54,12 +58,12 @@ class ContentPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         return ours.html
 
 
-def build(content: SiteContent, folder: Path, url: str = "") -> None:
+def build(content: SiteContent, folder: Path) -> None:
     """Build into an empty folder, from settings of our own and never from a vault's `mkdocs.yml`."""
     plugin = ContentPlugin()
     plugin.content = content
     with TemporaryDirectory() as no_docs:
         settings = io.BytesIO(json.dumps(settings_for(content), ensure_ascii=False).encode())
-        config = load_config(settings, docs_dir=no_docs, site_dir=str(folder), site_url=url or None)
+        config = load_config(settings, docs_dir=no_docs, site_dir=str(folder))
         config.plugins["memvault"] = plugin
         run_mkdocs(config)

@@ -11,20 +11,16 @@ from memvault.errors import InvalidInputError
 from memvault.files import read_json, write_json
 
 MARKER = ".memvault-site"
+CNAME = "CNAME"  # names the domain of a site on GitHub Pages
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse a folder that holds anything but an earlier site of ours, or hidden files such as `.git`."""
+def _check(folder: Path) -> None:
+    """Refuse a folder that holds anything but an earlier site of ours, a CNAME, or hidden files such as `.git`."""
     if folder.exists() and not folder.is_dir():
         raise InvalidInputError(f"{folder} is a file: name a new or empty folder for the site")
     is_ours = (folder / MARKER).is_file()
-    if not is_ours and folder.is_dir() and any(not child.name.startswith(".") for child in folder.iterdir()):
+    if not is_ours and folder.is_dir() and any(name[0] != "." and name != CNAME for name in os.listdir(folder)):
         raise InvalidInputError(f"{folder} holds files that aren't a memvault site: name a new or empty folder")
-
-
-def mark(folder: Path) -> None:
-    """Record that all that is visible in the folder is ours."""
-    _write_marker(folder, _files(folder))
 
 
 @contextmanager
@@ -33,7 +29,7 @@ def replacing(folder: Path) -> Iterator[Path]:
 
     If the block fails, the earlier site is untouched.
     """
-    check_folder(folder)
+    _check(folder)
     with TemporaryDirectory(prefix="memvault-site-") as scratch:
         fresh = Path(scratch)
         yield fresh

@@ -1,9 +1,8 @@
 """The entries as HTML pages and data files. Nothing here knows which program will put the theme around them."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
 from posixpath import dirname
@@ -12,10 +11,14 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import escape
 
-from memvault.index.vocabulary import CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS
+from memvault.index.catalogue import Problem
 from memvault.site.activity import events_of, weeks_of
-from memvault.site.addresses import address, numbered
-from memvault.site.entries import DEFAULT_NAME, LinkedEntries, SiteEntry
+from memvault.site.addresses import address, memory_address, numbered
+from memvault.site.entries import DEFAULT_NAME, FLAGS, LinkedEntries, SiteEntry
+from memvault.site.inbox import Unreviewed, versions
+from memvault.site.markup import is_right_to_left
+from memvault.site.revisions import person
+from memvault.site.search_index import search_index
 from memvault.text import plural
 
 PAGE_SIZE = 100
@@ -77,27 +80,44 @@ class SiteContent(NamedTuple):
     pages: list[Page]
     files: dict[str, bytes]
     frame: dict[str, Any]
+    base_url: str
 
 
-def content_of(linked: LinkedEntries) -> SiteContent:
-    """Every page and data file of the site."""
-    writer = _Writer(linked)
-    files = {"search-index.js": _search_index(linked), **linked.pictures}
-    return SiteContent(linked.site.name, list(writer.pages()), files, writer.frame())
+def content_of(
+    linked: LinkedEntries,
+    base_url: str,
+    unreviewed: Sequence[Unreviewed] | None = None,
+    unreadable: Mapping[str, Problem] | None = None,
+) -> SiteContent:
+    """Every page and data file of the site. With `unreviewed`, even if empty, it has an inbox and buttons.
+
+    Each `unreadable` file gets the page of the id that it had.
+    """
+    writer = _Writer(linked, unreviewed)
+    pages = [*writer.pages(), *writer.unreadable_pages(unreadable or {})]
+    files = {"search-index.js": search_index(linked.entries), **linked.pictures}
+    return SiteContent(linked.site.name, pages, files, writer.frame(), base_url)
 
 
 class _Writer:
-    def __init__(self, linked: LinkedEntries) -> None:
+    def __init__(self, linked: LinkedEntries, unreviewed: Sequence[Unreviewed] | None) -> None:
         self.site = linked.site
         self.entries = linked.entries
+        self.by_id = {entry.memory.id: entry for entry in self.entries}
+        self.can_act = unreviewed is not None
+        self.unreviewed = {one.memory.id: one for one in unreviewed or () if one.memory.id in self.by_id}
+        self.problems = self.site.problems if self.site.is_preview else ()
         self.events = events_of(self.entries)
-        self.flagged = [entry for entry in self.entries if entry.flags]
+        self.flagged = sorted((entry for entry in self.entries if entry.flags), key=_worry)
         self.by_type = _grouped(self.entries, lambda entry: [entry.memory.type])
         self.by_type["todo"].sort(key=_urgency)
         self.current = {kind: [entry for entry in self.by_type[kind] if entry.is_current] for kind in KINDS}
         self.groups = {facet.folder: _grouped(self.entries, facet.names) for facet in FACETS}
         self.templates = _templates()
         self.templates.globals.update(site=self.site, kinds=KINDS, address=address, numbered=numbered)
+        self.templates.globals.update(can_act=self.can_act, unreviewed=self.unreviewed, problems=self.problems)
+        self.templates.filters.update(person=lambda name: person(str(name), self.site.scanner))
+        self.templates.filters.update(redact=lambda text: self.site.scanner.redact(str(text)))
 
     def frame(self) -> dict[str, Any]:
         def link(icon: str, label: str, address: str, count: int = 0) -> dict[str, Any]:
@@ -105,8 +125,9 @@ class _Writer:
 
         overview = [
             link("home", "Briefing", "index.html"),
+            *[link("inbox", "Inbox", "inbox.html", len(self.unreviewed))] * self.can_act,
             link("timeline", "Timeline", "timeline.html"),
-            link("attention", "Needs attention", "attention.html", len(self.flagged)),
+            link("attention", "Needs attention", "attention.html", len(self.flagged) + len(self.problems)),
         ]
         kinds = [link(name, kind.heading, kind.address, len(self.current[name])) for name, kind in KINDS.items()]
         facets = [link(facet.folder, facet.heading, facet.address) for facet in FACETS]
@@ -115,14 +136,19 @@ class _Writer:
         return {
             "menu": [{"label": label, "links": links} for label, links in sections.items()],
             "audience": "your preview" if self.site.is_preview else audience,
+            "can_act": self.can_act,
             "date": _day(self.site.today),
         }
 
     def pages(self) -> Iterator[Page]:
         yield self._home()
         weeks = weeks_of(self.events, self.site.today, 52)
-        yield from self._list("timeline", "timeline.html", "Timeline", self.events, weeks=weeks)
-        yield from self._list("attention", "attention.html", "Needs attention", sorted(self.flagged, key=_worry))
+        months = {event.day[:7]: place // PAGE_SIZE + 1 for place, event in reversed(list(enumerate(self.events)))}
+        yield from self._list("timeline", "timeline.html", "Timeline", self.events, weeks=weeks, months=months)
+        worries = [(flag, entry) for flag in FLAGS for entry in self.flagged if flag in entry.flags]
+        yield from self._list("attention", "attention.html", "Needs attention", worries)
+        if self.can_act:
+            yield from self._list("inbox", "inbox.html", "Inbox", [self.by_id[id] for id in self.unreviewed])
         for name, kind in KINDS.items():
             listed = [entry for entry in self.by_type[name] if not _is_shown_under_another(entry)]
             yield from self._list("list", kind.address, kind.heading, listed, purpose=kind.purpose, kind=name)
@@ -131,6 +157,10 @@ class _Writer:
         for entry in self.entries:
             section = KINDS[entry.memory.type].address
             yield self._page("memory", entry.address, entry.label, section, entry=entry, memory=entry.memory)
+
+    def unreadable_pages(self, problems: Mapping[str, Problem]) -> Iterator[Page]:
+        for id in problems.keys() - self.by_id.keys():
+            yield self._page("unreadable", memory_address(id), "A skipped file", "attention.html", problem=problems[id])
 
     def _home(self) -> Page:
         current = [entry for entry in self.entries if entry.is_current]
@@ -144,7 +174,7 @@ class _Writer:
             is_empty=not self.entries,
             pinned=pinned,
             current=self.current,
-            flagged=len(self.flagged),
+            flagged={flag: sum(flag in entry.flags for entry in self.flagged) for flag in FLAGS},
             events=self.events,
             weeks=weeks_of(self.events, self.site.today, 26),
             tags=_largest_first(self.groups["tag"]),
@@ -153,7 +183,7 @@ class _Writer:
     def _facet(self, facet: Facet) -> Iterator[Page]:
         groups = self.groups[facet.folder]
         listed = sorted(groups.items()) if facet.folder == "file" else _largest_first(groups)
-        yield from self._list("groups", facet.address, facet.heading, listed, facet=facet)
+        yield self._page("groups", facet.address, facet.heading, facet.address, groups=listed, facet=facet)
         for name, entries in listed:
             first = address(facet.folder, name)
             yield from self._list("group", first, name, entries, facet.address, facet=facet)
@@ -193,34 +223,14 @@ def _urgency(entry: SiteEntry) -> tuple[bool, bool, str, int]:
     return not entry.is_current, not entry.memory.due, entry.memory.due, -entry.memory.priority
 
 
-def _worry(entry: SiteEntry) -> tuple[str, str]:
+def _worry(entry: SiteEntry) -> str:
     """Keeps the two sides of a dispute together."""
-    return entry.flags[0], min(side.memory.id for side in (entry, *entry.rivals)) if entry.rivals else entry.memory.due
+    return min(side.memory.id for side in (entry, *entry.rivals)) if entry.rivals else entry.memory.due
 
 
 def _is_shown_under_another(entry: SiteEntry) -> bool:
     """The decision log shows a replaced decision under the current one that replaced it."""
-    latest = entry.latest
-    return latest is not entry and latest.is_current and latest.memory.type == entry.memory.type == "decision"
-
-
-def _search_index(linked: LinkedEntries) -> bytes:
-    def record(entry: SiteEntry) -> dict[str, str]:
-        memory = entry.memory
-        return {
-            "address": entry.address,
-            "title": entry.label,
-            "text": entry.detail,
-            "words": " ".join([memory.id, *memory.tags, *memory.keywords, *entry.files, memory.author]),
-            "type": memory.type,
-            **({} if entry.is_current else {"status": memory.status}),
-            **({"scope": memory.scope} if linked.site.is_preview else {}),
-        }
-
-    stopwords = f"{ENGLISH_STOPWORDS} {CHINESE_STOP_PHRASES}".split()
-    index = {"memories": [record(entry) for entry in linked.entries], "stopwords": stopwords}
-    text = json.dumps(index, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return f"window.memvaultIndex={text}".encode(errors="replace")
+    return any(new.is_current and new.memory.type == entry.memory.type == "decision" for new in entry.successors)
 
 
 class _OneLineLoader(PackageLoader):
@@ -235,6 +245,7 @@ def _templates() -> Environment:
     loader = _OneLineLoader("memvault.site")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
     templates.filters.update(day=_day, plural=plural, folder=dirname, is_chinese=_is_chinese)
+    templates.filters.update(is_right_to_left=is_right_to_left, versions=versions)
     return templates
 
 

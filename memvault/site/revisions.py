@@ -6,7 +6,6 @@ Commit messages are never shown, since they quote titles that may have been chan
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from posixpath import basename, splitext
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -17,7 +16,7 @@ from memvault.site.diffs import GAP_HTML, diff_html, surviving
 from memvault.text import one_line, printable
 
 _PLAIN_KEYS = ("type", "status", "priority", "due", "expires")  # their values can't hold anything private
-_FREE_KEYS = {"tags": "tags", "keywords": "keywords", "paths": "paths", "cites": "citations", "author": "author"}
+_FREE_KEYS = ("tags", "keywords", "paths", "commands", "errors", "cites", "author")
 _STATUS_VERBS = {"done": "Completed", "archived": "Archived", "active": "Reopened"}
 _REWORDED = "wording changed"
 _ADDRESS = re.compile(r"<[^<>]*@[^<>]*>|@[\w-]+(\.[\w-]+)+")
@@ -31,6 +30,7 @@ class CommittedEdit(NamedTuple):
     time: str
     before: Memory | None
     after: Memory
+    is_merge: bool
 
 
 class Revision(NamedTuple):
@@ -50,7 +50,7 @@ class Revision(NamedTuple):
 
 
 def revisions(memory: Memory, edits: Sequence[CommittedEdit], scanner: Scanner, removed_text: bool) -> list[Revision]:
-    """The history of a memory, in the order of `edits`.
+    """The history of a memory, in the order of `edits`. A merge only joins edits that others made, so it is left out.
 
     `removed_text` shows old wording too, except in a memory from which something sensitive was ever taken.
     """
@@ -63,24 +63,13 @@ def revisions(memory: Memory, edits: Sequence[CommittedEdit], scanner: Scanner, 
             return printable(text)
         return surviving(printable(text), memory.text, keep_corrections=not sensitive)
 
-    return [_revision(edit, memory, shown, scanner) for edit in edits]
+    return [_revision(edit, memory, shown, scanner) for edit in edits if not edit.is_merge]
 
 
 @lru_cache(maxsize=1000)
 def person(name: str, scanner: Scanner) -> str:
     """An author's name without any e-mail address."""
     return "Someone" if scanner.scan(name) else one_line(_ADDRESS.sub("", printable(name)))
-
-
-def may_show_file_name(memory: Memory, edits: Sequence[CommittedEdit], scanner: Scanner) -> bool:
-    """Files keep the name that their first title gave them, so a name can hold words that were since removed."""
-    stem = splitext(basename(memory.path))[0].lower()
-    text = memory.text.lower()
-    lost = [word for word in re.findall(r"[^\W_]+", stem.removesuffix(memory.id)) if word not in text]
-    if lost and stem.endswith(memory.id):
-        return False
-    earlier = [version.text.lower() for edit in edits for version in (edit.before, edit.after) if version]
-    return not any(word in old for word in lost for old in earlier) and not scanner.scan(memory.path)
 
 
 def _is_sensitive(text: str, scanner: Scanner) -> bool:
@@ -91,7 +80,8 @@ def _revision(edit: CommittedEdit, current: Memory, shown: Callable[[str], str],
     before, after = edit.before, edit.after
     added = Revision(edit.commit, person(edit.author, scanner), edit.time, "Added", [], Markup())
     if before is None:
-        return added
+        agent = person(str(after.source.get("agent") or ""), scanner)
+        return added._replace(verb="Captured", author=f"{agent} for {added.author}") if agent else added
     notes, diff = list(_key_changes(before, after, current)), Markup()
     if before.text != after.text and not (diff := diff_html(shown(before.text), shown(after.text))):
         notes.append(_REWORDED)
@@ -105,9 +95,11 @@ def _key_changes(before: Memory, after: Memory, current: Memory) -> Iterator[str
             yield f"{key}: {old or 'none'} → {new or 'none'}"
     if before.pinned != after.pinned:
         yield "pinned" if after.pinned else "unpinned"
-    for key, name in _FREE_KEYS.items():
+    if before.stop != after.stop:
+        yield "stops its commands" if after.stop else "no longer stops its commands"
+    for key in _FREE_KEYS:
         old, new = getattr(before, key), getattr(after, key)
         if key == "tags" and set(old) < set(new) <= {*old, *current.tags}:
             yield "tagged " + ", ".join(tag for tag in new if tag not in old)
         elif old != new:
-            yield f"{name} changed"
+            yield "citations changed" if key == "cites" else f"{key} changed"

@@ -4,12 +4,12 @@ The secret is the first part of the path. A cookie would also be sent to every o
 """
 
 import io
+import json
 import os
 import re
 import secrets
 import shutil
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
@@ -20,6 +20,9 @@ from tempfile import mkdtemp
 from typing import Any, BinaryIO
 
 from memvault.errors import InvalidInputError, MemvaultError
+from memvault.memory.record import MAX_BYTES
+from memvault.site.inbox import Form
+from memvault.site.live import LiveSite
 
 HOST = "127.0.0.1"
 _ENTRANCE = "open.html"
@@ -34,18 +37,15 @@ _HEADERS = {
 
 
 class Preview(ThreadingHTTPServer):
-    """Serves a site, and builds it again when a request finds that `state()` has changed. Close it after use.
+    """Serves a site, and builds it again when a request finds it outdated. Close it after use.
 
-    `build` fills an empty folder, for an address. `warn` is told when a rebuild fails, and the last good site stays up.
+    When a rebuild fails, the user is warned and the last good site stays up.
     """
 
-    def __init__(
-        self, port: int, state: Callable[[], object], build: Callable[[Path, str], None], warn: Callable[[str], None]
-    ) -> None:
-        self._state, self._build, self._warn = state, build, warn
+    def __init__(self, port: int, site: LiveSite) -> None:
+        self._site = site
         self.scratch = Path(mkdtemp(prefix="memvault-preview-"))
         self._lock = threading.Lock()
-        self._built_from: object = None
         self.build_id = ""
         self.secret = secrets.token_urlsafe(24)
         try:
@@ -75,7 +75,15 @@ class Preview(ThreadingHTTPServer):
             try:
                 self._rebuild_if_changed()
             except (MemvaultError, OSError) as error:
-                self._warn(f"the preview wasn't updated: {error}")
+                self._site.store.warn(f"the preview wasn't updated: {error}")
+
+    def perform(self, form: Form) -> tuple[HTTPStatus, str]:
+        """Do what a button asks. Gives what to tell the reader."""
+        with self._lock:
+            try:
+                return HTTPStatus.OK, self._site.perform(form)
+            except (MemvaultError, OSError) as error:
+                return HTTPStatus.CONFLICT, str(error)
 
     def server_bind(self) -> None:
         """Bind without HTTPServer's look-up of the host's name, which can take seconds."""
@@ -87,10 +95,10 @@ class Preview(ThreadingHTTPServer):
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _rebuild_if_changed(self) -> None:
-        if (state := self._state()) == self._built_from:
+        if not self._site.is_outdated():
             return
-        self._built_from, build_id = state, os.urandom(8).hex()
-        self._build(self.scratch / build_id, self.url)
+        build_id = os.urandom(8).hex()
+        self._site.build(self.scratch / build_id, self.url)
         previous, self.build_id = self.build_id, build_id
         for folder in self.scratch.iterdir():
             if folder.name not in (previous, build_id, _ENTRANCE):  # a request may still be reading the previous one
@@ -132,6 +140,18 @@ class _Handler(SimpleHTTPRequestHandler):
             return self._reply(HTTPStatus.NOT_FOUND, "text/html", Path(self.directory, "404.html").read_bytes())
         return super().send_head()
 
+    def do_POST(self) -> None:
+        """Only the preview's own script can send JSON with its origin: another page can't, even with the secret."""
+        is_own = self.headers.get("Origin") == f"http://{self.headers['Host']}"
+        if not is_own or self.headers.get_content_type() != "application/json" or self.path != "/act":
+            return self.send_error(HTTPStatus.FORBIDDEN)
+        if (form := self._form()) is None:
+            status, message = HTTPStatus.BAD_REQUEST, f"that is no form, or its text is over {MAX_BYTES:,} bytes"
+        else:
+            status, message = self.preview.perform(form)
+        self.copyfile(self._reply(status, "text/plain; charset=utf-8", message.encode(errors="replace")), self.wfile)
+        return None
+
     def end_headers(self) -> None:
         for name, value in {**_HEADERS, "Server-Timing": f'memvault;desc="{self.build_id}"'}.items():
             self.send_header(name, value)
@@ -139,6 +159,14 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def log_message(self, format: str, *arguments: Any) -> None:
         """Requests aren't logged."""
+
+    def _form(self) -> Form | None:
+        with suppress(ValueError):
+            size = int(self.headers.get("Content-Length", ""))
+            form = json.loads(self.rfile.read(size)) if 0 < size <= 2 * MAX_BYTES else None
+            if isinstance(form, dict) and all(isinstance(value, str) for value in form.values()):
+                return form
+        return None
 
     def _reply(self, status: HTTPStatus, content_type: str, content: bytes) -> BinaryIO:
         self.send_response(status)

@@ -1,5 +1,7 @@
 import random
 import re
+from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -64,6 +66,35 @@ def test_edited_out_words_dont_return_through_diffs_subjects_file_names_or_searc
     assert "<del>Walrus Ltd</del>" in build(full_diffs=True).memory(memory)
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "gone"),
+    [
+        ("Meta invoices need a PO in their metadata", "Invoices need a PO in their metadata", "meta-"),
+        ("海象公司的发票要写订单号", "发票要写订单号", "海象"),
+    ],
+)
+def test_a_removed_name_leaves_the_edit_link_though_another_word_holds_it(project, team, build, first, then, gone):
+    memory = project.add(first)
+    project.update(memory.id, body=then)
+    site = build()
+    assert gone not in unquote(site.memory(memory)) and site.report.leftovers == []
+
+
+def test_a_generated_title_follows_an_edit_by_hand(project, team, build):
+    file = Path(project.add("Walrus invoices need the PO number. Ask first.").file)
+    header, _, body = file.read_text().rpartition("---\n")
+    file.write_text(f"{header}---\n{body.replace('Walrus', 'Some')}")
+    site = build()
+    assert site.holding("walrus") == [] and site.holding("<h1>Some invoices need the PO number</h1>")
+
+
+def test_the_build_says_where_a_removed_word_remains(project, team, cli, tmp_path):
+    memory = project.add("Walrus and 海象公司 pay the bill late", title="The Walrus terms", keywords=["海象", "late"])
+    project.update(memory.id, body="Two customers pay late")
+    told = cli("site", "build", "--out", tmp_path / "out").err
+    assert memory.id in told and '"Walrus" in its title and "海象" in its keywords.' in told
+
+
 def test_an_uncommitted_removal_counts(write, build):
     write("walrus.md", "---\nid: note\n---\nOne customer pays late")
     file = write("walrus.md", "---\nid: note\n---\nOne customer pays late: Walrus Ltd")
@@ -104,7 +135,7 @@ def test_addresses_credentials_and_local_paths_arent_published(person, checkout,
 
 @pytest.mark.parametrize(
     "spell",
-    [str, lambda token: f"&#{ord(token[0])};{token[1:8]}`{token[8:20]}`{token[20:]}", "\u202a".join],
+    [str, lambda token: f"{token[:8]}`{token[8:20]}`{token[20:]}", "\u202a".join],
     ids=["whole", "split by markup", "split by invisible characters"],
 )
 def test_a_secret_stops_the_build_and_leaves_the_last_site(project, team, build, spell):

@@ -1,0 +1,64 @@
+"""The site that the preview serves: how it is built, when it is out of date, and what its buttons do."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from memvault.errors import InvalidInputError
+from memvault.index.sweep import digests, sweep
+from memvault.memory.record import now
+from memvault.site import gather, inbox, mkdocs_build
+from memvault.site.pages import content_of
+from memvault.store import Store
+
+
+class LiveSite:
+    """Every scope of a store. Use it from one thread at a time."""
+
+    def __init__(self, store: Store, options: gather.Options, review: inbox.Review | None) -> None:
+        self.store, self._options, self._review = store, options, review
+        self._built_from: object = None
+        self._watched: dict[Path, object] = {}  # the files other than memories that the last build read
+
+    def is_outdated(self) -> bool:
+        """Whether anything that the last build read has changed, or the date has."""
+        return self._state() != self._built_from or any(_status(file) != was for file, was in self._watched.items())
+
+    def build(self, folder: Path, url: str) -> None:
+        """Fill an empty folder with the pages, which are to be served at `url`."""
+        store = self.store
+        self._built_from, self._watched = self._state(), {}
+        for file in (*store.settings_files(), *(path / ".git" / "logs" / "HEAD" for path in store.paths.values())):
+            self._watch(file)
+        self._reload_settings()
+        with store.steady():
+            linked = gather.for_preview(store, self._options, self._watch)
+            unreviewed = self._review.unreviewed() if self._review else None
+        skipped = [problem for problem in linked.site.problems if problem.kind == "unreadable"]
+        unreadable = {gather.id_of_unreadable(store.vaults[one.scope], one.path): one for one in skipped}
+        mkdocs_build.build(content_of(linked, url, unreviewed, unreadable), folder)
+
+    def perform(self, form: inbox.Form) -> str:
+        """Do what a button asks, and say what was done."""
+        if not self._review:
+            raise InvalidInputError("this preview only shows memories: run `memvault site serve` to change them")
+        self._reload_settings()
+        return inbox.perform(self._review, self.store, form)
+
+    def _state(self) -> object:
+        return digests(sweep(self.store.paths)), now()[:10]
+
+    def _watch(self, file: Path) -> None:
+        if file not in self._watched:
+            self._watched[file] = _status(file)
+
+    def _reload_settings(self) -> None:
+        with suppress(AttributeError):
+            del self.store.settings
+        self.store.reload_rules()
+
+
+def _status(file: Path) -> object:
+    with suppress(OSError, ValueError):
+        status = file.stat()
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    return None
