@@ -1,13 +1,17 @@
-"""How `similarity.compare` treats corrections, repeats and look-alikes.
+"""What saving a memory does with corrections, rewordings and look-alikes.
 
-    python -m benchmarks.corrections
+    python -m benchmarks.corrections [PAIRS.json]
 
-The pairs are model-labelled and were written before the code that judges them.
+The pairs here are model-labelled, and the rules were tuned on them. A file gives others: an object whose values are
+lists of [old, new].
 """
 
+import json
+import sys
 from collections import Counter
+from pathlib import Path
 
-from memvault.similarity import compare
+from memvault.similarity import contradicts, is_repeat, is_similar, replaces
 
 CORRECTIONS = [
     ("The dev server listens on port 8080", "The dev server listens on port 9090"),
@@ -114,10 +118,21 @@ REPEATS = [
 ]
 
 
+def outcome(old: str, new: str) -> str:
+    """What becomes of `new` beside `old`."""
+    if is_repeat(old, new):
+        return "taken for a repeat"
+    if replaces(new, old):
+        return "replace"
+    return "marked as conflicting" if contradicts(old, new) else "similar" if is_similar(old, new) else "unremarked"
+
+
 def main() -> None:
-    for name, pairs in (("corrections", CORRECTIONS), ("both true", BOTH_TRUE), ("repeats", REPEATS)):
-        counts = Counter(compare(old, new).value for old, new in pairs)
-        print(f"{len(pairs)} {name}: " + ", ".join(f"{count} {relation}" for relation, count in counts.most_common()))
+    """Run the benchmark."""
+    sets = {"corrections": CORRECTIONS, "both true": BOTH_TRUE, "rewordings": REPEATS}
+    for name, pairs in (json.loads(Path(sys.argv[1]).read_bytes()) if sys.argv[1:] else sets).items():
+        counts = Counter(outcome(old, new) for old, new in pairs)
+        print(f"{len(pairs)} {name}: " + ", ".join(f"{count} {result}" for result, count in counts.most_common()))
 
 
 if __name__ == "__main__":

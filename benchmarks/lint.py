@@ -18,7 +18,7 @@ from memvault import Project
 from memvault.memory.record import Memory, derived_id
 from memvault.vault import Vault
 
-PLANTED = {"corrections": CORRECTIONS, "repeats": REPEATS, "both true": BOTH_TRUE}
+PLANTED = {"corrections": CORRECTIONS, "rewordings": REPEATS, "both true": BOTH_TRUE}
 
 
 def main() -> None:

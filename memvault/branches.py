@@ -69,6 +69,11 @@ class Branches:
                 files.write_json(self._view_file, view | {"stamp": "" if self.is_behind else stamp}, durable=False)
         return dict(view["away"])
 
+    def notice(self, branch: str) -> None:
+        """Note a new branch's tip at once, since the branch may be deleted before anything is read again."""
+        if self._checkout and branch not in _MAIN_LINES and branch not in self.verdicts():
+            self._look(_Repository(self._checkout, patient=True), [branch])
+
     def verdicts(self) -> dict[str, Verdict]:
         """What was known at the last look."""
         stored = {name: each for name, each in files.read_json(self._file).items() if isinstance(each, dict)}
@@ -132,8 +137,10 @@ class _Repository:
         if missing is None:
             had_work = may_have_merged or self._was_committed_to(name, tip)
             return new._replace(unmerged=False, files=(), merged_until=now() if had_work else old.merged_until)
-        if tip != old.tip and may_have_merged and self._missing_work(old.tip) is None:  # merged, and then continued
-            new = new._replace(merged_until=self._merged_at(old))
+        if tip != old.tip and may_have_merged and self._missing_work(old.tip) is None:
+            merged_at = self._newest(*self._main_tips, "--not", *old.against.split(), "--", *old.files)
+            if merged_at <= self._newest(tip, "--"):  # merged and then continued, not picked from
+                new = new._replace(merged_until=max(old.seen, merged_at))
         return new._replace(unmerged=True, files=missing)
 
     def own_commits(self) -> set[str]:
@@ -165,10 +172,8 @@ class _Repository:
         gained = self._news[old.against]
         return gained is None or not gained.isdisjoint((old.tip, *old.files))
 
-    def _merged_at(self, old: Verdict) -> str:
-        """When the main lines first moved after a verdict, as near as their commits tell."""
-        times = self._run(*_LOG, "--format=%ct", *self._main_tips, "--not", *old.against.split(), "--", *old.files)
-        return max(old.seen, now(max(map(int, (times or "0").split()))))
+    def _newest(self, *commits: str) -> str:
+        return now(int(self._run(*_LOG, "-1", "--format=%ct", *commits) or 0))
 
     def _was_committed_to(self, name: str, tip: str) -> bool:
         """A branch that was merged by fast-forward differs from one without commits only in its log."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from memvault.index.parts import Progress
     from memvault.index.searcher import Hit
     from memvault.keep.changes import Forgotten
+    from memvault.keep.pairs import Pair
     from memvault.keep.reconcile import Saved
 
 Location = str | PathLike[str]
@@ -35,6 +36,7 @@ class Project(Features):
     def __init__(self, store: Store, origin: str = "api") -> None:
         super().__init__(store)
         self.origin = origin
+        self._folder: Path | None = None  # where it was opened, which gives new memories their package
 
     @classmethod
     def open(
@@ -56,7 +58,9 @@ class Project(Features):
         if name is not None and (record is None or record.name != name):
             record = projects.named(root, name)
             checkout = projects.checkout_for(record, checkout)
-        return cls(Store(root, record, checkout, warn=warn), origin)
+        project = cls(Store(root, record, checkout, warn=warn), origin)
+        project._folder = Path(folder).absolute()
+        return project
 
     @classmethod
     def init(
@@ -137,8 +141,9 @@ class Project(Features):
     ) -> "Saved":
         """Save a memory, and say whether it was new, already known or a correction, and which others are like it.
 
-        `keys` are those of the file, such as `title`, `tags` and `pinned`. A replacement takes the type of what it
-        supersedes, and stays private or global if that was. Text with a secret is refused unless `redact` is set.
+        `keys` are those of the file, such as `title`, `tags` and `pinned`. It replaces only what `supersedes` names, or
+        what its text says it changes. A replacement takes the old memory's type, pin, tags, paths and commands, and
+        stays private or global if that was. Text with a secret is refused unless `redact` is set.
         """
         from memvault.keep import changes, reconcile
         from memvault.memory import codec
@@ -148,13 +153,13 @@ class Project(Features):
             replaced = [self.store.get(id) for id in _many(supersedes)]
         type = type or (replaced[0].type if replaced else "fact")
         if scope is None and not by_agent:
-            scope = next((memory.scope for memory in replaced if memory.scope != "team"), None)
+            scope = next((memory.scope for memory in replaced if memory.scope in ("private", "global")), None)
         scope = scope or changes.scope_for(self.store, type, by_agent=by_agent)
         self.store.vault(scope)
-        source = {"source": {"agent": self.origin, "time": now()}} if by_agent else {}  # which marks it for review
-        keys = self._safe({"body": text, "type": type, **source, **keys}, redact)
+        keys = self._safe({"body": text, "type": type, "source": self._source(scope, by_agent), **keys}, redact)
         draft = Memory(**keys, scope=scope, cites=self._cites(cites), supersedes=changes.chain(replaced))
-        return reconcile.remember(self.store, [draft], self.origin, by_agent=by_agent)[0]
+        cleared = [key for key in ("pinned", "priority", "stop") if key in keys]
+        return reconcile.remember(self.store, [draft], self.origin, by_agent=by_agent, cleared=cleared)[0]
 
     def get(self, id: str) -> Memory:
         """The memory with this id or unique prefix, whatever its status."""
@@ -173,6 +178,10 @@ class Project(Features):
         then = [memory for memory in self.history.as_of(as_of) if filter.accepts(memory)]
         return sorted(then, key=lambda memory: memory.created, reverse=True)[:limit]
 
+    def count(self, filter: Filter = ACTIVE) -> int:
+        """How many memories pass a filter, those of read-only vaults included."""
+        return self.store.catalogue.count(filter)
+
     def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10) -> list["Hit"]:
         """The best matches for plain text. A memory whose cited code has changed is marked and ranked lower."""
         return self.recall.search(query, filter, limit)
@@ -183,9 +192,52 @@ class Project(Features):
 
         if "cites" in keys:
             keys["cites"] = self._cites(keys["cites"])
-        if "supersedes" in keys:
-            keys["supersedes"] = changes.chain(map(self.get, _many(keys["supersedes"])))
-        return changes.update(self.store, self.get(id), self.origin, by_agent=by_agent, **self._safe(keys, redact))
+        old, named = self.get(id), keys.pop("supersedes", None)
+        replaced = changes.chain(map(self.get, _many(named or ())))
+        memory = changes.update(self.store, old, self.origin, by_agent=by_agent, **self._safe(keys, redact))
+        if named is None:
+            return memory
+        from memvault.keep import replacements
+
+        stands_in_for = [old.id] if memory.id != old.id else []
+        return replacements.supersede(self.store, memory, (*stands_in_for, *replaced), self.origin, by_agent=by_agent)
+
+    def replace(self, id: str, *, by: str) -> Memory:
+        """Have the memory `by` replace another, besides any that it replaces already. Returns the replacement."""
+        from memvault.keep import changes, replacements
+
+        newer = self.get(by)
+        return replacements.supersede(
+            self.store, newer, (*changes.chain([self.get(id)]), *newer.supersedes), self.origin
+        )
+
+    def keep(self, *ids: str) -> list[Memory]:
+        """Put memories in force: undo their replacement, archiving or expiry, or free them from their branch.
+
+        Two that are alike are noted as both true, and are no longer pointed out.
+        """
+        from memvault.keep import replacements
+
+        with self.store.steady():
+            return replacements.keep(self.store, list({m.id: m for m in map(self.get, ids)}.values()), self.origin)
+
+    def similar_pairs(self, among: Iterable[Memory] | None = None) -> list["Pair"]:
+        """Active memories that are alike, or only the pairs with one of `among`. `replace` or `keep` settles a pair."""
+        from memvault.keep.pairs import similar_pairs
+
+        return similar_pairs(self.store, among)
+
+    def stranded(self) -> list[Memory]:
+        """The memories whose branch was deleted with no sign of a merge. `keep` or `forget` settles each."""
+        from memvault.keep.branch_notes import stranded
+
+        return stranded(self.store)
+
+    def branch_notes(self, branch: str | None = None) -> str:
+        """What a branch, or the current one, decided and found, as Markdown for its pull request."""
+        from memvault.keep.branch_notes import markdown
+
+        return markdown(self.store, branch)
 
     def done(self, id: str) -> Memory:
         """Mark a memory, usually a to-do, as done."""
@@ -242,6 +294,14 @@ class Project(Features):
         """Do the index's outstanding work now, unless another process is at it."""
         with suppress(BusyError), files.lock(self.store.cache / "catch-up.lock", 0):
             self.store.searcher.catch_up(progress)
+
+    def _source(self, scope: str, by_agent: bool) -> dict[str, str]:
+        """An agent's name marks a memory for review. What a person types holds on every branch."""
+        source = {"agent": self.origin, "time": now()} if by_agent else {}
+        if (checkout := self.store.checkout) and scope != "global":
+            source["branch"] = checkout.branch if by_agent else ""
+            source["package"] = checkout.package_of(self._folder) if self._folder else ""
+        return {key: value for key, value in source.items() if value}
 
     def _cites(self, places: Iterable[str]) -> tuple[Cite, ...]:
         if not (wanted := _many(places)):

@@ -34,6 +34,8 @@ def project_name(given: str | None) -> str | None:
 
 def open_project(name: str | None = None) -> Project:
     """The project that the command is about. Warnings go to standard error, once each."""
+    if served := click.get_current_context().find_object(Project):  # a running server answers with its own
+        return served
     return Project.open(name=project_name(name), origin="cli", warn=functools.cache(warn))
 
 

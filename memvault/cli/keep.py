@@ -75,12 +75,25 @@ def add(project: Project, text: tuple[str, ...], as_json: bool, **keys: Any) -> 
     print_json(saved.memory) if as_json else out(memory_line(saved.memory))
     if saved.outcome == "seen":
         say("That was already known, so no new memory was made.")
-    if saved.outcome == "corrected":
-        say(f"It replaces {saved.memory.supersedes[0]}, which said something else about the same thing.")
+    for old in saved.replaced:
+        say(f"It replaces {old.id}: {old.title}\nIf both are true: memvault keep {old.id}")
     for other in saved.similar:
         say(f"Similar: {other.id}  {other.title}")
-    if saved.similar and saved.outcome == "new":
-        say(f"If this replaces one of them: memvault edit {saved.memory.id} --supersedes ID")
+        if common.is_interactive() and not as_json:
+            _ask_about(project, other, saved.memory)
+    if saved.similar and (as_json or not common.is_interactive()):
+        say(f"Both are kept. If this replaces one of them: memvault edit {saved.memory.id} --supersedes ID")
+
+
+def _ask_about(project: Project, old: Memory, new: Memory) -> None:
+    """The new memory is saved already, so leaving the question unanswered keeps both."""
+    with common.asking(f"--supersedes {old.id} to `memvault edit {new.id}`"):
+        is_replaced = click.confirm("Does the new memory replace it?", err=True)
+    if is_replaced:
+        project.replace(old.id, by=new.id)
+        say(f"Replaced. To undo: memvault keep {old.id}")
+    else:
+        project.keep(old.id, new.id)
 
 
 def _has_editor() -> bool:
@@ -135,16 +148,24 @@ def _as_it_was(project: Project, id: str, as_of: str) -> Memory:
 @json_option
 @pass_project
 def list_(project: Project, filter: Filter, limit: int | None, pinned: bool, as_of: str | None, as_json: bool) -> None:
-    """List memories, newest first."""
+    """List memories, newest first.
+
+    Hand-offs are listed only with --type summary, --branch, --conversation, --all or --json.
+    """
+    filter = filter._replace(pinned=pinned or None)
+    shown = filter if as_json or pinned else common.without_handoffs(filter)
     with project.store.steady():
-        memories = project.memories(filter._replace(pinned=pinned or None), limit, as_of=as_of)
+        memories = project.memories(shown, limit, as_of=as_of)
+        left_out = 0 if as_of or shown == filter else project.count(filter) - project.count(shown)
         common.report_problems(project)
     if as_json:
         print_json(memories)
     elif memories:
         out("\n".join(map(memory_line, memories)))
-    else:
+    elif not left_out:
         say("No memories match." if project.name else "This folder belongs to no project: run `memvault init`.")
+    if left_out and (limit is None or not memories):
+        say(f"{plural(left_out, 'hand-off')} not shown: memvault list --type summary")
 
 
 @click.command()
@@ -177,6 +198,20 @@ def done(project: Project, ids: tuple[str, ...], as_json: bool) -> None:
     """Mark to-dos as done."""
     finished = [project.done(memory.id) for memory in list(map(project.get, ids))]
     print_json(finished if len(ids) > 1 else finished[0]) if as_json else out("\n".join(map(memory_line, finished)))
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=common.complete_id)
+@json_option
+@pass_project
+def keep(project: Project, ids: tuple[str, ...], as_json: bool) -> None:
+    """Keep memories in force, or undo their replacement.
+
+    A replaced, archived or expired memory comes back, and one from an unmerged branch holds everywhere. Given two
+    similar memories, it notes that both are true, and `review` and `lint` stop listing them.
+    """
+    kept = project.keep(*ids)
+    print_json(kept) if as_json else out("\n".join(map(memory_line, kept)))
 
 
 @click.command()

@@ -101,7 +101,9 @@ class Intake:
         if findings := self.scanner.scan(text):
             raise InvalidInputError(f"line {findings[0].line} holds a secret ({findings[0].rule}): remove it")
         refuse_private(text)
-        return codec.parse(text, path, scope)
+        memory = codec.parse(text, path, scope)
+        # A vault that is only read cites another repository, and refuses no command here.
+        return memory if scope in SCOPES else memory._replace(stop=False, cites=(), disputes=())
 
     def _insert(self, connection: sqlite3.Connection, memory: Memory) -> int | None:
         links = {
@@ -144,7 +146,7 @@ class Intake:
             named = f"id = ? AND status != '{_WITHHELD}'"
             twins = connection.execute(f"SELECT row, scope, twins FROM memory WHERE {named}", (id,)).fetchall()
             if len(twins) > 1 or (twins and twins[0][2]):
-                winner = min((scope for _, scope, _ in twins), key=SCOPES.index)
+                winner = min((scope for _, scope, _ in twins), key=list(self.vaults).index)
                 mark = f"UPDATE memory SET twins = ?, shadowed = scope != ? WHERE {named}"
                 connection.execute(mark, (len(twins) > 1, winner, id))
         if self._touched_ids:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.index.filter import EVERYTHING
-from memvault.memory import codec
+from memvault.memory import codec, standing
 from memvault.memory.record import Memory
 from memvault.store import Store
 from memvault.text import plural
@@ -47,11 +47,20 @@ def check_stop(memory: Memory, *, by_agent: bool) -> None:
         raise InvalidInputError("`stop` needs a command to refuse: add one, as in --command 'git push --force'")
 
 
-def replacement(memory: Memory, agent: str, **keys: Any) -> Memory:
-    """A private draft that stands in for a memory, with some keys changed."""
+def replacement(memory: Memory, agent: str, branch: str = "", **keys: Any) -> Memory:
+    """A private draft that stands in for a memory, with some keys changed.
+
+    One with the same text stands only as long as the original is unchanged, so that the team's edits get through.
+    """
     fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": (), "stop": False}
-    fresh.update(scope="private", source={"agent": agent}, supersedes=chain([memory]))
-    return memory._replace(**(fresh | keys))
+    source = {"agent": agent, **({"package": package} if (package := memory.origin("package")) else {})}
+    replaced = (memory.id, *keys.pop("supersedes", memory.supersedes))
+    draft = memory._replace(**(fresh | {"scope": "private", "supersedes": replaced} | keys))
+    if (draft.title, draft.body) != (memory.title, memory.body):
+        source |= {"branch": branch} if branch else {}
+    elif draft.status == memory.status == "active":
+        source[standing.AMENDS] = standing.version(memory)
+    return draft._replace(source=source)
 
 
 def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False, **keys: Any) -> Memory:
@@ -76,7 +85,7 @@ def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False,
     subject = f"{verb} {keys.get('type', memory.type)}: {keys.get('title', memory.title)}"
     if needs_review(store, memory, by_agent=by_agent):
         with store.vault("private").change(subject, origin) as change:
-            return change.add(replacement(memory, origin, **keys))
+            return change.add(replacement(memory, origin, store.checkout.branch if store.checkout else "", **keys))
     with store.vault(memory.scope).change(subject, origin) as change:
         return change.update(memory, **keys)
 
@@ -111,7 +120,7 @@ def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: b
     result = Forgotten(doomed, [], [], hidden)
     for scope in dict.fromkeys(memory.scope for memory in doomed):
         own = [memory for memory in doomed if memory.scope == scope]
-        replaced = {id for memory in own for id in memory.supersedes}
+        replaced = {id for memory in own if not _is_unmerged(store, memory) for id in memory.supersedes}
         # The subject names no title, since the reason to forget may be in it.
         what = f"{own[0].type} {own[0].id}" if len(own) == 1 else plural(len(own), "memory")
         with store.vault(scope).change(f"Forget {what}", origin) as change:
@@ -124,6 +133,12 @@ def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: b
     result.returned.extend(old._replace(status="active") for old in freed if old.id not in archived)
     _keep_from_capture(store, memories)
     return result
+
+
+def _is_unmerged(store: Store, memory: Memory) -> bool:
+    """What unmerged work replaced still holds on the other branches."""
+    verdict = store.branches.verdicts().get(branch) if (branch := standing.branch_of(memory)) else None
+    return verdict is not None and verdict.unmerged and memory.created > verdict.merged_until
 
 
 def _keep_from_capture(store: Store, memories: Sequence[Memory]) -> None:
@@ -142,6 +157,7 @@ def _freed_by(store: Store, doomed: Sequence[Memory]) -> list[Memory]:
                 old = store.get(id)
             except NotFoundError:
                 continue
-            if codec.parse(store.vaults[old.scope].read(old.path), old.path).status == "active":
+            is_hidden = old.status == "superseded" and old.scope in store.vaults
+            if is_hidden and codec.parse(store.vaults[old.scope].read(old.path), old.path).status == "active":
                 freed.append(old)
     return freed

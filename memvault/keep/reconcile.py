@@ -1,139 +1,141 @@
-"""Saving a memory beside those already there: a repeat is counted, a correction replaces, and a doubt keeps both."""
+"""Saving a memory beside those already there: a repeat is counted, a stated change replaces, and the rest all stay."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from memvault.keep import changes, handoffs
+from memvault.keep import changes, handoffs, pairs, replacements
 from memvault.keep.lookalikes import lookalikes
-from memvault.memory import codec
+from memvault.memory import codec, standing
 from memvault.memory.record import Memory
-from memvault.similarity import Relation, compare, words
+from memvault.similarity import is_repeat, replaces
 from memvault.store import Store
 
 _MOST_SIMILAR = 3
-_LONGEST_COMPARED = 20_000  # characters; a longer text repeats only its exact copy
 
 
 class Saved(NamedTuple):
-    """What became of a draft. `similar` are memories that it may clash with, and that were left as they are.
+    """What became of a draft. `similar` memories may clash with it and stay in force. `replaced` ones no longer are.
 
-    `outcome` is "new", "corrected" (it replaces what it contradicts), "seen" (`memory` is the existing one) or
-    "outdated" (`memory` is the later correction, and nothing was saved).
+    `outcome` is "new", "corrected" (its text says what it changes), "seen" (`memory` is the existing one) or
+    "outdated" (a later memory says that this has changed, so it was saved as archived).
     """
 
     memory: Memory
     outcome: str = "new"
     similar: tuple[Memory, ...] = ()
+    replaced: tuple[Memory, ...] = ()
 
 
 def remember(
-    store: Store, drafts: Sequence[Memory], origin: str, *, by_agent: bool = False, may_correct: bool = True
+    store: Store,
+    drafts: Sequence[Memory],
+    origin: str,
+    *,
+    by_agent: bool = False,
+    may_correct: bool = True,
+    cleared: Collection[str] = (),
 ) -> list[Saved]:
     """Save drafts, each in its own `scope` and commit. A draft's `created` says when it was said, if not now.
 
-    A person's draft is a repeat only within its scope, since saying it for the team is an act of its own.
+    A replacement inherits the keys that it leaves empty, apart from those `cleared` on purpose.
     """
     saved = []
     for draft in map(codec.complete, drafts):
         changes.check_stop(draft, by_agent=by_agent)
         with store.vault(draft.scope).locked(), store.steady():  # or two processes would both find it new
-            related = _related(store, draft, by_agent)
-            if not may_correct:
-                related[Relation.UNCERTAIN] += related.pop(Relation.CORRECTION)
-            result = _save(store, draft, related, origin, by_agent)
-        if result.outcome in ("new", "corrected"):
-            handoffs.withdraw(store, _replaced(store, result.memory), origin)
+            result = _save(store, draft, origin, by_agent, may_correct, cleared)
+        replacements.hide_the_rest(store, result.memory, changes.chain(result.replaced), origin)
+        handoffs.withdraw(store, result.replaced, origin)
+        if branch := standing.branch_of(result.memory):
+            store.branches.notice(branch)
         saved.append(result)
     return saved
 
 
-def _related(store: Store, draft: Memory, by_agent: bool) -> dict[Relation, list[Memory]]:
-    related: dict[Relation, list[Memory]] = {relation: [] for relation in Relation}
-    if draft.type != "summary" and draft.status == "active":
-        for memory in lookalikes(store, f"{draft.title} {draft.body}"):
-            if memory.id not in draft.supersedes:
-                related[_relation(memory, draft, by_agent)].append(memory)
-    return related
-
-
-def _relation(old: Memory, draft: Memory, by_agent: bool) -> Relation:
-    if max(len(old.body), len(draft.body)) > _LONGEST_COMPARED:
-        relation = Relation.SAME if old.text == draft.text else Relation.DIFFERENT
-    else:
-        relation = compare(_statement(old), _statement(draft))
-        if relation is not Relation.SAME and _only_retitles(old, draft):
-            relation = Relation.SAME
-    if relation is Relation.DIFFERENT:
-        return relation
-    other_files = bool(old.paths and draft.paths) and set(old.paths).isdisjoint(draft.paths)
-    other_kind = (old.type == "todo") != (draft.type == "todo")
-    if relation is Relation.SAME:
-        stands_apart = old.scope != draft.scope and (not by_agent or draft.scope == "global")
-    else:  # a global memory hides nothing of one project's, and a second to-do is a second task
-        stands_apart = (draft.scope == "global" and old.scope != "global") or draft.type == "todo"
-    return Relation.UNCERTAIN if other_files or other_kind or stands_apart else relation
-
-
-def _only_retitles(old: Memory, draft: Memory) -> bool:
-    """Whether the body is the same, under a title that names nothing new."""
-    is_derived = draft.title == codec.title_from(draft.body)
-    names_nothing = is_derived or set(words(draft.title)) <= set(words(old.text))
-    return bool(draft.body) and names_nothing and compare(old.body, draft.body) is Relation.SAME
-
-
-def _statement(memory: Memory) -> str:
-    """A captured body stands alone. A person's title may be what names the subject."""
-    return memory.body if memory.source.get("turn") and memory.body else memory.text
-
-
-def _save(store: Store, draft: Memory, related: dict[Relation, list[Memory]], origin: str, by_agent: bool) -> Saved:
-    similar = tuple(related[Relation.UNCERTAIN][:_MOST_SIMILAR])
-    contradicted = related.get(Relation.CORRECTION, [])
-    if later := [memory for memory in contradicted if draft.created and draft.created < memory.created]:
-        return Saved(later[0], "outdated")
-    draft = _as_correction(draft, contradicted)
-    twin = next(iter(related[Relation.SAME]), None)
-    if twin and twin.scope != draft.scope and draft.supersedes:
-        twin = None  # what it replaces must be recorded, and another vault's file isn't ours to change
-    if twin:
+def _save(
+    store: Store, draft: Memory, origin: str, by_agent: bool, may_correct: bool, cleared: Collection[str]
+) -> Saved:
+    if by_agent:
+        draft = draft._replace(supersedes=tuple(replacements.within_package(store, draft, draft.supersedes)))
+    is_compared = draft.type != "summary" and draft.status == "active"
+    found = lookalikes(store, f"{draft.title} {draft.body}") if is_compared else []
+    others = [memory for memory in found if memory.id not in draft.supersedes]
+    stated = [old for old in others if may_correct and _is_changed_by(old, draft)]
+    stated = stated if len({(old.paths, old.origin("package")) for old in stated}) == 1 else []  # or which is meant?
+    named = [old for old in replacements.existing(store, draft.supersedes) if old.status != "superseded"]
+    replaced = (*named, *stated)
+    ids = _joined(draft.supersedes, changes.chain(stated))
+    draft = draft._replace(supersedes=replacements.nameable(store, ids, draft.scope))
+    if twin := next((old for old in others if _is_twin(old, draft, by_agent)), None):
         store.usage.seen([twin.id])
-        if twin.scope == draft.scope:
-            twin = changes.update(store, twin, origin, **_additions(twin, draft, by_agent))
-        return Saved(twin, "seen")
+        return Saved(_strengthen(store, twin, draft, origin, by_agent), "seen", replaced=replaced)
+    if replaced:
+        passed_on = replacements.inherited(replaced[0], draft.scope, by_agent=by_agent)
+        draft = draft._replace(**{key: getattr(draft, key) or passed_on[key] for key in passed_on.keys() - {*cleared}})
+    is_outdated = bool(draft.created) and any(_is_changed_by(draft, later) for later in others)
     verb = "Correct" if draft.supersedes else "Add"
     with store.vault(draft.scope).change(f"{verb} {draft.type}: {draft.title}", origin) as change:
-        memory = change.add(draft)
-    return Saved(memory, "corrected" if contradicted else "new", similar)
+        memory = change.add(draft._replace(status="archived") if is_outdated else draft)
+    if is_outdated:
+        return Saved(memory, "outdated", replaced=replaced)
+    alike = [old for old in others if old not in stated and pairs.are_alike(old, memory)]
+    alike.sort(key=lambda old: not pairs.may_conflict(old, memory))
+    return Saved(memory, "corrected" if stated else "new", tuple(alike[:_MOST_SIMILAR]), replaced)
 
 
-def _as_correction(draft: Memory, contradicted: list[Memory]) -> Memory:
-    """A correction takes the place of what it corrects, so a pinned rule stays pinned."""
-    if not contradicted:
-        return draft
-    old = contradicted[0]
-    return draft._replace(
-        supersedes=_joined(changes.chain(contradicted), draft.supersedes),
-        pinned=draft.pinned or old.pinned,
-        priority=draft.priority or old.priority,
-        tags=draft.tags or (old.tags if old.scope == draft.scope or old.scope == "team" else ()),
-        paths=draft.paths or old.paths,
+def _is_changed_by(old: Memory, new: Memory) -> bool:
+    """Whether `new` says that it changes `old`, is the later, and speaks for all the places where `old` holds."""
+    if not replaces(pairs.statement(new), pairs.statement(old)) or "todo" in (old.type, new.type):
+        return False
+    return (
+        (not new.created or old.created <= new.created)
+        and (new.scope != "global" or old.scope == "global")
+        and new.origin("package") in ("", old.origin("package"))
+        and (not new.paths or set(new.paths) == set(old.paths))
+        and not pairs.differ(old.tags, new.tags)
+        and not pairs.differ([cite.path for cite in old.cites], [cite.path for cite in new.cites])
     )
 
 
-def _additions(twin: Memory, draft: Memory, by_agent: bool) -> dict[str, Any]:
-    """What a repeat adds on purpose, as `add --pin` of a known text does."""
+def _is_twin(old: Memory, draft: Memory, by_agent: bool) -> bool:
+    """A person's draft is a repeat only within its scope, since saying it for the team is an act of its own."""
+    if (old.type == "todo") != (draft.type == "todo") or pairs.differ(old.paths, draft.paths):
+        return False
+    if old.scope != draft.scope and (not by_agent or draft.scope == "global" or draft.supersedes):
+        return False
+    if is_repeat(old.text, draft.text):
+        return True
+    # A captured body stands alone, and a title that was given may name another subject.
+    title_is_known = draft.source.get("turn") or draft.title == codec.title_from(draft.body) or draft.title in old.text
+    return bool(draft.body and title_is_known) and is_repeat(old.body, draft.body)
+
+
+def _strengthen(store: Store, twin: Memory, draft: Memory, origin: str, by_agent: bool) -> Memory:
+    """Give a memory what its repeat adds, as `add --pin` of a known text does."""
+    is_own = twin.scope == draft.scope
+    if not is_own and (twin.scope != "team" or twin.stop):
+        return twin
     lists = ["supersedes", "errors"]
     lists += [] if by_agent and twin.stop else ["commands"]  # or the agent would widen what a person stops
     lists += [] if by_agent else ["tags", "keywords", "paths", "cites"]
-    values = ("pinned",) if by_agent else ("pinned", "priority", "expires", "due", "stop")
-    keys = {key: _joined(getattr(twin, key), getattr(draft, key)) for key in lists if getattr(draft, key)}
-    retyped = {} if by_agent or draft.type == "fact" else {"type": draft.type}
-    return keys | {key: getattr(draft, key) for key in values if getattr(draft, key)} | retyped
+    values = ["pinned"] if is_own else []
+    values += [] if by_agent else ["priority", "expires", "due", "stop", *["type"] * (draft.type != "fact")]
+    keys: dict[str, Any] = {key: _joined(getattr(twin, key), getattr(draft, key)) for key in lists}
+    keys |= {key: getattr(draft, key) for key in values if getattr(draft, key)}
+    if is_own:
+        keys["source"] = _widened(twin, draft, by_agent)
+    return changes.update(store, twin, origin, by_agent=by_agent, **keys)
+
+
+def _widened(twin: Memory, draft: Memory, by_agent: bool) -> dict[str, Any]:
+    """What is said again on another branch, or in another package, doesn't belong to the first alone."""
+    source = dict(twin.source)
+    if pairs.in_other_packages(twin, draft):
+        del source["package"]
+    if (branch := standing.branch_of(twin)) and (not by_agent or draft.origin("branch") not in ("", branch)):
+        source[standing.EVERYWHERE] = "true"
+    return source
 
 
 def _joined(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(first + second))
-
-
-def _replaced(store: Store, memory: Memory) -> list[Memory]:
-    return [old for id in memory.supersedes for old in store.catalogue.with_id_prefix(id) if old.id == id]

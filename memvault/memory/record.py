@@ -95,7 +95,8 @@ class Memory(NamedTuple):
         """What a reader should know before trusting it."""
         status = [self.status] if self.status != "active" else []
         branch = [f"only on branch {self.elsewhere}"] if self.elsewhere else []
-        return status + branch + ["disputed"] * self.disputed + ["cited code has changed"] * self.stale
+        vault = [f"from {self.scope.removeprefix('read:')}, read-only"] if self.scope.startswith("read:") else []
+        return status + branch + vault + ["disputed"] * self.disputed + ["cited code has changed"] * self.stale
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. `path` is absolute there."""

@@ -50,7 +50,9 @@ def _replaced(id: str, condition: str) -> str:
 def _superseded(row: str) -> str:
     """Two memories that supersede each other hide neither. An amended copy gives way to any change of its original."""
     mutual = f"EXISTS (SELECT 1 FROM link WHERE kind = 'supersedes' AND target = newer.id AND row = {row}.row)"
-    hidden = _replaced(f"{row}.id", f"NOT {mutual} AND (newer.amends = '' OR {_matches_original('newer')})")
+    may_hide = f"(newer.scope NOT LIKE 'read:%' OR newer.scope = {row}.scope)"  # a read-only vault hides only its own
+    is_current = f"(newer.amends = '' OR {_matches_original('newer')})"
+    hidden = _replaced(f"{row}.id", f"NOT {mutual} AND {may_hide} AND {is_current}")
     overtaken = f"NOT {_matches_original(row)} OR " + _replaced(f"{row}.amends", "newer.amends = ''")
     return f"({hidden} OR {row}.amends != '' AND ({overtaken}))"
 

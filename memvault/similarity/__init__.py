@@ -1,12 +1,25 @@
-"""Whether a new statement repeats an old one, corrects it, or is about something else.
+"""How two statements stand to each other, as far as their wording tells.
 
-A similarity score can't tell: "pnpm, not npm" and its reverse are nearly the same text. So the two are aligned word by
-word and the difference itself is judged. Both mistakes lose something (a swallowed correction, a hidden true memory),
-so whatever isn't plain is `UNCERTAIN`, and the caller keeps both.
+Only `is_repeat` and `replaces` are sure enough to act on. "Nginx listens on port 80" and "on port 443" may both be
+true, so the rest only point a pair out to a person or a model.
 """
 
-from memvault.similarity.judge import Relation, compare, overlap
+from memvault.similarity.conflicts import Relation, compare, contradicts, is_similar, overlap
+from memvault.similarity.neighbours import likely_pairs, neighbours
 from memvault.similarity.reading import words
 from memvault.similarity.repeats import is_repeat, repeat_key
+from memvault.similarity.replacing import replaces
 
-__all__ = ["Relation", "compare", "is_repeat", "overlap", "repeat_key", "words"]
+__all__ = [
+    "Relation",
+    "compare",
+    "contradicts",
+    "is_repeat",
+    "is_similar",
+    "likely_pairs",
+    "neighbours",
+    "overlap",
+    "repeat_key",
+    "replaces",
+    "words",
+]

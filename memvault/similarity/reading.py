@@ -1,4 +1,7 @@
-"""A statement as the sequence of words that carry its meaning."""
+"""A statement as the sequence of words that carry its meaning.
+
+`forgotten.json` holds hashes of these words. If they change for any text, what users forgot can be captured again.
+"""
 
 import re
 import unicodedata
@@ -15,23 +18,33 @@ _TOKEN = re.compile(
     r"|[<>!=]=|[<>=%:,;+^~]|[.!?](?!\S)",
     re.ASCII | re.IGNORECASE,
 )
+# Each pattern is tried only on a text that holds one of the pieces before it, which are far quicker to find.
 _PHRASES = (
-    (re.compile(r"\b(?:can|won)'t\b|n't\b|\bno longer\b", re.IGNORECASE), " not "),
-    (re.compile(r"(?:\bnot|(?<=不)是?)\s*(?:always\b|总是|一定|都)", re.IGNORECASE), " sometimes "),
-    (re.compile(r"\b(?:make sure|be sure|remember) to\b|\bin order\b(?= to\b)|\bnote that\b", re.IGNORECASE), ""),
-    (re.compile(r"\bprior to\b", re.IGNORECASE), "before"),
-    (re.compile(r"\b(?:needs?|ha(?:s|ve)) to\b", re.IGNORECASE), "must"),
-    (re.compile(r"\b(?:instead of|rather than)\b", re.IGNORECASE), ", not "),
-    (re.compile(r"\b(?:switched|changed|moved) to\b", re.IGNORECASE), " now use "),
-    (re.compile(r"\bwill (?=use\b|not\b)|\bha(?:s|ve) (?=decided|agreed|chosen)", re.IGNORECASE), ""),
-    (re.compile(r"\b(?:in|for) this (?:project|repo|repository|codebase)\b", re.IGNORECASE), ""),
-    (re.compile(r"(?:(?<=localhost)|(?<=127\.0\.0\.1)):(?=\d)"), " port "),
-    (re.compile(r"'(?:s|re|ve|ll)\b|^\s*(?:[-*+>]|#+)\s", re.MULTILINE), " "),
-    (re.compile(r"(?<=\d),(?=\d{3}\b)"), ""),
+    (("n't", "no longer"), r"(?i)\b(?:can|won)'t\b|n't\b|\bno longer\b", " not "),
+    (("always", "不", "总是", "一定", "都"), r"(?i)(?:\bnot|(?<=不)是?)\s*(?:always\b|总是|一定|都)", " sometimes "),
+    (
+        ("sure to", "remember to", "in order to", "note that"),
+        r"(?i)\b(?:make sure|be sure|remember) to\b|\bin order\b(?= to\b)|\bnote that\b",
+        "",
+    ),
+    (("prior to",), r"(?i)\bprior to\b", "before"),
+    (("need", "has to", "have to"), r"(?i)\b(?:needs?|ha(?:s|ve)) to\b", "must"),
+    (("instead of", "rather than"), r"(?i)\b(?:instead of|rather than)\b", ", not "),
+    (("ed to",), r"(?i)\b(?:switched|changed|moved) to\b", " now use "),
+    (
+        ("will use", "will not", "decided", "agreed", "chosen"),
+        r"(?i)\bwill (?=use\b|not\b)|\bha(?:s|ve) (?=decided|agreed|chosen)",
+        "",
+    ),
+    (("in this", "for this"), r"(?i)\b(?:in|for) this (?:project|repo|repository|codebase)\b", ""),
+    (("localhost:", "127.0.0.1:"), r"(?:(?<=localhost)|(?<=127\.0\.0\.1)):(?=\d)", " port "),
+    (("'", "-", "*", "+", ">", "#"), r"(?m)'(?:s|re|ve|ll)\b|^\s*(?:[-*+>]|#+)\s", " "),
+    ((",",), r",(?<=\d,)(?=\d{3}\b)", ""),
 )
 _BRITISH = re.compile(r"(?<=\w{3})(?:our(?=s?$)|is(?=(?:e[ds]?|ing|ations?)$))")
 _SHORT_SYLLABLE = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 _NAMING = ("name", "call", "tabl", "column", "branch", "folder", "directory")  # as stems
+_TELLING_PREVIOUS = frozenset((CLAUSE_END, *_NAMING))
 _LONGEST_CHINESE_WORD = 4
 _MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
 
@@ -39,17 +52,43 @@ _MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
 @lru_cache(maxsize=4096)
 def words(text: str) -> tuple[str, ...]:
     """The words of `text` in order, without case, inflection or filler. `CLAUSE_END` stands between clauses."""
-    text = unicodedata.normalize("NFKC", text).translate(_MARKS)
-    for pattern, replacement in _PHRASES:
-        text = pattern.sub(replacement, text)
-    found: list[str] = []
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_MARKS)
+    lowered = text.lower()
+    for pieces, pattern, replacement in _PHRASES:
+        for piece in pieces:
+            if piece in lowered:
+                text = re.sub(pattern, replacement, text)
+                lowered = text.lower()
+                break
+    found = [CLAUSE_END]
+    for run in text.split(" "):
+        found += _run_words(run, found[-1] if found[-1] in _TELLING_PREVIOUS else "")
+    return tuple(found[1:])
+
+
+def claim(statement: tuple[str, ...]) -> tuple[str, ...]:
+    """A statement's words without the reason that ends it, which may be far longer than the part that can be wrong."""
+    if (because := stem("because")) in statement[1:]:
+        reason = statement.index(because, 1)
+        if CLAUSE_END not in statement[reason:-1]:
+            statement = statement[:reason]
+    while statement and statement[-1] == CLAUSE_END:
+        statement = statement[:-1]
+    return statement
+
+
+@lru_cache(maxsize=65_536)
+def _run_words(run: str, previous: str) -> tuple[str, ...]:
+    """The words of a stretch without spaces. Most stretches recur, so this is the part that is remembered."""
+    found = [previous]
     position = 0
-    for token in _TOKEN.finditer(text):
-        if between := text[position : token.start()].strip():
+    for token in _TOKEN.finditer(run):
+        if between := run[position : token.start()].strip():
             found += _other_scripts(between)
-        found += _english(token.group(), found[-1] if found else CLAUSE_END, text[token.end() : token.end() + 1])
+        found += _english(token.group(), found[-1], run[token.end() : token.end() + 1])
         position = token.end()
-    return (*found, *_other_scripts(text[position:]))
+    return (*found[1:], *_other_scripts(run[position:]))
 
 
 @lru_cache(maxsize=4096)

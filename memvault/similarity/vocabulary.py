@@ -1,4 +1,7 @@
-"""The words that comparing statements depends on. Chinese maps onto the English, so one set of rules serves both."""
+"""The words that comparing statements depends on. Chinese maps onto the English, so one set of rules serves both.
+
+They help to point out a pair, and never decide that a memory is repeated or replaced.
+"""
 
 
 def _set(listed: str) -> frozenset[str]:
@@ -105,69 +108,6 @@ CHINESE_WHOLE = _set(
     "非常 未来 行为 作为 存在 在线 目的 还是 还原 比如 比例 成都 首都"
 )
 
-# One of these, put into a long statement, leaves what it says unchanged.
-PADDING = _set(
-    "every any both whole get of to for and then so still too must usually generally normally typically consistently "
-    "strictly absolutely completely entirely fully totally clearly obviously certainly essentially quite pretty "
-    "everywhere throughout overall anyway again ok okay well yes fyi btw 会 将 来 去 均 地 得 中 里 时 很 把"
-)
-# In statements that are otherwise alike, the words of a group say the same.
-SYNONYMS = tuple(
-    map(
-        str.split,
-        (
-            "every each all",
-            "in inside into",
-            "use via through with by utilize",
-            "when whenever",
-            "about around roughly approximately",
-            "before 前",
-            "after 后",
-            "store stored save keep kept persist",
-            "run ran execute",
-            "start begin launch",
-            "finish complete end",
-            "need require",
-            "allow permit",
-            "accept take",
-            "check verify validate",
-            "create make generate",
-            "delete remove",
-            "change modify edit alter",
-            "fix repair",
-            "show display",
-            "send sent",
-            "write written",
-            "get fetch retrieve",
-            "put place",
-            "contain hold include",
-            "choose pick select",
-            "happen occur",
-            "prefer favor",
-            "live reside located",
-            "big large",
-            "fast quick",
-            "short brief concise",
-            "whole entire full",
-            "main primary",
-            "folder directory dir",
-            "repository repo",
-            "configuration config",
-            "documentation docs",
-            "database db",
-            "application app",
-            "environment env",
-            "production prod",
-            "development dev",
-            "dependency deps",
-            "deploy deployment",
-            "maximum max",
-            "minimum min",
-            "second sec s",
-        ),
-    )
-)
-
 # What follows one of these is said about the subject; what comes before the first is the subject.
 LINKS = _set("is = : use has run listen target keep prefer need require must default set pin go live store write")
 # A thing can do these to many objects at once, so a second object replaces nothing.
@@ -189,35 +129,11 @@ UNITS = _set(
 )
 # Swapping what stands on each side of one of these reverses the statement.
 ORDERING = _set("not over before after then than > <")
-# Choosing one of a group rules out the others.
-RIVALS = tuple(
+# A statement holds one word of a group at a time.
+OPPOSITES = tuple(
     map(
         _set,
-        (
-            "enable disable",
-            "on off",
-            "true false",
-            "required optional",
-            "allowed forbidden",
-            "public private",
-            "synchronous asynchronous",
-            "sync async",
-            "ascending descending",
-            "tab space",
-            "light dark",
-            "chinese english",
-            "camelcase snake_case kebab-case pascalcase",
-            "merge rebase squash",
-            "npm pnpm yarn bun",
-            "pip poetry uv pipenv pdm conda",
-            "mysql postgres sqlite mariadb mongodb oracle",
-            "jest vitest mocha",
-            "pytest unittest",
-            "webpack vite parcel",
-            "react vue svelte angular",
-            "django flask fastapi",
-            "maven gradle",
-            "monday tuesday wednesday thursday friday saturday sunday",
-        ),
+        """enable disable, on off, true false, required optional, allowed forbidden, public private, sync async,
+        synchronous asynchronous, ascending descending, tab space, light dark, chinese english""".split(","),
     )
 )

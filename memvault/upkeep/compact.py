@@ -85,7 +85,7 @@ def apply(store: Store, folds: Iterable[Fold], *, use_model: bool) -> list[Fold]
 def _is_finished(memory: Memory) -> bool:
     if memory.pinned or memory.disputed or memory.type in ("decision", "preference") or FOLDS in memory.extra:
         return False
-    return memory.status == "done" or (memory.status == "active" and memory.type == "summary")
+    return memory.status == "done" or (memory.status in ("active", "expired") and memory.is_handoff)
 
 
 def _body(store: Store, fold: Fold, model: Model | None) -> tuple[str, Model | None]:

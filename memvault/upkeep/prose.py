@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_FENCED = re.compile(r"^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\1|\Z)", re.MULTILINE | re.DOTALL)
+from memvault.text import sentences as splitter
+
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*{0,2}([^\s*][^.。*]{0,30})(?:[:：]\*{0,2}|\*\*[:：]?)")
 _MARKER = re.compile(r"(?:[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<=\S)([.!?])\s+(?![a-z])|([。！？])")
 
 
 class Sentence(NamedTuple):
@@ -18,23 +18,18 @@ class Sentence(NamedTuple):
     heading: str
 
 
-def without_code_blocks(text: str) -> str:
-    """The text with fenced code blanked, so that line numbers stay."""
-    return _FENCED.sub(lambda block: "\n" * block[0].count("\n"), text)
-
-
 def sentences(text: str) -> Iterator[Sentence]:
     """Each sentence outside headings and code blocks. Wrapped lines are joined."""
     for block in _blocks(text):
-        for piece in _SENTENCE_END.sub(r"\1\2\n", block.text).split("\n"):
+        for piece in splitter.sentences(block.text):
             if re.search(r"\w", piece):
-                yield block._replace(text=piece.strip())
+                yield block._replace(text=piece)
 
 
 def _blocks(text: str) -> Iterator[Sentence]:
     heading, first = "", 0
     lines: list[str] = []
-    for number, typed in enumerate([*without_code_blocks(text).split("\n"), ""], 1):
+    for number, typed in enumerate([*splitter.without_code_blocks(text).split("\n"), ""], 1):
         line = typed.strip()
         marker = _MARKER.match(line)
         title = None if marker else _HEADING.fullmatch(line)

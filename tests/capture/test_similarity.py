@@ -2,24 +2,87 @@ import random
 
 import pytest
 
-from benchmarks.corrections import BOTH_TRUE, CORRECTIONS, REPEATS
-from memvault.similarity import Relation, compare, overlap
+from benchmarks.corrections import BOTH_TRUE, CORRECTIONS
+from memvault.similarity import contradicts, is_repeat, is_similar, neighbours, overlap, replaces
 
 
 @pytest.mark.parametrize(("old", "new"), CORRECTIONS)
 def test_a_correction_is_never_swallowed_or_overlooked(old, new):
-    assert compare(old, new) in (Relation.CORRECTION, Relation.UNCERTAIN)
-    assert compare(new, old) is not Relation.SAME
+    assert contradicts(old, new) or is_similar(old, new)
+    assert not is_repeat(old, new)
 
 
 @pytest.mark.parametrize(("old", "new"), BOTH_TRUE)
 def test_statements_that_can_both_be_true_both_stay(old, new):
-    assert {compare(old, new), compare(new, old)} <= {Relation.UNCERTAIN, Relation.DIFFERENT}
+    assert not (is_repeat(old, new) or replaces(new, old) or replaces(old, new) or contradicts(old, new))
 
 
-@pytest.mark.parametrize(("old", "new"), REPEATS)
-def test_a_repeat_is_the_same(old, new):
-    assert compare(old, new) is compare(new, old) is Relation.SAME
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Use pnpm, not npm", "use  pnpm,not npm."),
+        ("Uploads are limited to 10 MB!", " Uploads are limited\nto 10MB"),
+        ("使用 pnpm 管理依赖", "使用pnpm管理依赖。"),
+        ("Café opens", "Cafe\u0301 opens"),
+    ],
+)
+def test_a_repeat_differs_only_in_spacing_and_closing_punctuation(old, new):
+    assert is_repeat(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Run git add", "Run git add ."),
+        ("Run go test ./", "Run go test ./..."),
+        ("Never rm -r /tmp", "Never rm -r / tmp"),
+        ("The cron is `0 3 * * 1`", "The cron is `0 3 1 * *`"),
+        ("Wait 1 0 times", "Wait 10 times"),
+        ("PATH is set", "path is set"),
+        ("It is cached", "It is cached?"),
+        ("Tax is by country", "Tax is by county"),
+    ],
+)
+def test_any_other_difference_is_no_repeat(old, new):
+    assert not is_repeat(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("We host on Heroku.", "We moved from Heroku to Fly.io because of the price."),
+        ("The upload limit is 5 MB.", "Raised the upload limit from 5 to 25 MB."),
+        ("CI runs on Jenkins.", "GitHub Actions replaced Jenkins for CI."),
+        ("Use npm, not pnpm", "Use pnpm instead of npm"),
+        ("The SDK supports Node 18", "The SDK no longer supports Node 18"),
+        ("消息队列用 RabbitMQ。", "消息队列从 RabbitMQ 改成 Kafka。"),
+    ],
+)
+def test_a_statement_that_says_what_it_changes_replaces_that(old, new):
+    assert replaces(new, old)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("We use Jest", "The web app moved from Jest to Vitest"),
+        ("We use Jest", "In the web app, we moved from Jest to Vitest"),
+        ("We use Jest", "We moved from Jest to Vitest for the web app"),
+        ("Tests use SQLite", "We moved from SQLite to Postgres"),
+        ("We use Jest", "We have not moved from Jest to Vitest"),
+        ("We use Jest", "If we switched from Jest to Vitest, it would be quicker"),
+        ("We use Jest", "Have we moved from Jest to Vitest?"),
+        ("We use Jest and Vitest", "We moved from Jest to Vitest"),
+        ("Never use yarn", "Use pnpm instead of yarn"),
+        ("Logs are in S3", "Logs are moved from S3 to Glacier"),
+        ("The gateway calls auth", "Auth no longer calls the gateway"),
+        ("The port is 8080. Its health check is at /ready.", "The port moved from 8080 to 9090"),
+        ("用户名至少 3 个字符", "用户名最多从 3 改成 20 个字符"),
+        ("消息队列用 RabbitMQ", "不要把消息队列从 RabbitMQ 改成 Kafka"),
+    ],
+)
+def test_a_change_of_something_else_or_one_that_did_not_happen_replaces_nothing(old, new):
+    assert not replaces(new, old)
 
 
 @pytest.mark.parametrize(
@@ -37,8 +100,9 @@ def test_a_repeat_is_the_same(old, new):
         ("提交前需要运行测试", "提交前不需要运行测试"),
     ],
 )
-def test_the_newer_value_wins(old, new):
-    assert compare(old, new) is Relation.CORRECTION
+def test_a_changed_value_may_conflict(old, new):
+    assert contradicts(old, new)
+    assert contradicts(new, old)
 
 
 @pytest.mark.parametrize(
@@ -58,118 +122,8 @@ def test_the_newer_value_wins(old, new):
         ("Retry if it is idempotent", "Retry if it is not idempotent"),
     ],
 )
-def test_a_small_difference_that_may_matter_keeps_both(old, new):
-    assert compare(old, new) in (Relation.UNCERTAIN, Relation.DIFFERENT)
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (
-            "Always run the database migrations before deploying to production",
-            "Always run the databse migrations before deploying to production",
-        ),
-        ("Run the linter before you push to the shared branch", "Run teh linter before you push to the shared branch"),
-        (
-            "Webhooks are retried with exponential back-off until they succeed",
-            "Webhooks are retried with exponential backoff until they succeed",
-        ),
-        ("Keep billing and search in separate packages", "Keep billing and search in seperate packages"),
-        (
-            "Prices are stored as integer cents because the payment API takes only cents",
-            "Prices are kept as integer cents because the payment API accepts only cents",
-        ),
-        (
-            "Prices are stored as integer cents in the billing service",
-            "All prices are stored as integer cents in the billing service",
-        ),
-        ("Run the full test suite before every release", "Run the full test suite before each release"),
-        (
-            "Commit messages are written in the imperative mood",
-            "Commit messages should be written in the imperative mood",
-        ),
-        ("We use pnpm for package management in this repo", "We use pnpm for package managment in this repo"),
-        (
-            "The team prefers small pull requests with one reviewer",
-            "The team generally prefers small pull requests with one reviewer",
-        ),
-        (
-            "Make sure to rebase your branch prior to opening a pull request",
-            "Rebase your branch before opening a pull request",
-        ),
-        ("The staging database is reset every night", "The staging data base is reset every night"),
-        ("The service is running behind the load balancer", "The service is runing behind the load balancer"),
-        ("金额一律以整数分存储，因为支付接口只接受分", "金额一律以整数分保存，因为支付接口只接受分。"),
-        ("提交代码前先运行单元测试", "提交代码之前先执行单元测试"),
-        ("用户登录之后跳转到订单列表页面", "用户登陆之后会跳转到订单列表页面"),
-        ("接口返回的时间字段使用 UTC 时区", "所有接口返回的时间字段都使用 UTC 时区"),
-    ],
-)
-def test_a_typo_filler_or_synonym_makes_a_near_copy(old, new):
-    assert compare(old, new) is compare(new, old) is Relation.SAME
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("Use mysql", "Use mssql"),
-        ("Use nextjs", "Use nestjs"),
-        ("Use react", "Use preact"),
-        ("Ask Mariana", "Ask Marina"),
-        ("Mariana reviews", "Marina reviews"),
-        ("Use polling", "Use pooling"),
-        ("Use polling", "Use pulling"),
-        ("Don't always squash", "Never squash"),
-        ("Not all tests need Docker", "No tests need Docker"),
-        ("Run tests", "Run only tests"),
-        ("Run tests", "Rarely run tests"),
-        ("Run tests", "Run integration tests"),
-        ("Retry every 5 minutes", "Retry for 5 minutes"),
-        ("Copy from staging to production", "Copy to staging from production"),
-        ("Raise the limit to 5", "Raise the limit by 5"),
-        ("Use tabs and spaces", "Use tabs or spaces"),
-        ("Fields are encrypted", "Fields are unencrypted"),
-        ("Call `recieve`", "Call `receive`"),
-        ("Bump the minor version", "Bump the major version"),
-        ("Tokens are valid", "Tokens are invalid"),
-        ("Use http", "Use https"),
-        ("Jobs must retry", "Jobs may retry"),
-        ("You don't need to rebase", "Don't rebase"),
-        ("Run before lint", "Run after lint"),
-        ("Log with colour", "Log without colour"),
-        ("Pass --force", "Pass force"),
-        ("Use the internal host", "Use the external host"),
-        ("Wait sixteen days", "Wait sixty days"),
-        ("Keep 3 replicas", "Keep 30 replicas"),
-        ("Use utf-8", "Use utf-16"),
-        ("Use the consumer", "Use the producer"),
-        ("Refunds start at noon", "Refunds end at noon"),
-        ("Retry in 5 minutes", "Retry within 5 minutes"),
-        ("Use pip", "Use pipx"),
-        ("Don't retry all errors", "Don't retry any errors"),
-        ("Don't retry all errors", "Don't retry errors"),
-        ("Use 3 workers", "Use 3 workers each"),
-        ("发布前备份", "发布后备份"),
-        ("前端校验金额", "后端校验金额"),
-        ("不一定要评审", "不要评审"),
-        ("无需评审", "禁止评审"),
-        ("上午发布", "下午发布"),
-        ("在线支付", "线上支付"),
-        ("保留3天", "保留3个月"),
-        ("保留3小时", "保留3时"),
-        ("10个以上", "10个以下"),
-        ("向上取整", "向下取整"),
-        ("Use a synchronous client", "Use asynchronous client"),
-    ],
-)
-def test_a_long_statement_with_one_telling_difference_is_no_near_copy(old, new):
-    rest = " in the billing service, which the payments team maintains and deploys together with the ledger"
-    assert Relation.SAME not in (compare(old + rest, new + rest), compare(new + rest, old + rest))
-
-
-def test_a_correction_of_one_part_does_not_hide_the_rest():
-    old = "The API uses port 8080. Its health check is at /ready."
-    assert compare(old, "The API uses port 9090.") not in (Relation.CORRECTION, Relation.SAME)
+def test_a_small_difference_that_may_matter_is_no_conflict(old, new):
+    assert not contradicts(old, new)
 
 
 @pytest.mark.parametrize(
@@ -184,25 +138,15 @@ def test_a_correction_of_one_part_does_not_hide_the_rest():
         "进程{}的第{}条笔记",
     ],
 )
-def test_numbered_notes_never_replace_each_other(template):
+def test_numbered_notes_do_not_conflict(template):
     notes = [template.format(a, b) for a in range(3) for b in range(3)]
-    verdicts = {compare(old, new) for old in notes for new in notes if old != new}
-    assert verdicts <= {Relation.UNCERTAIN, Relation.DIFFERENT}
+    assert not any(contradicts(old, new) for old in notes for new in notes)
 
 
-def test_changing_any_number_name_negation_or_order_is_never_the_same():
-    rng = random.Random(5)
-    vocabulary = [*(f"word{letter}" for letter in "bcfhjkm"), "Redis", "8080", "v2.4.1", "ENG-12", "库", "缓", "存"]
-    for _ in range(300):
-        said = rng.sample(vocabulary, rng.randint(3, 14))
-        at = rng.randrange(len(said) - 1)
-        for changed in (
-            [*said[:at], "not", *said[at:]],
-            [*said[:at], "Postgres", *said[at + 1 :]],
-            [*said[:at], "9090", *said[at + 1 :]],
-            [*said[:at], said[at + 1], said[at], *said[at + 2 :]],
-        ):
-            assert compare(" ".join(said), " ".join(changed)) is not Relation.SAME
+def test_neighbours_are_those_with_the_rarest_terms_in_common():
+    texts = ["the ledger is append only", "the ledger is never edited", "the cache is warm", "zebra"]
+    found = neighbours(map(str.split, texts), 1)
+    assert [[other for other, _ in each] for each in (found[0], found[1], found[3])] == [[1], [0], []]
 
 
 def test_any_text_can_be_compared():
@@ -210,6 +154,7 @@ def test_any_text_can_be_compared():
     pieces = ["not", "because", ",", ".", " ", "the", "1", "的", "不", "🎉", "é", "\0", "\n", "-", "is", "now", "第"]
     for _ in range(2000):
         old, new = ("".join(rng.choices(pieces, k=rng.randrange(7))) for _ in range(2))
-        assert compare(old, old) is Relation.SAME
-        assert compare(old, new) in Relation
+        assert is_repeat(old, f" {old} ")
+        assert contradicts(old, new) == contradicts(new, old) or is_similar(old, new)
+        assert not replaces(old, old)
         assert 0 <= overlap(old, new) <= 1

@@ -9,7 +9,7 @@ from tests.support.people import imported_by
 
 
 def test_a_repeat_only_refreshes_last_seen(project):
-    first = project.add("We store money as integer cents")
+    first = project.add("store  money as integer cents")
     again = project.remember("Store money as integer cents.")
     assert (again.outcome, again.memory.id) == ("seen", first.id)
     assert project.store.usage.of(first.id).last_seen
@@ -29,18 +29,43 @@ def test_a_repeat_can_pin_and_tag(project):
     assert (again.id, again.tags, again.pinned) == (first.id, ("git", "safety"), True)
 
 
-def test_the_newer_value_wins_each_time_and_stays_pinned(project):
+def test_a_repeat_brings_its_commands_and_errors(project):
+    first = project.add("Quote globs", by_agent=True, commands=["grep"])
+    again = project.add("Quote globs.", by_agent=True, commands=["find"], errors=["no matches found"])
+    assert (again.id, again.commands, again.errors) == (first.id, ("grep", "find"), ("no matches found",))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Nginx listens on port 80", "Nginx listens on port 443"),
+        ("The contact service stores its data in Postgres", "The contract service stores its data in Postgres"),
+        ("Delete merged branches with `git branch -d`", "Delete merged branches with `git branch -D`"),
+        ("每次部署最多 2 个实例", "每次部署至少 2 个实例"),
+        ("The mobile app uses Jest", "The web app moved from Jest to Vitest"),
+    ],
+)
+def test_what_may_both_be_true_is_kept_and_pointed_out(first, second, project):
+    old, saved = project.add(first), project.remember(second)
+    assert (saved.outcome, [memory.id for memory in saved.similar]) == ("new", [old.id])
+    assert bodies(project) == sorted([first, second])
+    assert [{pair.older.id, pair.newer.id} for pair in project.similar_pairs()] == [{old.id, saved.memory.id}]
+    assert project.similar_pairs([old]) == project.similar_pairs()
+
+
+def test_a_stated_change_replaces_each_time_and_stays_pinned(project):
     first = project.add("The dev server uses port 8080", pinned=True)
-    second = project.remember("The dev server uses port 9090")
-    assert (second.outcome, second.memory.supersedes, second.memory.pinned) == ("corrected", (first.id,), True)
-    third = project.add("The dev server uses port 8080")
-    assert third.supersedes == (second.memory.id, first.id)
-    assert bodies(project) == ["The dev server uses port 8080"]
+    second = project.remember("The dev server port moved from 8080 to 9090")
+    assert (second.outcome, second.replaced, second.memory.pinned) == ("corrected", (first,), True)
+    third = project.add("The dev server port moved from 9090 to 8080", pinned=False)
+    assert (third.supersedes, third.pinned) == ((second.memory.id, first.id), False)
+    assert bodies(project) == [third.body]
 
 
-def test_a_value_made_of_many_numbers_is_corrected_when_all_of_them_change(project):
-    first = project.add("The gateway address is 77.88.99.55")
-    assert project.add("The gateway address is 172.116.254.131").supersedes == (first.id,)
+def test_an_old_conversation_read_late_does_not_bring_the_old_value_back(project):
+    project.add("The dev server port moved from 8080 to 9090")
+    saved = project.remember("The dev server uses port 8080", created="2020-01-01")
+    assert (saved.outcome, saved.memory.status) == ("outdated", "archived")
 
 
 def test_an_uncertain_case_keeps_both_and_points_them_out(project, cli):
@@ -53,6 +78,10 @@ def test_an_uncertain_case_keeps_both_and_points_them_out(project, cli):
     ("first", "second"),
     [
         ({"title": "Billing"}, {"title": "Search"}),
+        ({"tags": ["staging"]}, {"tags": ["production"]}),
+        ({}, {"paths": ["web/**"]}),
+        ({"source": {"package": "web"}}, {"source": {"package": "api"}}),
+        ({}, {"source": {"package": "api"}}),
         ({"paths": ["billing/**"]}, {"paths": ["search/**"]}),
         ({"type": "todo"}, {"type": "todo"}),
         ({"scope": "team"}, {"scope": "global"}),
@@ -60,14 +89,14 @@ def test_an_uncertain_case_keeps_both_and_points_them_out(project, cli):
 )
 def test_another_subject_is_no_correction(first, second, project):
     project.add("Listen on port 8080", **first)
-    project.add("Listen on port 9090", **second)
+    project.add("The port moved from 8080 to 9090", **second)
     assert len(bodies(project)) == 2
 
 
 def test_an_agent_repeats_and_corrects_the_team_without_changing_it(project):
     shared = project.add("Requests time out after 30 seconds")
     assert project.add(shared.body, by_agent=True, pinned=False).id == shared.id
-    own = project.add("Requests time out after 60 seconds", by_agent=True)
+    own = project.add("Requests time out after 60 seconds instead of 30", by_agent=True)
     assert (own.scope, own.supersedes) == ("private", (shared.id,))
 
 

@@ -34,7 +34,10 @@ def ago(days):
 def put(store):
     def put(body, scope="private", days=60, **keys):
         with store.vault(scope).change("Add") as change:
-            return change.add(Memory(**{"type": "summary", "body": body, "created": ago(days), **keys}))
+            source = {} if "type" in keys else {"conversation": "c1"}
+            return change.add(
+                Memory(**{"type": "summary", "body": body, "created": ago(days), "source": source, **keys})
+            )
 
     return put
 
@@ -149,3 +152,9 @@ def test_topics_come_from_tags_then_branches_then_titles():
         "登录": 2,
         "": 1,
     }
+
+
+def test_an_expired_handoff_is_folded_and_a_summary_that_someone_wrote_is_not(project, put):
+    put("The shop has three services.", type="summary", title="Architecture overview")
+    handoff = put(HANDOFF, expires=ago(40))
+    assert [[memory.id for memory in fold.originals] for fold in project.upkeep.plan_compaction()] == [[handoff.id]]

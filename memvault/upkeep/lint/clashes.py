@@ -2,57 +2,63 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 from memvault.claude.layers import NEVER, find_layers
+from memvault.keep import pairs
 from memvault.keep.changes import chain
 from memvault.memory.record import Memory
-from memvault.similarity import Relation, overlap, words
+from memvault.memory.standing import branch_of
+from memvault.similarity import contradicts, is_repeat, is_similar, likely_pairs, overlap, repeat_key, words
 from memvault.store import Store
 from memvault.text import one_line
-from memvault.upkeep.lint import disagreement
-from memvault.upkeep.lint.choices import NOT
 from memvault.upkeep.lint.finding import Finding, about, extend
-from memvault.upkeep.lint.pairing import likely_pairs
 from memvault.upkeep.prose import sentences
 from memvault.vault import Change
 
-_ALIKE = 0.8  # the overlap from which two memories are worth a look
 _SAME_SUBJECT = 0.5  # the overlap of two titles
 _OPENING_SENTENCES = 3
-_LONGEST_COMPARED = 1000  # characters
 
 
 class _Statement(NamedTuple):
-    """A memory's text, title or an opening sentence; or else a sentence of an instruction file, with its place."""
+    """A memory, or else a sentence of an instruction file with its place."""
 
     text: str
-    memory: Memory | None
-    part: str
+    title: str
     paths: tuple[str, ...]
     heading: str
+    memory: Memory | None = None
     place: str = ""
+
+    @property
+    def opening(self) -> list[str]:
+        """Its first sentences."""
+        return [each.text for each in islice(sentences(self.text), _OPENING_SENTENCES)]
 
 
 def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
     """At most one finding for each pair, the gravest."""
     copies = defaultdict(list)
     for memory in sorted(active, key=lambda memory: (not memory.pinned, -memory.priority, memory.created, memory.id)):
-        text = one_line(memory.text).rstrip(".。")
-        copies[memory.scope, memory.type, memory.expires, memory.due, text[:1].lower() + text[1:]].append(memory)
+        place = memory.scope, memory.origin("package"), memory.elsewhere, branch_of(memory)
+        copies[place, memory.type, memory.expires, memory.due, repeat_key(memory.text)].append(memory)
     yield from (_identical(group) for group in copies.values() if len(group) > 1)
-    distinct = [group[0] for group in copies.values() if group[0].type != "summary"]  # a hand-off is history
-    statements = [statement for memory in distinct for statement in _statements(memory)]
-    statements += _instructions(store.checkout.root, active) if store.checkout else ()
-    found: dict[frozenset[str], Finding] = {}
-    for one, other in likely_pairs([disagreement.claim(statement.text) for statement in statements]):
-        if finding := _judge(store, statements[one], statements[other]):
-            pair = frozenset([*(memory.id for memory in finding.memories), statements[other].place])
-            if pair not in found or not found[pair].fails:
-                found[pair] = finding
-    yield from _without_repeats(list(found.values()))
+    statements = [_statement(group[0]) for group in copies.values() if group[0].type != "summary"]
+    statements += _instructions(store.checkout.root) if store.checkout else ()
+    findings = []
+    for first, second in likely_pairs([(statement.text, statement.title) for statement in statements]):
+        one, other = statements[first], statements[second]  # instructions come last, so only `other` can be one
+        if one.memory is None or pairs.differ(one.paths, other.paths):
+            continue
+        if one.heading and other.heading and one.heading != other.heading:  # such as Backend and Frontend
+            continue
+        if other.memory:
+            findings.append(_between_memories(one, other, one.memory, other.memory))
+        else:
+            findings.append(_against_instruction(store, one.memory, one, other, active))
+    yield from _without_repeats(list(filter(None, findings)))
 
 
 def _identical(group: Sequence[Memory]) -> Finding:
@@ -60,76 +66,70 @@ def _identical(group: Sequence[Memory]) -> Finding:
     kept, *others = group
 
     def merge(change: Change) -> None:
-        lists = {
-            key: [item for m in others for item in getattr(m, key)] for key in ("tags", "keywords", "paths", "cites")
-        }
+        keys = ("tags", "keywords", "paths", "commands", "errors", "cites")
+        lists = {key: [item for other in others for item in getattr(other, key)] for key in keys}
         extend(change, kept, supersedes=chain(others), **lists)
 
-    is_safe = not any(memory.disputed for memory in group)
+    is_safe = not any(memory.disputed or memory.stop for memory in group)
     return about("duplicate", group, "these have the same text: keep the first", merge if is_safe else None)
 
 
-def _statements(memory: Memory) -> Iterator[_Statement]:
-    section = str(memory.source.get("section", ""))  # an imported rule starts with the headings above it
+def _statement(memory: Memory) -> _Statement:
+    section = memory.origin("section")  # an imported rule starts with the headings above it
     heading = section.rpartition(" / ")[2]
-    text, body = (whole.removeprefix(f"{section}: ")[:_LONGEST_COMPARED] for whole in (memory.text, memory.body))
-    parts = {text: "text"}
-    opening = [sentence.text for sentence in islice(sentences(body), _OPENING_SENTENCES)]
-    if memory.text != memory.body:
-        parts.setdefault(memory.title, "title")
-    for sentence in opening:
-        parts.setdefault(sentence, "sentence")
-    return (_Statement(_under(heading, said), memory, part, memory.paths, heading) for said, part in parts.items())
+    text, title = (
+        _under(heading, said.removeprefix(f"{section}: ")) for said in (pairs.statement(memory), memory.title)
+    )
+    return _Statement(text, title, memory.paths, heading, memory)
 
 
-def _instructions(root: Path, active: Sequence[Memory]) -> Iterator[_Statement]:
-    """What a memory says too, as after an export, is judged as that memory, whose title tells what it is about."""
-    loaded = [file for file in find_layers(root).files if file.when != NEVER]
-    remembered = {sentence.text for memory in active for sentence in sentences(memory.text)} if loaded else set()
-    for file in loaded:
+def _instructions(root: Path) -> Iterator[_Statement]:
+    for file in find_layers(root).files:
         paths = file.paths or ((f"{file.below.relative_to(root).as_posix()}/**",) if file.below else ())
-        for text, line, heading in sentences(file.text):
-            if (said := _under(heading, text[:_LONGEST_COMPARED])) not in remembered:
-                yield _Statement(said, None, "sentence", paths, heading, f"{file.file}:{line}")
+        for text, line, heading in sentences(file.text) if file.when != NEVER else ():
+            said = _under(heading, text[: pairs.LONGEST_COMPARED])
+            yield _Statement(said, said, paths, heading, place=f"{file.file}:{line}")
 
 
 def _under(heading: str, text: str) -> str:
     """A heading such as "Never" reverses what stands under it."""
-    return f"Never {text}" if heading and NOT in words(heading) and NOT not in words(text) else text
+    return f"Never {text}" if heading and "not" in words(heading) and "not" not in words(text) else text
 
 
-def _judge(store: Store, one: _Statement, other: _Statement) -> Finding | None:
-    """Instructions come after all memories, so only `other` can be one."""
-    if one.memory is None or one.memory is other.memory:
+def _between_memories(one: _Statement, other: _Statement, *memories: Memory) -> Finding | None:
+    pair = older, newer = sorted(memories, key=lambda memory: (memory.created, memory.id))
+    if pairs.stand_apart(older, newer):
         return None
-    if one.heading and other.heading and one.heading != other.heading:  # such as Backend and Frontend
-        return None
-    if other.memory is None:
-        if not _may_clash(one, other) or disagreement.relation(one.text, other.text) != Relation.CORRECTION:
-            return None
-        said = one_line(store.scanner.redact(other.text), 160)
-        return about("layer-contradiction", [one.memory], f'{other.place} says "{said}": correct one of the two')
-    pair = older, newer = sorted((one.memory, other.memory), key=lambda memory: (memory.created, memory.id))
-    is_whole = one.part == other.part == "text"
-    # "The port is 5432" means little apart from its title.
-    if "sentence" in (one.part, other.part) and overlap(older.title, newer.title) < _SAME_SUBJECT:
-        return None
-    relation = disagreement.relation(one.text, other.text)
-    if relation == Relation.CORRECTION and _may_clash(one, other):
-        cure = "resolve" if older.disputed and newer.disputed else f"edit {newer.id} --supersedes {older.id}"
-        return about("contradiction", pair, f"these seem to disagree: if the second is right, run `memvault {cure}`")
-    if is_whole and relation == Relation.SAME and older.text[_LONGEST_COMPARED:] == newer.text[_LONGEST_COMPARED:]:
+    if older.elsewhere == newer.elsewhere and is_repeat(older.text, newer.text):
         return about("duplicate", pair, "these say the same: forget one")
-    if is_whole and overlap(one.text, other.text) >= _ALIKE:
-        return about("similar", pair, "these are much alike: see whether one should supersede the other")
-    return None
+    compared = [(one.text, other.text), (one.title, other.title)]
+    if overlap(one.title, other.title) >= _SAME_SUBJECT:  # "The port is 5432" means little apart from its title
+        compared += product(one.opening, other.opening)
+    may_clash = "todo" not in (older.type, newer.type) and older.elsewhere == newer.elsewhere
+    replace = "resolve" if older.disputed and newer.disputed else f"edit {newer.id} --supersedes {older.id}"
+    cures = f"if the second replaces the first, run `memvault {replace}`; if not, `memvault keep {older.id} {newer.id}`"
+    if may_clash and any(contradicts(*texts) for texts in compared if texts[0] != texts[1]):
+        return about("contradiction", pair, f"these seem to disagree: {cures}")
+    return about("similar", pair, f"these are alike: {cures}") if is_similar(one.text, other.text) else None
 
 
-def _may_clash(one: _Statement, other: _Statement) -> bool:
-    """Rules for different files can differ, and a to-do may well ask for what isn't yet so."""
-    if any(statement.memory and statement.memory.type == "todo" for statement in (one, other)):
-        return False
-    return not one.paths or not other.paths or not set(one.paths).isdisjoint(other.paths)
+def _against_instruction(
+    store: Store, memory: Memory, statement: _Statement, rule: _Statement, active: Sequence[Memory]
+) -> Finding | None:
+    """A rule that some memory holds too, as after an export, is judged as that memory, which has a title."""
+    if memory.type == "todo" or memory.elsewhere:
+        return None
+    parts = [statement.text, statement.title, *statement.opening]
+    is_contradicted = any(contradicts(part, rule.text) for part in parts)
+    is_variant = overlap(statement.title, rule.text) < 1 and is_similar(statement.title, rule.text)
+    if not (is_contradicted or is_variant):
+        return None
+    if any(rule.text in one_line(other.text) for other in active):
+        return None
+    said = f'{rule.place} says "{one_line(store.scanner.redact(rule.text), 160)}"'
+    if is_contradicted:
+        return about("layer-contradiction", [memory], f"{said}: correct one of the two")
+    return about("similar", [memory], f"{said}: see whether both hold")
 
 
 def _without_repeats(findings: list[Finding]) -> Iterator[Finding]:

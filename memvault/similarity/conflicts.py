@@ -1,18 +1,19 @@
-"""Judge the difference between two statements."""
+"""Whether two statements are alike, or seem to disagree. They are aligned word by word and the difference is read."""
 
 from collections.abc import Iterable
 from enum import StrEnum
-from itertools import dropwhile
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from memvault.similarity import vocabulary
-from memvault.similarity.reading import CLAUSE_END, stem, words
-from memvault.similarity.typos import respelled
+from memvault.similarity.reading import CLAUSE_END, claim, stem, words
+from memvault.similarity.repeats import is_repeat
+from memvault.similarity.replacing import mentions_change, replaces
 
 Words = tuple[str, ...]
 
-RELATED = 0.6  # the overlap from which two statements are worth pointing out
-_WORDS_TO_A_PADDING = 4  # more padding than one word to this many is no near copy
+_ALIKE = 0.6  # the overlap from which two statements are worth pointing out
+_SAME_MATTER = 0.75  # the share of a statement's words that the one denying it must have too
 _LONGEST_VALUE = 3  # words
 
 
@@ -27,20 +28,18 @@ _BEFORE_AMOUNT = _stems(vocabulary.BEFORE_AMOUNT)
 _BEFORE_VERSION = _stems(vocabulary.BEFORE_VERSION)
 _UNITS = _stems(vocabulary.UNITS)
 _ORDERING = _stems(vocabulary.ORDERING)
-_RIVALS = tuple(map(_stems, vocabulary.RIVALS))
-_PADDING = _stems(vocabulary.PADDING)
-_SYNONYMS = {stem(word): group[0] for group in vocabulary.SYNONYMS for word in group}
-_USE, _BECAUSE = stem("use"), stem("because")
+_OPPOSITES = tuple(map(_stems, vocabulary.OPPOSITES))
+_USE = stem("use")
 _GRAMMAR = frozenset({CLAUSE_END, "is", "now", "also", ":"})
 _NEGATABLE = _GRAMMAR | {"not", "must", "may", "can"}
+_CONDITIONS = frozenset({"if", "when", "unless", "如", "果"})
+_EMPTY = _GRAMMAR | {_USE, "to", "for", "with", "must"}
 
 
 class Relation(StrEnum):
-    """How a new statement stands to an old one."""
+    """Kept until its callers use `is_repeat`."""
 
     SAME = "same"
-    CORRECTION = "correction"
-    UNCERTAIN = "uncertain"
     DIFFERENT = "different"
 
 
@@ -54,16 +53,31 @@ class _Change(NamedTuple):
 
 
 def compare(old_text: str, new_text: str) -> Relation:
-    """Say whether `new_text` repeats `old_text`, replaces it, may clash with it, or is about something else."""
-    old, new = words(old_text), words(new_text)
-    if not _without(old, _GRAMMAR) or not _without(new, _GRAMMAR):
-        return Relation.SAME if old_text.strip() == new_text.strip() else Relation.DIFFERENT
-    if _repeats(old, new) or _is_near_copy(old_text, new_text):
-        return Relation.SAME
-    if _corrects(_claim(old), _claim(new)):
-        return Relation.CORRECTION
-    closeness = max(_overlap(old, new), _overlap(_claim(old), _claim(new)))
-    return Relation.UNCERTAIN if closeness >= RELATED else Relation.DIFFERENT
+    """Kept until its callers use `is_repeat`."""
+    return Relation.SAME if is_repeat(old_text, new_text) else Relation.DIFFERENT
+
+
+def is_similar(one: str, other: str) -> bool:
+    """Whether two texts share most of their words, or one tells of a change to something that the other names."""
+    first, second = words(one), words(other)
+    closeness = max(_overlap(first, second), _overlap(claim(first), claim(second)))
+    return closeness >= _ALIKE or mentions_change(one, other) or mentions_change(other, one)
+
+
+def contradicts(one: str, other: str) -> bool:
+    """Whether one seems to be the other with a value changed, negated or reversed. Both may still be true."""
+    first, second = claim(words(one)), claim(words(other))
+    if first == second or one.endswith(("?", "？")) or other.endswith(("?", "？")):
+        return False
+    return (
+        _negates(first, second)
+        or _reverses(first, second)
+        or _denies(first, second)
+        or _denies(second, first)
+        or _changes_value(first, second, f"{one} {other}")
+        or replaces(one, other)
+        or replaces(other, one)
+    )
 
 
 def overlap(first: str, second: str) -> float:
@@ -80,86 +94,46 @@ def _without(statement: Words, unwanted: Iterable[str]) -> Words:
     return tuple(word for word in statement if word not in unwanted)
 
 
-def _repeats(old: Words, new: Words) -> bool:
-    """Whether they differ only in filler, inflection and punctuation."""
-    return _negations(old) == _negations(new) and _without(old, _GRAMMAR) == _without(new, _GRAMMAR)
-
-
-def _is_near_copy(old_text: str, new_text: str) -> bool:
-    """Whether they differ only in typing slips, synonyms and a little padding. Any other word may be a name."""
-    new_text = respelled(new_text, old_text)
-    old, new = words(respelled(old_text, new_text)), words(new_text)
-    short, long = sorted((_reworded(old), _reworded(new)), key=len)
-    is_near = (len(long) - len(short)) * _WORDS_TO_A_PADDING <= len(short)
-    return is_near and _negations(old) == _negations(new) and _is_padded(short, long)
-
-
-def _reworded(statement: Words) -> Words:
-    return tuple(_SYNONYMS.get(word, word) for word in _without(statement, _GRAMMAR))
-
-
-def _is_padded(short: Words, long: Words) -> bool:
-    """Whether one is the other with padding put in."""
-    matched = 0
-    for at, word in enumerate(long):
-        if short[matched : matched + 1] == (word,):
-            matched += 1
-        elif not _is_padding(word, long[:at]):
-            return False
-    return matched == len(short)
-
-
-def _is_padding(word: str, before: Words) -> bool:
-    """Such words do count in "don't retry all errors" and "3 workers each"."""
-    if word in ("every", "both") and ("not" in before or any(map(_is_number, before[-2:]))):
-        return False
-    return word in _PADDING and before[-1:] != ("not",)
-
-
 def _negations(statement: Words) -> list[bool]:
     """Whether each "not" ends its clause: "no, use npm" isn't "not use npm"."""
     return [statement[at + 1 : at + 2] == (CLAUSE_END,) for at, word in enumerate(statement) if word == "not"]
 
 
-def _claim(statement: Words) -> Words:
-    """The statement without the reason that ends it."""
-    if _BECAUSE in statement[1:]:
-        reason = statement.index(_BECAUSE, 1)
-        if CLAUSE_END not in statement[reason:-1]:
-            statement = statement[:reason]
-    while statement and statement[-1] == CLAUSE_END:
-        statement = statement[:-1]
-    return statement
-
-
-def _corrects(old: Words, new: Words) -> bool:
-    return _negates(old, new) or _reverses(old, new) or _replaces_value(old, new)
-
-
 def _negates(old: Words, new: Words) -> bool:
+    if "not" not in old and "not" not in new:
+        return False
     flipped = abs(_negations(old).count(False) - _negations(new).count(False)) == 1
     if not flipped or _without(old, _NEGATABLE) != _without(new, _NEGATABLE):
         return False
     # "Retry if it is idempotent" and "retry if it is not" name two cases, not two answers.
     shared = _change(_without(old, _GRAMMAR), _without(new, _GRAMMAR)).before
-    return not {"if", "when", "unless", "如", "果"} & set(_last_clause(shared))
+    return _CONDITIONS.isdisjoint(_last_clause(shared))
 
 
 def _reverses(old: Words, new: Words) -> bool:
     """Whether two things changed places around a word such as "not" or "before"."""
     old, new = _without(old, _GRAMMAR), _without(new, _GRAMMAR)
-    change = _change(old, new)
-    return sorted(old) == sorted(new) and bool(_ORDERING.intersection(change.old[1:-1]))
+    return sorted(old) == sorted(new) and bool(_ORDERING.intersection(_change(old, new).old[1:-1]))
 
 
-def _replaces_value(old: Words, new: Words) -> bool:
-    (old, _), (new, rejected) = _split_rejected(old), _split_rejected(new)
-    if new.count("also") > old.count("also"):
+def _denies(denial: Words, statement: Words) -> bool:
+    """Whether one rules out just what the other asks for: "never use npm; use pnpm" and "always use npm"."""
+    if "not" not in denial or "not" in statement:
+        return False
+    asked = set(statement) - _EMPTY
+    clauses = filter(_CONDITIONS.isdisjoint, (tuple(clause) for _, clause in groupby(denial, CLAUSE_END.__eq__)))
+    ruled_out = (set(clause[clause.index("not") + 1 :]) - _EMPTY for clause in clauses if "not" in clause)
+    is_same_matter = len(asked.intersection(denial)) >= _SAME_MATTER * len(asked)
+    return is_same_matter and any(what and what <= asked for what in ruled_out)
+
+
+def _changes_value(old: Words, new: Words, typed: str) -> bool:
+    if new.count("also") != old.count("also"):
         return False
     change = _change(_unannounced(old), _unannounced(new))
     if not change.old or not change.new or max(len(change.old), len(change.new)) > _LONGEST_VALUE:
         return False
-    return change.old == rejected or _is_single_value(change, announced="now" in new)
+    return _is_single_value(change, typed, announced="now" in old + new)
 
 
 def _unannounced(statement: Words) -> Words:
@@ -167,7 +141,7 @@ def _unannounced(statement: Words) -> Words:
     return tuple(dropwhile(_GRAMMAR.__contains__, _without(statement, ("now",))))
 
 
-def _is_single_value(change: _Change, *, announced: bool) -> bool:
+def _is_single_value(change: _Change, typed: str, *, announced: bool) -> bool:
     """Whether the changed words fill a place that holds one thing at a time."""
     clause = _last_clause(change.before)
     if (
@@ -180,21 +154,17 @@ def _is_single_value(change: _Change, *, announced: bool) -> bool:
         return _is_amount(clause, change)
     if clause and _is_number(clause[-1]) and _UNITS.issuperset(change.old + change.new):
         return True
-    if any({*change.old, *change.new} <= rivals for rivals in _RIVALS):
-        names_a_case = clause[-1:] == ("on",) and not _LINKS.intersection(clause)  # "tests fail on MySQL"
-        return bool(clause) and clause[-1] not in ("for", "in", "from") and not names_a_case
-    is_setting = clause[-1:] in (("is",), ("=",), (":",)) and bool(_SETTINGS.intersection(clause[-3:]))
-    return (is_setting and not change.after) or (announced and clause[-1:] in (("is",), (_USE,)))
-
-
-def _split_rejected(statement: Words) -> tuple[Words, Words]:
-    """Take the alternative off "use pnpm, not npm"."""
-    for at in range(1, len(statement) - 1):
-        if statement[at] == "not" and statement[at - 1] == CLAUSE_END:
-            rejected = _without(statement[at + 1 :], (_USE, "is"))
-            if len(rejected) <= _LONGEST_VALUE:
-                return statement[: at - 1], rejected
-    return statement, ()
+    link = clause[-1] if clause else ""
+    if any({*change.old, *change.new} <= group for group in _OPPOSITES):
+        return link not in ("", "for", "in", "from")
+    if link in ("is", "=", ":") and not change.after and _SETTINGS.intersection(clause[-3:]):
+        return True
+    if link in ("is", _USE) and announced:
+        return True
+    # "The API is stateless" and "is public" agree, as do "use Redis" and "use Docker". A name for one job is single.
+    is_name = all(word not in typed or not word.isalpha() for word in (change.old[0], change.new[0]))
+    has_job = link == "with" or (link == _USE and change.after[:1] in (("for",), ("as",), ("to",)))
+    return len(change.old) == len(change.new) == 1 and (has_job or (link == "is" and is_name))
 
 
 def _change(old: Words, new: Words) -> _Change:
