@@ -32,6 +32,7 @@ class Settings(NamedTuple):
     retention_days: int = 90
     privacy_terms: tuple[str, ...] = ()
     capture_scripted: bool = False
+    capture_auto_memory: bool = True
     input_price: float | None = None
     output_price: float | None = None
     messages: bool = True
@@ -65,8 +66,11 @@ KEYS = {
     "capture.min_turns": Key("min_turns", int, "New turns after which a running conversation is extracted."),
     "capture.retention_days": Key("retention_days", int, "Days to keep the dialogue archive; 0 keeps none."),
     "capture.scripted": Key("capture_scripted", bool, "Treat runs such as `claude -p` like conversations."),
-    "capture.input_price": Key("input_price", float, "US dollars for a million tokens sent to the model; 0 if free."),
-    "capture.output_price": Key("output_price", float, "US dollars for a million tokens of its replies; 0 if free."),
+    "capture.auto_memory": Key("capture_auto_memory", bool, "Follow Claude Code's Auto Memory into the private vault."),
+    "capture.input_price": Key(
+        "input_price", float, "Dollars a million tokens sent to `openai-compatible`; 0 if free."
+    ),
+    "capture.output_price": Key("output_price", float, "Dollars a million tokens of its replies; 0 if free."),
     "privacy.terms": Key("privacy_terms", tuple, "Words of your own that count as secrets."),
     "messages": Key("messages", bool, "Show in the agent what was recalled and saved."),
     "sync.personal": Key("push_personal", bool, "Sync the private and global vaults with their remotes unasked."),
@@ -90,7 +94,10 @@ def load(home: Path, project: str | None = None) -> Settings:
     """The settings for a project. A damaged file is an error: ignoring it would drop `privacy.terms` and the cap."""
     common, specific = _read(home, project)
     terms = common.get("privacy_terms", ()) + specific.get("privacy_terms", ())
-    return Settings(**(common | specific | {"privacy_terms": terms}))
+    fields = common | specific | {"privacy_terms": terms}
+    if fields.get("extractor") == "claude-cli":
+        fields.setdefault("model", "sonnet")  # the client resolves the alias on Bedrock and Vertex too
+    return Settings(**fields)
 
 
 def overrides(home: Path, project: str, key: str) -> bool:

@@ -75,6 +75,11 @@ class Sightings:
         self._database.executemany("UPDATE sighting SET memory = ? WHERE row = ?", [(memory, row) for row in rows])
         return int(self._database.execute(count, (memory,)).fetchone()[0] - before)
 
+    def drop(self, conversation: str, turns: Iterable[str]) -> None:
+        """Delete the sightings of turns that the person has undone."""
+        sql = "DELETE FROM sighting WHERE conversation = ? AND turn = ?"
+        self._database.executemany(sql, [(conversation, turn) for turn in turns])
+
     def prune(self, before: str) -> None:
         """Delete the sightings from before a time that bear no memory out."""
         self._database.execute("DELETE FROM sighting WHERE memory = '' AND time < ?", (before,))

@@ -8,7 +8,7 @@ from memvault.capture import drafts, journal
 from memvault.capture.candidates import Candidate, Extraction
 from memvault.capture.dialogue import Turn
 from memvault.capture.drafts import said_at
-from memvault.capture.subjects import content_words
+from memvault.capture.subjects import content_words, overlap
 from memvault.errors import InvalidInputError, SecretError
 from memvault.index.filter import ACTIVE, EVERYTHING
 from memvault.keep import changes, reconcile
@@ -21,6 +21,7 @@ from memvault.store import Store
 
 ORIGIN = "capture"
 _MOST_FORGOTTEN = 3  # a "forget…" that fits more memories than this is too vague to act on
+_OWN_WORDS = 0.5  # the overlap with what the person said from which "moved from X to Y" is theirs
 _DEEDS = {"new": "saved", "corrected": "replaced", "forgotten": "hid"}
 
 
@@ -48,9 +49,8 @@ class Keeper:
                 kept += self._apply(candidate, candidate.turn or turns[-1])
             except (InvalidInputError, SecretError) as error:
                 self._store.log(f"capture: a memory wasn't saved: {error}")
-        journal.note(
-            self._store, (journal.Deed(_DEEDS[one.outcome], one.memory.id) for one in kept if one.outcome in _DEEDS)
-        )
+        deeds = (journal.Deed(_DEEDS[one.outcome], one.memory.id) for one in kept if one.outcome in _DEEDS)
+        journal.note(self._store, deeds)
         return kept
 
     def draft(self, candidate: Candidate, turn: Turn) -> Memory:
@@ -60,7 +60,7 @@ class Keeper:
     def _apply(self, candidate: Candidate, turn: Turn) -> Iterator[Kept]:
         if candidate.sightings and candidate.action == "new" and (id := self._saved_from(candidate.quote, turn)):
             candidate = candidate._replace(action="seen", targets=(id,))
-        targets = self._targets(candidate)
+        targets = self._targets(candidate, turn)
         if candidate.action == "seen":
             yield from (Kept("seen", self._see_again(memory, candidate, turn)) for memory in targets)
             return
@@ -78,12 +78,12 @@ class Keeper:
         elif current == targets and not self._was_dropped(candidate, turn):
             yield from self._save(candidate, turn, targets)
 
-    def _targets(self, candidate: Candidate) -> list[Memory]:
+    def _targets(self, candidate: Candidate, turn: Turn) -> list[Memory]:
         """The active memories that a candidate names: by id, by their text, or for a "forget" by their subject."""
         catalogue = self._store.catalogue
         found = [memory for id in candidate.targets for memory in catalogue.with_id_prefix(id) if memory.id == id]
         for body in candidate.reverses:
-            found += self._twins(body)
+            found += (old for old in self._twins(body) if old.source.get("conversation") == turn.conversation)
         if candidate.action == "forget" and candidate.explicit and not candidate.targets:
             found += self._about(candidate.body)
         return list({memory.id: memory for memory in found if ACTIVE.accepts(memory)}.values())
@@ -123,7 +123,7 @@ class Keeper:
             pinned=draft.pinned or any(memory.pinned for memory in replaced),
             scope="private" if any(memory.scope != "team" for memory in replaced) else draft.scope,
         )
-        may_correct = turn.role == "user"
+        may_correct = turn.role == "user" and overlap(turn.words, candidate.body) > _OWN_WORDS
         (saved,) = reconcile.remember(self._store, [draft], ORIGIN, by_agent=True, may_correct=may_correct)
         self._quotes[turn.id, candidate.quote] = saved.memory.id
         self._count(saved.memory, candidate, turn, already=1)

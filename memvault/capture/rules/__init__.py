@@ -9,7 +9,7 @@ from memvault.capture.rules.corrections import corrections
 from memvault.capture.rules.reasons import reasons
 from memvault.capture.rules.requests import requests
 from memvault.capture.rules.reversals import Settled
-from memvault.capture.rules.statements import statements
+from memvault.capture.rules.statements import listed, statements
 
 
 def extract(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Extraction:
@@ -44,7 +44,8 @@ def explicit_requests(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> li
 def _from_person(turn: Turn, last_reply: Turn | None) -> list[Candidate]:
     """What one message lays down, in the order it was said. Each sentence counts once."""
     found = list(requests(turn, last_reply))
-    for other in (*answers(turn, last_reply), *corrections(turn), *statements(turn)):
+    by_kind = listed(turn) if turn.kind == "note" else (*answers(turn, last_reply), *corrections(turn))
+    for other in (*by_kind, *statements(turn)):
         if not any(other.quote in taken.quote or taken.quote in other.quote for taken in found):
             found.append(other)
     return sorted(found, key=lambda candidate: turn.text.find(candidate.quote))

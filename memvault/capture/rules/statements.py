@@ -17,6 +17,7 @@ from memvault.capture.wording import (
     is_list_item,
     is_question,
     joined,
+    plain,
     span,
 )
 from memvault.text.sentences import sentences
@@ -24,6 +25,7 @@ from memvault.text.sentences import sentences
 RULE_TAG = "rule"
 
 _TASK = cue(r"\A(?:write|create|implement|build|add|make) an? |\A(?:[帮幫给給]我|[写寫做加]一?[个個])")
+_DECISIONS = cue(r"#+ *(?:decisions?\b|[决決][定议議策])")
 _LETS = cue(r"\Alet's (?:just |also )?")
 _LONGEST_MESSAGE = 1500  # characters; in a longer one, "must" and "never" specify a task
 
@@ -48,6 +50,18 @@ def statements(turn: Turn) -> Iterator[Candidate]:
             yield as_rule(candidate("preference", body, quote, turn))
         elif cues.CHOICE.search(f"{claim} {reason}"):
             yield candidate("decision", body, quote, turn)
+
+
+def listed(note: Turn) -> Iterator[Candidate]:
+    """The items of a document's list of decisions, and its open boxes."""
+    heading = ""
+    for line in note.words.splitlines():
+        heading = line if line.startswith("#") else heading
+        if is_list_item(line) and line != heading and content_words(item := plain(line)):
+            if item.startswith("[ ] "):
+                yield candidate("todo", item.removeprefix("[ ] "), line, note)
+            elif _DECISIONS.match(heading):
+                yield candidate("decision", item, line, note)
 
 
 def as_rule(found: Candidate) -> Candidate:
