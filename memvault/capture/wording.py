@@ -24,7 +24,7 @@ UNSURE = cue(
 ONLY_THIS_TIME = cue(
     r"\b(?:for now|this time|right now|this once|for the moment|temporarily|yet|today|"
     r"(?:for|in) this(?! (?:repo|project|codebase|service|app|team))|(?:on|at|in) line \d+)\b",
-    r"[暂暫][时時]|[这這]一?次|[临臨][时時]|[试試][试試一]|今天|先不|先[别別]|[这這][个個一](?:行|函[数數式]|文件|檔案|PR)",
+    r"[暂暫][时時]|[这這]一?次|(?<![测測])[试試][试試一]|今天|先不|先[别別]|[这這][个個一](?:行|函[数數式]|文件|檔案|PR)",
 )
 PROHIBITION = cue(
     r"\b(?:don't|do not|never|not|no|stop|avoid|without|shouldn't|mustn't)\b",

@@ -1,6 +1,7 @@
 """Failed commands, what the agent did about each, and the gotcha that one becomes when it returns."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -50,7 +51,7 @@ class Failure(NamedTuple):
     def lesson(self, earlier: Sequence[Sighting]) -> Candidate | None:
         """A gotcha, if a way out was seen. Errors that the agent just mends in the code at hand teach nothing."""
         every = [*earlier, self.sighting]
-        if not (cure := _cure(every)):
+        if (cure := _cure(every)) is None:
             return None
         commands = tuple(dict.fromkeys(one.details["command"] for one in every if one.details.get("command")))
         error = one_line(min((_PATH_OR_HASH.sub("…", one.text) for one in every), key=len), _LONGEST_ERROR)
@@ -96,13 +97,19 @@ def _common_piece(first: str, second: str) -> str:
     return piece if len(piece.encode()) >= _SHORTEST_PIECE else ""
 
 
-def _cure(every: Sequence[Sighting]) -> str:
-    """What helped, latest first: a command, a change to the same file each time, or what a linter asks for."""
-    remedies = [one.details for one in reversed(every)]
-    said = next((remedy["said"] for remedy in remedies if remedy.get("said")), "")
-    if done := next((remedy["done"] for remedy in remedies if remedy.get("done")), ""):
-        return f"{done} {said}".strip()
-    edited = [remedy["edited"] for remedy in remedies if remedy.get("edited")]
-    if len(edited) > len(set(edited)):
-        return f"Fixed each time in {max(edited, key=edited.count)}. {said}".strip()
-    return (said or " ") if any(remedy.get("linter") for remedy in remedies) else ""
+def _cure(every: Sequence[Sighting]) -> str | None:
+    """What helped: a command, or whatever was done more than once. A linter's complaint is its own remedy."""
+
+    def told(key: str) -> list[str]:
+        return [one.details[key] for one in reversed(every) if one.details.get(key)]
+
+    def repeated(key: str) -> list[str]:
+        return [value for value, count in Counter(told(key)).items() if count > 1]
+
+    cures = [
+        *repeated("done"),
+        *repeated("next"),
+        *told("done"),
+        *map("Fixed each time in {}.".format, repeated("edited")),
+    ]
+    return " ".join([*cures[:1], *told("said")[:1]]) if cures or told("linter") else None

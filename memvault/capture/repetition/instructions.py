@@ -37,10 +37,15 @@ _CONTINUES = cue(r"\A(?:as|with|without|in|into|on|to|for|via|using|not|before|a
 _STATES = cue(
     r"\A(?!(?:i|we|you)(?:'d| would)? (?:want|prefer|like|should|need|must|have to)\b)"
     r"(?:i|i'm|i've|it|it's|this|that|that's|the|there|there's|they|we|we're|we've|you|you're|my|our|these|which|got|for)\b",
-    r"\A(?!make sure|ensure|check|verify)(?:\S+ ){1,3}(?:is|are|was|were|has|isn't|doesn't|didn't|fails|failed)\b",
+    r"\A(?!make sure|ensure|check|verify)(?:\S+ ){1,3}(?:is|are|was|were|has|isn't|doesn't|didn't)\b",
+    r"\bfail\w*+(?! tests?\b)|[报報][错錯]|失[败敗]",
 )
 _TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
 _ORDER = cue(r"\b(?:before|after|first|start with|until)\b", r"先|前|再")
+# Tests and documents are no chore when the agent has to be reminded of them.
+_ADDS = cue(
+    r"\b(?:add|write|include|update) (?:\w+ ){0,2}(?:tests?|docs)\b", r"[补補加写寫].{0,3}(?:[测測][试試]|文档)"
+)
 _MANNER = cue(
     r"\b(?:use|using|with|prefer|always|only|every|each|instead|make sure|too|as well)\b", r"用|都|每|也|[记記]得"
 )
@@ -73,9 +78,12 @@ class Instruction(NamedTuple):
             return False
         own, theirs = words_of(this.text), words_of(earlier.text)
         particular, workflow = _shared(own.particular, theirs.particular), own.workflow & theirs.workflow
-        is_ordered = all(_ORDER.search(one.text) or _forbids(one.text) for one in (this, earlier))
+        is_ordered = all(_says_order(one.text) for one in (this, earlier))
         if not particular:
             differing = weight(own.workflow ^ theirs.workflow) + 2 * weight(own.particular | theirs.particular)
+            is_ordered = is_ordered or all(
+                _ADDS.search(one.text) and one.details.get("rides") for one in (this, earlier)
+            )
             return is_ordered and bool(workflow) and differing <= len(workflow)
         topics = [set(one.details.get("topic", ())) for one in (this, earlier)]
         particular -= set.intersection(*topics) if workflow else set.union(*topics)
@@ -143,7 +151,7 @@ def _clauses(sentence: str) -> Iterator[tuple[str, bool]]:
 
 
 def _may_be_habit(clause: str, words: Words) -> bool:
-    says_something = bool(words.particular or (words.workflow and (_ORDER.search(clause) or _forbids(clause))))
+    says_something = bool(words.particular or (words.workflow and _says_order(clause))) or bool(_ADDS.search(clause))
     is_one_off = words.has_reference or ONLY_THIS_TIME.search(clause) or UNSURE.search(clause)
     return says_something and not is_one_off and weight(words.all) <= _MOST_WORDS
 
@@ -159,9 +167,14 @@ def _is_name(word: str, said: str) -> bool:
     return word.isascii() and (len(word) >= _LONG_WORD or has_cjk(said) or f" -{word}" in said.replace("--", "-"))
 
 
+def _says_order(text: str) -> bool:
+    """Whether it says what comes first, or what is not to be done."""
+    return bool(_ORDER.search(text)) or _forbids(text)
+
+
 def _says_how(sighting: Sighting) -> bool:
     text = sighting.text
-    return bool(sighting.details.get("rides") or _ORDER.search(text) or _MANNER.search(text) or _forbids(text))
+    return bool(sighting.details.get("rides") or _says_order(text) or _MANNER.search(text))
 
 
 def _is_same_request(first: Sighting, second: Sighting) -> bool:

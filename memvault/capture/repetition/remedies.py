@@ -17,7 +17,9 @@ _LOOKING = re.compile(
     r"\S+ (?:\S+ )?(?:status|ps|ls|list|logs|view|checks|--version|--help))(?: |\Z)"
 )
 _LINTER = re.compile(r"lint|ruff|clippy|flake8|rubocop|prettier|\bvet\b")
-_RULE = re.compile(r"[(\[](?!typecheck)[\w-]+[)\]]\Z| [\w@/]+-[\w/-]+\Z| [A-Z]{1,4}\d{3} ")  # as linters name theirs
+_RULE = re.compile(
+    r"[(\[](?!typecheck)[\w-]+[)\]]\Z| [\w@/]+-[\w/-]+\Z| [A-Z]{1,4}\d{3} |…\Z"
+)  # as linters name theirs
 _PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:@.-]{0,30}(?:=[\w,-]{1,20})?")  # no path, address or quoted text
 _NARRATES = cue(r"\A(?:let me|let's|now|i'll|i need|i will|wait)\b|:\Z|\d|\A(?:我|[让讓]我|[现現]在)")
 _MOST_STEPS = 8  # after that the agent has moved on
@@ -57,7 +59,10 @@ def failing_command(attempt: Attempt) -> str:
 
 
 def remedy(tried: Sequence[Attempt], position: int) -> dict[str, str]:
-    """What followed a failure: what was `done` until it passed, or the one file `edited`, and what the agent `said`."""
+    """What followed a failure, and what the agent `said` of it.
+
+    That is what was `done` until the command passed, or the one file `edited` until then, or else what came `next`.
+    """
     failed = tried[position]
     start = failing_command(failed)
     found = {"said": _explanation(failed)}
@@ -70,7 +75,9 @@ def remedy(tried: Sequence[Attempt], position: int) -> dict[str, str]:
     if edited := {path for one in between for path in one.step.edited}:
         is_forgotten_file = len(edited) == 1 and edited.isdisjoint(failed.step.edited)
         return found | {"edited": edited.pop() if is_forgotten_file and "FAIL" not in failed.step.error else ""}
-    return found | {"done": _done(failed, between, start) if between else ""}
+    return found | (
+        {"done": _done(failed, between, start)} if between else {"next": _done(failed, following[:1], start)}
+    )
 
 
 def _starts(attempt: Attempt) -> list[str]:
@@ -97,7 +104,7 @@ def _done(failed: Attempt, between: Sequence[Attempt], start: str) -> str:
     if others := [shown for shown in new if not shown.startswith(start)] or new:
         return form.format(", ".join(f"`{shown}`" for shown in others[-2:]))
     pattern = next((word for word in _words(failed, start) if {"*", "?", "["} & set(word) and " " not in word), "")
-    if pattern and re.search(f"[\"']{re.escape(pattern)}", between[-1].step.command):
+    if pattern and any(re.search(f"[\"']{re.escape(pattern)}", one.step.command) for one in between):
         return form.format(in_language_of(failed.turn.text, "quoting the glob", "给通配符加引号", "給萬用字元加引號"))
     return ""
 

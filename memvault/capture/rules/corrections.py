@@ -25,7 +25,8 @@ from memvault.text.commands import simple_commands, start_of
 from memvault.text.sentences import sentences
 
 _BLUNT = cue(
-    r"\A(?:no+|nope|wrong)\b(?: no)*[\s,.!—–-]*(?=\w)|\A(?:不[对對行是]|[错錯]了|不是[这這][样樣]的?)[，,。！\s]+"
+    r"\A(?:no+|nope|wrong)\b(?: no)*[\s,.!—–-]*(?=\w)",
+    r"\A(?:不[对對行是]|[错錯]了|不是[这這][样樣])[的啦啊吧]?[，,。！\s]+",
 )
 _FORBIDS = cue(
     r"\A(?:(?:don't|do not|let's not|(?:we|you) (?:can't|cannot|shouldn't)) (?!worry|bother|know|think|see|need|forget)"
@@ -38,7 +39,7 @@ _BREAK = re.compile(r",? (?=because|since|otherwise)|[,;:] | [—–-]+ |[，；
 # A reason tells what is so, or what would happen. Another order is no reason.
 _TELLS = cue(
     r"\b(?:because|since|otherwise|is|are|was|were|has|have|will|won't|can't|doesn't|don't|isn't|\w{3,}(?:s|ed))\b",
-    r"[会會是]|因[为為]|不然|否[则則]|不了|[过過]|[没沒]有|不支[持援]",
+    r"[^\x00-\u2fff]{4}",  # Chinese marks no tense, so any clause that is no order counts
 )
 _ORDERS = cue(
     r"\A(?:just|let's|please|use|go|do|try|run|make|put|add|keep|leave|wait|i'm|i am|i'll|i will)\b|\A(?:我|先|直接)"
