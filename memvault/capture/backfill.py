@@ -1,11 +1,15 @@
-"""Finding a project's past Claude Code conversations."""
+"""Finding a project's past conversations with Claude Code and Codex."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memvault import projects
 from memvault.capture.dialogue import Conversation
+from memvault.capture.recovery import open_ledger
+from memvault.capture.sources import first_record
+from memvault.capture.sources.fields import child, string
 from memvault.claude.paths import transcript_folders
 from memvault.git import Git
 from memvault.store import Store
@@ -22,10 +26,16 @@ def roots(store: Store) -> list[Path]:
     return list(dict.fromkeys(root.resolve() for root in found))
 
 
-def transcripts(folders: list[Path]) -> Iterator[Path]:
-    """The files that may hold conversations launched in these folders or below. Subagents' are left out."""
-    for folder in dict.fromkeys(found for root in folders for found in transcript_folders(root)):
-        yield from sorted(file for file in folder.glob("*.jsonl") if not file.name.startswith("agent-"))
+def unread(store: Store, folders: list[Path], agents: Iterable[str]) -> dict[Path, str]:
+    """The transcripts that may be the project's and have changed since the last backfill, each with its signature."""
+    finders = {"claude-code": _transcripts, "codex": _rollouts}
+    signatures = {}
+    for file in (file for agent in agents for file in finders[agent](folders)):
+        with suppress(OSError):  # the client may be cleaning up
+            status = file.stat()
+            signatures[file] = f"{status.st_size} {status.st_mtime_ns}"
+    with open_ledger(store) as ledger:
+        return {file: now for file, now in signatures.items() if ledger.stamp("backfill", str(file)) != now}
 
 
 def belongs(store: Store, conversation: Conversation, folders: list[Path]) -> bool:
@@ -37,7 +47,18 @@ def belongs(store: Store, conversation: Conversation, folders: list[Path]) -> bo
     return record.name == store.name if record else not began_in.exists()  # a worktree that has been removed
 
 
-def signature(file: Path) -> str:
-    """What changes whenever a file does."""
-    status = os.stat(file)
-    return f"{status.st_size} {status.st_mtime_ns}"
+def _transcripts(folders: list[Path]) -> Iterator[Path]:
+    """Claude Code's files that may hold conversations launched in these folders or below. Subagents' are left out."""
+    for folder in dict.fromkeys(found for root in folders for found in transcript_folders(root)):
+        yield from sorted(file for file in folder.glob("*.jsonl") if not file.name.startswith("agent-"))
+
+
+def _rollouts(folders: list[Path]) -> Iterator[Path]:
+    """Codex files all projects' conversations together by date, so the first line of each is read for its folder."""
+    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+    for file in sorted(file for part in ("sessions", "archived_sessions") for file in (home / part).rglob("*.jsonl*")):
+        header = child(first_record(file), "payload")
+        began_in = string(header, "cwd")
+        is_own = began_in and any(Path(os.path.realpath(began_in)).is_relative_to(root) for root in folders)
+        if is_own and "subagent" not in child(header, "source"):
+            yield file

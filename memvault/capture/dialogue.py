@@ -85,6 +85,7 @@ class Conversation(NamedTuple):
     agent: str
     turns: tuple[Turn, ...]
     title: str = ""
+    undone: tuple[Turn, ...] = ()  # taken back with /rewind, and so not among `turns`
 
 
 class Reading(NamedTuple):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from memvault import projects
 from memvault.archive import Archive, Passage
-from memvault.capture import queue
+from memvault.capture import notes, queue
 from memvault.capture.ledger import reasons
 from memvault.errors import InvalidInputError
 from memvault.model import Budget
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from memvault.capture.plan import Plan
     from memvault.memory.record import Memory
 
+AGENTS = ("claude-code", "codex")  # whose past conversations a backfill can find
 Progress = Callable[[list[Any], str], AbstractContextManager[Iterable[Any]]]  # given the items and a label
 
 
@@ -29,8 +30,9 @@ def _quietly(items: list[Any], label: str) -> AbstractContextManager[Iterable[An
 class Capture:
     """Turning conversations into memories. `ingest` does it in one step; a `plan` shows the cost first."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, import_notes: notes.Importer | None = None) -> None:
         self._store = store
+        self._import_notes = import_notes
 
     def ingest(self, *sources: str | PathLike[str] | BinaryIO) -> "Report":
         """Capture what is new in files or binary streams, and whatever else is queued."""
@@ -44,11 +46,17 @@ class Capture:
         with progress(given, "Reading") as items:
             return ingest.plan_sources(self._store, items)
 
-    def plan_backfill(self, progress: Progress = _quietly) -> "Plan":
-        """Read this project's Claude Code conversations, in all worktrees and from before `init` too."""
+    def plan_backfill(self, progress: Progress = _quietly, agents: Iterable[str] = AGENTS) -> "Plan":
+        """Read this project's conversations with these agents, in all worktrees and from before `init` too."""
         from memvault.capture import ingest
 
-        return ingest.plan_backfill(self._store, progress)
+        return ingest.plan_backfill(self._store, progress, agents)
+
+    def has_history(self) -> bool:
+        """Whether there are transcripts that a backfill would read. It doesn't read them."""
+        from memvault.capture import backfill
+
+        return bool(backfill.unread(self._store, backfill.roots(self._store), AGENTS))
 
     def plan_again(self, *conversations: str) -> "Plan":
         """Plan to extract archived conversations once more: those whose ids start so, or all."""
@@ -62,17 +70,20 @@ class Capture:
 
         return ingest.preview(self._store, plan)
 
-    def run(self, plan: "Plan", progress: Progress = _quietly) -> "Report":
-        """Carry out a plan. What fails stays queued, and the report says why."""
+    def run(self, plan: "Plan", progress: Progress = _quietly, *, by_rules: bool = False) -> "Report":
+        """Carry out a plan, `by_rules` whatever the extractor. What fails stays queued, and the report says why."""
         from memvault.capture import ingest
 
-        return ingest.run(self._store, plan, progress)
+        return ingest.run(self._store, plan, progress, by_rules=by_rules)
 
     def work(self) -> None:
-        """Deal with what hooks have queued, unless another process is doing so."""
-        from memvault.capture import worker
+        """Deal with what hooks have queued, unless another process is doing so, and follow Auto Memory."""
+        from memvault.capture import urgent, worker
 
         self._store.require_project()
+        urgent.serve(self._store)
+        if self._import_notes:
+            notes.follow(self._store, self._import_notes)
         worker.work(self._store)
 
     def pause(self, *kinds: str, everywhere: bool = False) -> None:

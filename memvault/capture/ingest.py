@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from memvault.archive import Archive
-from memvault.capture import backfill, queue, rules, worker
+from memvault.capture import backfill, queue, rules, scripts, worker
+from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake, archived
 from memvault.capture.keeper import Keeper, Kept
 from memvault.capture.ledger import ASKED, reasons
@@ -45,14 +46,12 @@ def plan_sources(store: Store, given: Iterable[Path | BinaryIO]) -> Plan:
     return _plan(store, sources, problems)
 
 
-def plan_backfill(store: Store, progress: "Progress") -> Plan:
+def plan_backfill(store: Store, progress: "Progress", agents: Iterable[str]) -> Plan:
     """A plan for the project's transcripts that changed since the last backfill."""
     roots = backfill.roots(store)
-    signatures = {file: backfill.signature(file) for file in backfill.transcripts(roots)}
-    with open_ledger(store) as ledger:
-        changed = [file for file, signature in signatures.items() if ledger.stamp("backfill", str(file)) != signature]
+    signatures = backfill.unread(store, roots, agents)
     sources = []
-    with progress(changed, "Reading") as items:
+    with progress(list(signatures), "Reading") as items:
         for file in items:
             try:
                 reading = read_file(file, store.scanner)
@@ -71,7 +70,7 @@ def plan_again(store: Store, prefixes: Sequence[str]) -> Plan:
     if missing := [prefix for prefix in prefixes if not any(id.startswith(prefix) for id in known)]:
         raise NotFoundError(f"no archived conversation has the id {missing[0]!r}: `search --dialogue` shows the ids")
     turns = [tuple(archived(store, id)) for id in known if id.startswith(tuple(prefixes) or "")]
-    return Plan((), tuple(turns), estimate(store, turns), again=True)
+    return Plan((), tuple(turns), estimate(store, _unscripted(store, turns)), again=True)
 
 
 def preview(store: Store, plan: Plan) -> list[Memory]:
@@ -79,26 +78,28 @@ def preview(store: Store, plan: Plan) -> list[Memory]:
     keeper = Keeper(store)
     return [
         keeper.draft(candidate, candidate.turn or turns[-1])
-        for turns in plan.new_turns
+        for turns in _unscripted(store, plan.new_turns)
         for candidate in rules.extract(turns).candidates
         if candidate.action != "forget"
     ]
 
 
-def run(store: Store, plan: Plan, progress: "Progress") -> Report:
+def run(store: Store, plan: Plan, progress: "Progress", *, by_rules: bool = False) -> Report:
     """Archive a plan's turns, then extract everything that is due."""
     store.require_project()
     if not store.is_on("capture"):
         raise InvalidInputError("capture is off: run `memvault resume`, or unset MEMVAULT_DISABLE")
-    with worker.locked(store, _LOCK_WAIT) as working:
+    with worker.locked(store, _LOCK_WAIT, by_rules=by_rules) as working:
         working.read_queue()
         _enter(working, plan)
         due = [entry for entry in working.ledger.due() if entry.is_ready or not plan.unattended]
+        if by_rules:  # a live conversation is left to the chosen extractor
+            due = [entry for entry in due if entry.due == ASKED]
         with progress(due, "Extracting") as entries:
             for entry in entries:
                 working.extract(entry)
         left = working.ledger.due()
-    if queue.jobs(store):  # their workers found the lock taken
+    if queue.jobs(store) or (by_rules and left):  # their workers found the lock taken
         queue.wake(store)
     return Report(working.kept, len(left), [*plan.problems, *reasons(left)])
 
@@ -115,7 +116,13 @@ def _plan(store: Store, sources: list[Source], problems: list[str]) -> Plan:
         turns[item.conversation] += [turn for turn in item.turns if (turn.id, turn.text) not in counted]
         counted.update((turn.id, turn.text) for turn in item.turns)
     new = [tuple(listed) for listed in turns.values() if listed]
-    return Plan(tuple(sources), tuple(new), estimate(store, new, sum(item.withheld for item in news)), tuple(problems))
+    ahead = estimate(store, _unscripted(store, new), sum(item.withheld for item in news))
+    return Plan(tuple(sources), tuple(new), ahead, tuple(problems))
+
+
+def _unscripted(store: Store, conversations: Iterable[Sequence[Turn]]) -> list[tuple[Turn, ...]]:
+    settled = (scripts.settled(turns, store.settings) for turns in conversations)
+    return list(filter(None, (tuple(turn for turn in turns if not turn.scripted) for turns in settled)))
 
 
 def _enter(working: worker.Worker, plan: Plan) -> None:

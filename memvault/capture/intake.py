@@ -1,12 +1,20 @@
 """From a reading of a source to turns that wait in the archive. Only what is new and was freely said gets in."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
+from memvault import projects
 from memvault.archive import Archive
-from memvault.capture import pauses
+from memvault.capture import pauses, queue, scripts
 from memvault.capture.dialogue import Conversation, Turn
 from memvault.capture.ledger import Ledger
+from memvault.capture.sources import read_file
+from memvault.checkout import find_repository
+from memvault.index.filter import EVERYTHING
+from memvault.keep import handoffs
+from memvault.keep.forgotten import Forgotten
 from memvault.store import Store
 
 _NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")
@@ -19,6 +27,7 @@ class News(NamedTuple):
     turns: list[Turn]
     parent: str = ""  # the conversation that the rest was copied from
     withheld: int = 0  # turns left out because capture was paused
+    undone: frozenset[str] = frozenset()  # ids of the turns that were taken back, whenever they were read
 
 
 class Intake:
@@ -27,6 +36,17 @@ class Intake:
     def __init__(self, store: Store, ledger: Ledger) -> None:
         self._store = store
         self._ledger = ledger
+        self._submodules: dict[str, bool] = {}
+
+    def read(self, job: queue.Job) -> tuple[list[News], int]:
+        """What a live transcript has gained since it was last read, and the offset to go on from."""
+        offset = int(self._ledger.stamp("read", job.transcript) or 0)
+        reading = read_file(Path(job.transcript), self._store.scanner, offset)
+        conversations = map(self._about_this_project, reading.conversations)
+        news = self.sift(conversations, [job.transcript], self._store.require_project().since)
+        if job.scripted:  # older clients say so only to their hooks
+            news = [item._replace(turns=[turn._replace(scripted=True) for turn in item.turns]) for item in news]
+        return news, reading.offset
 
     def sift(self, conversations: Iterable[Conversation], paths: Iterable[str], since: str = "") -> list[News]:
         """The new turns of each conversation, from `since` on. Call it after reading `paths`, or a pause is missed."""
@@ -39,9 +59,72 @@ class Intake:
     def accept(self, news: Iterable[News], path: str) -> None:
         """Archive new turns and record them as waiting. A crash in between only repeats the first step."""
         for item in news:
+            if item.undone:
+                self._take_back(item.conversation, item.undone)
             if item.turns:
                 Archive(self._store).add(item.conversation, (turn.to_json() for turn in item.turns))
                 self._ledger.add(item.turns, path, item.parent)
+
+    def batch(self, conversation: str, news: News | None = None) -> tuple[list[Turn], list[Turn]]:
+        """The turns that await extraction, with `news` that wasn't accepted yet, and the turns before them.
+
+        A turn that gave a forgotten memory is in neither.
+        """
+        news = news or News(conversation, [])
+        waiting = self._ledger.waiting(conversation) | {turn.id for turn in news.turns}
+        own = list({turn.id: turn for turn in (*archived(self._store, conversation), *news.turns)}.values())
+        parent = self._ledger.parent(conversation) or news.parent
+        inherited = (
+            [turn for turn in archived(self._store, parent) if turn.time <= own[0].time] if parent and own else []
+        )
+        forgotten = Forgotten(self._store)
+        turns = [
+            turn
+            for turn in scripts.settled(inherited + own, self._store.settings)
+            if turn.id not in news.undone and not forgotten.has_turn(turn.conversation, turn.id)
+        ]
+        is_new = [turn.conversation == conversation and turn.id in waiting for turn in turns]
+        first = is_new.index(True) if any(is_new) else len(turns)
+        return [turn for turn, new in zip(turns, is_new, strict=True) if new], turns[:first]
+
+    def _about_this_project(self, conversation: Conversation) -> Conversation:
+        """A conversation launched above several checkouts gives each project the exchanges that touched it."""
+        visits = projects.Visits.find(self._store.home, conversation.id)
+        if visits is None:
+            return conversation
+        turns = conversation.turns
+        starts = [at for at, turn in enumerate(turns) if at == 0 or turn.kind in ("prompt", "command")]
+        exchanges = (turns[start:end] for start, end in pairwise([*starts, len(turns)]))
+        own = (found for found in exchanges if visits.project_during(found[0].time, found[-1].time) == self._store.name)
+        checkout = next(
+            (place for record, place in visits.places(self._store.home) if record == self._store.record), None
+        )
+        branch = checkout.branch if checkout else ""
+        return conversation._replace(turns=tuple(turn._replace(branch=branch) for found in own for turn in found))
+
+    def _is_in_submodule(self, folder: str) -> bool:
+        """There, a transcript names the submodule's branch instead of the project's."""
+        if folder not in self._submodules:
+            around = projects.locate(self._store.home, Path(folder))[1] if folder else None
+            own = find_repository(Path(folder).resolve()) if around else None
+            self._submodules[folder] = bool(around and own and own.root != around.root)
+        return self._submodules[folder]
+
+    def _take_back(self, conversation: str, ids: frozenset[str]) -> None:
+        """Blank undone turns in the archive, and delete what was drawn from them.
+
+        That is no forgetting: the person often says much the same again, and what it replaced is in force once more.
+        """
+        own = EVERYTHING._replace(scopes=("private",), conversation=conversation, handoffs=False)
+        drawn = [memory for memory in self._store.memories(own) if memory.origin("turn") in ids]
+        if drawn:
+            handoffs.withdraw(self._store, drawn, "capture")
+            with self._store.vault("private").change("Drop what was said in undone turns", "capture") as change:
+                for memory in drawn:
+                    change.remove(memory.path, memory.id)
+        undone = (turn for turn in archived(self._store, conversation) if turn.id in ids)
+        if blanks := [Turn(turn.id, "assistant", "activity", "", turn.time, conversation) for turn in undone]:
+            Archive(self._store).add(conversation, (turn.to_json() for turn in blanks))
 
     def _sift(self, conversation: Conversation, since: str, periods: list[list[str]]) -> News:
         fresh, parent, withheld = [], "", 0
@@ -53,8 +136,8 @@ class Intake:
             elif any(start <= turn.time < end for start, end in periods):
                 withheld += 1
             elif not turn.time or turn.time >= since:
-                fresh.append(turn)
-        return News(conversation.id, fresh, parent, withheld)
+                fresh.append(turn._replace(branch="") if self._is_in_submodule(turn.cwd) else turn)
+        return News(conversation.id, fresh, parent, withheld, frozenset(turn.id for turn in conversation.undone))
 
     def _origins(self, turns: Sequence[Turn]) -> list[str | None]:
         """The conversation in which each turn was first read, if it has been.

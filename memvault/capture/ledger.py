@@ -30,7 +30,6 @@ class Entry(NamedTuple):
     """A conversation that is due for extraction."""
 
     id: str
-    parent: str  # the conversation that it was forked from
     due: int
     failures: int
     paid_failures: int
@@ -107,6 +106,10 @@ class Ledger:
             ON CONFLICT (id) DO UPDATE SET path = excluded.path WHERE length(excluded.path)"""
         self._write(sql, [(turns[0].conversation, parent, _raw(path), turns[0].time)])
         self._insert(turns, "waiting")
+
+    def parent(self, conversation: str) -> str:
+        """The conversation that this one was forked from; empty if there is none."""
+        return "".join(self._column("SELECT parent FROM conversation WHERE id = ?", conversation))
 
     def waiting(self, conversation: str) -> set[str]:
         """The ids of a conversation's turns that await extraction."""

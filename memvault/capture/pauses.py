@@ -78,7 +78,7 @@ def _turns_within(store: Store, transcript: Path, spans: list[tuple[int, int]]) 
     except MemvaultError:
         return []  # then it can't be captured either
     lines = [(_lines_before(transcript, start), _lines_before(transcript, end)) for start, end in spans]
-    turns = (turn for conversation in reading.conversations for turn in conversation.turns)
+    turns = (turn for conversation in reading.conversations for turn in (*conversation.turns, *conversation.undone))
     return [turn for turn in turns if any(first < turn.line <= last for first, last in lines)]
 
 

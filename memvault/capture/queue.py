@@ -1,25 +1,32 @@
 """What a hook does for capture: it writes a small file or two and starts the worker. It imports almost nothing.
 
 state/queue/TIME-RANDOM.json   a transcript to read; a file for each event, so none is lost to a worker's delete
+state/urgent/TIME-RANDOM.json  the same again, if it may hold a "remember…" or was just cleared
+state/cleared.json             the conversation that /clear last ended
 state/open/KEY.json            a conversation that hasn't ended, to be caught up if it is killed
 state/read/KEY.json            how far a worker has read it, and how many of the person's messages then waited
 state/withheld/KEY.json        the bytes of a transcript that were written while capture was off
 """
 
+import json
 import os
 import time
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memvault import files, projects
+from memvault.capture import notes
 
 if TYPE_CHECKING:
     from memvault.store import Store
 
+ORDINARY, URGENT = "queue", "urgent"
 _EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")
 _ABANDONED_AFTER = 6 * 3600  # seconds without an event; also covers a process id that was used again
+_CLEAR_WAIT = 10  # seconds, of the twenty that the client gives the hook
 _MOST_SCANNED = 2_000_000  # bytes; counting the messages in more is left to the worker
 
 
@@ -29,6 +36,7 @@ class Job(NamedTuple):
     file: Path
     transcript: str  # empty if the file is damaged
     final: bool
+    scripted: bool = False  # the client told the hook that a program started it
 
 
 def on_event(store: "Store", event: Mapping[str, Any]) -> None:
@@ -38,20 +46,32 @@ def on_event(store: "Store", event: Mapping[str, Any]) -> None:
         return
     transcript = os.path.abspath(transcript) if isinstance(transcript, str) and transcript else ""
     is_on = store.is_on("capture")
+    has_notes = notes.look(store, _last_event(store, transcript, is_start=name == "SessionStart"), is_on=is_on)
     if transcript:
         _track(store, transcript, event, is_on)
     if not is_on:
         return
     if name == "SessionStart":
         _catch_up(store, transcript)
-    if jobs(store) or (name == "SessionStart" and backlog_marker(store).exists()):
+    if has_notes or jobs(store) or jobs(store, URGENT) or (name == "SessionStart" and backlog_marker(store).exists()):
         wake(store)
 
 
-def jobs(store: "Store") -> list[Job]:
-    """The queue, oldest first."""
-    found = ((file, _read(file, transcript=str)) for file in sorted((store.state / "queue").glob("*.json")))
-    return [Job(file, data.get("transcript", ""), bool(data.get("final"))) for file, data in found]
+def await_cleared(store: "Store") -> str:
+    """At the start that follows /clear, wait for the cleared conversation's hand-off, and return its id."""
+    deadline = time.monotonic() + _CLEAR_WAIT
+    while store.is_on("capture") and any(job.final for job in jobs(store, URGENT)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return str(_read(store.state / "cleared.json", conversation=str).get("conversation", ""))
+
+
+def jobs(store: "Store", queue: str = ORDINARY) -> list[Job]:
+    """A queue, oldest first."""
+    found = ((file, _read(file, transcript=str)) for file in sorted((store.state / queue).glob("*.json")))
+    return [
+        Job(file, data.get("transcript", ""), bool(data.get("final")), bool(data.get("scripted")))
+        for file, data in found
+    ]
 
 
 def wake(store: "Store") -> None:
@@ -110,6 +130,14 @@ def _read(file: Path, **types: type) -> dict[str, Any]:
     return data if all(isinstance(data.get(key), kind) for key, kind in types.items()) else {}
 
 
+def _last_event(store: "Store", transcript: str, *, is_start: bool) -> float:
+    """When this conversation's hooks last ran, in seconds since 1970."""
+    try:
+        return time.time() if is_start else _file(store, "open", transcript).stat().st_mtime
+    except (OSError, ValueError):
+        return time.time() - _ABANDONED_AFTER
+
+
 def _track(store: "Store", transcript: str, event: Mapping[str, Any], is_on: bool) -> None:
     name, size = event["hook_event_name"], size_of(transcript)
     record = _file(store, "open", transcript)
@@ -120,26 +148,48 @@ def _track(store: "Store", transcript: str, event: Mapping[str, Any], is_on: boo
     files.write_json(record, {"transcript": transcript, "size": size, "process": process}, durable=False)
     if not is_on or name == "SessionStart":
         return
-    if name != "Stop" or _may_have_enough(store, transcript, size):
-        _enqueue(store, transcript, final=name != "Stop")
+    is_final = name != "Stop"
+    has_enough, has_request = (True, False) if is_final else _scan(store, transcript, size)
+    is_cleared = name == "SessionEnd" and event.get("reason") == "clear"
+    scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" and "turn_id" not in event
+    if is_cleared:
+        files.write_json(store.state / "cleared.json", {"conversation": event.get("session_id")}, durable=False)
+    if has_request or is_cleared:
+        _enqueue(store, transcript, URGENT, final=is_final, scripted=scripted)
+    if has_request or has_enough:
+        _enqueue(store, transcript, final=is_final, scripted=scripted)
     if name == "SessionEnd":
         record.unlink(missing_ok=True)
 
 
-def _may_have_enough(store: "Store", transcript: str, size: int) -> bool:
-    """Whether `capture.min_turns` messages may be waiting. Lines aren't parsed here; the worker counts exactly."""
+def _scan(store: "Store", transcript: str, size: int) -> tuple[bool, bool]:
+    """Whether `capture.min_turns` messages may be waiting, and whether a new one may ask to remember something.
+
+    Only the few lines that may be the person's are parsed here; the worker judges exactly.
+    """
     read = _read(_file(store, "read", transcript), offset=int, waiting=int) or {"offset": 0, "waiting": 0}
     if not size or not 0 <= size - read["offset"] <= _MOST_SCANNED:
-        return bool(size)
+        return bool(size), bool(size)
     with open(transcript, "rb") as lines:
         lines.seek(read["offset"])
-        return bool(read["waiting"] + sum(map(_may_be_typed, lines)) >= store.settings.min_turns)
+        messages = list(filter(_may_be_typed, lines))
+    return read["waiting"] + len(messages) >= store.settings.min_turns, any(map(_may_ask_to_remember, messages))
 
 
 def _may_be_typed(line: bytes) -> bool:
     if b'"tool_result"' in line:
         return b'"answers"' in line or b"the user said" in line
     return b'"user"' in line or b'"queued_command"' in line
+
+
+def _may_ask_to_remember(line: bytes) -> bool:
+    from memvault.capture.client_text import may_ask_to_remember
+
+    with suppress(ValueError, RecursionError):
+        record = json.loads(line)
+        if isinstance(record, dict) and not record.get("isMeta") and not str(record.get("type")).startswith("api-"):
+            return may_ask_to_remember(str([record.get(key) for key in ("message", "attachment", "payload")]))
+    return False
 
 
 def _withhold(store: "Store", transcript: str, grown: tuple[int, int], is_on: bool, *, is_start: bool) -> None:
@@ -161,9 +211,9 @@ def _withhold(store: "Store", transcript: str, grown: tuple[int, int], is_on: bo
     files.write_json(_file(store, "withheld", transcript), record)
 
 
-def _enqueue(store: "Store", transcript: str, *, final: bool) -> None:
-    file = store.state / "queue" / f"{time.time_ns()}-{os.urandom(4).hex()}.json"
-    files.write_json(file, {"transcript": transcript, "final": final}, durable=False)
+def _enqueue(store: "Store", transcript: str, queue: str = ORDINARY, *, final: bool, scripted: bool = False) -> None:
+    file = store.state / queue / f"{time.time_ns()}-{os.urandom(4).hex()}.json"
+    files.write_json(file, {"transcript": transcript, "final": final, "scripted": scripted}, durable=False)
 
 
 def _catch_up(store: "Store", own: str) -> None:

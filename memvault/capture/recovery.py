@@ -4,7 +4,7 @@ from contextlib import closing
 
 from memvault import files
 from memvault.archive import Archive
-from memvault.capture import handoff
+from memvault.capture import handoff, scripts
 from memvault.capture.intake import archived
 from memvault.capture.ledger import ASKED, Ledger
 from memvault.index.filter import EVERYTHING
@@ -32,6 +32,10 @@ def _fill(store: Store, ledger: Ledger) -> None:
         turns = archived(store, conversation)
         ledger.add(turns, "", "")
         was_forgotten = Forgotten(store).has_id(handoffs.locate(store, conversation)[0])
-        done = turns if was_forgotten or not handoff.is_wanted(turns) else ledger.extracted_before_loss(turns)
+        done = (
+            turns
+            if was_forgotten or not handoff.is_wanted(scripts.settled(turns, store.settings))
+            else ledger.extracted_before_loss(turns)
+        )
         ledger.mark(conversation, (turn.id for turn in done), "done")
     ledger.make_due(ledger.unfinished(), ASKED)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 
 from memvault import files, model
 from memvault.archive import Archive
@@ -15,14 +14,10 @@ from memvault.capture.intake import Intake, archived
 from memvault.capture.keeper import Keeper, Kept
 from memvault.capture.ledger import LIVE, Entry, Ledger
 from memvault.capture.recovery import open_ledger
-from memvault.capture.sources import read_file
 from memvault.errors import BusyError, MemvaultError, explain
-from memvault.keep.forgotten import Forgotten
 from memvault.memory.record import now
 from memvault.store import Store
 
-_PART_TOKENS = 12_000
-_SMALL_PART_TOKENS = 3000  # for local models, whose context is small
 _MOST_HALVINGS = 2
 
 
@@ -42,28 +37,24 @@ def work(store: Store) -> None:
 
 
 @contextmanager
-def locked(store: Store, timeout: float) -> Iterator["Worker"]:
+def locked(store: Store, timeout: float, *, by_rules: bool = False) -> Iterator["Worker"]:
     """The project's worker. Raises BusyError if another is running."""
     with files.lock(store.state / "capture.lock", timeout), open_ledger(store) as ledger:
-        worker = Worker(store, ledger)
+        worker = Worker(store, ledger, by_rules=by_rules)
         files.write_atomic(queue.backlog_marker(store), "", durable=False)  # first, since this process may be killed
         yield worker
         worker.tidy()
 
 
-def part_tokens(store: Store) -> int:
-    """How much dialogue goes into one call."""
-    return _SMALL_PART_TOKENS if store.settings.extractor == "openai-compatible" else _PART_TOKENS
-
-
 class Worker:
     """What may be done while holding the capture lock."""
 
-    def __init__(self, store: Store, ledger: Ledger) -> None:
+    def __init__(self, store: Store, ledger: Ledger, *, by_rules: bool = False) -> None:
         self.ledger = ledger
         self.intake = Intake(store, ledger)
         self.kept: list[Kept] = []
         self._store = store
+        self._by_rules = by_rules
         self._is_blocked = False  # the model failed for a reason that the next conversation would meet too
 
     def run_queue(self) -> None:
@@ -80,7 +71,7 @@ class Worker:
         for transcript in dict.fromkeys(job.transcript for job in jobs):
             own = [job for job in jobs if job.transcript == transcript]
             if transcript:
-                self._read(transcript, final=any(job.final for job in own))
+                self._read(own[0]._replace(final=any(job.final for job in own)))
             for job in own:
                 job.file.unlink(missing_ok=True)
         return jobs
@@ -103,24 +94,25 @@ class Worker:
         """Apply retention, and leave the backlog marker only if something is still due."""
         days = self._store.settings.retention_days
         Archive(self._store).prune(days, keep=self.ledger.unfinished())
+        handoff.date_undated(self._store, self.ledger)
         shell.prune(self._store, now(time.time() - max(days, 1) * 86400))
         if not self.ledger.due():
             queue.backlog_marker(self._store).unlink(missing_ok=True)
 
     @cached_property
     def _model(self) -> model.Model | None:
-        return model.for_store(self._store)
+        return None if self._by_rules else model.for_store(self._store)
 
-    def _read(self, transcript: str, *, final: bool) -> None:
-        offset = int(self.ledger.stamp("read", transcript) or 0)
+    def _read(self, job: queue.Job) -> None:
+        transcript, final = job.transcript, job.final
         try:
-            reading = read_file(Path(transcript), self._store.scanner, offset)
+            news, offset = self.intake.read(job)
         except Exception as error:  # or the job would block the queue for ever
+            offset = int(self.ledger.stamp("read", transcript) or 0)
             if queue.size_of(transcript):
                 self._store.log(f"capture: a transcript wasn't read: {error!r}")
         else:
-            since, offset = self._store.require_project().since, reading.offset
-            self.intake.accept(self.intake.sift(reading.conversations, [transcript], since), transcript)
+            self.intake.accept(news, transcript)
             self.ledger.set_stamp("read", transcript, str(offset))
         waiting = {id: self._messages_waiting(id) for id in self.ledger.unfinished(transcript)}
         due = [id for id, count in waiting.items() if final or count >= self._store.settings.min_turns]
@@ -133,15 +125,18 @@ class Worker:
 
     def _extract(self, entry: Entry) -> bool:
         waiting = self.ledger.waiting(entry.id)
-        new, earlier = self._turns(entry, waiting)
+        new, earlier = self.intake.batch(entry.id)
+        if scripted := [turn for turn in new if turn.scripted]:
+            requests = rules.explicit_requests(scripted, earlier)
+            self.kept += Keeper(self._store).keep(Extraction(tuple(requests)), scripted)
+        new, earlier = ([turn for turn in turns if not turn.scripted] for turns in (new, earlier))
         if any(turn.role == "user" for turn in (*earlier, *new)) and any(turn.text for turn in new):
             by_model = self._model if not chunks.is_trivial([*earlier, *new]) else None
             if by_model and self._is_blocked:
                 return False
             self._check_vaults()
-            unscripted = [turn for turn in new if not turn.scripted]
-            repeated = repetition.learn(self._store, unscripted, earlier) if unscripted else []
-            parts = chunks.split(new, part_tokens(self._store)) if by_model else [new]
+            repeated = repetition.learn(self._store, new, earlier)
+            parts = chunks.split(new, chunks.part_tokens(self._store.settings)) if by_model else [new]
             for part in parts:
                 if not self._store.is_on("capture"):
                     return False
@@ -149,17 +144,6 @@ class Worker:
                 earlier = [*earlier, *part]
         self.ledger.mark(entry.id, waiting, "done")
         return True
-
-    def _turns(self, entry: Entry, waiting: set[str]) -> tuple[list[Turn], list[Turn]]:
-        """The waiting turns, and those before them. A turn that gave a forgotten memory is in neither."""
-        forgotten = Forgotten(self._store)
-        own = archived(self._store, entry.id)
-        inherited = archived(self._store, entry.parent) if entry.parent and own else []
-        turns = [turn for turn in inherited if turn.time <= own[0].time] + own
-        turns = [turn for turn in turns if not forgotten.has_turn(turn.conversation, turn.id)]
-        is_new = [turn.conversation == entry.id and turn.id in waiting for turn in turns]
-        first = is_new.index(True) if any(is_new) else len(turns)
-        return [turn for turn, new in zip(turns, is_new, strict=True) if new], turns[:first]
 
     def _check_vaults(self) -> None:
         """A vault that can't be written must fail before the model is paid."""
@@ -179,7 +163,7 @@ class Worker:
         try:
             extraction = self._extraction(by_model, turns, earlier, own)
         except (model.TruncatedError, model.CapReachedError):
-            if not halvings or len(turns) < 2 or chunks.size(turns) < _SMALL_PART_TOKENS:
+            if not halvings or len(turns) < 2 or chunks.size(turns) < chunks.SMALL_PART_TOKENS:
                 raise
             half = len(turns) // 2
             self._extract_part(by_model, turns[:half], earlier, own, halvings - 1)
@@ -196,4 +180,4 @@ class Worker:
         if by_model is None:
             return Extraction((*rules.extract(turns, earlier).candidates, *repeated))
         so_far = handoff.so_far(self._store, turns[0].conversation)
-        return extractor.extract(self._store, by_model, turns, earlier, so_far)
+        return extractor.extract(self._store, by_model, turns, earlier, so_far, repeated=repeated)

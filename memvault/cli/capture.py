@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from memvault.capture.ingest import Report
     from memvault.capture.plan import Plan
 
+_MOST_SHOWN = 12
+_LATER = "To learn from them, run `memvault ingest --source history`."
 _OUTCOMES = {
     "new": "new",
     "corrected": "corrected",
@@ -30,8 +32,9 @@ _OUTCOMES = {
 @click.argument("files", nargs=-1, metavar="[FILE...|-]", type=click.Path(allow_dash=True))
 @click.option(
     "--source",
-    type=click.Choice(["claude-code", "archive"], case_sensitive=False),
-    help="claude-code: this project's past conversations. archive: extract again, from all or the given ids.",
+    type=click.Choice(["history", "claude-code", "codex", "archive"], case_sensitive=False),
+    help="history: this project's past conversations; claude-code, codex: those with one agent. "
+    "archive: extract again, from all or the given ids.",
 )
 @click.option("--dry-run", is_flag=True, help="Show the estimate and what `rules` finds. Saves and sends nothing.")
 @yes_option
@@ -45,7 +48,7 @@ def ingest(
     Reads Claude Code, Codex and Gemini CLI transcripts, claude.ai and ChatGPT exports, and plain text or Markdown.
     Only what is new is added. With no FILE, it tries again whatever is queued.
     """
-    if source == "claude-code" and not files and not dry_run and not project.store.is_on("capture"):
+    if source not in (None, "archive") and not files and not dry_run and not project.store.is_on("capture"):
         say("Capture is off, so nothing was read.")  # no failure, since cron may be the caller
         return print_json({"kept": [], "pending": 0, "problems": []}) if as_json else None
     plan = _plan(project, files, source)
@@ -57,11 +60,54 @@ def ingest(
     return _report(project.capture.run(plan, common.progress), plan, as_json)
 
 
+def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
+    """Offer, for `init`, to learn from the project's past conversations. Only a person's answer spends money."""
+    if not project.store.is_on("capture") or not project.capture.has_history():
+        return None
+    if not (asks or yes):
+        return say(f"This project has past conversations. {_LATER}")
+    plan = project.capture.plan_backfill(common.progress)
+    if not plan.estimate.conversations:
+        return None
+    say(f"This project has {plural(plan.estimate.conversations, 'past conversation')} to learn from.")
+    if plan.estimate.calls:
+        _describe(project, plan, always=True)
+        ways = click.Choice(["model", "rules", "no"])
+        question = "Read them with the model, or for free with the rules?"
+        way = click.prompt(question, "rules", type=ways, err=True) if asks else "no"
+    else:
+        way = (
+            "rules"
+            if yes or click.confirm("Read them now? It is free and stays on this machine", True, err=True)
+            else "no"
+        )
+    if way == "no":
+        return say(_LATER)
+    return _show_learned(project, project.capture.run(plan, common.progress, by_rules=way == "rules"))
+
+
+def _show_learned(project: Project, report: "Report") -> None:
+    """The memories that were met most often come first."""
+    met = Counter(item.memory.id for item in report.kept if item.outcome != "handoff")
+    learned = sorted((memory for memory in project.memories() if memory.id in met), key=lambda memory: -met[memory.id])
+    say(f"Learned {plural(len(learned), 'memory')}:" if learned else "They held nothing worth keeping.")
+    for memory in learned[:_MOST_SHOWN]:
+        say(f"  {memory_line(memory)}")
+    if learned:
+        say("`memvault list` shows all, `memvault why ID` where one came from, and `memvault forget ID` drops one.")
+    for problem in report.problems:
+        warn(problem)
+    if report.pending:
+        say(f"Still queued: {plural(report.pending, 'conversation')}. `memvault ingest` tries again.")
+
+
 def _plan(project: Project, files: tuple[str, ...], source: str | None) -> "Plan":
     if source == "archive":
         return project.capture.plan_again(*files)
-    if source and not files:
+    if source == "history" and not files:
         return project.capture.plan_backfill(common.progress)
+    if source and not files:
+        return project.capture.plan_backfill(common.progress, [source])
     if not files and _is_piped():
         files = ("-",)
     given = (sys.stdin.buffer if name == "-" else name for name in files)

@@ -19,7 +19,7 @@ def locate(store: Store, conversation: str) -> tuple[str, Memory | None]:
     for generation in count():
         id = derived_id(f"hand-off {generation} {conversation}")
         memory = next(iter(store.catalogue.with_id_prefix(id)), None)
-        if memory is None or (memory.scope, memory.status) == ("private", "active"):
+        if memory is None or (memory.scope == "private" and memory.status in ("active", "expired")):
             break
     return id, memory
 

@@ -257,7 +257,7 @@ def test_a_spoken_forget_hides_a_team_memory_for_this_user_only(request_, projec
 
 def test_team_scope_skips_review_except_for_handoffs_and_preferences(project, talk, path):
     project = configured(project, "capture.scope", "team")
-    project.capture.ingest(talk.user(CENTS).user(PNPM).write(path))
+    project.capture.ingest(talk.user(CENTS).user("I prefer short answers.").write(path))
     assert {memory.type: memory.scope for memory in project.memories()} == {
         "decision": "team",
         "preference": "private",

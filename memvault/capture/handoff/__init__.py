@@ -1,6 +1,7 @@
 """Each conversation's hand-off: where its work stands, for whoever picks it up."""
 
 from collections.abc import Sequence
+from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from memvault.capture.candidates import Handoff
@@ -18,8 +19,10 @@ from memvault.store import Store
 
 if TYPE_CHECKING:
     from memvault.capture.keeper import Kept
+    from memvault.capture.ledger import Ledger
 
 _ORIGIN = "capture"
+_FRESH_FOR = timedelta(days=14)
 
 
 def is_wanted(turns: Sequence[Turn]) -> bool:
@@ -41,20 +44,37 @@ def update(
         return None
     old = handoffs.locate(store, turns[0].conversation)[1]
     saved = [item.memory for item in kept if item.outcome in ("new", "corrected", "seen")]
-    handoff = written or summarise(text.parse(old) if old else None, [*earlier, *turns], saved)
+    language = text.language_of([*earlier, *turns])
+    handoff = written or summarise(text.parse(old) if old else None, [*earlier, *turns], saved, language)
     if handoff is None:
         return None
     withdrawn = [item.memory for item in kept if item.outcome == "forgotten"]
     try:
-        return _save(store, _without_dropped(store, handoff, withdrawn), turns)
+        return _save(store, _without_dropped(store, handoff, withdrawn), turns, language)
     except (InvalidInputError, SecretError) as error:
         store.log(f"capture: a hand-off wasn't saved: {error}")
         return None
 
 
-def _save(store: Store, handoff: Handoff, turns: Sequence[Turn]) -> Memory | None:
+def date_undated(store: Store, ledger: "Ledger") -> None:
+    """Give an expiry, once, to the hand-offs that were written without one."""
+    if ledger.stamp("dated", ""):
+        return
+    summaries = store.memories(ACTIVE._replace(types=("summary",), scopes=("private",), tags=(text.TAG,), pinned=False))
+    if undated := [memory for memory in summaries if memory.created and not memory.expires]:
+        with store.vault("private").change("Let hand-offs expire once they are stale", _ORIGIN) as change:
+            for memory in undated:
+                change.update(memory, expires=_expiry(memory.created))
+    ledger.set_stamp("dated", "", "yes")
+
+
+def _expiry(time: str) -> str:
+    return (date.fromisoformat(time[:10]) + _FRESH_FOR).isoformat()
+
+
+def _save(store: Store, handoff: Handoff, turns: Sequence[Turn], language: int) -> Memory | None:
     last = turns[-1]._replace(branch=next((turn.branch for turn in reversed(turns) if turn.branch), ""))
-    title, body = map(store.scanner.redact, (text.title(handoff), text.render(handoff)))
+    title, body = map(store.scanner.redact, (text.title(handoff, language), text.render(handoff, language)))
     created = min(last.time or now(), now())
     source = {"agent": last.agent, "conversation": last.conversation, "turn": last.id, "time": last.time or now()}
     source |= {"branch": last.branch} if last.branch else {}
@@ -65,8 +85,10 @@ def _save(store: Store, handoff: Handoff, turns: Sequence[Turn]) -> Memory | Non
             return None
         with vault.change(f"{'Update' if old else 'Add'} summary: {title}", _ORIGIN) as change:
             if old:
-                return change.update(old, title=title, body=body, created=created, source=source)
-            return change.add(Memory(id, "summary", title, body, tags=(text.TAG,), created=created, source=source))
+                expires = "" if old.pinned else max(old.expires, _expiry(created))
+                return change.update(old, title=title, body=body, created=created, source=source, expires=expires)
+            draft = Memory(id, "summary", title, body, tags=(text.TAG,), created=created, source=source)
+            return change.add(draft._replace(expires=_expiry(created)))
 
 
 def _without_dropped(store: Store, handoff: Handoff, withdrawn: list[Memory]) -> Handoff:

@@ -2,22 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
+from memvault.capture.wording import is_list_item, is_question, plain
 from memvault.memory.record import Memory
-from memvault.text import count_tokens, has_cjk, one_line
+from memvault.text import one_line
 from memvault.text.sentences import sentences
 
 _LINE = 200
 _ANSWER = 400
 _MOST_ITEMS = 6
 _MOST_FILES = 10
-_FILES_LABEL = ("Files changed: ", "改动的文件：")
-_STATE = ("Last request: {}\nLast answer: {}", "最后的请求：{}\n最后的回答：{}")
-_UNANSWERED = ("none yet", "尚未回答")
-_LIST_ITEM = re.compile(r"(?:[-*•+]|\d+[.)、])\s+(?:\[.\] )?")
-_MARKUP = re.compile(r"\*\*|\A#+ ")
+_FULL_ANSWER = 120  # bytes; a shorter one, such as "Pushed.", follows the answer before it
+_LONGEST_COURTESY = 300  # bytes of an answer to thanks or a goodbye
+_FILES_LABEL = ("Files changed: ", "改动的文件：", "改動的檔案：")
+_STATE = ("Last request: {}\nLast answer: {}", "最后的请求：{}\n最后的回答：{}", "最後的請求：{}\n最後的回答：{}")
+_UNANSWERED = ("none yet", "尚未回答", "尚未回答")
+_WORD = re.compile(r"[A-Za-z0-9][^\s\u3000-\uffff]*|[\u3040-\ud7af]{1,2}|\w+")  # two Chinese characters count as one
+_COURTESY = re.compile(
+    r"\b(?:thanks?|thx|ty|cheers|bye|good ?night|that'?s (?:all|it)|for (?:today|now)|lgtm|looks good)\b"
+    r"|[谢謝]|辛苦|再[见見]|晚安|先到|收工|就[这這][样樣]",
+    re.IGNORECASE,
+)
 _NEXT_STEP = re.compile(
     r"(?:(?:the )?next steps?(?: (?:is|are)(?: to)?|:|\Z)|next(?: up)?:|remaining(?: work)?:|still to do:|todo:"
     r"|(?:下一步|接下[来來]|[后後][续續]步[骤驟]|待[办辦])(?:是|需要|要)?[：:，]?)\s*(.*)",
@@ -25,14 +33,16 @@ _NEXT_STEP = re.compile(
 )
 
 
-def summarise(previous: Handoff | None, turns: Sequence[Turn], saved: Sequence[Memory]) -> Handoff | None:
+def summarise(
+    previous: Handoff | None, turns: Sequence[Turn], saved: Sequence[Memory], language: int
+) -> Handoff | None:
     """The hand-off after these turns, which gave the `saved` memories. There is none until something was asked."""
-    requests = [turn for turn in turns if turn.role == "user" and turn.kind != "note" and turn.words]
+    turns = _without_farewell(turns)
+    requests = list(filter(_is_request, turns))
     known = previous or Handoff()
     goal = known.goal or _goal(requests)
     if not goal:
         return None
-    language = int(has_cjk(goal))
     lines: dict[str, list[str]] = {"decision": [], "detail": [], "todo": []}
     for memory in saved:
         group = {"decision": "decision", "preference": "decision", "todo": "todo"}.get(memory.type, "detail")
@@ -41,19 +51,42 @@ def summarise(previous: Handoff | None, turns: Sequence[Turn], saved: Sequence[M
         goal=goal,
         decisions=_latest([*known.decisions, *lines["decision"]]),
         details=_details([*known.details, *lines["detail"]], turns, language),
-        state=_state(requests[-1], turns, language) if requests else known.state,
+        state=_state(turns, language) if requests else known.state,
         next_steps=tuple(dict.fromkeys([*lines["todo"], *_next_steps(turns, known)]))[:_MOST_ITEMS],
     )
 
 
+def _is_request(turn: Turn) -> bool:
+    return turn.role == "user" and turn.kind != "note" and bool(turn.words)
+
+
+def _says_little(words: str) -> bool:
+    """Whether a message, such as "continue" or "great, thanks", tells a later reader nothing."""
+    count = len(_WORD.findall(words[:_LINE]))
+    return count < 3 or (count < 9 and _COURTESY.search(words[:_LINE]) is not None)
+
+
+def _without_farewell(turns: Sequence[Turn]) -> Sequence[Turn]:
+    """The turns without closing exchanges in which nothing was asked, done or explained."""
+    end = len(turns)
+    for start in reversed([at for at, turn in enumerate(turns) if _is_request(turn)][1:]):
+        rest = turns[start + 1 : end]
+        has_result = any(turn.files or turn.steps or len(turn.text.encode()) > _LONGEST_COURTESY for turn in rest)
+        if has_result or not _says_little(turns[start].words):
+            break
+        end = start
+    return turns[:end]
+
+
 def _goal(requests: Sequence[Turn]) -> str:
     """The first message that says something, as "hi" and "continue" don't."""
+    openings = []
     for turn in requests:
         heading = next((line for line in turn.text.splitlines() if "# " in line[:12]), "")
-        words = f"{turn.words.partition(chr(10))[0]} {heading.partition('# ')[2]}" if heading else turn.words
-        if count_tokens(words) > 3:
-            return _line(words)
-    return ""
+        openings.append(f"{turn.words.partition(chr(10))[0]} {heading.partition('# ')[2]}" if heading else turn.words)
+    telling = (words for words in openings if words.startswith("/") or not _says_little(words))
+    brief = (words for words in openings if len(_WORD.findall(words)) > 1 and not _COURTESY.search(words))
+    return _line(next(telling, "") or next(brief, ""))
 
 
 def _details(lines: list[str], turns: Sequence[Turn], language: int) -> tuple[str, ...]:
@@ -69,11 +102,19 @@ def _is_outside(path: str) -> bool:
     return path.startswith(("/", "~")) or path[1:2] == ":"
 
 
-def _state(request: Turn, turns: Sequence[Turn], language: int) -> str:
-    since = turns[max(position for position, turn in enumerate(turns) if turn is request) + 1 :]
-    answer = next((turn for turn in reversed(since) if turn.kind in ("reply", "recap")), None)
-    told = " ".join(map(_plain, sentences(answer.text[: 4 * _ANSWER]))) if answer else _UNANSWERED[language]
-    return _STATE[language].format(_line(f"{request.about} {request.words}"), one_line(told, _ANSWER))
+def _state(turns: Sequence[Turn], language: int) -> str:
+    """The last request that says something, and how the exchanges since then ended."""
+    starts = [at for at, turn in enumerate(turns) if _is_request(turn)]
+    telling = (at for at in reversed(starts) if turns[at].kind == "prompt" and not _says_little(turns[at].words))
+    first = next(telling, starts[-1])
+    told = ""
+    for start, end in reversed(list(pairwise([*starts[starts.index(first) :], len(turns)]))):
+        answer = next((turn.text for turn in reversed(turns[start:end]) if turn.kind in ("reply", "recap")), "")
+        prose = " ".join(map(plain, sentences(answer[: 4 * _ANSWER])))
+        told = f"{one_line(prose, _ANSWER - len(told))} {told}".strip()
+        if len(told.encode()) >= _FULL_ANSWER:
+            break
+    return _STATE[language].format(_line(f"{turns[first].about} {turns[first].words}"), told or _UNANSWERED[language])
 
 
 def _next_steps(turns: Sequence[Turn], known: Handoff) -> list[str]:
@@ -88,20 +129,15 @@ def _next_steps(turns: Sequence[Turn], known: Handoff) -> list[str]:
 def _announced(answer: str) -> Iterator[str]:
     in_list = False
     for sentence in sentences(answer):
-        claim = _plain(sentence[:_ANSWER])
+        claim = plain(sentence[:_ANSWER])
         if step := _NEXT_STEP.match(claim):
             in_list = not step[1]
-            if step[1] and not claim.endswith(("?", "？")):
+            if step[1] and not is_question(step[1]):
                 yield _line(step[1])
-        elif in_list and _LIST_ITEM.match(sentence):
+        elif in_list and is_list_item(sentence) and not sentence.startswith("#"):
             yield _line(claim)
         else:
             in_list = False
-
-
-def _plain(sentence: str) -> str:
-    item = _LIST_ITEM.match(sentence)
-    return _MARKUP.sub("", sentence[item.end() :] if item else sentence).strip()
 
 
 def _line(text: str) -> str:

@@ -1,32 +1,45 @@
 """A conversation's hand-off as a memory. Its file is the only copy, so a hand edit carries into the next version."""
 
+import re
 from collections.abc import Sequence
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
+from memvault.capture.wording import in_language_of
 from memvault.keep import handoffs
 from memvault.memory.record import Memory
 from memvault.text import has_cjk, one_line
 
 TAG = "handoff"
+ENGLISH, SIMPLIFIED, TRADITIONAL = range(3)  # places in each tuple of labels
 _LABELS = {
-    "goal": ("**Goal:**", "**目标：**"),
-    "state": ("**State:**", "**状态：**"),
-    "next_steps": ("**Next steps:**", "**下一步：**"),
-    "decisions": ("**Decisions:**", "**决定：**"),
-    "details": ("**Details:**", "**细节：**"),
+    "goal": ("**Goal:**", "**目标：**", "**目標：**"),
+    "state": ("**State:**", "**状态：**", "**狀態：**"),
+    "next_steps": ("**Next steps:**", "**下一步：**", "**下一步：**"),
+    "decisions": ("**Decisions:**", "**决定：**", "**決定：**"),
+    "details": ("**Details:**", "**细节：**", "**細節：**"),
 }
-_TITLES = (f"{handoffs.UNTITLED}: {{}}", "交接：{}")
+_TITLES = (f"{handoffs.UNTITLED}: {{}}", "交接：{}", "交接：{}")
+_KANA_OR_HANGUL = re.compile("[ぁ-ヿ가-힯]")
 
 
-def title(handoff: Handoff) -> str:
+def language_of(turns: Sequence[Turn]) -> int:
+    """The labels that suit what the person writes. Those who write Chinese also type English commands and names."""
+    said = [words for turn in turns if turn.kind in ("prompt", "mid-turn") and (words := turn.words)]
+    chinese = [words for words in said if has_cjk(words) and not _KANA_OR_HANGUL.search(words)]
+    mostly = [words for words in chinese if 6 * len(words.encode("ascii", errors="ignore")) <= 5 * len(words)]
+    if 3 * len(mostly) <= len(said):
+        return ENGLISH
+    return TRADITIONAL if in_language_of("".join(chinese), "", "", "traditional") else SIMPLIFIED
+
+
+def title(handoff: Handoff, language: int) -> str:
     """The memory's title."""
-    return _TITLES[has_cjk(handoff.goal)].format(one_line(handoff.goal, 70)) if handoff.goal else handoffs.UNTITLED
+    return _TITLES[language].format(one_line(handoff.goal, 70)) if handoff.goal else handoffs.UNTITLED
 
 
-def render(handoff: Handoff) -> str:
+def render(handoff: Handoff, language: int) -> str:
     """The memory's body. What is needed first comes first."""
-    is_chinese = has_cjk(handoff.goal or handoff.state)
     blocks = []
     for field, labels in _LABELS.items():
         value = getattr(handoff, field)
@@ -36,7 +49,7 @@ def render(handoff: Handoff) -> str:
             lines = [f"- {item}" for item in value]
         gap = " " if isinstance(value, str) and len(lines) == 1 else "\n"
         if lines:
-            blocks.append(labels[is_chinese] + gap + "\n".join(lines))
+            blocks.append(labels[language] + gap + "\n".join(lines))
     return "\n\n".join(blocks)
 
 
@@ -49,8 +62,3 @@ def parse(memory: Memory) -> Handoff:
         found[field] += [line.strip().removeprefix("- ") for line in block.removeprefix(label).strip().splitlines()]
     decisions, details, next_steps = (tuple(found[field]) for field in ("decisions", "details", "next_steps"))
     return Handoff(" ".join(found["goal"]), decisions, details, "\n".join(found["state"]), next_steps)
-
-
-def is_wanted(turns: Sequence[Turn]) -> bool:
-    """A document that was handed over is no work to pick up."""
-    return any(turn.role == "user" and turn.kind != "note" for turn in turns)

@@ -1,8 +1,9 @@
 """Reading transcripts, exports and plain text into dialogue. The format is told by content, never by file name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from memvault.capture.dialogue import Conversation, Reading
 from memvault.capture.sources.claude_code import ClaudeCode
@@ -11,11 +12,22 @@ from memvault.capture.sources.collector import Collector, Reader
 from memvault.capture.sources.exports import ChatGpt, ClaudeAi, Messages
 from memvault.capture.sources.gemini import Gemini
 from memvault.capture.sources.plain import read_plain
-from memvault.capture.sources.streams import Line, Record, documents, lines, parse, sniff
+from memvault.capture.sources.streams import (
+    LINE_LIMIT,
+    ZSTD,
+    Line,
+    Record,
+    decompressed,
+    documents,
+    lines,
+    page_data,
+    parse,
+    sniff,
+)
 from memvault.errors import InvalidInputError
 from memvault.secrets import Scanner
 
-__all__ = ["read_file", "read_stream"]
+__all__ = ["first_record", "read_file", "read_stream"]
 
 _READERS: tuple[type[Reader], ...] = (Gemini, Codex, ClaudeAi, ChatGpt, ClaudeCode, Messages)
 _BUFFER = 1 << 18
@@ -24,10 +36,18 @@ _EXPECTED = "give a Claude Code, Codex or Gemini CLI transcript, a claude.ai or 
 
 
 def read_file(path: Path, scanner: Scanner, offset: int = 0) -> Reading:
-    """The dialogue in a file, or what was appended after `offset`. An offset that no longer fits it counts as 0."""
+    """The dialogue in a file, or what was appended after `offset`.
+
+    The file is read whole if the offset no longer fits it, or if something new may undo what came before.
+    """
     try:
         with path.open("rb", buffering=_BUFFER) as stream:
-            return _read(stream, scanner, offset if offset and _ends_a_line(stream, offset) else 0)
+            collector = Collector(scanner)
+            reading = _read(stream, collector, offset if offset and _ends_a_line(stream, offset) else 0)
+            if not (offset and collector.needs_whole):
+                return reading
+            stream.seek(0)
+            return read_stream(stream, scanner)
     except OSError as error:
         raise InvalidInputError(f"can't read {path}: {error.strerror}") from None
     except InvalidInputError as error:
@@ -36,7 +56,17 @@ def read_file(path: Path, scanner: Scanner, offset: int = 0) -> Reading:
 
 def read_stream(stream: BinaryIO, scanner: Scanner) -> Reading:
     """The dialogue in a binary stream, such as standard input."""
-    return _read(stream, scanner, 0)
+    return _read(stream, Collector(scanner), 0)
+
+
+def first_record(path: Path) -> Record:
+    """The first line of a JSON Lines file, compressed or not; empty if it can't be read."""
+    import zstandard
+
+    with suppress(OSError, zstandard.ZstdError), path.open("rb") as stream:
+        unpacked = decompressed(iter(stream)) if stream.peek(4).startswith(ZSTD) else stream
+        return parse(unpacked.readline(LINE_LIMIT)) or {}
+    return {}
 
 
 def _ends_a_line(stream: BinaryIO, offset: int) -> bool:
@@ -46,13 +76,17 @@ def _ends_a_line(stream: BinaryIO, offset: int) -> bool:
     return b"\n" in around or around in (b"}", b"}\r")
 
 
-def _read(stream: BinaryIO, scanner: Scanner, offset: int) -> Reading:
+def _read(stream: IO[bytes], collector: Collector, offset: int) -> Reading:
     shape, chunks = sniff(stream)
     if shape == "zip":
-        return _read_zip(stream, scanner)
+        return _read_zip(stream, collector.scanner)
+    if shape == "zstd":
+        return _read_zstd(chunks, collector)
     if shape == "binary":
         raise InvalidInputError(f"this is not UTF-8 text: {_EXPECTED}")
-    source = _Source(Collector(scanner))
+    source = _Source(collector)
+    if shape == "html":
+        return source.read_documents(documents(page_data(chunks), one_array=True))
     if shape == "jsonl":
         return source.read_lines(lines(chunks), offset)
     if shape == "json":
@@ -61,7 +95,20 @@ def _read(stream: BinaryIO, scanner: Scanner, offset: int) -> Reading:
     return Reading(source.collector.conversations())
 
 
-def _read_zip(stream: BinaryIO, scanner: Scanner) -> Reading:
+def _read_zstd(chunks: Iterator[bytes], collector: Collector) -> Reading:
+    """Codex compresses its older rollouts. Such a file never grows, so there is no offset to resume from."""
+    import zstandard
+
+    try:
+        shape, unpacked = sniff(decompressed(chunks))
+        if shape != "jsonl":
+            raise InvalidInputError("this zstd file is cut short or holds no transcript: unpack it with `zstd -d`")
+        return _Source(collector).read_lines(lines(unpacked), 0, is_complete=True)._replace(offset=0)
+    except zstandard.ZstdError:
+        raise InvalidInputError("this zstd file is damaged: copy it again") from None
+
+
+def _read_zip(stream: IO[bytes], scanner: Scanner) -> Reading:
     """The conversations in the archive that claude.ai or ChatGPT sends. Nothing is unpacked to disk."""
     import zipfile
     import zlib
@@ -94,7 +141,7 @@ class _Source:
         self._saw_a_record = False
         self._skipped: list[int] = []
 
-    def read_lines(self, source: Iterable[Line], offset: int) -> Reading:
+    def read_lines(self, source: Iterable[Line], offset: int, *, is_complete: bool = False) -> Reading:
         end = offset
         for line in source:
             if line.end < offset - _OVERLAP and self._can_resume():
@@ -102,7 +149,7 @@ class _Source:
                 end = line.end
                 continue
             record = parse(line.data)
-            if record is None and not line.terminated:
+            if record is None and not (line.terminated or is_complete):
                 if not self._saw_a_record:  # nothing at all could be read, which the user should hear of
                     return Reading((), skipped=(*self._skipped, line.number))
                 break  # still being written

@@ -2,24 +2,19 @@
 
 import re
 
+from memvault.capture.client_text import typed
 from memvault.capture.dialogue import Kind
 from memvault.capture.sources.collector import Collector, Place, Reader
 from memvault.capture.sources.fields import child, children, digest, open_items, prose, string, texts
-from memvault.capture.sources.markup import inside, without_client_notes
+from memvault.capture.sources.markup import inside
+from memvault.capture.sources.rewinds import Rewinds
 from memvault.capture.sources.streams import Record
 
 _WITHOUT_SESSION = ("summary", "file-history-snapshot", "user", "assistant")
 _OWN_KEYS = ("message", "leafUuid", "snapshot")
-_CLIENT_PROSE = (
-    "[Request interrupted",
-    "Caveat: The messages below were generated",
-    "This session is being continued from a previous conversation",  # older clients don't flag the summary
-    "Another Claude session sent a message",
-    "Stop hook feedback:",
-    "Operation stopped by hook:",
-    "The user wants to clarify these questions",
-)
+_SCRIPTS = ("sdk-cli", "claude-code-github-action")  # editors and the SDKs have entry points of their own
 _WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_FILE_TOOLS = (*_WRITING_TOOLS, "Read", "Glob", "Grep")
 _SHELLS = ("Bash", "PowerShell")
 _SPEAKING_TOOLS = ("TodoWrite", "TaskUpdate", "ExitPlanMode")
 _REFUSED = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
@@ -32,7 +27,7 @@ _REASON = re.compile(
 )
 _ANSWER = re.compile(r'"([^"]{1,1000})"="(.{1,2000}?)"(?=, "|\.(?: |$)| \w+ \w+:)', re.DOTALL)
 _OUR_TOOL = re.compile(r"mcp__\w*memvault\w*__")
-_PLAN_FOOTER = "\nIf you need specific details from before exiting plan mode"
+_CUSTOM_COMMAND = "<command-message>"  # built-in ones begin with their name
 _RECAP_HINT = " (disable recaps in /config)"
 _CONTEXT = (b"AskUserQuestion", b'"TaskUpdate"', b'"subject"', b'"queue-operation"', b'"queued_command"')
 
@@ -47,6 +42,7 @@ class ClaudeCode(Reader):
         self._session = ""
         self._calls: dict[str, tuple[str, str]] = {}  # by tool use id: the tool, and what it was to act on
         self._tasks: dict[str, str] = {}
+        self._rewinds = Rewinds()
         self._queued: list[Record] = []  # typed while the agent worked
         self._delivered: dict[str, Record] = {}  # of those, by their text: what the agent got, and no record has shown
 
@@ -68,6 +64,10 @@ class ClaudeCode(Reader):
         if kind == "queue-operation":
             self._queue(record)
             return
+        if undone_from := self._rewinds.add(record, line, is_prompt=kind == "user" and _is_prompt(record)):
+            self._locate(record, line)
+            self.out.undo(undone_from)
+        self.out.needs_whole |= self._rewinds.has_jumped and not self.out.muted
         is_recap = kind == "system" and record.get("subtype") == "away_summary"
         if not is_recap and kind not in ("user", "assistant", "attachment", "custom-title"):
             return
@@ -98,6 +98,7 @@ class ClaudeCode(Reader):
             record.get("timestamp"),
             string(record, "cwd"),
             string(record, "gitBranch"),
+            scripted=record.get("entrypoint") in _SCRIPTS,
         )
 
     def _user(self, record: Record) -> None:
@@ -112,9 +113,7 @@ class ClaudeCode(Reader):
     def _typed(self, kind: Kind, content: object) -> None:
         self._delivered.pop(prose(content), None)
         blocks = texts(content)
-        if (
-            kind != "task" and blocks and blocks[0].startswith("<command-message>")
-        ):  # built-in ones begin with their name
+        if kind != "task" and blocks and blocks[0].startswith(_CUSTOM_COMMAND):
             self.out.say("command", _slash_command(blocks[0]))
         else:
             self.out.say(kind, "\n\n".join(filter(None, map(_typed_text, blocks))))
@@ -179,16 +178,18 @@ class ClaudeCode(Reader):
         failed = bool(result.get("is_error"))
         if failed and output.startswith(_REFUSED):
             reason = _REASON.search(output)
-            if reason and not reason[1].startswith(_CLIENT_PROSE):
-                self.out.say("refusal", reason[1], about=f"{tool} {target}", part=part)
+            if reason:
+                self.out.say("refusal", typed(reason[1]), about=f"{tool} {target}", part=part)
         elif _OUR_TOOL.match(tool):
             self.out.recalled(output)
-        elif tool in (*_SHELLS, "BashOutput") and not (failed and _was_not_run(record, output)):
+        elif failed and _was_not_run(record, output) and tool in _SHELLS:
+            self.out.learn(output)
+        elif tool in (*_SHELLS, "BashOutput"):
             self.out.learn(output)
             self.out.ran(target, output, failed=failed, part=part)
         elif failed:
-            self.out.learn(output)
-            self.out.failed(output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
+            if tool not in _FILE_TOOLS:  # their failures are slips of the moment
+                self.out.failed(tool, output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
         elif tool == "AskUserQuestion":
             self._answers(details, output)
         elif tool in _WRITING_TOOLS or "structuredPatch" in details:
@@ -208,6 +209,11 @@ class ClaudeCode(Reader):
             if not remarks.get("unanswered") and answer != "[No preference]":
                 self.out.say("answer", prose([answer, string(remarks, "notes")]), about=question, part=f"a{index}")
         self.out.say("prompt", string(details, "response"), part="response")
+
+
+def _is_prompt(record: Record) -> bool:
+    blocks = texts(child(record, "message").get("content"))
+    return _from_person(record) and any(block.startswith(_CUSTOM_COMMAND) or typed(block).strip() for block in blocks)
 
 
 def _was_not_run(record: Record, output: str) -> bool:
@@ -230,6 +236,4 @@ def _typed_text(text: str) -> str:
     """What the person typed in one block of a user record."""
     if text.startswith("<user-memory-input>"):  # the "#" shortcut of older clients
         return "Remember: " + "".join(inside(text, "user-memory-input"))
-    typed = without_client_notes(text).partition(_PLAN_FOOTER)[0]
-    from_client = text.lstrip().startswith(("<task-notification", "<bash-", "<local-command-", "<teammate-message"))
-    return "" if from_client or typed.lstrip().startswith(_CLIENT_PROSE) else typed
+    return typed(text)

@@ -3,14 +3,12 @@
 import re
 import shlex
 
+from memvault.capture.client_text import typed
 from memvault.capture.sources.collector import Collector, Place, Reader
 from memvault.capture.sources.fields import child, children, digest, keyword, open_items, prose, string, texts
-from memvault.capture.sources.markup import without_client_notes
 from memvault.capture.sources.streams import Record, parse
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
-_CLIENT_PROSE = ("# AGENTS.md instructions", "<INSTRUCTIONS>", "<skill>", "<image", "</image", "Warning: apply_patch")
-_IDE_REQUEST = "## My request for Codex:"
 _PATCHED_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|$)", re.MULTILINE)
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (\d+)$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
@@ -28,6 +26,7 @@ class Codex(Reader):
         self._place = Place("codex", "")
         self._turn = ""
         self._is_subagent = False
+        self._prompt_lines: list[int] = []
         self._our_calls: set[str] = set()
         self._commands: dict[str, str] = {}  # by call id, until their output comes
         self._running: dict[str, str] = {}  # by the id of the process that the agent polls
@@ -50,6 +49,8 @@ class Codex(Reader):
         elif kind == "turn_context" or payload.get("type") == "task_started":
             self._turn = string(payload, "turn_id")
             self._place = self._place._replace(cwd=string(payload, "cwd") or self._place.cwd)
+        elif payload.get("type") == "thread_rolled_back":
+            self._roll_back(payload.get("num_turns"))
         elif kind == "response_item" or payload is record:
             time = record.get("timestamp", self._place.time)
             self.out.place = self._place._replace(id=string(payload, "call_id"), line=line, time=time)
@@ -59,7 +60,15 @@ class Codex(Reader):
         if not self._place.conversation:  # a fork goes on to repeat its parent's header
             branch = string(child(meta, "git"), "branch")
             self._place = Place("codex", string(meta, "id"), "", 0, meta.get("timestamp"), string(meta, "cwd"), branch)
+            is_script = meta.get("source") == "exec" and string(meta, "originator") in ("", "codex_exec")
+            self._place = self._place._replace(scripted=is_script)
             self._is_subagent = "subagent" in child(meta, "source")
+
+    def _roll_back(self, count: object) -> None:
+        self.out.needs_whole |= not self.out.muted
+        if isinstance(count, int) and count > 0 and self._prompt_lines:
+            self.out.undo(self._prompt_lines[-count:][0])
+            del self._prompt_lines[-count:]
 
     def _item(self, item: Record) -> None:
         kind = string(item, "type")
@@ -82,7 +91,9 @@ class Codex(Reader):
             self.out.say("reply", text)
         elif role == "user":
             self.out.learn(text)
-            self.out.say("task" if self._is_delegated() else "prompt", _typed_text(item))
+            if said := _typed_text(item):
+                self._prompt_lines.append(self.out.place.line)
+                self.out.say("task" if self._is_delegated() else "prompt", said)
         else:
             self.out.learn(text)
 
@@ -123,7 +134,7 @@ class Codex(Reader):
         if command:
             self.out.ran(command, output, failed=failed)
         elif failed:
-            self.out.failed(output)
+            self.out.failed("", output)
 
 
 def _command_line(arguments: Record) -> str:
@@ -141,5 +152,4 @@ def _typed_text(item: Record) -> str:
     kinds = texts(child(item, "internal_chat_message_metadata_passthrough").get("content_item_kinds"))
     if kinds and not any(kind.startswith("user.") for kind in kinds):
         return ""
-    blocks = (without_client_notes(text).rpartition(_IDE_REQUEST)[2] for text in texts(item.get("content")))
-    return prose([block for block in blocks if not block.lstrip().startswith(_CLIENT_PROSE)])
+    return prose([typed(text) for text in texts(item.get("content"))])

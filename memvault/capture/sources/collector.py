@@ -46,6 +46,7 @@ class Place(NamedTuple):
     time: Any = None
     cwd: str = ""
     branch: str = ""
+    scripted: bool = False
 
 
 class Collector:
@@ -54,10 +55,12 @@ class Collector:
     def __init__(self, scanner: Scanner) -> None:
         self.place = Place("", "")
         self.muted = False  # while lines from before the offset are replayed for their context
-        self._scanner = scanner
+        self.needs_whole = False  # something new reaches back, perhaps to before the offset
+        self.scanner = scanner
         self._echoes = Echoes()
         self._private: set[str] = set()
         self._turns: dict[str, dict[str, Turn]] = {}
+        self._undone: dict[str, list[Turn]] = {}
         self._titles: dict[str, str] = {}
         self._todo_turns: dict[str, str] = {}
         self._labels: dict[str, str] = {}
@@ -121,10 +124,17 @@ class Collector:
                 self._written.add(text)
                 self.say("commit", text, about, part=f"{part}c{index}")
 
-    def failed(self, output: str) -> None:
+    def failed(self, tool: str, output: str) -> None:
         """Keep one line of the failure of a tool other than the shell."""
         if not self.muted and (error := self._error(output)):
-            self._attach(errors=(error,))
+            self._attach(errors=(f"{self._label(tool)}: {error}" if tool else error,))
+
+    def undo(self, first_line: int) -> None:
+        """Take back the turns from this line on."""
+        conversation = _safe_id(self.place.conversation)
+        turns = self._turns.get(conversation, {})
+        while turns and next(reversed(turns.values())).line >= first_line:
+            self._undone.setdefault(conversation, []).append(turns.popitem()[1])
 
     def recalled(self, text: str) -> None:
         """Note text that came from memvault, so that the agent repeating it isn't captured again."""
@@ -152,14 +162,14 @@ class Collector:
         text = without(drop_private(text), "memvault", "system-reminder")
         for private in sorted(self._private, key=len, reverse=True):
             text = text.replace(private, "")
-        return self._scanner.redact(text.replace(PASTE_OPEN, "").replace(PASTE_CLOSE, ""))
+        return self.scanner.redact(text.replace(PASTE_OPEN, "").replace(PASTE_CLOSE, ""))
 
     def conversations(self) -> tuple[Conversation, ...]:
         """Everything gathered."""
         return tuple(
-            Conversation(name, self.place.agent, tuple(turns.values()), self._titles.get(name, ""))
+            Conversation(name, self.place.agent, tuple(turns.values()), self._titles.get(name, ""), undone)
             for name, turns in self._turns.items()
-            if turns
+            if (undone := tuple(self._undone.get(name, ()))) or turns
         )
 
     def _add(self, kind: Kind, text: str, about: str = "", part: str = "") -> Turn:
@@ -179,6 +189,7 @@ class Collector:
             cwd=self._label(place.cwd),
             branch=self._label(place.branch),
             about=about,
+            scripted=place.scripted,
         )
         self._turns.setdefault(conversation, {})[turn.id] = turn  # a repeated id is a newer version of the message
         return turn

@@ -9,7 +9,8 @@ from memvault.capture.sources.markup import without
 from memvault.capture.sources.streams import Record
 
 _KINDS: dict[str, Kind] = {"user": "prompt", "human": "prompt", "assistant": "reply"}
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|【[^【】†]*†[^【】]*】")
+_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[^【】†]*†[^【】]*】")
+_ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')  # a name that is shown as a link
 
 
 class ClaudeAi(Reader):
@@ -56,7 +57,7 @@ class ChatGpt(Reader):
             self.out.name(string(record, "title"))
             kind = _kind(child(message, "author"), "role")
             if kind and _is_shown(message):
-                self.out.say(kind, _CITATION.sub("", prose(child(message, "content").get("parts"))))
+                self.out.say(kind, _shown_text(child(message, "content")))
 
 
 class Messages(Reader):
@@ -96,6 +97,11 @@ def _branch(nodes: dict[str, Record], leaf: str, parent_key: str) -> list[Record
         path[leaf] = nodes[leaf]
         leaf = string(nodes[leaf], parent_key)
     return list(reversed(path.values()))
+
+
+def _shown_text(content: Record) -> str:
+    """A message's typed and spoken parts, without the marks that ChatGPT's page turns into citations and links."""
+    return _CITATION.sub("", _ENTITY.sub(r"\1", prose(content.get("parts"))))
 
 
 def _is_shown(message: Record) -> bool:

@@ -2,13 +2,12 @@
 
 import re
 
+from memvault.capture.client_text import typed
 from memvault.capture.sources.collector import Collector, Place, Reader
 from memvault.capture.sources.fields import child, children, keyword, open_items, prose, string
-from memvault.capture.sources.markup import without_client_notes
 from memvault.capture.sources.streams import Record
 
 _EXIT = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
-_ATTACHED_FILES = "--- Content from referenced files ---"
 
 
 class Gemini(Reader):
@@ -17,6 +16,7 @@ class Gemini(Reader):
     def __init__(self, collector: Collector) -> None:
         super().__init__(collector)
         self._header: Record = {}
+        self._first_lines: dict[str, int] = {}  # by message id
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -27,18 +27,20 @@ class Gemini(Reader):
     def feed(self, record: Record, line: int) -> None:
         if "sessionId" in record and "type" not in record:
             self._header = record
+        if undone_from := self._first_lines.get(string(record, "$rewindTo")) if "$rewindTo" in record else 0:
+            self.out.undo(undone_from)
         self._message(record, line)
         for position, message in enumerate(children(child(record, "$set") or record, "messages"), 1):
-            self._message(message, position)
+            self._message(message, line if "$set" in record else position)
 
     def _message(self, message: Record, line: int) -> None:
+        self._first_lines.setdefault(string(message, "id"), line)
         session = string(self._header, "sessionId")
         self.out.place = Place("gemini-cli", session, string(message, "id"), line, message.get("timestamp"))
         text = prose(message.get("displayContent") or message.get("content"))
         if keyword(message, "type") == "user":
             self.out.learn(text)
-            typed = without_client_notes(text).partition(_ATTACHED_FILES)[0]
-            self.out.say("task" if self._header.get("kind") == "subagent" else "prompt", typed)
+            self.out.say("task" if self._header.get("kind") == "subagent" else "prompt", typed(text))
         elif keyword(message, "type") == "gemini":
             self.out.say("reply", text)
             for index, call in enumerate(children(message, "toolCalls")):
@@ -54,7 +56,7 @@ class Gemini(Reader):
             printed = output.partition("Output: ")[2].replace("Error: (none)", "") or output
             self.out.ran(string(arguments, "command"), printed, failed=failed or bool(_EXIT.search(output)), part=part)
         elif failed:
-            self.out.failed(output)
+            self.out.failed(name, output)
         elif name in ("write_file", "replace") and call.get("status") == "success":
             self.out.changed(string(arguments, "file_path"))
         elif name == "write_todos":

@@ -2,9 +2,6 @@
 
 import re
 
-_LEADING_TAG = re.compile(r"\s*<([a-z]+(?:[-_ ][a-z]+)+)(?:\s[^<>]{0,200})?>")
-_TYPED_INSIDE = ("pasted_content",)
-
 
 def split_elements(text: str, tag: str) -> list[str]:
     """The text around and inside `<tag>` elements, alternately: outside, inside, outside.
@@ -38,21 +35,6 @@ def without(text: str, *tags: str) -> str:
     for tag in tags:
         text = "".join(split_elements(text, tag)[::2])
     return text
-
-
-def without_client_notes(text: str) -> str:
-    """A user-role text without the elements that a client put before it, such as `<ide_selection>`.
-
-    New ones keep arriving, so they are known by shape: a lower-case name of several words.
-    """
-    position = 0
-    while (opening := _LEADING_TAG.match(text, position)) and opening[1] not in _TYPED_INSIDE:
-        closing = f"</{opening[1]}>"
-        end = text.find(closing, position)
-        if end < 0:
-            return "" if _on_its_own_line(opening) else text[position:]
-        position = end + len(closing)
-    return text[position:]
 
 
 def _on_its_own_line(tag: re.Match[str]) -> bool:

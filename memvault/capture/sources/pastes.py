@@ -1,8 +1,10 @@
 """Marking the parts of a person's message that they pasted rather than wrote."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 
+from memvault.capture.client_text import may_ask_to_remember
 from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN
 from memvault.capture.sources.markup import split_elements
 
@@ -32,6 +34,28 @@ _INTRODUCTION = re.compile(
     r"[^\n.。]{0,40}[:：][ \t]*\n",
     re.IGNORECASE,
 )
+_OTHERS_WORDS = re.compile(  # "Sam wrote: …", "from the support channel: …", "老王说：…"
+    r"(?:(?<!\bI)(?<!\bwe)(?<!\byou)(?<!\bI just)(?<!\bhave)(?<!['’]ve)(?<!\bthat)(?<!\bbeing)"
+    r" (?:said|says|wrote|writes|replied|commented|posted|sent(?: me| us)?|asked|told (?:me|us))"
+    r"(?: this)?(?: (?:on|in|by|via|yesterday|today|earlier)\b[^\n.:]{0,30})?"
+    r"|(?:^|\b(?:this|message|note|mail|comment|feedback|reply|review|text|pasted?|pasting|copied) )"
+    r"from (?!now |here |today )[^\n.,:]{1,40}"
+    r"|^(?:fwd?|forwarded(?: message)?)"
+    r"|(?<![我你再如般白来來是话話才前实實体體单單])(?:[说說]的?|[写寫]道|回[复覆]|留言|[发發传傳][来來]的?(?:消息|訊息|[邮郵]件)?))"
+    r'(?:[:：](?!//)\s*|,? ?(?=["“「]))(?=\S)',
+    re.IGNORECASE | re.MULTILINE,
+)
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?"
+_OTHERS_HEADER = re.compile(  # how chat, mail and review tools begin a copied message
+    r"^(?:[^\W\d][\w.'’-]{0,40}(?: [A-Z][\w.'’-]{0,40}){0,2}"
+    rf"(?: ?\[{_TIME}\]|(?:\n *|  +| — \w+ at |,? [\d/.-]{{5,10}},? ){_TIME}[ \t]*$"
+    r"| (?:commented|left a comment|requested changes)(?: (?:on \w+ \d+(?:, \d+)?|[\w ]{1,20} ago|yesterday))?$)"
+    r"|(?:From|[发發寄]件[人者])[:：] ?.{1,100}\n"
+    r"(?:To|Sent|Date|Subject|Cc|收件[人者]|[发發]送[时時][间間]|日期|主[题題旨])[:：]"
+    r"|On .{5,100} wrote:$|-+ ?(?:Forwarded|Original) [Mm]essage)",
+    re.MULTILINE,
+)
+_QUOTES = {'"': '"', "“": "”", "「": "」"}
 _COLON_AT_END = re.compile(r"[:：][ \t]*\n")
 _DIFF = re.compile(r"^(?:diff --git |@@ -\d|--- \S.*\n\+\+\+ )", re.MULTILINE)
 _DOCUMENT_START = re.compile(r"^(?:#{1,4} \S|---+\s*$|<!--)", re.MULTILINE)
@@ -46,9 +70,11 @@ def mark_pastes(message: str, *, whole_documents: bool = True) -> str:
     for index, part in enumerate(split_elements(message, "pasted_content")):
         if index % 2:
             marked.append(_paste(part))
-            continue
-        before, document, after = _find_document(part) if whole_documents else (part, "", "")
-        marked += _mark_code(before), _paste(document), _mark_code(after)
+        elif whole_documents:
+            before, document, after = _find_document(part)
+            marked += *_mark_quotations(before), _paste(document), *_mark_quotations(after)
+        else:
+            marked.append(_mark_code(part))
     return "\n".join(filter(None, (part.strip("\n") for part in marked)))
 
 
@@ -65,12 +91,11 @@ def _find_document(text: str) -> tuple[str, str, str]:
     if "\n" not in text and len(text) <= _LONGEST_TYPED:
         return text, "", ""
     starts = []
-    unfenced = _FENCED.sub(lambda code: "`" * len(code[0]), text)
+    unfenced = _unfenced(text)
     introduction = _COLON_AT_END.search(unfenced) and _INTRODUCTION.search(unfenced)
     if introduction and not text[introduction.end() :].lstrip().startswith("```"):
         starts.append(introduction.end())
-    if diff := _DIFF.search(unfenced):
-        starts.append(diff.start())
+    starts += (found.start() for shape in (_DIFF, _OTHERS_HEADER) if (found := shape.search(unfenced)))
     prose_length = len(unfenced) - unfenced.count("`")
     if prose_length > _LONG_MESSAGE and (heading := _DOCUMENT_START.search(unfenced)):
         starts.append(heading.start())
@@ -83,6 +108,26 @@ def _find_document(text: str) -> tuple[str, str, str]:
     if document and len(remark) < _SHORT_REMARK and "\n" not in remark and remark[:1].isalpha():
         return opening, document, remark
     return opening, rest, ""
+
+
+def _mark_quotations(text: str) -> Iterator[str]:
+    """Mark what is introduced as another's words: up to the closing quotation mark, or else the paragraph's end."""
+    position = 0
+    for introduction in _OTHERS_WORDS.finditer(_unfenced(text)):
+        start = introduction.end()
+        sentence = text[max(position, start - _SHORT_REMARK) : start].rpartition("\n")[2]
+        if introduction.start() < position or text[start] == "`" or may_ask_to_remember(sentence):
+            continue
+        closing = text.find(_QUOTES[text[start]], start + 1) + 1 if text[start] in _QUOTES else 0
+        end = closing or text.find("\n\n", start)
+        yield _mark_code(text[position:start].rstrip())
+        position = end if end > 0 else len(text)
+        yield _paste(text[start:position])
+    yield _mark_code(text[position:])
+
+
+def _unfenced(text: str) -> str:
+    return _FENCED.sub(lambda code: "`" * len(code[0]), text)
 
 
 def _mark_code(text: str) -> str:

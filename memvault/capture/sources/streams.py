@@ -1,12 +1,13 @@
 """Bytes into JSON records, in bounded memory."""
 
 import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple, cast
 
 import jiter
 
@@ -15,14 +16,17 @@ from memvault.errors import InvalidInputError
 MEGABYTE = 1 << 20
 LINE_LIMIT = 16 * MEGABYTE
 DOCUMENT_LIMIT = 64 * MEGABYTE  # one conversation of a JSON export
+ZSTD = b"\x28\xb5\x2f\xfd"  # how such a file begins
 
 Record = dict[str, Any]
-Shape = Literal["jsonl", "json", "zip", "binary", "text"]
+Shape = Literal["jsonl", "json", "html", "zip", "zstd", "binary", "text"]
 
 _SNIFFED_LINES = 20
 _OBJECT_LINE = re.compile(rb'\s*\{\s*"')
 _DOCUMENT = re.compile(rb'\s*(?:\[\s*\{\s*"|\[\s*\]\s*$|\{[ \t]*\r?\n\s*")')
 _CR_RECORDS = re.compile(rb'\s*+\{\s*+"[^\r\n]*+\r++[ \t]*+\{')
+_PAGE = re.compile(rb"\s*<(?:!doctype html|html)[\s>]", re.IGNORECASE)
+_PAGE_DATA = re.compile(rb"\bjsonData\s*=\s*(?=\[)")
 _BETWEEN_DOCUMENTS = re.compile(r"[\s,\[\]]*")
 
 
@@ -52,6 +56,10 @@ def sniff(stream: IO[bytes]) -> tuple[Shape, Iterator[bytes]]:
 def _shape(head: bytes) -> Shape:
     if head.startswith(b"PK\x03\x04"):
         return "zip"
+    if head.startswith(ZSTD):
+        return "zstd"
+    if _PAGE.match(head):
+        return "html"
     if _DOCUMENT.match(head):
         return "json"
     if _CR_RECORDS.match(head):
@@ -60,6 +68,29 @@ def _shape(head: bytes) -> Shape:
     if filled and (_OBJECT_LINE.match(head) or 2 * sum(line.startswith(b'{"') for line in filled) > len(filled)):
         return "jsonl"
     return "binary" if b"\0" in head else "text"
+
+
+def decompressed(chunks: Iterator[bytes]) -> IO[bytes]:
+    """The content of a zstd stream, unpacked as it is read."""
+    import zstandard
+
+    reader = zstandard.ZstdDecompressor().stream_reader(cast(IO[bytes], _Chunked(chunks)), read_across_frames=True)
+    return io.BufferedReader(cast(io.RawIOBase, reader))
+
+
+class _Chunked(NamedTuple):
+    chunks: Iterator[bytes]
+
+    def read(self, size: int) -> bytes:
+        return next(self.chunks, b"")
+
+
+def page_data(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """ChatGPT's chat.html, from where its script begins the array that conversations.json holds too."""
+    for chunk in chunks:
+        if found := _PAGE_DATA.search(chunk):
+            return chain([chunk[found.end() :]], chunks)
+    raise InvalidInputError("this web page is not the chat.html of a ChatGPT export: save its text as a text file")
 
 
 def lines(chunks: Iterator[bytes]) -> Iterator[Line]:
@@ -94,8 +125,11 @@ def parse(data: bytes | None) -> Record | None:
     return value if isinstance(value, dict) else None
 
 
-def documents(chunks: Iterator[bytes]) -> Iterator[tuple[int, Record | None]]:
-    """The objects of a JSON document or array, one at a time, each with its first line. None ends a damaged one."""
+def documents(chunks: Iterator[bytes], *, one_array: bool = False) -> Iterator[tuple[int, Record | None]]:
+    """The objects of a JSON document or array, one at a time, each with its first line.
+
+    None ends a damaged one. With `one_array`, whatever follows the array is ignored.
+    """
     pieces = codecs.iterdecode(chunks, "utf-8-sig", errors="replace")
     decoder = json.JSONDecoder()
     buffer, position, number, more = "", 0, 1, True
@@ -103,6 +137,8 @@ def documents(chunks: Iterator[bytes]) -> Iterator[tuple[int, Record | None]]:
         gap = _BETWEEN_DOCUMENTS.match(buffer, position)
         start = gap.end() if gap else position
         number += buffer.count("\n", position, start)
+        if one_array and "]" in buffer[position:start]:
+            return
         try:
             value, position = decoder.raw_decode(buffer, start)
         except (ValueError, RecursionError):

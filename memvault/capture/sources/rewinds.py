@@ -1,0 +1,43 @@
+"""Telling from the tree of a Claude Code transcript which messages were undone with /rewind."""
+
+from memvault.capture.sources.fields import string
+from memvault.capture.sources.streams import Record
+
+
+class Rewinds:
+    """A rewind deletes nothing: the next prompt follows the same message as the first undone prompt did."""
+
+    def __init__(self) -> None:
+        self.has_jumped = False  # the last prompt didn't follow the message before it
+        self._messages: dict[str, str] = {}  # by record: itself if it is a message, or else the nearest above it
+        self._latest = ""
+        self._prompts: dict[str, int] = {}  # the line of each prompt that stands, by the message that it follows
+        self._is_linked = False
+
+    def add(self, record: Record, line: int, *, is_prompt: bool) -> int:
+        """Take in a record. Returns the line from which it undoes the conversation, or 0."""
+        self.has_jumped = False
+        if "parentUuid" not in record or record.get("isSidechain"):
+            return 0
+        id, parent = string(record, "uuid"), string(record, "parentUuid")
+        self._is_linked |= parent in self._messages
+        above = self._messages.get(parent, parent) or string(record, "sessionId")
+        is_message = is_prompt or _is_message(record)
+        self._messages[id] = id if is_message else above
+        self.has_jumped = is_prompt and above != self._latest
+        self._latest = id if is_message else self._latest
+        if not is_prompt:
+            return 0
+        undone_from = self._prompts.get(above, 0) if self._is_linked else 0
+        while undone_from and above in self._prompts:
+            self._prompts.popitem()
+        self._prompts[above] = line
+        return undone_from
+
+
+def _is_message(record: Record) -> bool:
+    """What the client writes around a prompt, such as attachments and local commands, is no message."""
+    starts_anew = record.get("subtype") == "compact_boundary" or (
+        record.get("type") == "user" and not record["parentUuid"]
+    )
+    return record.get("type") == "assistant" or "toolUseResult" in record or starts_anew
