@@ -244,7 +244,7 @@ def _stamp(checkout: Checkout, names: list[str]) -> str:
     git_dir = checkout.git_dir or checkout.key
     places = [git_dir / "HEAD", git_dir / "reftable", checkout.key / "reftable", checkout.key / "packed-refs"]
     folders = (folder for kind in ("heads", "remotes") for folder, _, _ in os.walk(checkout.key / "refs" / kind))
-    times = [os.stat(place).st_mtime_ns for place in (*places, *folders) if os.path.exists(place)]
+    times = [os.stat(place).st_mtime_ns for place in (*map(str, places), *folders) if os.path.exists(place)]
     is_fresh = any(abs(time.time_ns() - changed) < _TICK for changed in times)
     return "" if is_fresh else f"{sum(times):x} {zlib.crc32(ascii(names).encode()):x}"
 

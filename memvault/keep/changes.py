@@ -54,8 +54,8 @@ def replacement(memory: Memory, agent: str, branch: str = "", **keys: Any) -> Me
     """
     fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": (), "stop": False}
     source = {"agent": agent, **({"package": package} if (package := memory.origin("package")) else {})}
-    replaced = (memory.id, *keys.pop("supersedes", memory.supersedes))
-    draft = memory._replace(**(fresh | {"scope": "private", "supersedes": replaced} | keys))
+    fresh.update(scope="private", supersedes=(memory.id, *keys.pop("supersedes", memory.supersedes)))
+    draft = memory._replace(**(fresh | keys))
     if (draft.title, draft.body) != (memory.title, memory.body):
         source |= {"branch": branch} if branch else {}
     elif draft.status == memory.status == "active":

@@ -6,7 +6,7 @@ from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from memvault.similarity import vocabulary
-from memvault.similarity.reading import CLAUSE_END, claim, stem, words
+from memvault.similarity.reading import BECAUSE, CLAUSE_END, claim, stem, words
 from memvault.similarity.repeats import is_repeat
 from memvault.similarity.replacing import mentions_change, replaces
 
@@ -60,8 +60,10 @@ def compare(old_text: str, new_text: str) -> Relation:
 def is_similar(one: str, other: str) -> bool:
     """Whether two texts share most of their words, or one tells of a change to something that the other names."""
     first, second = words(one), words(other)
-    closeness = max(_overlap(first, second), _overlap(claim(first), claim(second)))
-    return closeness >= _ALIKE or mentions_change(one, other) or mentions_change(other, one)
+    has_reason = BECAUSE in first or BECAUSE in second
+    if _overlap(first, second) >= _ALIKE or (has_reason and _overlap(claim(first), claim(second)) >= _ALIKE):
+        return True
+    return mentions_change(one, other) or mentions_change(other, one)
 
 
 def contradicts(one: str, other: str) -> bool:
@@ -69,15 +71,11 @@ def contradicts(one: str, other: str) -> bool:
     first, second = claim(words(one)), claim(words(other))
     if first == second or one.endswith(("?", "？")) or other.endswith(("?", "？")):
         return False
-    return (
-        _negates(first, second)
-        or _reverses(first, second)
-        or _denies(first, second)
-        or _denies(second, first)
-        or _changes_value(first, second, f"{one} {other}")
-        or replaces(one, other)
-        or replaces(other, one)
-    )
+    if replaces(one, other) or replaces(other, one) or _denies(first, second) or _denies(second, first):
+        return True
+    if len(set(first).symmetric_difference(second) - _NEGATABLE) > 2 * _LONGEST_VALUE:
+        return False
+    return _negates(first, second) or _reverses(first, second) or _changes_value(first, second, f"{one} {other}")
 
 
 def overlap(first: str, second: str) -> float:

@@ -4,7 +4,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import itemgetter
 
 from memvault.similarity.reading import claim, words
@@ -20,15 +20,15 @@ def neighbours(texts: Iterable[Iterable[str]], limit: int, reach: int = 16) -> l
 
     A text is known by its `reach` most telling terms, and a term leads to the `reach` texts that it tells most about.
     """
-    counts = [Counter(terms) for terms in texts]
-    spread = Counter(term for counted in counts for term in counted)
+    counts = list(map(Counter, texts))
+    spread = Counter(chain.from_iterable(counts))
     rarity = {term: math.log((len(counts) + 1) / found_in) for term, found_in in spread.items()}
     vectors = []
     holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
     for at, counted in enumerate(counts):
-        weights = [(term, (1 + math.log(count)) * rarity[term]) for term, count in counted.items()]
+        weights = [(term, rarity[term] * (1 + math.log(count) if count > 1 else 1)) for term, count in counted.items()]
         length = math.hypot(*map(_WEIGHT, weights))
-        strongest = sorted((pair for pair in weights if spread[pair[0]] > 1), key=_WEIGHT, reverse=True)[:reach]
+        strongest = sorted([pair for pair in weights if spread[pair[0]] > 1], key=_WEIGHT, reverse=True)[:reach]
         vectors.append([(term, weight / length) for term, weight in strongest])
         for term, weight in vectors[-1]:
             holders[term].append((at, weight))

@@ -10,6 +10,7 @@ from functools import lru_cache
 from memvault.similarity import vocabulary
 
 CLAUSE_END = ","
+BECAUSE = "becaus"  # as a stem
 
 _TOKEN = re.compile(
     r"(?<![\w.-])-\d[\d.]*(?<!\.)"  # a negative number
@@ -49,7 +50,7 @@ _LONGEST_CHINESE_WORD = 4
 _MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)
 def words(text: str) -> tuple[str, ...]:
     """The words of `text` in order, without case, inflection or filler. `CLAUSE_END` stands between clauses."""
     if not text.isascii():
@@ -69,8 +70,8 @@ def words(text: str) -> tuple[str, ...]:
 
 def claim(statement: tuple[str, ...]) -> tuple[str, ...]:
     """A statement's words without the reason that ends it, which may be far longer than the part that can be wrong."""
-    if (because := stem("because")) in statement[1:]:
-        reason = statement.index(because, 1)
+    if BECAUSE in statement[1:]:
+        reason = statement.index(BECAUSE, 1)
         if CLAUSE_END not in statement[reason:-1]:
             statement = statement[:reason]
     while statement and statement[-1] == CLAUSE_END:
@@ -81,6 +82,8 @@ def claim(statement: tuple[str, ...]) -> tuple[str, ...]:
 @lru_cache(maxsize=65_536)
 def _run_words(run: str, previous: str) -> tuple[str, ...]:
     """The words of a stretch without spaces. Most stretches recur, so this is the part that is remembered."""
+    if run.isascii() and run.isalpha():
+        return tuple(_english(run, previous, ""))
     found = [previous]
     position = 0
     for token in _TOKEN.finditer(run):

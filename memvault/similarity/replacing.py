@@ -23,6 +23,18 @@ _FORMS = (
     rf"(?:instead of|rather than|, not|而不是|而非|[，,] ?不再?[要使]?用) ?(?P<old>{_VALUE})",
     r"(?P<ended>\bno longer|\bstopped(?= using)|不再) ?(?=(?P<old>[^,;，；]+))",
 )
+# Every form holds one of these, so most texts are spared the forms, and most commands their compiling.
+_HINTS = (
+    " from ",
+    "replace",
+    "renamed to",
+    "instead of",
+    "rather than",
+    ", not",
+    "no longer",
+    "stopped",
+    *"从從由不而",
+)
 _REASON = r"(?:\b(?:because|since)\b|因为|因為|由于|由於).*?(?=[.!?](?:\s|$)|[。！？\n]|$)"
 _END = r"[.!?](?!\S)|[。！？\n]|$"
 _TOKEN = r"--?\w[\w-]*|\d+(?:\.\d+)*|\w+(?:[-./:@]\w+)*[+#]*|[^\s\w,.;:!\"'`*()，。；：！、]"
@@ -52,8 +64,7 @@ def replaces(new_text: str, old_text: str) -> bool:
     Each must name all that the other does. So "the web app moved from Jest to Vitest" replaces neither "the mobile app
     uses Jest" nor "we use Jest", and a "might", "not" or "if" makes it replace nothing.
     """
-    change = _change(new_text)
-    if change is None or len(old_text) > _LONGEST:
+    if len(old_text) > _LONGEST or (change := _change(new_text)) is None:
         return False
     said = _current(old_text)
     if change.only_ends:
@@ -79,21 +90,26 @@ def _current(text: str) -> Words:
     return (*change.rest, *change.new, *(word for word in _words(after) if word not in change.old))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=16_384)
 def _change(text: str) -> _Change | None:
-    if not re.search(r"from|replace|renamed|instead|rather|not|longer|stopped|[从從由不而]", text[:_LONGEST].lower()):
-        return None  # spares most texts the compiling of the forms
-    before: Words = ()
+    if not _has_hint(text[:_LONGEST]):
+        return None
+    before = ""
     for found in re.finditer(rf"\s*(.+?)({_END})", re.sub(_REASON, "", text[:_LONGEST])):
         sentence = found[1].strip(" ,，")
-        match = next(filter(None, (re.search(form, sentence, re.IGNORECASE) for form in _FORMS)), None)
+        forms = _FORMS if _has_hint(sentence) else ()
+        match = next(filter(None, (re.search(form, sentence, re.IGNORECASE) for form in forms)), None)
         if match and found[2] not in ("?", "？"):
             parts = match.groupdict()
-            rest = _words(f"{sentence[: match.start()]} {parts.get('kept', '')} {sentence[match.end() :]}")
+            rest = _words(f"{before} {sentence[: match.start()]} {parts.get('kept', '')} {sentence[match.end() :]}")
             old, new = _words(parts["old"]), _words(parts.get("new", ""))
-            return _Change(before + rest, old, new, "ended" in parts) if old else None
-        before += _words(sentence)
+            return _Change(rest, old, new, "ended" in parts) if old else None
+        before += f" {sentence}"
     return None
+
+
+def _has_hint(text: str) -> bool:
+    return any(map(text.lower().__contains__, _HINTS))
 
 
 def _words(text: str) -> Words:

@@ -100,17 +100,19 @@ def _between_memories(one: _Statement, other: _Statement, *memories: Memory) -> 
     pair = older, newer = sorted(memories, key=lambda memory: (memory.created, memory.id))
     if pairs.stand_apart(older, newer):
         return None
-    if older.elsewhere == newer.elsewhere and is_repeat(older.text, newer.text):
+    is_alike = is_similar(one.text, other.text)
+    if is_alike and older.elsewhere == newer.elsewhere and is_repeat(older.text, newer.text):
         return about("duplicate", pair, "these say the same: forget one")
     compared = [(one.text, other.text), (one.title, other.title)]
-    if overlap(one.title, other.title) >= _SAME_SUBJECT:  # "The port is 5432" means little apart from its title
+    has_title = older.text != older.body or newer.text != newer.body
+    if has_title and overlap(one.title, other.title) >= _SAME_SUBJECT:  # "The port is 5432" needs its title
         compared += product(one.opening, other.opening)
     may_clash = "todo" not in (older.type, newer.type) and older.elsewhere == newer.elsewhere
     replace = "resolve" if older.disputed and newer.disputed else f"edit {newer.id} --supersedes {older.id}"
     cures = f"if the second replaces the first, run `memvault {replace}`; if not, `memvault keep {older.id} {newer.id}`"
     if may_clash and any(contradicts(*texts) for texts in compared if texts[0] != texts[1]):
         return about("contradiction", pair, f"these seem to disagree: {cures}")
-    return about("similar", pair, f"these are alike: {cures}") if is_similar(one.text, other.text) else None
+    return about("similar", pair, f"these are alike: {cures}") if is_alike else None
 
 
 def _against_instruction(
