@@ -32,6 +32,7 @@ DEFAULT_NAME = "Team memory"
 RELATED = 4
 EXCERPT_WIDTH = 190
 LARGEST_PICTURE = 10_000_000
+CONFLICT_KEY = "conflict"  # on the files that a merge adds: a second text, or the note of a deletion
 FLAGS = ("disputed", "overdue", "stale")  # the reasons to need attention, the most pressing first
 
 _RECORD_NUMBER = re.compile(r"(?i)(?:proposed: )?(?:adr[-_ ]?)?(\d{1,5})\b")
@@ -136,7 +137,16 @@ class SiteEntry:
     @cached_property
     def marks(self) -> list[str]:
         """The badges beside its title."""
-        return [self.status] * (self.status != "active") + self.flags + [self.memory.scope] * self.site.is_preview
+        status = [self.status] * (self.status != "active") + ["unmerged"] * bool(self.memory.elsewhere)
+        return status + self.flags + [self.memory.scope] * self.site.is_preview
+
+    @property
+    def side_author(self) -> str:
+        """Who wrote its side of a dispute. A memory that two people edited still names the one who added it."""
+        copies = {rival.memory.author for rival in self.rivals if CONFLICT_KEY in rival.memory.extra}
+        edits = [edit for edit in self.history if edit.verb == "Edited" and edit.author not in copies]
+        edits.sort(key=lambda edit: not (edit.diff or edit.is_partial))
+        return edits[0].author if edits and (copies or self.deletion) else self.memory.author
 
     @property
     def files(self) -> list[str]:

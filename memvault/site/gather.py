@@ -17,7 +17,7 @@ from memvault.index.filter import EVERYTHING
 from memvault.memory import codec
 from memvault.memory.record import MAX_BYTES, Cite, Memory, now
 from memvault.projects import folder_of
-from memvault.site.entries import DEFAULT_NAME, LinkedEntries, SiteInput, VaultHistory
+from memvault.site.entries import CONFLICT_KEY, DEFAULT_NAME, LinkedEntries, SiteInput, VaultHistory
 from memvault.site.forge import Forge, forge_of, forge_of_clone, published_branch
 from memvault.site.revisions import CommittedEdit
 from memvault.store import Store
@@ -79,7 +79,7 @@ def id_of_unreadable(vault: Vault, path: str) -> str:
 
 def _deletions(memories: Sequence[Memory]) -> dict[str, Memory]:
     """The notes that a merge leaves when one person forgot what another edited, by the id of that memory."""
-    return {id: note for note in memories if note.extra.get("conflict") == "deletion" for id in note.disputes[:1]}
+    return {id: note for note in memories if note.extra.get(CONFLICT_KEY) == "deletion" for id in note.disputes[:1]}
 
 
 def _is_personal(vault: Path, home: Path) -> bool:

@@ -27,7 +27,8 @@ class LiveSite:
         """Fill an empty folder with the pages, which are to be served at `url`."""
         store = self.store
         self._built_from, self._watched = self._state(), {}
-        for file in (*store.settings_files(), *(path / ".git" / "logs" / "HEAD" for path in store.paths.values())):
+        repositories = [store.checkout and store.checkout.git_dir, *(path / ".git" for path in store.paths.values())]
+        for file in (*store.settings_files(), *(git / "logs" / "HEAD" for git in repositories if git)):
             self._watch(file)
         self._reload_settings()
         with store.steady():

@@ -4,7 +4,11 @@ from urllib.parse import unquote
 
 import pytest
 
+from memvault import Project
+from memvault.cli.site import review_of
 from memvault.site.gather import Options
+from tests.support.transcripts import Transcript
+from tests.team.conftest import Mate
 
 
 class Built:
@@ -61,12 +65,40 @@ def write(team):
 
 
 @pytest.fixture
+def capture(project, checkout, tmp_path):
+    """Capture what a user asks to have remembered, in a conversation on the branch `payments`. Gives the memories."""
+
+    def capture(*facts):
+        transcript = Transcript(checkout, session="talk-1", branch="payments")
+        for fact in facts:
+            transcript.user(f"Remember that {fact}").assistant("Noted.")
+        project.capture.ingest(transcript.write(tmp_path / "talk.jsonl"))
+        return [next(memory for memory in project.team.unreviewed() if fact[1:-1] in memory.text) for fact in facts]
+
+    return capture
+
+
+@pytest.fixture
+def mates(person, tmp_path):
+    """Ann and Bo, who share a vault with one memory, `ann.memory`."""
+    person.git(tmp_path, "init", "--quiet", "--bare", "remote.git")
+    ann, bo = (Mate(tmp_path / name, name) for name in ("Ann", "Bo"))
+    ann.memory = ann.project.add("Refunds round down.", title="Refunds", type="decision")
+    ann.team.join(str(tmp_path / "remote.git"))
+    ann.sync()
+    bo.team.join(str(tmp_path / "remote.git"))
+    return ann, bo
+
+
+@pytest.fixture
 def serve(project):
-    """Start the preview server on a free loopback port."""
+    """Start the preview as `site serve` does, on a free loopback port, with a project object of its own."""
     running = []
 
-    def serve():
-        preview = project.site.preview()
+    def serve(home=None, folder="."):
+        own = Project.open(folder, home=home)
+        preview = own.site.preview(review=review_of(own))
+        preview.project = own
         threading.Thread(target=preview.serve_forever, args=[0.02], daemon=True).start()
         running.append(preview)
         return preview
@@ -75,3 +107,4 @@ def serve(project):
     for preview in running:
         preview.shutdown()
         preview.server_close()
+        preview.project.store.close()

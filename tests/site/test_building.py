@@ -82,6 +82,25 @@ def test_mkdocs_refuses_a_secret_and_a_strangers_folder(clone, tmp_path):
     assert done.returncode == 1 and "holds a secret" in done.stderr and not (clone / "site").exists()
 
 
+def test_mkdocs_keeps_what_people_added_to_its_folder(clone):
+    assert run("mkdocs", clone).returncode == 0
+    (clone / "site" / "CNAME").write_text("memory.example.com")
+    (clone / "memories" / "other.md").unlink()
+    assert run("mkdocs", clone).returncode == 0
+    assert (clone / "site" / "CNAME").read_text() == "memory.example.com"
+    assert not (clone / "site" / "m" / "other.html").exists()
+
+
+def test_a_base_address_gives_a_sitemap_and_roots_the_page_for_missing_addresses(write, build):
+    write("note.md", "---\nid: note\n---\nText")
+    site = build(base_url="https://example.com/team/memory")
+    assert "<loc>https://example.com/team/memory/m/note.html</loc>" in site.page("sitemap.xml")
+    assert 'href="/team/memory/assets/memvault/site.css"' in site.page("404.html")
+    assert not list(build().folder.glob("sitemap*"))
+    with pytest.raises(InvalidInputError, match="write it as https://HOST/PATH/"):
+        build(base_url="example.com")
+
+
 def test_our_command_never_runs_the_vaults_settings(clone, cli, tmp_path):
     (clone / "hook.py").write_text("open('ran', 'w').close()")
     (clone / "mkdocs.yml").write_text("site_name: Theirs\ndocs_dir: memories\nhooks: [hook.py]\n")

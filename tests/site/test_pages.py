@@ -152,3 +152,32 @@ def test_a_title_cut_from_the_body_shows_no_markdown(project, build):
     project.add("Store cents", title="Money")
     memory = project.add("**Never** use floats, as [[Money]] says. It rounds.")
     assert "<h1>Never use floats, as Money says</h1>" in build().memory(memory)
+
+
+def test_a_capture_isnt_shown_as_typed_by_its_owner(project, capture, build):
+    (memory,) = capture("invoices go out on the first of the month.")
+    project.team.share(memory.id)
+    site = build()
+    assert "<b>Captured</b> by claude-code for Tester" in site.memory(memory)
+    assert site.holding("talk-1") == []
+
+
+def test_commands_errors_and_the_stop_are_shown(project, build):
+    memory = project.add("Run the linter first", commands=["git push"], errors=["E501 <long>"], stop=True)
+    page = build().memory(memory)
+    assert "<code>git push</code>" in page and "<code>E501 &lt;long&gt;</code>" in page and "stopped once" in page
+
+
+def test_an_overdue_and_stale_todo_is_under_both_headings(project, checkout, build):
+    project.add("Reword the README", type="todo", due="2020-01-01", cites=["README.md:1"])
+    (checkout / "README.md").write_text("Something else entirely")
+    page = build().page("attention.html")
+    assert titles(section(page, "Overdue")) == titles(section(page, "Stale")) == ["Reword the README"]
+
+
+def test_a_detached_checkout_links_to_the_branch_that_it_is_on(write, team, build):
+    write("note.md", "---\nid: note\n---\nText")
+    team.git.run("checkout", "--quiet", "--detach")
+    assert "/memory/blob/HEAD/memories/note.md" in build().memory("note")
+    team.git.run("update-ref", "refs/remotes/origin/trunk", "HEAD")
+    assert "/memory/edit/trunk/memories/note.md" in build().memory("note")

@@ -1,6 +1,9 @@
+import json
+import re
 import subprocess
 from contextlib import closing
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,6 +17,86 @@ def get(url, path="/", host=None):
         connection.request("GET", urlsplit(url).path.rstrip("/") + path, headers={} if host is None else {"Host": host})
         reply = connection.getresponse()
         return reply.status, reply.read().decode(), reply.headers
+
+
+def post(url, form, path="/act", **headers):
+    headers = {"Origin": f"http://{urlsplit(url).netloc}", "Content-Type": "application/json", **headers}
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
+        sent = {name: value for name, value in headers.items() if value}
+        connection.request("POST", urlsplit(url).path.rstrip("/") + path, json.dumps(form), sent)
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode()
+
+
+def shown(url, page="/inbox.html"):
+    return re.search(r'name="shown" value="([^"]+)"', get(url, page)[1])[1]
+
+
+def test_a_button_needs_the_secret_and_the_previews_own_origin(project, serve):
+    memory = project.add("Invoices go out monthly", by_agent=True)
+    preview = serve()
+    url, form = preview.url, {"action": "share", "shown": shown(preview.url)}
+    assert post(url.removesuffix(f"{preview.secret}/"), form)[0] == 403
+    for headers in (
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Origin": ""},
+        {"Content-Type": "text/plain"},
+    ):
+        assert post(url, form, **headers)[0] == 403
+    assert get(url, f"/act?action=share&shown={form['shown']}")[0] == 404
+    assert [post(url, bad)[0] for bad in ([], {"action": 1}, {}, form | {"action": "purge"})] == [400, 400, 409, 409]
+    assert project.get(memory.id).scope == "private"
+    assert post(url, form)[0] == 200 and project.get(memory.id).scope == "team"
+
+
+def test_text_that_changed_after_it_was_shown_isnt_shared(project, serve):
+    memory = project.add("Invoices go out monthly", by_agent=True)
+    url = serve().url
+    form = {"action": "share", "shown": shown(url)}
+    project.update(memory.id, body="Walrus Ltd gets its invoices monthly", by_agent=True)
+    status, message = post(url, form)
+    assert status == 409 and "changed after the page showed it" in message
+    assert project.get(memory.id).scope == "private"
+
+
+def test_a_personal_detail_is_shown_and_shared_only_on_purpose(project, serve):
+    memory = project.add("Ask walrus@mailhost.org for access", by_agent=True)
+    url = serve().url
+    assert "holds a personal detail" in get(url, "/inbox.html")[1]
+    assert post(url, {"action": "share", "shown": shown(url)})[0] == 409
+    assert post(url, {"action": "share-anyway", "shown": shown(url)})[0] == 200
+    assert project.get(memory.id).scope == "team"
+
+
+def test_a_published_site_has_no_inbox_and_no_buttons(project, build):
+    project.add("Invoices go out monthly", by_agent=True)
+    project.add("Shut down Redis", type="todo", due="2020-01-01")
+    site = build()
+    assert [
+        name for text in ("<form", "inbox.html", "review.js") for name in site.holding(text) if ".html" in name
+    ] == []
+
+
+def test_the_page_of_a_file_that_cant_be_read_gives_the_file_and_the_reason(project, person, serve):
+    broken, named = project.add("Invoices go out monthly"), project.add("Blue Heron ships in May")
+    url, text = serve().url, Path(broken.file).read_text()
+    Path(broken.file).write_text(text.replace("\n---\n", "\n"))
+    for address in (f"/m/{broken.id}.html", "/attention.html"):
+        assert broken.file in get(url, address)[1] and "front matter is never closed" in get(url, address)[1]
+    Path(broken.file).write_text(text)
+    assert "<h1>Invoices go out monthly" in get(url, f"/m/{broken.id}.html")[1]
+
+    person("config", "privacy.terms", "Blue Heron")
+    assert "file is skipped" in get(url, f"/m/{named.id}.html")[1]
+    assert "Heron" not in get(url, "/search-index.js")[1]
+
+
+def test_an_idle_preview_isnt_built_again(project, checkout, serve):
+    project.add("The shop has a README", cites=["README.md"])
+    url = serve().url
+    get(url)
+    assert len({get(url, "/build-id")[1] for _ in range(3)}) == 1
 
 
 def test_all_scopes_show_with_badges(project, serve):
@@ -60,9 +143,9 @@ def test_nothing_but_the_pages_is_served(serve):
 
 def test_a_failed_rebuild_keeps_the_last_site_up(project, team, serve):
     warnings = []
-    project.store.warn = warnings.append
     project.add("Deploy on Tuesdays")
-    url = serve().url
+    preview = serve()
+    preview.project.store.warn, url = warnings.append, preview.url
     (team.path / "memvault.toml").write_text("format = 99")
     (team.path / "memories" / "new.md").write_text("Something new")
     assert "Deploy on Tuesdays" in get(url)[1]
