@@ -1,4 +1,4 @@
-"""Time and size of `memvault site build`, against stock Material on the same files.
+"""Time and size of `memvault site build`, against stock Material on the same files, with and without its navigation.
 
     python -m benchmarks.site_build [--sizes 1000 10000] [--stock]
 
@@ -6,6 +6,7 @@ Each vault has a commit for every memory and for every edit (one memory in five)
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -17,6 +18,8 @@ from typing import NamedTuple
 from benchmarks.vaults import fill
 from memvault import files
 from memvault.vault import Vault
+
+STOCK = {"navigation off": False, "navigation on": True}
 
 
 class Cost(NamedTuple):
@@ -36,10 +39,15 @@ def cost_of(command: list[str], out: Path) -> Cost:
     return Cost(wall, cpu, sum(file.stat().st_size for file in out.rglob("*") if file.is_file()) / 1e6)
 
 
-def stock_cost(vault: Path) -> Cost:
-    settings = vault.parent / "stock.yml"
-    settings.write_text(f"site_name: Stock\ndocs_dir: {vault.name}/memories\nsite_dir: stock\ntheme: material\n")
-    return cost_of([sys.executable, "-m", "mkdocs", "build", "-f", str(settings)], vault.parent / "stock")
+def stock_cost(vault: Path, with_navigation: bool) -> Cost:
+    """Material puts a list of every page on every page, unless its navigation names only one."""
+    name = "stock" if with_navigation else "stock-no-nav"
+    settings = {"site_name": "Stock", "docs_dir": f"{vault.name}/memories", "site_dir": name, "theme": "material"}
+    if not with_navigation:
+        settings["nav"] = [next((vault / "memories").rglob("*.md")).relative_to(vault / "memories").as_posix()]
+    file = vault.parent / f"{name}.yml"
+    file.write_text(json.dumps(settings))
+    return cost_of([sys.executable, "-m", "mkdocs", "build", "-f", str(file)], vault.parent / name)
 
 
 def main() -> None:
@@ -61,10 +69,11 @@ def main() -> None:
                 f"  {ours.wall / first.wall:.1f}x the first's time ({ours.cpu / first.cpu:.1f}x CPU)" if first else ""
             )
             print(f"{size:6} memvault {ours}  median of 3{growth}", flush=True)
-            if arguments.stock and not first:
-                stock = stock_cost(vault.path)
+            for name, with_navigation in STOCK.items() if arguments.stock and not first else ():
+                stock = stock_cost(vault.path, with_navigation)
                 ratios = [theirs / mine for theirs, mine in zip(stock, ours, strict=True)]
-                print("{:6} stock    {}  {:.1f}x the time, {:.1f}x CPU, {:.1f}x the size".format(size, stock, *ratios))
+                line = "{:6} stock    {}  {:.1f}x the time, {:.1f}x CPU, {:.1f}x the size, {}"
+                print(line.format(size, stock, *ratios, name), flush=True)
             first = first or ours
 
 

@@ -46,7 +46,8 @@ class LiveSite:
         return inbox.perform(self._review, self.store, form)
 
     def _state(self) -> object:
-        return digests(sweep(self.store.paths)), now()[:10]
+        """A folder has no digest while a file in it is brand new, and then equals no earlier state."""
+        return {folder: digest or object() for folder, digest in digests(sweep(self.store.paths)).items()}, now()[:10]
 
     def _watch(self, file: Path) -> None:
         if file not in self._watched:

@@ -366,7 +366,7 @@ def test_imported_decision_records(page, project, checkout, build):
             f"# {number}. Rule\n\nDate: 2020-01-{20 - number}\n\n## Status\n\n{status}\n\n## Context\n\n"
             f"{links if number == 10 else 'Load grew.'}\n\n## Decision\n\nWe run {number} workers.\n"
         )
-    project.exchange.import_from(folder, scope="team")
+    project.exchange.import_(folder, scope="team")
     page.goto((build(code_url="https://github.com/shop/app/tree/main").folder / "decisions.html").as_uri())
     expect(page.locator(".mv-row p")).to_have_text([f"We run {number} workers." for number in (10, 9, 2)])
     page.locator(".mv-title").first.click()
@@ -386,7 +386,7 @@ def test_text_is_as_written_and_runs_in_its_own_direction(page, write, build):
     directions = "elements => elements.map((element) => getComputedStyle(element).direction)"
     assert page.locator("h1, .mv-body p").evaluate_all(directions) == ["rtl", "rtl", "ltr"]
     page.get_by_role("link", name="Facts").click()
-    assert page.locator(".mv-title span, .mv-row p").evaluate_all(directions)[0] == "rtl"
+    expect(page.locator(".mv-title span")).to_have_css("direction", "rtl")
 
 
 @pytest.mark.parametrize("knows_its_address", [True, False])
