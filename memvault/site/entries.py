@@ -16,20 +16,23 @@ from markupsafe import Markup
 from memvault.citations import Check
 from memvault.errors import MemvaultError
 from memvault.index.catalogue import Problem
+from memvault.index.terms import terms
+from memvault.index.vocabulary import ENGLISH_STOPWORDS
 from memvault.memory.codec import title_from
 from memvault.memory.links import by_name, name_key
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
+from memvault.similarity import neighbours
 from memvault.site import markup, removed_words
 from memvault.site.addresses import memory_address
 from memvault.site.forge import Forge
-from memvault.site.related import neighbours
 from memvault.site.revisions import CommittedEdit, Revision, person, revisions
 from memvault.text import one_line, printable
 from memvault.vault import PICTURES, Vault
 
 DEFAULT_NAME = "Team memory"
 RELATED = 4
+LEAST_SIMILARITY = 0.07
 EXCERPT_WIDTH = 190
 LARGEST_PICTURE = 10_000_000
 CONFLICT_KEY = "conflict"  # on the files that a merge adds: a second text, or the note of a deletion
@@ -260,11 +263,18 @@ class LinkedEntries:
                 if other not in one.rivals:
                     one.rivals.append(other)
                     other.rivals.append(one)
-        texts = {id: " ".join([entry.memory.text, *entry.memory.tags]) for id, entry in by_id.items()}
-        for id, close in neighbours(texts, 2 * RELATED).items():
-            entry = by_id[id]
-            shown = {*entry.earlier, *entry.later, *entry.rivals, *entry.backlinks}
-            entry.related = [near for near in others(entry, close) if near.is_current and near not in shown][:RELATED]
+        _relate(self.entries)
+
+
+def _relate(entries: list[SiteEntry]) -> None:
+    """Give each entry the current ones that share its rarest words, apart from those that its page links to anyway."""
+    dull = set(terms(ENGLISH_STOPWORDS))
+    texts = (" ".join([entry.memory.text, *entry.memory.tags]) for entry in entries)
+    telling = ([term for term in terms(text) if len(term) > 1 and term not in dull] for text in texts)
+    for entry, found in zip(entries, neighbours(telling, 2 * RELATED), strict=True):
+        shown = {*entry.earlier, *entry.later, *entry.rivals, *entry.backlinks}
+        close = (entries[place] for place, score in found if score >= LEAST_SIMILARITY)
+        entry.related = [near for near in close if near.is_current and near not in shown][:RELATED]
 
 
 def _rival_replacements(replaced: SiteEntry) -> Iterator[tuple[SiteEntry, SiteEntry]]:

@@ -29,6 +29,7 @@ def _record(entry: SiteEntry) -> dict[str, Any]:
     words = (*memory.tags, *memory.keywords, *entry.files, *memory.commands, *memory.errors, memory.author)
     optional = {
         "marks": entry.marks,
+        "handoff": memory.is_handoff,
         "retired": not entry.is_current,
         "replacedBy": [successor.label for successor in entry.successors],
         "summaryAt": max(0, entry.detail.find(entry.body.decision)),

@@ -10,7 +10,6 @@ from memvault.memory.record import Memory
 from memvault.site.addresses import address, numbered
 from memvault.site.forge import forge_of
 from memvault.site.markup import Targets, render, render_title
-from memvault.site.related import neighbours
 
 CENTS = Memory(id="mcents0000", title="Use <cents>")
 TARGETS = Targets(
@@ -203,14 +202,3 @@ def test_an_ssh_alias_is_looked_up_and_an_unknown_one_gives_no_link():
     assert forge_of("my_work:shop/app.git").url == "https://gitlab.com/shop/app"
     assert forge_of("git@git.example.com:shop/app.git").url == "https://git.example.com/shop/app"
     assert forge_of("git@elsewhere:shop/app.git") is None
-
-
-def test_related_texts_share_rare_terms_in_either_language():
-    texts = {
-        "a": "the webhook signature covers the raw body",
-        "b": "check webhook signatures before the parsing",
-        "c": "the invoices are numbered",
-        "d": "退款之前先红冲发票",
-        "e": "红冲发票需要审批",
-    }
-    assert neighbours(texts, 3) == {"a": ["b"], "b": ["a"], "c": [], "d": ["e"], "e": ["d"]}

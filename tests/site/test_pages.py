@@ -181,3 +181,17 @@ def test_a_detached_checkout_links_to_the_branch_that_it_is_on(write, team, buil
     assert "/memory/blob/HEAD/memories/note.md" in build().memory("note")
     team.git.run("update-ref", "refs/remotes/origin/trunk", "HEAD")
     assert "/memory/edit/trunk/memories/note.md" in build().memory("note")
+
+
+def test_related_memories_share_rare_terms_in_either_language(write, build):
+    texts = {
+        "a": "the webhook signature covers the raw body",
+        "b": "check webhook signatures before the parsing",
+        "c": "the invoices are numbered",
+        "d": "退款之前先红冲发票",
+        "e": "红冲发票需要审批",
+    }
+    for id, text in texts.items():
+        write(f"{id}.md", f"---\nid: {id}\n---\n{text}")
+    site = build()
+    assert [titles(site.memory(id)) for id in "acd"] == [[texts["b"]], [], [texts["e"]]]

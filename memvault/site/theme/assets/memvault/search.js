@@ -7,7 +7,7 @@ class MemorySearch {
   static ENDINGS = "s es ed ing e ly er ers ion ions ation ations ment ments ness able".split(" ");
   static TITLE_WEIGHT = 3;
   static TYPO_WEIGHT = 0.5;
-  static SUMMARY_WEIGHT = 0.5;
+  static HANDOFF_WEIGHT = 0.5;
   static SHORTEST_WITH_TYPO = 5;
 
   constructor({ memories, stopwords, forms }) {
@@ -114,7 +114,7 @@ class MemorySearch {
       .map(({ memory }, at) => ({
         memory,
         rank: isNamed(memory) ? 2 : memory.retired ? 0 : 1,
-        score: scores[at] * (memory.type === "summary" ? MemorySearch.SUMMARY_WEIGHT : 1),
+        score: scores[at] * (memory.handoff ? MemorySearch.HANDOFF_WEIGHT : 1),
       }))
       .filter(({ rank }, at) => isHit[at] || rank === 2)
       .sort((a, b) => b.rank - a.rank || b.score - a.score)

@@ -16,10 +16,11 @@ function marked(text, marker) {
   return text.split(marker).map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
 }
 
+/** The text around the first match. A decision record starts at its decision, unless the match comes only before. */
 function snippet({ text, summaryAt = 0 }, marker) {
-  const first = text.search(marker);
-  const atMatch = first > 70 ? Math.max(first - 40, text.lastIndexOf(" ", first - 25) + 1) : 0;
-  const start = first < 0 ? summaryAt : atMatch;
+  const from = text.slice(summaryAt).search(marker) < 0 && text.search(marker) >= 0 ? 0 : summaryAt;
+  const first = from + text.slice(from).search(marker);
+  const start = first > from + 70 ? Math.max(first - 40, text.lastIndexOf(" ", first - 25) + 1) : from;
   const end = start + SNIPPET_LENGTH;
   return (start ? "…" : "") + text.slice(start, end) + (end < text.length ? "…" : "");
 }
