@@ -3,9 +3,9 @@
 import io
 import json
 import re
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from mkdocs.commands.build import build as run_mkdocs
 from mkdocs.config import load_config
@@ -14,6 +14,7 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
+from memvault.site import pages
 from memvault.site.export import PALETTE, THEME, settings_for, source_name
 from memvault.site.output_folder import CNAME
 from memvault.site.pages import SiteContent
@@ -29,7 +30,6 @@ class ContentPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     def on_config(self, config: MkDocsConfig) -> MkDocsConfig:
         """Set what the pages rely on. A `custom_dir` can still override our templates."""
-        self._pages = {source_name(page): page for page in self.content.pages}
         config.site_name = self.content.name
         config.extra["memvault"] = self.content.frame
         config.use_directory_urls = False
@@ -41,21 +41,29 @@ class ContentPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         return config
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
-        """The theme's assets, the site's files, and an empty source for each page."""
+        """The theme's assets, the site's files, and its pages."""
         theme = Files([])
         theme.add_files_from_theme(config.theme.get_env(), config)
         kept = [file for file in theme if not _UNUSED_ASSET.fullmatch(file.src_uri)]
         kept += [file for file in files if file.src_uri == CNAME and not Path(config.docs_dir, CNAME).is_symlink()]
-        contents = {**self.content.files, **dict.fromkeys(self._pages, b"")}
-        unlisted = InclusionLevel.NOT_IN_NAV
-        made = [File.generated(config, name, content=data, inclusion=unlisted) for name, data in contents.items()]
-        return Files(kept + made)
+        generated = partial(File.generated, config, inclusion=InclusionLevel.NOT_IN_NAV)
+        kept += [generated(name, content=data) for name, data in self.content.files.items()]
+        kept += [
+            _FinishedPage(page, generated(source_name(page), content=""), config).file for page in self.content.pages
+        ]
+        return Files(kept)
 
-    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
-        """The page's finished HTML."""
-        ours = self._pages[page.file.src_uri]
-        page.meta.update(label=ours.label, section=ours.section)
-        return ours.html
+
+class _FinishedPage(Page):
+    """A page whose HTML is ready. MkDocs would set up a Markdown parser for each, which is a tenth of a build."""
+
+    def __init__(self, ours: pages.Page, file: File, config: MkDocsConfig) -> None:
+        super().__init__(None, file, config)
+        self._ours = ours
+
+    def render(self, config: MkDocsConfig, files: Files) -> None:
+        self.content = self._ours.html
+        self.meta.update(label=self._ours.label, section=self._ours.section)
 
 
 def build(content: SiteContent, folder: Path) -> None:

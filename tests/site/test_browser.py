@@ -1,5 +1,6 @@
 """The site in real Chromium. Any console error, dialog or request to another origin fails the test."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -231,7 +232,7 @@ def test_a_large_vault(page, team, build):
     expect(page.locator(".mv-groups a:visible")).to_have_text(["topic991"])
 
     held = []
-    page.route("**/search-index.js", lambda route: held.append(route))
+    page.route("**/search-index.js", lambda route, _: held.append(route))
     page.get_by_role("button", name="Search").click()
     expect(page.locator(".mv-summary")).to_contain_text("Loading")
     page.keyboard.type("invoice")
@@ -291,9 +292,9 @@ def test_another_page_cant_press_a_button_even_with_the_secret(page, project, se
     (tmp_path / "other.html").write_text("<title>Another site</title><link rel=icon href=data:,>")
     other = page.context.new_page()
     other.goto(host(tmp_path) + "other.html")
-    attempts = """([url, form]) => Promise.allSettled(["cors", "no-cors"].map((mode) =>
-        fetch(url, {method: "POST", mode, headers: {"Content-Type": "application/json"}, body: JSON.stringify(form)})))"""
-    other.evaluate(attempts, [url + "act", form])
+    attempts = """([url, body]) => Promise.allSettled(["cors", "no-cors"].map((mode) =>
+        fetch(url, {method: "POST", mode, headers: {"Content-Type": "application/json"}, body})))"""
+    other.evaluate(attempts, [url + "act", json.dumps(form)])
     assert project.get(memory.id).scope == "private"
 
 
