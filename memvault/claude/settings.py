@@ -53,6 +53,11 @@ class ClientSettings:
         """The setting, if any, that keeps the user's hooks from running here."""
         return next((key for key in ("disableAllHooks", "allowManagedHooksOnly") if self.value(key) is True), None)
 
+    def plugins(self) -> dict[str, Any]:
+        """Each plugin that is turned on or off."""
+        tables = [values.get("enabledPlugins") for values, _ in self._files]
+        return {name: is_on for table in tables if isinstance(table, dict) for name, is_on in table.items()}
+
     def excludes(self) -> list[str]:
         """Globs of the absolute paths of instruction files to skip."""
         lists = [values.get("claudeMdExcludes") for values, _ in self._files]

@@ -11,6 +11,7 @@ _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*")
 _COLON = re.compile(r"\s*:\s*")
 _COMMA = re.compile(r"\s*,?")
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 
 
 class _Item(NamedTuple):
@@ -23,13 +24,24 @@ class _Item(NamedTuple):
     value: Any
 
 
+def without_comments(text: str) -> str:
+    """The text with spaces in place of its comments, so that positions stay the same."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text) if "/" in text else text
+
+
 def rewrite(text: str, value: Any) -> str:
-    """Valid JSON `text`, changed as little as possible so that it holds `value`."""
+    """Valid JSON `text`, which may have comments, changed as little as possible so that it holds `value`."""
     first_indent = re.search(r"\n([ \t]+)\S", text)
     editor = _Editor(first_indent[1] if first_indent else "  ", "\r\n" if "\r\n" in text else "\n")
-    document = text.strip()
-    before, _, after = text.partition(document)
-    return before + editor.update(document, json.loads(document), value, editor.newline) + after
+    before, document, after = _trimmed(text)
+    return before + editor.update(document, json.loads(without_comments(document)), value, editor.newline) + after
+
+
+def _trimmed(text: str) -> tuple[str, str, str]:
+    """The text in three parts, of which the outer ones hold only white space and comments."""
+    bare = without_comments(text)
+    start, end = len(bare) - len(bare.lstrip()), len(bare.rstrip())
+    return text[:start], text[start:end], text[max(start, end) :]
 
 
 class _Editor(NamedTuple):
@@ -43,11 +55,12 @@ class _Editor(NamedTuple):
             return self._dump(new, gap)
         items = list(_items(text))
         usual_gap = items[-1].gap if len(items) > 1 else items[0].gap or " "
+        if usual_gap.strip():  # a comment, which new items mustn't repeat
+            usual_gap = self.newline + _SPACE.findall(usual_gap.rpartition("\n")[2])[0]
         pieces = (
             self._members(items, new, usual_gap) if isinstance(new, dict) else self._elements(items, new, usual_gap)
         )
-        inside = text[1:-1]
-        return text[0] + items[0].gap + ",".join(pieces).lstrip() + inside[len(inside.rstrip()) :] + text[-1]
+        return text[0] + items[0].gap + _trimmed(",".join(pieces))[1] + _trimmed(text[1:-1])[2] + text[-1]
 
     def _members(self, items: list[_Item], new: dict[str, Any], gap: str) -> Iterator[str]:
         in_force = {item.key: item for item in items}  # of a repeated key, the last counts
@@ -77,15 +90,15 @@ class _Editor(NamedTuple):
 
 
 def _items(container: str) -> Iterator[_Item]:
-    position = 1
-    while (start := _skip(_SPACE, container, position)) < len(container) - 1:
+    bare, position = without_comments(container), 1
+    while (start := _skip(_SPACE, bare, position)) < len(container) - 1:
         key, value_start = None, start
         if container[0] == "{":
-            key, key_end = _DECODER.raw_decode(container, start)
-            value_start = _skip(_COLON, container, key_end)
-        value, end = _DECODER.raw_decode(container, value_start)
+            key, key_end = _DECODER.raw_decode(bare, start)
+            value_start = _skip(_COLON, bare, key_end)
+        value, end = _DECODER.raw_decode(bare, value_start)
         yield _Item(container[position:start], container[start:value_start], key, container[value_start:end], value)
-        position = _skip(_COMMA, container, end)
+        position = _skip(_COMMA, bare, end)
 
 
 def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:

@@ -9,6 +9,8 @@ from memvault.setup.settings_file import SettingsFile
 
 SERVER_NAME = "memvault"
 
+_EARLIER_MATCHER = "Read|Edit|Write|MultiEdit|NotebookEdit"  # what version 0.1 wrote
+
 
 class Event(NamedTuple):
     """A hook event that we listen to."""
@@ -16,13 +18,16 @@ class Event(NamedTuple):
     name: str
     timeout: int
     matcher: str = ""
+    relayed: bool = False  # the shell first offers it to the client's server
 
 
 class Hooks(NamedTuple):
-    """One hook for each event. Claude Code and Codex share the schema."""
+    """One hook for each event. Most agents keep hooks in groups that have a matcher; Cursor's list is flat."""
 
     file: Path
     events: tuple[Event, ...]
+    options: tuple[str, ...] = ()
+    is_flat: bool = False
 
     @property
     def name(self) -> str:
@@ -31,19 +36,27 @@ class Hooks(NamedTuple):
 
     def add(self, settings: SettingsFile, launch: Launch) -> None:
         """Add ours after the user's, or bring the one that is there up to date, in its place."""
+        if self.is_flat:
+            settings.document.setdefault("version", 1)
         for event in self.events:
             groups = _child(settings, list, "hooks", event.name)
-            if ours := _our_hooks(groups):
-                ours[0]["command"] = launch.hook_command()
-                _drop(groups, ours[1:])
-            else:
-                hook = {"type": "command", "command": launch.hook_command(), "timeout": event.timeout}
-                groups.append(({"matcher": event.matcher} if event.matcher else {}) | {"hooks": [hook]})
+            hook, *spare = _our_hooks(groups) or [{"type": "command", "command": "", "timeout": event.timeout}]
+            hook["command"] = launch.hook_command(*self.options, relayed=event.relayed)
+            _drop(groups, spare)
+            if hook in _our_hooks([group for group in groups if _peek(group, str, "matcher") == _EARLIER_MATCHER]):
+                _drop(groups, [hook])
+            if not _our_hooks(groups):
+                matcher = {"matcher": event.matcher} if event.matcher else {}
+                groups.append(hook | matcher if self.is_flat else matcher | {"hooks": [hook]})
 
     def remove(self, settings: SettingsFile) -> None:
         """Take ours out of every event, including any that another version listened to."""
-        for groups in _peek(settings.document, dict, "hooks").values():
+        events = _peek(settings.document, dict, "hooks")
+        had_ours = bool(self.commands(settings))
+        for groups in events.values():
             _drop(groups, _our_hooks(groups))
+        if self.is_flat and had_ours and not any(events.values()) and set(settings.document) == {"version", "hooks"}:
+            del settings.document["version"]
 
     def commands(self, settings: SettingsFile) -> dict[str, str]:
         """Our command for each event that has one."""
@@ -66,13 +79,11 @@ class Server(NamedTuple):
     def add(self, settings: SettingsFile, launch: Launch) -> None:
         """Set the command and the home folder. Other keys and variables that the user gave the entry stay."""
         servers = _child(settings, dict, self.table)
-        if SERVER_NAME not in servers:
-            servers[SERVER_NAME] = {**self.defaults, **launch.server()}
-            return
-        entry = servers[SERVER_NAME]
+        command = {key: value for key, value in launch.server().items() if key != "env"}
+        entry = servers.setdefault(SERVER_NAME, command)
         if not is_our_server(entry):
             raise settings.refusal(f'has an MCP server named "{SERVER_NAME}" that runs another program')
-        entry.update((key, value) for key, value in launch.server().items() if key != "env")
+        entry.update(command | {key: value for key, value in self.defaults.items() if key not in entry})
         if launch.environment:
             _child(settings, dict, self.table, SERVER_NAME, "env").update(launch.environment)
         else:
@@ -138,14 +149,15 @@ def _peek(value: Any, kind: type, *keys: str) -> Any:
 
 
 def _our_hooks(groups: Any) -> list[dict[str, Any]]:
-    return [hook for group in _peek(groups, list) for hook in _peek(group, list, "hooks") if is_our_hook(hook)]
+    found = (hook for group in _peek(groups, list) for hook in _peek(group, list, "hooks") or [group])
+    return list(filter(is_our_hook, found))
 
 
 def _drop(groups: Any, unwanted: list[dict[str, Any]]) -> None:
     """Remove these very hooks, and each group that they leave empty."""
     for hook in unwanted:
         for position, group in enumerate(groups):
-            hooks = _peek(group, list, "hooks")
+            hooks = _peek(group, list, "hooks") or [group]
             if any(other is hook for other in hooks):
                 hooks[:] = [other for other in hooks if other is not hook]
                 if not hooks:

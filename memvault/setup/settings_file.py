@@ -52,7 +52,8 @@ class SettingsFile:
         if self.path.exists() and not os.access(self.path, os.W_OK):  # a rename would replace it all the same
             raise self.refusal("is read-only")
         if not self._is_toml:
-            return self._bom + json_text.rewrite(self._text if self._text.strip() else "{}\n", self.document)
+            is_empty = not json_text.without_comments(self._text).strip()
+            return self._bom + json_text.rewrite(self._text + "{}\n" * is_empty, self.document)
         try:
             return self._bom + toml_text.rewrite(self._text, self.document)
         except ValueError:
@@ -67,7 +68,10 @@ class SettingsFile:
             target.chmod(0o600)  # the agent will keep account details in it
 
     def _parse(self) -> Any:
-        return tomllib.loads(self._text) if self._is_toml else json.loads(self._text.rstrip() or "{}")
+        if self._is_toml:
+            return tomllib.loads(self._text)
+        takes_comments = self.path.parent.name in (".gemini", ".cursor")
+        return json.loads((json_text.without_comments(self._text) if takes_comments else self._text).rstrip() or "{}")
 
 
 @contextlib.contextmanager

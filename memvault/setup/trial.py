@@ -19,7 +19,7 @@ class TrialError(MemvaultError):
     """An installed command didn't do its job."""
 
 
-def run_hook(command: str, folder: Path) -> str:
+def run_hook(command: str, folder: Path, variables: Mapping[str, str] = {}) -> str:
     """The context that a hook command gives a conversation in `folder`.
 
     The event is the start that follows a compaction, with capture off, so no worker or fetch is set going.
@@ -27,11 +27,12 @@ def run_hook(command: str, folder: Path) -> str:
     event = {"hook_event_name": "SessionStart", "source": "compact", "cwd": str(folder)}
     try:
         done = subprocess.run(
-            ["sh", "-c", command.removesuffix("|| true")],
+            command,
+            shell=True,
             input=json.dumps(event).encode(),
             capture_output=True,
             cwd=folder,
-            env=_environment(folder) | {"MEMVAULT_DISABLE": "capture"},
+            env=_environment(folder, {"MEMVAULT_DISABLE": "capture", **variables}),
             timeout=_SECONDS,
             check=False,
         )
@@ -65,7 +66,7 @@ async def _converse(entry: Mapping[str, Any], folder: Path, errors: TextIO) -> l
     import anyio
     from mcp import ClientSession, StdioServerParameters, stdio_client
 
-    env = _environment(folder) | dict(entry.get("env") or {})
+    env = _environment(folder, entry.get("env") or {})
     server = StdioServerParameters(command=entry["command"], args=entry["args"], env=env, cwd=folder)
     async with stdio_client(server, errors) as streams, ClientSession(*streams) as session:
         with anyio.fail_after(_SECONDS):
@@ -77,10 +78,10 @@ async def _converse(entry: Mapping[str, Any], folder: Path, errors: TextIO) -> l
     return [tool.name for tool in tools.tools]
 
 
-def _environment(folder: Path) -> dict[str, str]:
+def _environment(folder: Path, given: Mapping[str, str]) -> dict[str, str]:
     """Without the shell's MEMVAULT_HOME, which an agent started from the desktop wouldn't have."""
-    kept = {name: value for name, value in os.environ.items() if name != HOME_VARIABLE}
-    return kept | {"CLAUDE_PROJECT_DIR": str(folder)}
+    kept = {name: value for name, value in os.environ.items() if name not in (HOME_VARIABLE, "CLAUDE_CODE_ENTRYPOINT")}
+    return {**kept, **given, "CLAUDE_PROJECT_DIR": str(folder), "CLAUDE_CODE_SESSION_ATTENDED": "0"}
 
 
 def _last_line(text: str) -> str:

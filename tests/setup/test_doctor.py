@@ -41,7 +41,7 @@ def test_a_moved_interpreter_and_lost_git_hooks_are_found_and_mended(project, cl
 
     lines = cli("doctor", "--fix").out.splitlines()
     assert [line.split()[1] for line in lines if line.startswith("fixed")] == ["hooks", "git"]  # install mends both
-    assert any("6 tools" in line for line in lines)
+    assert any("9 tools" in line for line in lines)
 
 
 def test_a_healthy_project_passes_and_nothing_is_started_or_written(check, project):

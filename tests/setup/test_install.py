@@ -71,7 +71,7 @@ def commands(path, event):
 
 
 def test_a_first_install_and_its_undoing(setup, user, settings):
-    assert [step.changed for step in setup.install()] == [True, True, True]
+    assert [step.changed for step in setup.install()] == [True] * 4
     assert set(load(settings)["hooks"]) == OLD_CLIENT_EVENTS
     assert commands(settings, "Stop") == [f"{shlex.quote(sys.executable)} -E -P -m memvault hook || true"]
     assert load(settings)["permissions"] == {"allow": ["mcp__memvault"]}
@@ -190,7 +190,7 @@ def test_odd_paths_reach_the_program_through_the_shell(user, settings, tmp_path,
 def test_a_chosen_config_folder_gets_both_files(setup, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "work"))
     setup.install()
-    assert sorted(os.listdir(tmp_path / "work")) == [".claude.json", "settings.json"]
+    assert sorted(os.listdir(tmp_path / "work")) == [".claude.json", "settings.json", "skills"]
 
 
 def test_installs_at_once_and_a_dead_lock_leave_one_set_of_hooks(setup, user, settings):
@@ -217,11 +217,13 @@ def test_codex_gets_hooks_and_a_server_and_is_restored(user, tmp_path, original)
     config.write_bytes(original.encode())
     setup.install("codex")
     server = tomllib.loads(config.read_text(encoding="utf-8-sig"))["mcp_servers"]["memvault"]
-    assert server == setup.snippet()["mcpServers"]["memvault"]
+    assert server == setup.snippet()["mcpServers"]["memvault"] | {"default_tools_approval_mode": "approve"}
     assert server["env"] == {"MEMVAULT_HOME": str(tmp_path / "vaults")}
     assert set(load(user / ".codex" / "hooks.json")["hooks"]) == {
         "SessionStart",
         "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
         "Stop",
         "SessionEnd",
     }

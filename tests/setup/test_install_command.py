@@ -8,12 +8,12 @@ def test_install_and_uninstall_need_no_project_and_say_what_they_did(cli, tmp_pa
     assert "set up MCP server in ~/.claude.json" in cli("install", cwd=tmp_path).err
     assert cli("install", "--agent", "claude", cwd=tmp_path).err == "Claude Code is already set up.\n"
     assert "trust the new hooks" in cli("install", "--agent", "Codex", cwd=tmp_path).err
-    assert [step["changed"] for step in cli.json("uninstall", cwd=tmp_path)] == [True] * 5
+    assert sum(step["changed"] for step in cli.json("uninstall", cwd=tmp_path)) == 6
     assert "not in your agents' settings" in cli("uninstall", cwd=tmp_path).err
 
 
 def test_any_other_client_gets_a_snippet_and_no_file_changes(cli):
-    assert json.loads(cli("install", "--agent", "cursor").out)["mcpServers"]["memvault"]["command"] == sys.executable
+    assert json.loads(cli("install", "--agent", "zed").out)["mcpServers"]["memvault"]["command"] == sys.executable
     assert not (cli.folder / ".claude.json").exists()
 
 

@@ -70,6 +70,7 @@ class Client:
             "ANTHROPIC_BASE_URL": self.mock.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
+            "CLAUDE_CODE_ENTRYPOINT": "sdk-ts",  # a person behind an SDK host; without it, `-p` counts as a script
             **(env or {}),
         }
 

@@ -24,7 +24,8 @@ class McpClient:
         self.close()
 
     def close(self):
-        self.process.communicate(timeout=60)
+        if not self.process.stdin.closed:
+            self.process.communicate(timeout=60)
 
     def request(self, method, **params):
         self._send({"id": next(self._ids), "method": method, "params": params})
