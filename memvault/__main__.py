@@ -1,4 +1,4 @@
-"""The `memvault` command. Hooks are told apart here, before anything slow is imported."""
+"""The `memvault` command. What runs often is told apart here, before anything slow is imported."""
 
 import gc
 import os
@@ -10,17 +10,23 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii":  # Python's UTF-8 mode was switched off, and Chinese names would fail
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "memvault", *sys.argv[1:]])
     gc.set_threshold(100_000)  # collecting while modules load finds nothing, and takes a tenth of a command's time
-    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        from memvault.hook.client import run
+    command, *rest = sys.argv[1:] or [""]
+    if command == "hook" and "--help" not in rest:
+        from memvault.hook import client
 
+        options = dict(zip(rest[::2], rest[1::2], strict=False))
+        client.run(options.get("--agent"), options.get("--home"))
+    if command == "search" and not any(word.startswith(("--project", "-h", "--help")) for word in rest):
+        from memvault.hook import client
+
+        if client.run_on_server(sys.argv[1:]):
+            return
+    from memvault.cli import run
+
+    try:
         run()
-    else:
-        from memvault.cli import run
-
-        try:
-            run()
-        finally:
-            gc.freeze()  # as does the last collection
+    finally:
+        gc.freeze()  # as does the last collection
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import click
 from memvault import __version__
 from memvault.errors import MemvaultError
 
+_PLUMBING = "Run by agents and git"  # in the manual, and not in the help
 # Section, then module, then commands.
 COMMANDS = {
     "Set up": {
@@ -19,40 +20,80 @@ COMMANDS = {
         "projects": "projects switch config status reindex",
         "doctor": "doctor",
     },
-    "Keep": {"keep": "add show list edit done forget"},
-    "Recall": {"recall": "search inject hook mcp"},
-    "Capture": {"capture": "ingest pause resume work", "shell": "shell-init shell-note", "exchange": "import"},
+    "Keep": {"keep": "add show list edit done forget keep"},
+    "Recall": {"recall": "search inject", "stats": "stats"},
+    "Capture": {"capture": "ingest pause resume", "shell": "shell-init", "exchange": "import"},
     "Share": {
         "share": "review share",
-        "sync": "sync conflicts resolve fetch merge-driver",
-        "scan": "scan git-hook",
+        "sync": "sync conflicts resolve",
+        "scan": "scan",
         "exchange": "export",
         "site": "site",
     },
     "Look back": {"history": "log diff revert why"},
     "Maintain": {"upkeep": "verify confirm lint compact backup restore"},
+    _PLUMBING: {
+        "agent": "hook mcp status-line",
+        "capture": "work",
+        "shell": "shell-note",
+        "sync": "fetch merge-driver",
+        "scan": "git-hook",
+    },
 }
+_DAILY = "init status add search list show edit forget review sync".split()
 _MODULES = {name: module for group in COMMANDS.values() for module, names in group.items() for name in names.split()}
+_OTHER_WORDS = {
+    "add TEXT": "remember save new create note",
+    "list": "ls recent",
+    "forget ID": "rm remove delete del drop",
+    "edit ID --pin": "pin",
+    "edit ID --unpin": "unpin",
+    "edit ID": "update",
+    "search TEXT": "find recall grep query",
+    "show ID": "get cat view",
+    "sync": "push pull",
+    "init": "setup",
+    "--help": "help",
+    "--version": "version",
+}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [name for section in COMMANDS if section != _PLUMBING for name in _names_in(section)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = _MODULES.get(cmd_name, cmd_name.replace("-", "_"))  # a command not listed yet has a module of its name
-        if not module.isidentifier() or not find_spec(f"{__name__}.{module}"):
+        if cmd_name not in _MODULES or not find_spec(f"{__name__}.{_MODULES[cmd_name]}"):
             return None
         function = f"{cmd_name}_" if keyword.iskeyword(cmd_name) or cmd_name == "list" else cmd_name.replace("-", "_")
-        command: click.Command | None = getattr(import_module(f"{__name__}.{module}"), function, None)
+        command: click.Command | None = getattr(import_module(f"{__name__}.{_MODULES[cmd_name]}"), function, None)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}.{self._suggestion(ctx, args[0].lower())}")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for section, group in COMMANDS.items():
-            commands = {name: self.get_command(ctx, name) for name in " ".join(group.values()).split()}
-            shown = {name: command for name, command in commands.items() if command and not command.hidden}
-            with formatter.section(section):
-                formatter.write_dl([(name.ljust(10), one.get_short_help_str(66)) for name, one in shown.items()])
+        with formatter.section("Every day"):
+            daily = {name: self.get_command(ctx, name) for name in _DAILY}
+            formatter.write_dl([(name.ljust(9), one.get_short_help_str(66)) for name, one in daily.items() if one])
+        with formatter.section("More (`memvault COMMAND --help` explains each)"):
+            rest = {section: [name for name in _names_in(section) if name not in _DAILY] for section in COMMANDS}
+            formatter.write_dl([(section, ", ".join(names)) for section, names in rest.items() if section != _PLUMBING])
+
+    def _suggestion(self, ctx: click.Context, typed: str) -> str:
+        from difflib import get_close_matches
+
+        meant = {word: command for command, words in _OTHER_WORDS.items() for word in words.split()}
+        meant |= {name: name for name in self.list_commands(ctx)}
+        return "".join(f" Did you mean `memvault {meant[word]}`?" for word in get_close_matches(typed, meant, 1, 0.7))
+
+
+def _names_in(section: str) -> list[str]:
+    return " ".join(COMMANDS[section].values()).split()
 
 
 @click.group("memvault", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

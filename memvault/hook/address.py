@@ -6,7 +6,9 @@ import sys
 from memvault import __version__
 
 ANSWERED = b"+"  # starts a reply; a server that declines just closes the connection
+COMMAND = b"command\0"  # starts a request that is not a hook's event
 SUFFIX = ".sock"
+RELAY = "relay.sh"
 _SHARED_SETTINGS = ("MEMVAULT_DISABLE", "CLAUDE_CONFIG_DIR")
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from memvault import config, projects
+from memvault.api.features import Features
 from memvault.claude import paths
 from memvault.errors import MemvaultError
 from memvault.hook import address
@@ -14,6 +16,7 @@ from memvault.text import one_line, plural, printable
 
 _MOST_TITLES = 3
 _TITLE_WIDTH = 70
+_DEEDS = {"saved": "Saved since last time", "replaced": "Saved in place of older ones", "hid": "Hidden"}
 
 
 def message(store: Store, event: dict[str, Any], told: Sequence[Memory] = ()) -> str | None:
@@ -39,7 +42,13 @@ def _at_start(store: Store, told: Sequence[Memory], *, is_new: bool) -> Iterator
 
 
 def _news(store: Store) -> Iterator[str]:
-    yield from ()
+    from memvault.capture import journal
+
+    deeds = journal.take_unseen(store)
+    for action, wording in _DEEDS.items():
+        found = (store.catalogue.with_id_prefix(deed.id) for deed in deeds if deed.action == action)
+        if memories := [memory for matches in found for memory in matches[:1]]:
+            yield f"{wording}: {_titles(memories)}"
 
 
 def _faults(store: Store) -> Iterator[str]:
@@ -47,20 +56,20 @@ def _faults(store: Store) -> Iterator[str]:
 
     if behind := notice(store):
         yield behind.removeprefix("memvault: ")
+    for problem in Features(store).capture.status()["problems"][:1]:
+        yield f"Capture is failing: {one_line(problem, 300)}"
 
 
 def _invitation(store: Store) -> Iterator[str]:
     """How to start, said once for each checkout that has no memory or hasn't joined its team's."""
-    if store.checkout is None:
+    if store.checkout is None or (not store.record and projects.holds_checkouts(store.home, store.checkout.folder)):
         return
-    names_team = (store.checkout.root / ".memvault.toml").is_file()
+    names_team = (store.checkout.folder / ".memvault.toml").is_file()
     said = store.home / "invited" / f"{address.digest(str(store.checkout.key))}{'-team' * names_team}"
     if said.exists() or (store.record and not (names_team and _has_not_joined(store))):
         return
-    from memvault.config import make_home
-
     with suppress(OSError):  # what can't be noted would be said every time
-        make_home(store.home)
+        config.make_home(store.home)
         said.parent.mkdir(exist_ok=True)
         said.touch()
         start = _command("setup", "init")
@@ -71,8 +80,6 @@ def _invitation(store: Store) -> Iterator[str]:
 
 
 def _has_not_joined(store: Store) -> bool:
-    from memvault.api.features import Features
-
     try:
         return Features(store).team.suggested_remote() is not None
     except MemvaultError:

@@ -7,48 +7,49 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from memvault import config, log
-from memvault.api.project import Project
 from memvault.hook import address
-from memvault.server.hooks import answering_hooks
+from memvault.server.app import Server
+from memvault.server.hooks import RunCommand, answering_hooks
+from memvault.server.relay import relaying_hooks
 from memvault.server.warm import WarmProject
-from memvault.store import Store
 
 _MMAP_THRESHOLD, _ARENA_MAX = -3, -8  # from malloc.h
+_HANDSHAKE_SECONDS = 0.5
 
 
-def serve(name: str | None = None) -> None:
+def serve(name: str | None, run_command: RunCommand) -> None:
     """Serve MCP on standard input and output until the client closes them or ends this process."""
     _ask_glibc("mallopt", _MMAP_THRESHOLD, 1 << 20)  # blocks of a megabyte go back to the system when they are freed
     _ask_glibc("mallopt", _ARENA_MAX, 1)  # threads take turns here, so they needn't each have a heap
-    home = config.default_home()
-    warm = WarmProject(home, Path(address.launch_folder()), name)
+    warm = WarmProject(config.default_home(), Path(address.launch_folder()), name)
+    server = Server(warm)
     with ExitStack() as stack:
 
         def stop(*_: object) -> None:
             stack.close()
             os._exit(0)  # a thread may be loading the model, or blocked on standard input
 
-        stack.enter_context(answering_hooks(warm))
         for signal_name in ("SIGINT", "SIGTERM", "SIGHUP"):
             with suppress(AttributeError):
                 signal.signal(getattr(signal, signal_name), stop)
-        from memvault.server.tools import build_server
-
-        server = build_server(warm)
-        threading.Thread(target=_warm_up, args=(warm,), daemon=True).start()
+        stack.enter_context(answering_hooks(warm, run_command))
+        threading.Thread(target=_warm_up, args=(warm, server.greeted), daemon=True).start()
+        stack.enter_context(relaying_hooks(warm))
         server.run("stdio")
         stop()
 
 
-def _warm_up(warm: WarmProject) -> None:
+def _warm_up(warm: WarmProject, greeted: threading.Event) -> None:
+    """Until it is done, hooks find the project busy and answer by keywords, so none waits for the model."""
     try:
         with warm.use(patient=False) as project:
+            greeted.wait(_HANDSHAKE_SECONDS)
             if project.store.paths["global"].is_dir():
                 project.store.searcher.warm()
             store = project.store
             has_citations = store.record and store.checkout and store.catalogue.targets("cite")
         if has_citations:  # hooks can't afford to look for code that moved to another file, and go by what this finds
-            with Project(Store(store.home, store.record, store.checkout)) as apart:
+            with warm.apart() as apart:
                 apart.upkeep.verify()
     except Exception as error:
         log.failure(warm.home, "the server couldn't load the index", error)

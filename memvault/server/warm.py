@@ -3,12 +3,17 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
+
+import psutil
 
 from memvault import config, projects
 from memvault.api.project import Project
+from memvault.checkout import Checkout
 from memvault.errors import BusyError
 from memvault.memory.record import FOLDER
+from memvault.server.model import SharedModel
 from memvault.server.watch import Watch
 from memvault.store import Store
 
@@ -18,38 +23,64 @@ class WarmProject:
 
     def __init__(self, home: Path, folder: Path, name: str | None = None) -> None:
         self.home = home
-        self._folder = folder
+        self.folder = folder
         self._name = name
+        self._ancestors = [process.pid for process in psutil.Process().parents()]
         self._lock = threading.Lock()
         self._open: tuple[object, Project, Watch] | None = None
+        self._model = cache(partial(SharedModel, home))
 
     @contextmanager
-    def use(self, *, patient: bool = True, timeout: float = -1) -> Iterator[Project]:
-        """The project as it now is, for one thread at a time. Raises BusyError after `timeout` seconds."""
-        if not self._lock.acquire(timeout=timeout):
+    def use(self, *, patient: bool = True) -> Iterator[Project]:
+        """The project as it now is, for one thread at a time."""
+        with self._lock, self._steady(self._locate(), patient) as project:
+            yield project
+
+    @contextmanager
+    def use_at(
+        self, record: projects.Record | None, checkout: Checkout | None, *, timeout: float, patient: bool = True
+    ) -> Iterator[Project]:
+        """Like `use`, from any of its checkouts. Raises BusyError after `timeout`, or for another project."""
+        is_open = self._open is not None and self._open[1].store.record == record
+        if not ((is_open or self._locate()[0] == record) and self._lock.acquire(timeout=timeout)):
             raise BusyError("the server is busy: try again")
         try:
-            project = self._current()
-            project.store.patient = patient
-            with project.store.steady():
+            with self._steady((record, checkout), patient) as project:
                 yield project
         finally:
             self._lock.release()
 
-    def _current(self) -> Project:
-        """Opened again only if it has since been set up, moved or given other settings."""
-        record, checkout = projects.locate(self.home, self._folder)
+    def apart(self, *, patient: bool = True) -> Project:
+        """The same project opened anew, for long work that mustn't hold up hooks. Close it afterwards."""
+        store = self._store(*self._locate())
+        store.patient = patient
+        return Project(store, "mcp")
+
+    def _locate(self) -> tuple[projects.Record | None, Checkout | None]:
+        record, checkout = projects.for_server(self.home, self.folder, self._ancestors)
         if self._name and (record is None or record.name != self._name):
             record = projects.named(self.home, self._name)
             checkout = projects.checkout_for(record, checkout)
+        return record, checkout
+
+    def _store(self, record: projects.Record | None, checkout: Checkout | None) -> Store:
         store = Store(self.home, record, checkout)
-        basis = (record, config.load(self.home, store.name), store.secret_rules())
+        store.open_embedder = self._model
+        return store
+
+    @contextmanager
+    def _steady(self, place: tuple[projects.Record | None, Checkout | None], patient: bool) -> Iterator[Project]:
+        """It is opened again only if it has since been set up, moved or given other settings."""
+        store = self._store(*place)
+        basis = (store.record, config.load(self.home, store.name), store.secret_rules())
         if self._open is None or self._open[0] != basis:
             if self._open:
                 self._open[1].store.close()
                 self._open[2].stop()
-            watch = Watch((path / FOLDER for path in store.paths.values()), [store.cache / "catalogue.sqlite"])
+            watch = Watch((path / FOLDER for path in store.readable.values()), [store.cache / "catalogue.sqlite"])
             store.may_have_changed = watch.may_have_changed
             self._open = (basis, Project(store, "mcp"), watch)
-        self._open[1].store.checkout = checkout
-        return self._open[1]
+        project = self._open[1]
+        project.store.checkout, project.store.patient = store.checkout, patient
+        with project.store.steady():
+            yield project

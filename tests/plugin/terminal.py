@@ -21,7 +21,7 @@ class Terminal:
             (pytest.fail if os.environ.get("CI") else pytest.skip)("tmux is not installed")
         client.trust()
         self._folder = tempfile.TemporaryDirectory()  # a socket's path must be short
-        self._environment = client.environment({"TERM": "xterm-256color"})
+        self._environment = client.environment({"TERM": "xterm-256color", "CLAUDE_CODE_ENTRYPOINT": None})
         size = ("-x", columns, "-y", rows)
         self._run("-f", os.devnull, "new-session", "-d", *size, "-c", client.project, client.executable, *args)
 

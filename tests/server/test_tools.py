@@ -16,10 +16,13 @@ def id_in(text):
     return re.search(r"\[(m\w{9})\]", text)[1]
 
 
-def test_six_small_tools_of_which_two_are_always_loaded(mcp):
+def test_nine_small_tools_of_which_two_are_always_loaded(mcp):
     tools = mcp.request("tools/list")["tools"]
-    assert {tool["name"] for tool in tools} == {"search", "get", "remember", "update", "forget", "recent"}
-    assert len(json.dumps(tools)) < 4000
+    assert {tool["name"] for tool in tools} == set(
+        "search get remember update forget recent status review setup".split()
+    )
+    assert not any("stop" in tool["inputSchema"]["properties"] for tool in tools)
+    assert len(json.dumps(tools)) < 5200
     assert [tool["name"] for tool in tools if tool.get("_meta", {}).get("anthropic/alwaysLoad")] == [
         "search",
         "remember",
@@ -42,7 +45,7 @@ def test_a_memory_s_whole_life(mcp, project, checkout):
     mcp.call("update", id=id, text="Sessions live in Postgres")
     assert "Postgres" in mcp.call("recent")
     mcp.call("forget", id=id)
-    assert mcp.call("search", query="sessions") == "No memories match."
+    assert mcp.call("search", query="sessions").startswith("No memories match.")
 
 
 def test_remember_points_out_what_it_may_replace(mcp, project):

@@ -61,7 +61,7 @@ def test_the_warm_index_follows_the_files(cli, mcp, refunds, store):
     assert "Zebras" in mcp.call("search", query="zebras")
     shutil.rmtree(store.cache)
     shutil.rmtree(store.paths["private"] / "memories")
-    assert mcp.call("search", query="zebras") == "No memories match."
+    assert mcp.call("search", query="zebras").startswith("No memories match.")
     assert refunds.id in mcp.call("search", query="refund")
 
 

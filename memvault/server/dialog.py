@@ -1,0 +1,78 @@
+"""Asking the person, not the agent: a generator yields questions, and the client shows each as a dialog."""
+
+import secrets
+from collections.abc import Generator, Mapping
+from typing import Any, NamedTuple
+
+import anyio.to_thread
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
+
+from memvault.errors import MemvaultError, explain
+from memvault.text import printable
+
+_FIRST_PROTOCOL_WITH_RETRIES = "2026-07-28"
+
+
+class Question(NamedTuple):
+    """A dialog. Its answer maps the fields' names to their values, or is None if the person closed it."""
+
+    message: str
+    fields: Mapping[str, Mapping[str, Any]] = {}
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """The form, as MCP describes one."""
+        return {"type": "object", "properties": dict(self.fields), "required": list(self.fields)}
+
+
+Answer = dict[str, Any] | None
+Dialog = Generator[Question, Answer, str]  # it ends with a report for the agent
+
+
+def choice(title: str, options: Mapping[str, str]) -> dict[str, Any]:
+    """A field that takes one of the keys, each shown by its label. The first is chosen beforehand."""
+    labelled = [{"const": value, "title": label} for value, label in options.items()]
+    return {"type": "string", "title": title, "oneOf": labelled, "default": next(iter(options))}
+
+
+def tick(title: str, description: str, *, default: bool) -> dict[str, Any]:
+    """A field that takes yes or no."""
+    return {"type": "boolean", "title": title, "description": description, "default": default}
+
+
+class Dialogs:
+    """Runs dialogs on either protocol: the older lets a tool ask as it runs, and the newer calls it again."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, Dialog] = {}
+
+    async def run(self, context: Context[Any, Any], dialog: Dialog, otherwise: str) -> str | InputRequiredResult:
+        """The dialog's report, or its next question. `otherwise` is the command that does the same in a terminal."""
+        if not (context.client_capabilities and context.client_capabilities.elicitation):
+            raise ToolError(f"this client can't show dialogs: ask the user to run `memvault {otherwise}` in a terminal")
+        answer = None
+        if waiting := self._waiting.pop(context.request_state or "", None):
+            dialog, answer = waiting, _accepted((context.input_responses or {}).get("question"))
+        while isinstance(step := await anyio.to_thread.run_sync(_advance, dialog, answer), Question):
+            message = printable(step.message)
+            if (context.protocol_version or "") >= _FIRST_PROTOCOL_WITH_RETRIES:
+                self._waiting[state := secrets.token_hex(8)] = dialog
+                request = ElicitRequest(params=ElicitRequestFormParams(message=message, requested_schema=step.schema))
+                return InputRequiredResult(input_requests={"question": request}, request_state=state)
+            answer = _accepted(await context.session.elicit_form(message, step.schema, context.request_id))
+        return step
+
+
+def _accepted(response: object) -> Answer:
+    return dict(response.content or {}) if isinstance(response, ElicitResult) and response.action == "accept" else None
+
+
+def _advance(dialog: Dialog, answer: Answer) -> Question | str:
+    try:
+        return dialog.send(answer)
+    except StopIteration as end:
+        return str(end.value)
+    except (MemvaultError, OSError) as error:
+        raise ToolError(explain(error)) from None
