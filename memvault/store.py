@@ -17,6 +17,7 @@ from memvault.text import printable
 if TYPE_CHECKING:
     from memvault.branches import Branches
     from memvault.index.catalogue import Catalogue, Problem
+    from memvault.index.embedder import Embedder
     from memvault.index.searcher import Hit, Searcher
     from memvault.secrets import Scanner
     from memvault.usage import Usage
@@ -48,6 +49,7 @@ class Store:
         self.patient = patient
         self.warn = warn or self.log
         self.may_have_changed: Callable[[], bool] = lambda: True  # a process that watches the files knows better
+        self.open_embedder: Callable[[Path], Embedder] | None = None  # for a process that shares one model
         folder = projects.folder_of(home, self.name)
         self.state = folder / "state"
         self.cache = folder / "cache"
@@ -219,6 +221,7 @@ class Store:
             self.settings,
             self.home,
             usage=self.usage,
+            open_embedder=self.open_embedder,
             on_backlog=self.index_in_background,
         )
 

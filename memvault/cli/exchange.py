@@ -44,10 +44,17 @@ _WHEN = {
 @click.option("--scope", type=SCOPE, help="Put everything in this scope.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 @click.option("--revive", is_flag=True, help="Also bring back memories that were forgotten.")
+@click.option("--force", is_flag=True, help="Import a file even if the team has imported a later version of it.")
 @json_option
 @pass_project
 def import_(
-    project: Project, paths: tuple[Path, ...], scope: str | None, dry_run: bool, revive: bool, as_json: bool
+    project: Project,
+    paths: tuple[Path, ...],
+    scope: str | None,
+    dry_run: bool,
+    revive: bool,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Import CLAUDE.md, rules, Auto Memory, ADRs, notes or an export.
 
@@ -58,9 +65,11 @@ def import_(
     Files that the project tracks go to team, your own CLAUDE.md and rules to global, and the rest to private.
     An export keeps its scopes.
     """
-    report = project.exchange.import_(*paths, scope=scope, dry_run=dry_run, revive=revive)
+    report = project.exchange.import_(*paths, scope=scope, dry_run=dry_run, revive=revive, force=force)
     for skipped in report.skipped:
         warn(f"skipped {skipped.file}: {skipped.reason}")
+    for left in report.left_out:
+        say(f"Left out {left.file}: {left.reason}.")
     for name, count in report.redacted.items():
         warn(f"masked {plural(count, 'secret')} from {name}, which still holds {'it' if count == 1 else 'them'}")
     if as_json:

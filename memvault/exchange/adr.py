@@ -1,50 +1,39 @@
-"""Architecture decision records: their status, however it is worded, and which replaces which."""
+"""Architecture decision records: what each says of itself, and which replaces which."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from memvault.memory.header import split
+from memvault.exchange.adr_status import PROPOSED, REJECTED, REPLACED, RETIRED, Status, read_status
+from memvault.exchange.blocks import CODE, Block, blocks
+from memvault.memory.header import Header, split
 from memvault.memory.record import Memory
 from memvault.text import one_line
+from memvault.text.sentences import without_code_blocks
 
-_FOLDER = re.compile(r"(?i)adrs?|(architecture[-_ ]?)?decisions?([-_ ]?(records|log))?")
+_FOLDER = re.compile(
+    r"(?i)adrs?|(architecture[-_ ]?)?decisions?([-_ ]?(records|log))?|(架[构構])?[决決]策([记記][录錄])?"
+)
 _NUMBERED = re.compile(r"(?i)(?:adr[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,5})(?!\d)")
-_NOT_A_RECORD = re.compile(r"(?i)readme|index|(adr[-_ ]?)?([\dx]+[-_ ])?(adr[-_ ])?template")
-_LABEL = r"(?im)^[ \t>|*_+-]*(?:{0})[ \t*_]*[:：|][ \t*_]*(.+)$"
-_SECTION = (
-    r"(?ims)^(?:#{{1,6}}[*\d. \t]*(?:{0})[*:： \t]*|(?:{0})[ \t]*\n[-=]{{3,}}[ \t]*)$"
-    r"(.*?)(?=^#|^[^\n]+\n[-=]{{3}}|\Z)"
-)
-_SUPERSEDE = r"(?:super[sc]ede|replace)"
-_CLAUSE = re.compile(rf"(?i)\n|[;；，。]|[.,(→>—-] ?(?=(?:now |later )?{_SUPERSEDE}[ds]\b)")
-# Each must open its clause and name the record at once: "partly superseded" and "supersedes point 2 of" don't count.
-_REPLACED_BY = re.compile(
-    rf"(?i)[\W_]*(?:(?:now |later )?{_SUPERSEDE}d\b(?! in part| part)(.*)|已?被([^部]*?)(?:取代|替代))"
-)
-_REPLACES = re.compile(rf"(?i)[\W_]*(?:{_SUPERSEDE}s|取代|替代)了?(?!.*\bpart(?:ly|ial))([\s:：*]*(?:\[|adr|\d).*)")
-_BANNER = re.compile(rf"(?im)^[ >*_]*{_SUPERSEDE}d by\b.*")
-_NOT_ADOPTED = re.compile(r"(?i)\W*(rejected|declined|withdrawn|abandoned|cancell?ed|not accepted|已?(拒绝|否决|撤回))")
-_RETIRED = re.compile(r"(?im)^\W*(deprecated|obsolete|retired|已?(废弃|弃用|过时|取代))")
-_UNDECIDED = re.compile(r"(?i)\W*(propos|draft|pending|in review|under |提议|提案|草案|草稿|待)")
-_NAMES_NOTHING = re.compile(rf"(?i)[\W_]*+{_SUPERSEDE}d by[\W_]*+(none|n/?a|null|无)?[\W_]*+")
+_NOT_A_RECORD = re.compile(r"(?i)(adr[-_ ]?)?([\dx]+[-_ ])?(adr[-_ ])?(readme|_?index|template|模板)")
+_STATUS = r"(?:current |decision |adr )?status|state|(?:当前|當前|[决決]策)?(?:状态|狀態)"
+_DATE = r"(?:decision )?date|created|(?:[决決]策|创建)?日期"
+_AUTHORS = r"authors?|author\(s\)|作者"
+_DECIDERS = r"deciders?|decision[- ]makers?|[决決]策[者人]"
+_DECISION = re.compile(r"(?im)^\W*(decision|[决決][策定])")
+_HEAD = 2000  # characters at a record's top, in which a labelled line or a table is about the record
 
 
 class Record(NamedTuple):
-    """What one record says of itself. Other records are named by file name or number."""
+    """What one record says of itself. `stated` is its status as worded."""
 
-    status: str
-    date: str
-    replaces: tuple[str, ...]
-    replaced_by: tuple[str, ...]
-    is_replaced: bool
-
-    @property
-    def was_adopted(self) -> bool:
-        """Whether it ever came into force."""
-        return not (_NOT_ADOPTED.match(self.status) or _UNDECIDED.match(self.status))
+    stated: str
+    status: Status
+    title: str = ""
+    date: str = ""
+    author: str = ""
 
 
 def is_boilerplate(file: Path) -> bool:
@@ -54,65 +43,124 @@ def is_boilerplate(file: Path) -> bool:
 
 def read_record(file: Path, text: str) -> Record | None:
     """The record in a file: one in an `adr` or `decisions` folder, or a numbered one with a status."""
-    status = _field(text, "status|状态")
-    in_folder = _FOLDER.fullmatch(file.parent.name)
-    if not (in_folder or (status and _NUMBERED.match(file.stem) and re.search(r"(?im)^\W*(decision|决[策定])", text))):
+    in_folder = _collection(file) != file.parent or _FOLDER.fullmatch(file.parent.name)
+    if not in_folder and not (_NUMBERED.match(file.stem) and _DECISION.search(text)):
         return None
-    lines = [status, *_BANNER.findall(split(text)[1].partition("\n## ")[0][:1000])]
-    for words, label in (("supersedes", f"{_SUPERSEDE}s"), ("superseded by", f"{_SUPERSEDE}d[-_ ]?by")):
-        lines.append(f"{words} {one_line(_field(text, label))}")
-    clauses = [clause for clause in _CLAUSE.split("\n".join(lines)) if not _NAMES_NOTHING.fullmatch(clause)]
-    by = [match[1] or match[2] or "" for match in map(_REPLACED_BY.match, clauses) if match]
-    replaces = [match[1] for match in map(_REPLACES.match, clauses) if match]
-    return Record(status, _field(text, "date|日期"), _references(replaces), _references(by), bool(by))
+    header, body = split(text)
+    prose = [block for block in blocks(body) if block.kind not in CODE]
+    fields = list(_fields(header, prose))
+
+    def field(label: str) -> str:
+        return next((value for name, value in fields if value and re.fullmatch(label, name, re.IGNORECASE)), "")
+
+    stated = field(_STATUS)
+    if not in_folder and not stated:
+        return None
+    title = next((words for block in prose for level, words in block.headings if level == 1), "")
+    banners = [
+        f"supersedes {one_line(field('(?:super[sc]ede|replace)s'))}",
+        f"superseded by {one_line(field('(?:super[sc]ede|replace)d[-_ ]?by'))}",
+        *re.findall(r"[(\[（【]([^)\]）】]+)", title),
+        file.parent.name if _collection(file) != file.parent and not stated else "",
+        *(_prose(block) for block in prose[:5] if len(block.headings) <= bool(title) and not block.items + block.rows),
+    ]
+    status = read_status(stated, banners, map(_prose, prose))
+    return Record(stated, status, title, field(_DATE), _plain(field(_AUTHORS) or field(_DECIDERS)))
 
 
 def as_decisions(notes: Mapping[Path, tuple[Memory, Record]]) -> dict[Path, Memory]:
     """The records as decisions. One whose replacement isn't among them is archived, so that it isn't recalled."""
-    names = {(file.parent, name): file for file in notes for name in _names(file)}
+    named: defaultdict[tuple[Path, str], list[Path]] = defaultdict(list)
+    for file in notes:
+        for name in _names(file):
+            named[_collection(file), name].append(file)
+    names = {key: files[0] for key, files in named.items() if len(files) == 1}  # a number used twice names neither
     older: dict[Path, list[Path]] = {file: [] for file in notes}
     for file, (_, record) in notes.items():
-        for name in record.replaces if record.was_adopted else ():
-            older[file] += filter(None, [names.get((file.parent, name))])
-        for newer in filter(None, (names.get((file.parent, name)) for name in record.replaced_by)):
+        for name in record.status.replaces if record.status.state not in (PROPOSED, REJECTED) else ():
+            older[file] += filter(None, [names.get((_collection(file), name))])
+        for newer in filter(None, (names.get((_collection(file), name)) for name in record.status.replaced_by)):
             older[newer].append(file)
     chains = {file: sorted(_chain(file, older), reverse=True) for file in notes}
     replaced = {old for chain in chains.values() for old in chain}
     decisions = {}
     for file, (note, record) in notes.items():
-        is_over = _NOT_ADOPTED.match(record.status) or _RETIRED.search(record.status)
-        summary = one_line(re.sub(r"\[([^]]*)\]\([^)]*\)|[*_]", r"\1", record.status), 120)
+        state, number = record.status.state, _NUMBERED.match(file.stem)
+        keys = {"adr_status": _plain(record.stated) or state, "adr_number": int(number[1]) if number else ""}
         decisions[file] = note._replace(
             type="decision",
-            title=f"Proposed: {note.title}"
-            if _UNDECIDED.match(record.status) and not record.is_replaced
-            else note.title,
-            status="archived" if file not in replaced and (is_over or record.is_replaced) else "active",
+            title=f"Proposed: {note.title}" if state == PROPOSED else note.title,
+            status="archived" if file not in replaced and state in (RETIRED, REJECTED, REPLACED) else "active",
             tags=tuple(dict.fromkeys((*note.tags, "adr"))),
             supersedes=tuple(notes[old][0].id for old in chains[file]),
-            extra={**note.extra, **({"adr_status": summary} if summary else {})},
+            extra={**note.extra, **{key: value for key, value in keys.items() if value != ""}},
         )
     return decisions
 
 
-def _field(text: str, label: str) -> str:
-    """A value from the front matter, a `Label: value` line or table row, or under a heading."""
-    header, body = split(text)
+def _fields(header: Header, prose: Sequence[Block]) -> Iterator[tuple[str, str]]:
+    """Labels with their values: from the front matter, the lines and tables at the top, and the sections."""
     for entry in header.entries:
-        if re.fullmatch(label, entry.key):
-            return entry.prose()
-    match = re.search(_LABEL.format(label), body[:2000]) or re.search(_SECTION.format(label), body)
-    return re.sub(r"~~.*?~~|<!--.*?-->", "", match[1][:2000]).strip(" |*\n") if match else ""
+        value = entry.value() if entry.key and re.fullmatch(f"{_AUTHORS}|{_DECIDERS}", entry.key) else ""
+        yield entry.key, ", ".join(map(str, value)) if isinstance(value, list) else entry.prose()
+    sections: dict[str, list[str]] = {}
+    late, read = [], 0
+    for block in prose:
+        heading = block.text if block.kind == "heading" else block.headings[-1][1] if block.headings else ""
+        found = [*_labelled(heading), *_in_table(block.rows), *_labelled(_prose(block))] if read < _HEAD else []
+        if len(block.headings) <= 1:
+            yield from found
+        elif len(block.headings) == 2:  # deeper ones are about an option or a step
+            late += found
+        if block.kind != "heading" and len(block.headings) <= 3:
+            sections.setdefault(_label(heading), []).append(_prose(block))
+        read += len(block.text)
+    for label, texts in sections.items():
+        lines = "\n".join(texts).splitlines()
+        yield label, "\n".join(re.sub(rf"(?i)^\W*(?:{re.escape(label)})\W*[:：]", "", line) for line in lines)
+    yield from late
 
 
-def _references(clauses: list[str]) -> tuple[str, ...]:
-    names = []
-    for text in clauses:
-        links = re.findall(r"([^/()\[\]\s]+)\.md\b", text) + re.findall(r"\[\[([^]|#]+)", text)
-        plain = re.sub(r"\d{4}-\d\d-\d\d", "", text)
-        numbers = re.findall(r"(?i)(?:adr[-_ ]?|^[\W_]*|(?:,|and|by) )(\d{1,5})(?!\d)", plain)
-        names += [unquote(link).lower() for link in links] or [str(int(number)) for number in numbers]
-    return tuple(dict.fromkeys(names))
+def _labelled(text: str) -> Iterator[tuple[str, str]]:
+    """The `Label: value` pairs of some lines. A line may have several, and a value may stand under its label."""
+    parts = re.split(r"\n| \| | · |<br ?/?>", text[:_HEAD])
+    for part, after in zip(parts, [*parts[1:], ""], strict=True):
+        if match := re.match(r"([^:：]{1,40})[:：](.*)", part):
+            yield _label(match[1]), match[2].strip(" *_") or (after if not re.search("[:：]", after) else "")
+
+
+def _in_table(rows: Sequence[Sequence[str]]) -> Iterator[tuple[str, str]]:
+    """A table of properties has them in its rows, or in its columns with the latest values last."""
+    is_columns = rows and sum(bool(re.fullmatch(f"(?i){_STATUS}|{_DATE}|{_AUTHORS}", _label(c))) for c in rows[0]) > 1
+    if is_columns or (len(rows) == 2 and len(rows[0]) != 2):
+        for label, *values in zip(*rows, strict=False):
+            is_status = re.fullmatch(f"(?i){_STATUS}", _label(label))
+            lines = [" ".join([*filter(_is_date, row), value]) for row, value in zip(rows[1:], values, strict=True)]
+            yield _label(label), "\n".join(lines if len(lines) > 1 else values) if is_status else "".join(values[:1])
+    else:
+        yield from ((_label(row[0]), row[1]) for row in rows if len(row) > 1)
+
+
+def _is_date(cell: str) -> bool:
+    return bool(re.fullmatch(r"[\d./-]{7,10}", cell))
+
+
+def _prose(block: Block) -> str:
+    return "\n".join(map(" ".join, block.rows[1:])) if block.rows else without_code_blocks(block.text)
+
+
+def _label(text: str) -> str:
+    return re.sub(r"^[\W\d_]+|[\s*_:：]+$", "", text[:80])
+
+
+def _plain(text: str) -> str:
+    lines = re.sub(r"\[([^][]*)\]\([^()]*\)|~~.*?~~|<!--.*?-->|[*`]|(?m:^[-+>] )", r"\1", text[:_HEAD]).splitlines()
+    return one_line(", ".join(filter(None, (line.strip(" _,.") for line in lines))), 120)
+
+
+def _collection(file: Path) -> Path:
+    """The folder of records, of which some are moved into subfolders such as `rejected`."""
+    return file.parent.parent if _FOLDER.fullmatch(file.parent.parent.name) else file.parent
 
 
 def _names(file: Path) -> list[str]:

@@ -42,6 +42,7 @@ class ImportReport(NamedTuple):
     memories: list[Imported]
     skipped: list[Skipped]
     redacted: Counter[str]  # secrets masked, by file
+    left_out: list[Skipped]  # what an import doesn't take, though nothing is wrong with it
 
     def count(self, outcome: str) -> int:
         """How many memories had this outcome."""
@@ -51,10 +52,10 @@ class ImportReport(NamedTuple):
 class Batch:
     """Holds the project's vaults still while an import compares and writes. A dry run writes nothing."""
 
-    def __init__(self, store: Store, *, dry_run: bool, revive: bool) -> None:
+    def __init__(self, store: Store, *, dry_run: bool, revive: bool, force: bool) -> None:
         self.store = store
-        self.report = ImportReport([], [], Counter())
-        self._dry_run, self._revive = dry_run, revive
+        self.report = ImportReport([], [], Counter(), [])
+        self.dry_run, self._revive, self.force = dry_run, revive, force
         self._changes: dict[str, Change] = {}
         self._stack = ExitStack()
         self._forgotten = Forgotten(store)
@@ -64,11 +65,11 @@ class Batch:
         """Commit, when the block ends, all that it wrote."""
         with self._stack:
             for vault in self.store.vaults.values():
-                if vault.exists() and not self._dry_run:
+                if vault.exists() and not self.dry_run:
                     self._stack.enter_context(vault.locked())
             yield
             for change in self._changes.values():
-                change.subject = f"Import {plural(len(change.texts), 'memory')} from {name}"
+                change.subject = f"Import {plural(len(set(change.ids)), 'memory')} from {name}"
 
     @cached_property
     def known(self) -> dict[str, Memory]:
@@ -78,7 +79,7 @@ class Batch:
     def change(self, scope: str) -> Change:
         """The commit that is being collected for a vault."""
         if scope not in self._changes:
-            if self._dry_run and scope in self.store.vaults:
+            if self.dry_run and scope in self.store.vaults:
                 self._changes[scope] = Change(self.store.vaults[scope], "")
             else:
                 self._changes[scope] = self._stack.enter_context(self.store.vault(scope).change("", "import"))

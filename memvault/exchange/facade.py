@@ -1,20 +1,22 @@
 """Import, export, and what Claude Code's own memory holds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 
 from memvault.claude import layers
 from memvault.errors import InvalidInputError
 from memvault.exchange import bundle, compiling, restoring
-from memvault.exchange.batch import Batch, ImportReport
+from memvault.exchange.batch import Batch, ImportReport, Skipped
 from memvault.exchange.compiling import Compiled
+from memvault.exchange.drafting import is_conversation
 from memvault.exchange.importing import import_documents
 from memvault.exchange.reading import Reader
-from memvault.exchange.sources import SUFFIXES, Sources, layer_paths
+from memvault.exchange.sources import Sources, is_markdown, layer_paths, other_paths
 from memvault.index.filter import EVERYTHING, Filter
 from memvault.memory import codec
 from memvault.memory.record import SCOPES, Memory, now
+from memvault.memory.standing import with_statuses
 from memvault.store import Store
 from memvault.vault import MARKER
 
@@ -31,28 +33,48 @@ class Exchange:
     def layers(self, folder: str | PathLike[str] | None = None) -> layers.Layers:
         """What Claude Code loads when it is launched in a folder: by default this one, if it is the project's."""
         checkout, here = self._store.checkout, Path.cwd()
-        return layers.find_layers(Path(folder or (checkout.root if checkout and not checkout.relative(here) else here)))
+        return layers.find_layers(
+            Path(folder or (checkout.folder if checkout and not checkout.relative(here) else here))
+        )
 
     def import_(
-        self, *paths: str | PathLike[str], scope: str | None = None, dry_run: bool = False, revive: bool = False
+        self,
+        *paths: str | PathLike[str],
+        scope: str | None = None,
+        dry_run: bool = False,
+        revive: bool = False,
+        force: bool = False,
+        skip: Collection[Path] = (),
     ) -> ImportReport:
         """Import files and folders, or with no path all that Claude Code loads for the project.
 
         Files that the project tracks go to `team`, the user's own CLAUDE.md and rules to `global`, and the rest to
         `private`; our exports keep their scopes. `scope` overrides that. `revive` brings back forgotten memories.
+        `force` also imports a file of which the team has imported a later version. Files in `skip` are not read.
         """
         if scope is not None and scope not in SCOPES:
             raise InvalidInputError(f"{scope!r} is not a scope: use one of {', '.join(SCOPES)}")
-        chosen = [Path(path) for path in paths] or layer_paths(self._store.require_checkout().root)
+        chosen, others = [Path(path) for path in paths], []
         if not chosen:
-            raise InvalidInputError("Claude Code has no instructions or memory for this project: give a path to import")
+            folder = self._store.require_checkout().folder
+            chosen = layer_paths(folder)
+            others = [name for name in other_paths(folder) if folder / name not in chosen]
+        if not chosen:
+            example = f", such as {' '.join(others)}" if others else ""
+            raise InvalidInputError(
+                f"Claude Code has no instructions or memory for this project: give a path to import{example}"
+            )
         found = [Sources(path, self._store.checkout) for path in chosen]
-        batch, reader = Batch(self._store, dry_run=dry_run, revive=revive), Reader(self._store.scanner)
+        batch = Batch(self._store, dry_run=dry_run, revive=revive, force=force)
+        reader = Reader(self._store.scanner, skip)
         with batch.committed(", ".join(dict.fromkeys(sources.path.name for sources in found))):
             for sources in found:
                 self._import(batch, reader, sources, scope, is_named=bool(paths))
         if not dry_run:
             restoring.date_files(batch)
+        imported = {memory.source.get("file") for _, memory in batch.report.memories}
+        if others := [name for name in others if name not in imported]:
+            batch.report.left_out.append(Skipped(", ".join(others), "not loaded by Claude Code, so give the path"))
         return batch.report
 
     def export(self, format: str = "md", filter: Filter = _ANY, ids: Sequence[str] = ()) -> str:
@@ -79,7 +101,7 @@ class Exchange:
         if format not in compiling.FORMATS:
             raise InvalidInputError(f"{format!r} is not a format: use one of {', '.join(compiling.FORMATS)}")
         self._store.require_project()
-        root = self._store.require_checkout().root
+        root = self._store.require_checkout().folder
         named = [self._store.get(id) for id in ids]
         if {*filter.scopes, *(memory.scope for memory in named)} - {"team"}:
             raise InvalidInputError("only team memories go into the project's files: run `memvault share` first")
@@ -105,14 +127,17 @@ class Exchange:
             # An export that came with a clone has no say over the user's own vaults.
             fixed = "team" if next(iter(sources)).scope == "team" else None
             return restoring.import_entries(batch, path.name, bundle.read_bundle(path), scope or fixed)
-        if not path.is_dir() and not (path.is_file() and path.name.lower().endswith((*SUFFIXES, ".txt"))):
-            raise InvalidInputError(f"{path.name} is neither Markdown nor an export: give a .md file or a folder")
+        if not path.is_dir() and not (path.is_file() and (is_markdown(path) or path.suffix.lower() == ".txt")):
+            advice = (
+                "a conversation goes to `memvault ingest`" if is_conversation(path) else "give a .md file or a folder"
+            )
+            raise InvalidInputError(f"{path.name} is neither Markdown nor an export: {advice}")
         documents = reader.read(sources)
         if is_named and documents and path.is_file() and documents[0].problem:
             raise InvalidInputError(
                 f"{path.name} can't be imported: {self._store.scanner.redact(documents[0].problem)}"
             )
-        return import_documents(batch, sources.identity, documents, scope)
+        return import_documents(batch, sources, documents, scope)
 
     def _chosen(self, filter: Filter, ids: Sequence[str]) -> list[Memory]:
         if ids:
@@ -126,14 +151,11 @@ class Exchange:
     def _team_view(self) -> list[Memory]:
         """The memories in force for a teammate, for whom this user's private corrections hide nothing."""
         team = self._store.memories(EVERYTHING._replace(scopes=("team",)))
-        replaced = {id for memory in team for id in memory.supersedes if id != memory.id}
-        hidden_here = [memory for memory in team if memory.status == "superseded" and memory.id not in replaced]
-        stored = [memory for memory in hidden_here if codec.parse(self._text(memory), memory.path).status == "active"]
-        unexpired = [
-            memory for memory in stored if not memory.expires or memory.expires >= now()[: len(memory.expires)]
-        ]
-        active = [memory for memory in team if memory.status == "active"]
-        return [memory for memory in (*active, *unexpired) if not memory.disputed]
+        stored = (
+            m._replace(status=codec.parse(self._text(m), m.path).status) if m.status == "superseded" else m
+            for m in team
+        )
+        return [memory for memory in with_statuses(stored, now()) if memory.status == "active" and not memory.disputed]
 
     def _loaded_files(self, format: str, root: Path) -> set[str]:
         """The files that the export's readers load anyway."""

@@ -1,76 +1,91 @@
-"""Bring documents into the vaults so that a second run brings only what changed.
+"""Bring documents into the vaults so that a second run brings only what changed."""
 
-Each imported memory carries a stamp in its `source`. Being in the file, it also tells a teammate's import of the same
-document what is there already.
-"""
-
-import hashlib
-import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
 
 from memvault.errors import InvalidInputError, SecretError
-from memvault.exchange.batch import ADDED, ARCHIVED, FORGOTTEN, UNCHANGED, UPDATED, Batch, Skipped
-from memvault.exchange.reading import Document, modified
-from memvault.exchange.sources import NOTE
+from memvault.exchange.batch import ADDED, ARCHIVED, FORGOTTEN, UNCHANGED, UPDATED, WRITES, Batch, Skipped
+from memvault.exchange.drafting import FROM_THE_FILE, IF_GIVEN, Drafting, Stamp, digest, file_digest, relinked, said
+from memvault.exchange.reading import Document
+from memvault.exchange.sources import Sources
+from memvault.exchange.splitting import with_less_context
+from memvault.exchange.versions import Versions
 from memvault.keep.changes import chain
-from memvault.memory import codec
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
 from memvault.similarity import overlap, words
-from memvault.text import one_line
 
 _REMOVED = "removed"  # in place of the digest of the keys, once the memory has left its file
 _SAME_STATEMENT = 0.5
 _MOST_COMPARED = 30
-_FROM_THE_FILE = ("type", "status", "paths", "supersedes")
-_IF_GIVEN = ("tags", "keywords", "pinned", "priority", "expires", "due")
 
 
-class Stamp(NamedTuple):
-    """Digests of the path that was imported, of the file, and of the memory's text and other keys as they came."""
-
-    root: str = ""
-    file: str = ""
-    text: str = ""
-    keys: str = ""
-
-    @classmethod
-    def of(cls, memory: Memory) -> "Stamp":
-        """The stamp of an imported memory; blank for any other."""
-        parts = str(memory.source.get("stamp", "")).split("-")
-        return cls(*parts) if len(parts) == len(cls._fields) else cls()
-
-
-def import_documents(batch: Batch, root: str, documents: Sequence[Document], scope: str | None) -> None:
-    """Add what is new under the path `root`, update what was edited, and archive what was removed."""
-    drafts = [draft for document in documents for draft in _stamped(batch, root, document, scope)]
-    read = {_file_digest(document) for document in documents if not document.problem}
-    unread = {_file_digest(document) for document in documents if document.problem}
+def import_documents(batch: Batch, sources: Sources, documents: Sequence[Document], scope: str | None) -> None:
+    """Add what is new under a path, update what was edited, and archive what was removed."""
+    read = {file_digest(document.source) for document in documents if document.is_read}
+    unread = {file_digest(document.source) for document in documents} - read
+    root = digest(sources.identity)
     earlier = [
         memory
         for memory in batch.known.values()
-        if (stamp := Stamp.of(memory)).file in read or (stamp.root == _digest(root) and stamp.file not in unread)
+        if (stamp := Stamp.of(memory)).file in read or (stamp.root == root and stamp.file not in unread)
     ]
+    versions, behind = _versions(batch, sources, documents, earlier, scope)
+    documents = [document for document in documents if document.source.name not in behind]
+    earlier = [memory for memory in earlier if memory.source.get("file") not in behind]
+    drafting = Drafting(batch, sources, documents, scope)
+    stamped = (draft for document in documents for draft in drafting.stamped(document))
+    drafts = [draft._replace(source=_with_version(draft, versions)) for draft in stamped]
     replaced = {id for memory in earlier for id in memory.supersedes}
     matching = _Matching(drafts, earlier)
     matching.pair_by(lambda memory: Stamp.of(memory)[1:3])
     matching.pair_by(lambda memory: Stamp.of(memory).text)  # moved to another file
     matching.pair_edited(replaced)
 
-    texts = {(memory.scope, _said(memory)): memory for memory in batch.known.values() if memory.status == "active"}
+    texts = {(memory.scope, said(memory)): memory for memory in batch.known.values() if memory.status == "active"}
+    start = len(batch.report.memories)
     for draft, old in matching.results():
         try:
             _bring(batch, draft, old) if old else _add(batch, draft, texts)
         except (InvalidInputError, SecretError) as error:
             batch.report.skipped.append(Skipped(draft.source["file"], str(error)))
-    scopes = {_file_digest(document): scope or document.source.scope for document in documents}
+    drafting.copy_pictures(memory for outcome, memory in batch.report.memories[start:] if outcome in WRITES)
+    scopes = {file_digest(document.source): scope or document.source.scope for document in documents}
     for old in matching.left_over():
         stamp = Stamp.of(old)
         if old.status == "active" and _is_as_imported(old, scopes.get(stamp.file, old.scope)):
-            source = {**old.source, "stamp": "-".join(stamp._replace(keys=_REMOVED))}
+            source = _with_version(old, versions) | {"stamp": "-".join(stamp._replace(keys=_REMOVED))}
             batch.note(ARCHIVED, batch.change(old.scope).update(old, status="archived", source=source))
+
+
+def _versions(
+    batch: Batch, sources: Sources, documents: Sequence[Document], earlier: Sequence[Memory], scope: str | None
+) -> tuple[dict[str, str], set[str]]:
+    """The version here of each file that speaks for the team, and the files of which the team has a later one."""
+    checkout = batch.store.checkout
+    if not (checkout and checkout.git_dir and sources.in_checkout(sources.path)):
+        return {}, set()
+    imported: dict[str, list[str]] = {
+        document.source.name: [] for document in documents if (scope or document.source.scope) == "team"
+    }
+    for memory in earlier:
+        name = str(memory.source.get("file"))
+        if memory.scope == "team" and checkout.relative(name) == name:
+            imported.setdefault(name, []).append(str(memory.source.get("version", "")))
+    versions = Versions(checkout, imported, batch.store.state)
+    behind = {name for name, seen in imported.items() if not batch.force and versions.is_behind(name, seen)}
+    reason = "the team's memories come from a later version of it: pull first, or add --force"
+    batch.report.skipped.extend(Skipped(name, reason) for name in sorted(behind))
+    found = {name: versions.of(name) for name in imported if name not in behind}
+    if not batch.dry_run:
+        versions.save()
+    return found, behind
+
+
+def _with_version(memory: Memory, versions: Mapping[str, str]) -> dict[str, Any]:
+    version = versions.get(str(memory.source.get("file"))) if memory.scope == "team" else None
+    return {**memory.source, **({"version": version} if version else {})}
 
 
 class _Matching:
@@ -103,7 +118,7 @@ class _Matching:
             holders = (sections[key] for key in _words_in_file(draft))
             shared = Counter(id for ids in holders if len(ids) <= _MOST_COMPARED for id in ids)
             for id, _ in shared.most_common(_MOST_COMPARED):
-                candidates.append((overlap(draft.text, self._free[id].text), position, id))
+                candidates.append((overlap(_own_words(draft), _own_words(self._free[id])), position, id))
         for likeness, position, id in sorted(candidates, reverse=True):
             if likeness >= _SAME_STATEMENT and position not in self._pairs and id in self._free:
                 self._pairs[position] = self._free.pop(id)
@@ -111,10 +126,7 @@ class _Matching:
     def results(self) -> list[tuple[Memory, Memory | None]]:
         """Each draft with its earlier memory, whose id it keeps even when its file was renamed."""
         ids = {self._drafts[position].id: old.id for position, old in self._pairs.items()}
-        return [
-            (draft._replace(supersedes=tuple(ids.get(id, id) for id in draft.supersedes)), self._pairs.get(position))
-            for position, draft in enumerate(self._drafts)
-        ]
+        return [(relinked(draft, ids), self._pairs.get(position)) for position, draft in enumerate(self._drafts)]
 
     def left_over(self) -> list[Memory]:
         return list(self._free.values())
@@ -131,41 +143,23 @@ class _Matching:
 
 def _words_in_file(memory: Memory) -> list[tuple[str, str]]:
     file = Stamp.of(memory).file
-    return [(file, word) for word in dict.fromkeys(words(memory.text))]
+    return [(file, word) for word in dict.fromkeys(words(_own_words(memory)))]
 
 
-def _stamped(batch: Batch, root: str, document: Document, scope: str | None) -> list[Memory]:
-    redact = batch.store.scanner.redact
-    name = redact(document.source.name)
-    if document.problem:
-        batch.report.skipped.append(Skipped(name, redact(document.problem)))
-    if document.secrets:
-        batch.report.redacted[name] += document.secrets
-    drafts = []
-    for given in document.drafts:
-        try:
-            # A heading and a bullet, harmless apart, can spell a secret together.
-            draft = codec.complete(given._replace(body=redact(given.body)))
-        except InvalidInputError as error:
-            batch.report.skipped.append(Skipped(name, str(error)))
-            continue
-        keys = [getattr(draft, key) for key in (*_FROM_THE_FILE, *_IF_GIVEN)]
-        stamp = Stamp(_digest(root), _file_digest(document), _digest(_said(draft)), _digest([*keys, dict(draft.extra)]))
-        source = {**draft.source, "file": name, "stamp": "-".join(stamp)}
-        created = draft.created or modified(document.source.file)
-        drafts.append(draft._replace(source=source, created=created, scope=scope or document.source.scope))
-    return drafts
+def _own_words(memory: Memory) -> str:
+    """Its text without the headings that it shares with its neighbours."""
+    return (memory.body or memory.title).removeprefix(f"{memory.source.get('section')}: ")
 
 
 def _add(batch: Batch, draft: Memory, texts: dict[tuple[str, str], Memory]) -> None:
-    said, stamp = _said(draft), Stamp.of(draft)
-    twin = texts.get((draft.scope, said)) or (texts.get(("team", said)) if draft.scope == "private" else None)
+    text = said(draft)
+    twin = texts.get((draft.scope, text)) or (texts.get(("team", text)) if draft.scope == "private" else None)
     if twin and twin.paths in ((), draft.paths) and not draft.supersedes:
         batch.note(UNCHANGED, twin)
-    elif batch.was_forgotten(draft, stamp.text):
+    elif any(batch.was_forgotten(form, digest(said(form))) for form in (draft, *with_less_context(draft))):
         batch.note(FORGOTTEN, draft)
     else:
-        texts[draft.scope, said] = _write_new(batch, draft, ADDED)
+        texts[draft.scope, text] = _write_new(batch, draft, ADDED)
 
 
 def _bring(batch: Batch, draft: Memory, old: Memory) -> None:
@@ -193,8 +187,8 @@ def _update(batch: Batch, draft: Memory, old: Memory) -> None:
     was, now = Stamp.of(old), Stamp.of(draft)
     keys: dict[str, Any] = {"title": draft.title, "body": draft.body} if was.text != now.text else {}
     if was.keys != now.keys:
-        keys |= {key: getattr(draft, key) for key in _FROM_THE_FILE}
-        keys |= {key: value for key in _IF_GIVEN if (value := getattr(draft, key))}
+        keys |= {key: getattr(draft, key) for key in FROM_THE_FILE}
+        keys |= {key: value for key in (*IF_GIVEN, "author") if (value := getattr(draft, key))}
         own = (id for id in old.supersedes if Stamp.of(batch.known.get(id, Memory())).file in ("", was.file))
         keys["supersedes"] += tuple(own)  # the file speaks only for which other files it replaces
     change = batch.change(old.scope)
@@ -209,21 +203,9 @@ def _update(batch: Batch, draft: Memory, old: Memory) -> None:
 
 def _is_as_imported(memory: Memory, scope: str) -> bool:
     """Whether nobody has made the memory their own, by rewording it or by sharing it."""
-    return _digest(_said(memory)) == Stamp.of(memory).text and _may_change(memory, scope)
+    return digest(said(memory)) == Stamp.of(memory).text and _may_change(memory, scope)
 
 
 def _may_change(memory: Memory, scope: str) -> bool:
     """An edit to a personal file must not reach the team just because its earlier text was shared."""
     return memory.scope != "team" or scope == "team"
-
-
-def _said(memory: Memory) -> str:
-    return one_line(memory.text)
-
-
-def _file_digest(document: Document) -> str:
-    return _digest([document.source.identity, document.source.kind == NOTE])
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:10]

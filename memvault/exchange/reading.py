@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,21 +10,23 @@ from urllib.parse import unquote
 
 from memvault import files
 from memvault.claude.instructions import parse_instructions
-from memvault.claude.layers import LOCAL_NAME, MAX_HOPS, resolve_import
+from memvault.claude.layers import AUTO_INDEX, LOCAL_NAME, MAX_HOPS, resolve_import
 from memvault.claude.marked import without_block
 from memvault.errors import InvalidInputError
 from memvault.exchange import adr
 from memvault.exchange.bundle import is_markdown_bundle
-from memvault.exchange.sources import INDEX, INSTRUCTIONS, NOTE, SUFFIXES, Source, Sources
+from memvault.exchange.sources import INDEX, INSTRUCTIONS, NOTE, SUFFIXES, Source, Sources, is_rule
 from memvault.exchange.splitting import split_instructions
 from memvault.memory import codec
 from memvault.memory.dates import read_date
-from memvault.memory.header import split
+from memvault.memory.header import Header, split
 from memvault.memory.record import FOLDER, MAX_BYTES, Memory, derived_id, now
 from memvault.secrets import Scanner, drop_private
-from memvault.text import without_colours
+from memvault.text import one_line, without_colours
 
-_INDEX_LINE = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t*]+\[[^]\n]*\]\(<?([^)>\n]+\.md)>?\).*$")
+_INDEX_LINE = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t*]+\[([^]\n]*)\]\(<?(?:\./)?([^/)>\n]+\.md)>?\)(.*)$")
+_EVERY_FILE = {"*", "**", "**/*", "*.*", "**/*.*"}
+_LONGEST_SUBJECT = 160
 
 
 class Document(NamedTuple):
@@ -34,22 +36,24 @@ class Document(NamedTuple):
     drafts: list[Memory]
     secrets: int = 0
     problem: str = ""
+    is_read: bool = True
 
 
 class Reader:
-    """Reads each file once, however many paths, links and `@` imports lead to it."""
+    """Reads each file once, however many paths, links and `@` imports lead to it, and those in `skip` never."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, skip: Collection[Path] = ()) -> None:
         self._scanner = scanner
+        self._skip = set(map(os.path.realpath, skip))
         self._seen: set[str] = set()
         self._records: dict[Path, tuple[Memory, adr.Record]] = {}
+        self._indexes: dict[Path, dict[str, list[re.Match[str]]]] = {}
 
     def read(self, sources: Sources) -> list[Document]:
         """The documents under one path. Instruction files come first, so that what they import is read as such."""
         self._records = {}
         ordered = sorted(sources, key=lambda source: source.kind != INSTRUCTIONS)
-        wanted = [source for source in ordered if source.file == sources.path or not adr.is_boilerplate(source.file)]
-        documents = [document for source in wanted for document in self._with_imports(sources, source, 0)]
+        documents = [document for source in ordered for document in self._with_imports(sources, source, 0)]
         if sources.path in self._records:
             return self._record_in_context(sources, documents[0])
         return self._as_decisions(documents)
@@ -73,20 +77,20 @@ class Reader:
 
     def _with_imports(self, sources: Sources, source: Source, hops: int) -> Iterator[Document]:
         if not sources.may_read(source.file):
-            name = source.file.name
-            yield Document(
-                source._replace(name=name), [], problem="it lies outside the project: import it by its own path"
-            )
+            problem = "it lies outside the project: import it by its own path"
+            yield Document(source._replace(name=source.file.name), [], problem=problem, is_read=False)
             return
-        if (real := os.path.realpath(source.file)) in self._seen:
+        real = os.path.realpath(source.file)
+        if real in self._seen or real in self._skip:
+            yield Document(source, [], is_read=False)
             return
         self._seen.add(real)
         try:
-            typed = drop_private(without_colours(without_block(read_markdown(source.file))))
+            typed = _typed(source.file)
             text = self._scanner.redact(typed)
-            drafts = self._note(source, text) if source.kind == NOTE else _instructions(source, text)
+            drafts = self._note(sources, source, text) if source.kind == NOTE else _instructions(sources, source, text)
         except (InvalidInputError, OSError) as error:
-            yield Document(source, [], problem=getattr(error, "strerror", None) or str(error))
+            yield Document(source, [], problem=getattr(error, "strerror", None) or str(error), is_read=False)
             return
         yield Document(source, drafts, text.count("[REDACTED:") - typed.count("[REDACTED:"))
         for name in parse_instructions(typed).imports if source.kind == INSTRUCTIONS and hops < MAX_HOPS else ():
@@ -95,28 +99,50 @@ class Reader:
                 imported = sources.describe(file, INSTRUCTIONS)._replace(applies_to=source.applies_to)
                 yield from self._with_imports(sources, imported, hops + 1)
 
-    def _note(self, source: Source, text: str) -> list[Memory]:
+    def _note(self, sources: Sources, source: Source, text: str) -> list[Memory]:
         header, body = split(text)
-        if not body and not (header.get("title") or header.get("description")):
-            return []
         stem = self._scanner.redact(source.file.stem)
-        note = codec.parse(text, f"{FOLDER}/{source.file.parent.name}/{stem}.md")
-        # In Obsidian a note's title is its file name.
-        if not header.get("title") and not body.startswith("# ") and _is_in_obsidian(source.file):
-            note = note._replace(title=stem, body=body)
+        listed = self._index(sources, source.file.parent).get(source.file.name, [])
+        # What MEMORY.md says after its link to a note may stand nowhere else.
+        remarks = [line[3].strip(" \t*:：—–-") for line in listed if _words(line[3]) - _words(text)]
+        added = "\n\n".join(filter(None, ("" if body else _properties(header), *remarks)))
+        if not (body or added or header.get("title") or header.get("description")):
+            return []
+        note = codec.parse(text if body or header.entries else added, f"{FOLDER}/{source.file.parent.name}/{stem}.md")
         record = adr.read_record(source.file, text)
+        if not header.get("title") and not body.startswith("# "):
+            if record and not re.match(r".+\n===", body):
+                note = note._replace(title=record.title or re.sub(r"[-_]+", " ", stem), body=body)
+            elif _is_in_obsidian(source.file):  # where a note's title is its file name
+                note = note._replace(title=stem, body=body)
         aliases = note.extra.get("aliases") or []
         names = [re.sub(r"[-_]+", " ", stem), *(aliases if isinstance(aliases, list) else [aliases])]
+        names += (line[1] for line in listed if _words(line[1]) - _words(f"{text} {stem}"))
         note = note._replace(
             id=derived_id(f"import {source.identity}"),
+            body="\n\n".join(filter(None, (note.body if body else "", added))),
             keywords=(*note.keywords, *(str(name) for name in names if str(name).lower() not in note.title.lower())),
             created=note.created or _date(record.date if record else str(note.extra.get("date", ""))),
             supersedes=(),
             disputes=(),
+            stop=False,
         )
         if record:
+            origin = sources.origin(source) if not (record.author and note.created) else None
+            author = note.author or record.author or (origin.author if origin else "")
+            note = note._replace(author=author, created=note.created or (origin.date if origin else ""))
             self._records[source.file] = (note, record)
         return [note]
+
+    def _index(self, sources: Sources, folder: Path) -> dict[str, list[re.Match[str]]]:
+        """The lines of a folder's MEMORY.md that link to each of its files."""
+        if folder not in self._indexes:
+            self._indexes[folder], index = {}, folder / AUTO_INDEX
+            if sources.may_read(index) and os.path.realpath(index) not in self._skip:
+                with suppress(InvalidInputError, OSError):  # reported where the index itself is read
+                    for line in _INDEX_LINE.finditer(self._scanner.redact(_typed(index))):
+                        self._indexes[folder].setdefault(unquote(line[2]), []).append(line)
+        return self._indexes[folder]
 
 
 def modified(file: Path) -> str:
@@ -135,18 +161,59 @@ def read_markdown(file: Path) -> str:
     return text
 
 
-def _instructions(source: Source, text: str) -> list[Memory]:
-    parsed = parse_instructions(text)
-    prose = parsed.text
-    if source.kind == INDEX:  # its links to topic files only repeat them
+def _typed(file: Path) -> str:
+    return drop_private(without_colours(without_block(read_markdown(file))))
+
+
+def _instructions(sources: Sources, source: Source, text: str) -> list[Memory]:
+    parsed, subject, description = parse_instructions(text), "", ""
+    prose, globs = parsed.text, parsed.paths
+    if source.kind == INDEX and sources.path.is_dir():  # its links go with the notes that they lead to
         folder = source.file.parent
-        prose = _INDEX_LINE.sub(lambda line: "" if os.path.isfile(folder / unquote(line[1])) else line[0], prose)
-    globs = parsed.paths
-    if source.applies_to:
-        globs = tuple(f"{source.applies_to}/{glob if '/' in glob else f'**/{glob}'}" for glob in globs)
-        globs = globs or (f"{source.applies_to}/**",)
+        prose = _INDEX_LINE.sub(lambda line: "" if os.path.isfile(folder / unquote(line[2])) else line[0], prose)
+    elif is_rule(source.file):
+        header, body = split(text)
+        prose, globs = parse_instructions(f"\n{body}").text, globs or _globs(header)
+        description = entry.prose() if (entry := header.get("description")) else ""
+        name = re.sub(r"^[\d_-]+|\.instructions$", "", source.file.stem).replace("-", " ").replace("_", " ")
+        subject = one_line(description, _LONGEST_SUBJECT) or name
+    if within := source.applies_to:
+        globs = tuple(glob if glob.startswith(f"{within}/") else _under(within, glob) for glob in globs)
+        globs = globs or (f"{within}/**",)
     personal = source.scope == "global" or source.file.name.lower() == LOCAL_NAME.lower()
-    return [draft._replace(paths=globs) for draft in split_instructions(prose, personal=personal)]
+    drafts = split_instructions(prose, personal=personal, subject=subject)
+    drafts = drafts or split_instructions(description, personal=personal)
+    keywords = (description,) if description else ()
+    return [draft._replace(paths=globs, keywords=() if description in draft.text else keywords) for draft in drafts]
+
+
+def _globs(header: Header) -> tuple[str, ...]:
+    """The files that a rule of Cursor's or Copilot's applies to; none if it always does."""
+    always, entry = header.get("alwaysapply"), header.get("globs") or header.get("applyto")
+    if entry is None or (always and always.prose().lower().startswith("true")):
+        return ()
+    value = entry.value()
+    globs = codec.clean(paths=",".join(map(str, value)) if isinstance(value, list) else entry.prose())["paths"]
+    return () if _EVERY_FILE & set(globs) else tuple(globs)
+
+
+def _under(folder: str, glob: str) -> str:
+    return f"{folder}/{glob.lstrip('/') if '/' in glob else f'**/{glob}'}"
+
+
+def _properties(header: Header) -> str:
+    """A note that has only properties says what it has to say in them."""
+    known = (*codec.KEYS, "name", "description", "metadata", "aliases")
+    values = ((entry.name, entry.value()) for entry in header.entries if entry.key and entry.key not in known)
+    return "\n".join(
+        f"- {name}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
+        for name, value in values
+        if value
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.lower()))
 
 
 def _is_in_obsidian(file: Path) -> bool:
@@ -154,6 +221,9 @@ def _is_in_obsidian(file: Path) -> bool:
 
 
 def _date(text: str) -> str:
-    with suppress(InvalidInputError):
-        return read_date(text.partition("\n")[0])
+    """The date that a value is, or starts with."""
+    line = text.partition("\n")[0]
+    for candidate in (line, *re.findall(r"\d{4}-\d\d-\d\d", line)[:1]):
+        with suppress(InvalidInputError):
+            return read_date(candidate)
     return ""

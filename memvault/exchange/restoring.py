@@ -25,7 +25,13 @@ def import_entries(batch: Batch, name: str, entries: Sequence[Entry], scope: str
         if not entry.path and not codec.has_value(text, "id"):
             memory = memory._replace(id=derived_id(text))
         memory = memory._replace(scope=scope or entry.scope, created=memory.created or entry.created)
-        if old := batch.known.get(memory.id):
+        old = batch.known.get(memory.id)
+        if memory.stop and not (old and old.stop):  # only a person makes a memory refuse commands
+            memory, text = memory._replace(stop=False), codec.revise(text, stop=False)
+            batch.report.left_out.append(
+                Skipped(f"`stop` of {memory.id}", "set it with `memvault edit` if you want it")
+            )
+        if old:
             _compare(batch, old, memory, text)
         elif batch.was_forgotten(memory):
             batch.note(FORGOTTEN, memory)

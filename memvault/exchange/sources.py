@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,24 @@ from memvault.checkout import Checkout, find_repository
 from memvault.claude import layers, paths
 from memvault.claude.settings import is_inside
 from memvault.errors import InvalidInputError
+from memvault.exchange import adr, versions
 from memvault.git import Git
 
 INSTRUCTIONS, INDEX, NOTE = "instructions", "index", "note"
 SUFFIXES = (".md", ".markdown", ".mdc")
 
-_INSTRUCTION_NAMES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
-_NOT_NOTES = (*layers.VENDORED, "templates", "_templates")
+_HIDDEN_NAMES = (".cursorrules", ".windsurfrules")
+_INSTRUCTION_NAMES = (
+    *("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", "copilot-instructions.md"),
+    *_HIDDEN_NAMES,
+)
+_RULE_FOLDERS = {".claude": "rules", ".cursor": "rules", ".windsurf": "rules", ".github": "instructions"}
+_TEMPLATES = ("templates", "_templates")
+_USUAL_PLACES = (
+    *(f"{tool}/{rules}" for tool, rules in _RULE_FOLDERS.items() if tool != ".claude"),
+    *(*_HIDDEN_NAMES, ".github/copilot-instructions.md", "AGENTS.md", "GEMINI.md"),
+    *("adr", "doc/adr", "docs/adr", "docs/adrs", "docs/decisions", "docs/architecture/decisions"),
+)
 
 
 class Source(NamedTuple):
@@ -46,6 +58,7 @@ class Sources:
             None if self.is_users else around or (self.path if self.path.is_dir() else self.path.parent.resolve())
         )
         self.identity = self._identity(self.path)
+        self.passed_over: list[Path] = []  # what the last walk left out, other than hidden and vendored folders
 
     def __iter__(self) -> Iterator[Source]:
         if self.path == paths.config_dir():
@@ -66,32 +79,62 @@ class Sources:
             return Source(file, kind, f"user:{name.as_posix()}", self._identity(file), "global")
         if inside is None:
             top = self.path.parent if file.is_relative_to(self.path) else file.parent
-            is_auto = file.is_relative_to(paths.config_dir().resolve() / "projects")
+            is_auto = any(map(file.is_relative_to, self._auto_memory_folders))
             label = f"auto-memory:{file.name}" if is_auto else file.relative_to(top).as_posix()
             return Source(file, kind, label, self._identity(file), "private")
         is_shared = inside in self._tracked and file.name.lower() != layers.LOCAL_NAME.lower()
-        governed = (
-            f"/{inside}".partition("/.claude/")[0] if "/.claude/" in f"/{inside}" else f"/{inside}".rpartition("/")[0]
+        governed = "/".join(takewhile(lambda name: name not in _RULE_FOLDERS, inside.split("/")[:-1]))
+        applies_to = (
+            governed if kind == INSTRUCTIONS and self._checkout and governed != self._checkout.subfolder else ""
         )
-        scope = "team" if is_shared else "private"
-        return Source(file, kind, inside, inside, scope, governed.lstrip("/") if kind == INSTRUCTIONS else "")
+        return Source(file, kind, inside, inside, "team" if is_shared else "private", applies_to)
+
+    def in_checkout(self, file: Path) -> bool:
+        """Whether a file is one of the project's."""
+        return self._relative(file) is not None
+
+    def linked_file(self, note: Path, address: str) -> Path | None:
+        """The file or folder within bounds that a link in a note leads to."""
+        if not address or ":" in address or address.startswith("//") or not address.isprintable():
+            return None
+        start = self.limit if address.startswith("/") and self.limit else note.parent
+        file = Path(os.path.normpath(start / address.lstrip("/")))
+        return file if os.path.exists(file) and self.may_read(file) else None
+
+    def origin(self, source: Source) -> versions.Origin | None:
+        """Who first committed one of the project's files, and when."""
+        return self._origins.get(source.name) if source.scope == "team" else None
 
     def _walk(self) -> Iterator[Path]:
+        self.passed_over = []
         for parent, folders, names in os.walk(self.path):
             folder = Path(parent)
-            if folder.name == ".claude":
-                folders[:] = [name for name in folders if name == "rules"]
-            wanted = (
-                name for name in folders if name == ".claude" or (name[0] != "." and name.lower() not in _NOT_NOTES)
-            )
-            folders[:] = sorted(wanted)
-            yield from (folder / name for name in sorted(names) if name[0] != "." and name.lower().endswith(SUFFIXES))
+            self.passed_over += (folder / name for name in folders if name.lower() in _TEMPLATES)
+            if folder.name in _RULE_FOLDERS:
+                folders[:] = [name for name in folders if name == _RULE_FOLDERS[folder.name]]
+            visible = (name for name in folders if name in _RULE_FOLDERS or name[0] != ".")
+            folders[:] = sorted(name for name in visible if name.lower() not in (*layers.VENDORED, *_TEMPLATES))
+            for file in (folder / name for name in sorted(names) if name[0] != "." or name in _HIDDEN_NAMES):
+                is_note_on_github = folder.name == ".github" and file.name.lower() not in _INSTRUCTION_NAMES
+                if is_markdown(file) and not is_note_on_github and not adr.is_boilerplate(file):
+                    yield file
+                else:
+                    self.passed_over.append(file)
 
     def _relative(self, file: Path) -> str | None:
         return self._checkout.relative(file) if self._checkout and not self.is_users else None
 
     def _identity(self, file: Path) -> str:
         return self._relative(file) or os.path.realpath(file)
+
+    @cached_property
+    def _auto_memory_folders(self) -> list[Path]:
+        own = [layers.find_layers(self._checkout.folder, on_demand=False).auto_memory_folder] if self._checkout else []
+        return [folder.resolve() for folder in (paths.config_dir() / "projects", *own)]
+
+    @cached_property
+    def _origins(self) -> dict[str, versions.Origin]:
+        return versions.origins(self._checkout) if self._checkout else {}
 
     @cached_property
     def _tracked(self) -> set[str]:
@@ -109,14 +152,27 @@ def layer_paths(root: Path) -> list[Path]:
     return list(dict.fromkeys(chosen))
 
 
+def other_paths(folder: Path) -> list[str]:
+    """The usual places of other agents' rules and of decision records that exist in a project's top folder."""
+    return [name for name in _USUAL_PLACES if (folder / name).exists()]
+
+
+def is_markdown(file: Path) -> bool:
+    """Whether a file's name says that it can be imported as text."""
+    return file.name.lower().endswith(SUFFIXES) or file.name in _HIDDEN_NAMES
+
+
+def is_rule(file: Path) -> bool:
+    """Whether this is one of a set of rule files, whose front matter says when each applies."""
+    return file.name.lower().endswith((".mdc", ".instructions.md")) or any(map(_is_rules_folder, file.parents))
+
+
 def _is_rules_folder(folder: Path) -> bool:
-    return folder.name == "rules" and (
-        folder.parent.name in (".claude", ".cursor") or folder.parent == paths.config_dir()
-    )
+    return _RULE_FOLDERS.get(folder.parent.name) == folder.name or folder == paths.config_dir() / "rules"
 
 
 def _kind(file: Path, is_users: bool) -> str:
-    if is_users or file.name.lower() in _INSTRUCTION_NAMES or any(map(_is_rules_folder, file.parents)):
+    if is_users or file.name.lower() in _INSTRUCTION_NAMES or is_rule(file):
         return INSTRUCTIONS
     return INDEX if file.name == layers.AUTO_INDEX else NOTE
 

@@ -62,7 +62,7 @@ def test_with_no_path_every_layer_goes_to_its_scope(project, write, checkout, cl
         "API: Validate every request body": ("team", "fact", ["api/**/*.{ts,js}"], ".claude/rules/api.md"),
         "Components are written in Svelte": ("team", "fact", ["web/**"], "web/CLAUDE.md"),
         "Always use my sandbox database": ("private", "preference", [], "CLAUDE.local.md"),
-        "An idea that was never committed": ("private", "decision", [], ".claude/rules/draft.md"),
+        "draft: An idea that was never committed": ("private", "decision", [], ".claude/rules/draft.md"),
         "Always answer in Chinese please": ("global", "preference", [], "user:CLAUDE.md"),
         "[Gone](gone.md) — CI takes nine minutes": ("private", "fact", [], "auto-memory:MEMORY.md"),
         "Tests need Redis, see PR #88: start it": ("private", "fact", [], "auto-memory:redis.md"),
@@ -295,3 +295,80 @@ def test_every_rule_of_a_long_file_keeps_its_id_when_all_are_edited(project, che
         return [imported.memory.id for imported in project.exchange.import_(checkout / "CLAUDE.md").memories]
 
     assert ids("writes") == ids("publishes")
+
+
+def test_rules_of_cursor_and_copilot_get_the_paths_that_they_apply_to(project, write, cli):
+    rules = {
+        ".cursor/rules/a.mdc": ("globs: *.tsx, src/**/*.{js,ts}\nalwaysApply: false", ("*.tsx", "src/**/*.{js,ts}")),
+        ".cursor/rules/b.mdc": ("description:\nglobs: *.tsx\nalwaysApply: true", ()),
+        ".cursor/rules/deep/c.mdc": ('globs:\n  - "*.py"\n  - *.pyi', ("*.py", "*.pyi")),
+        ".cursor/rules/d.mdc": ('globs: ["**/*"]', ()),
+        "web/.cursor/rules/e.mdc": ("globs: *.css,web/app/**", ("web/**/*.css", "web/app/**")),
+        "web/.cursor/rules/f.mdc": ("alwaysApply: true", ("web/**",)),
+        ".github/instructions/g.instructions.md": ("applyTo: '**/*.py,**/*.pyi'", ("**/*.py", "**/*.pyi")),
+        ".github/instructions/h.instructions.md": ('applyTo: "**"', ()),
+    }
+    plain = {".cursorrules": (), "api/.cursorrules": ("api/**",), ".github/copilot-instructions.md": ()}
+    write({name: f"---\n{header}\n---\n- This is the rule of {name}" for name, (header, _) in rules.items()})
+    write({name: f"- This is the rule of {name}" for name in plain} | {".github/PULL_REQUEST_TEMPLATE.md": "Why?"})
+    assert ".cursor/rules .github/instructions .cursorrules" in cli("import", code=1).err
+    project.exchange.import_(".")
+    found = {memory.source["file"]: memory.paths for memory in project.memories()}
+    assert found == {name: paths for name, (_, paths) in rules.items()} | plain | {"README.md": ()}
+    assert outcomes(project.exchange.import_(".cursorrules", ".cursor/rules", ".github/instructions")) == []
+
+
+def test_a_rule_without_a_title_is_led_by_its_description_or_its_name(project, write):
+    write(
+        {".cursor/rules/x.mdc": f"---\ndescription: What we gave up\n---\n{MONEY}", ".claude/rules/02-never.md": PNPM}
+    )
+    project.exchange.import_(".cursor/rules", ".claude/rules")
+    assert texts(project) == [f"What we gave up: {MONEY[2:-1]}", f"never: {PNPM[2:-1]}"]
+
+
+def test_no_text_is_left_out_without_a_word(project, write, cli):
+    write(
+        {
+            "~/notes/Staging database.md": "---\nowner: Dana\nports: [5433, 5434]\ntags: [ops]\n---\n",
+            "~/notes/MEMORY.md": "- [Setup](tests.md) — never use the shared stack\n- [Again](tests.md): with pytest",
+            "~/notes/tests.md": "---\ndescription: Test setup\n---\nTests run with pytest.",
+            "~/notes/chat.html": "<html></html>",
+            "~/notes/plan.pdf": "%PDF",
+            "~/notes/templates/day.md": "{{date}}",
+        }
+    )
+    said = cli("import", "~/notes").err
+    assert texts(project) == [
+        "Staging database\n- owner: Dana\n- ports: 5433, 5434",
+        "Test setup\nTests run with pytest.\n\nnever use the shared stack",
+    ]
+    for words in ("chat.html: conversations go to `memvault ingest`", "plan.pdf: not Markdown", "Left out templates"):
+        assert words in said
+    assert outcomes(project.exchange.import_("~/notes/tests.md")) == []
+    with pytest.raises(InvalidInputError, match="memvault ingest"):
+        project.exchange.import_("~/notes/chat.html")
+
+
+def test_skipped_files_are_neither_read_nor_archived(project, write, checkout):
+    write({"notes/a.md": "The first note."})
+    project.exchange.import_("notes")
+    write({"notes/a.md": "Written in a pause.", "notes/b.md": "Kept.", "notes/MEMORY.md": "- [b](b.md) in a pause"})
+    report = project.exchange.import_("notes", skip=[checkout / "notes/a.md", checkout / "notes/MEMORY.md"])
+    assert (texts(project), report.skipped) == (["Kept.", "The first note."], [])
+
+
+def test_an_import_never_sets_stop(project, write):
+    text = "---\ncommands: [git push]\nstop: true\n---\nAsk {} first."
+    write({"note.md": text.format("Ann"), "~/vault/memvault.toml": "", "~/vault/memories/a.md": text.format("Bob")})
+    write({"all.jsonl": json.dumps({"body": "Ask Cy first.", "commands": ["git push"], "stop": True})})
+    project.exchange.import_("note.md", "~/vault", "all.jsonl")
+    assert [(memory.commands, memory.stop) for memory in project.memories()] == [(("git push",), False)] * 3
+
+
+def test_a_forgotten_rule_stays_out_when_its_file_gains_a_title(project, write):
+    write({"CLAUDE.md": f"## Money\n{MONEY}{PNPM}"})
+    money, pnpm = (imported.memory.id for imported in project.exchange.import_("CLAUDE.md").memories)
+    project.forget(money)
+    write({"CLAUDE.md": f"# How we build and run the shop in all of our regions\n## Money\n{MONEY}{PNPM}"})
+    project.exchange.import_("CLAUDE.md")
+    assert [memory.id for memory in project.memories()] == [pnpm]

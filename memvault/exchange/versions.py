@@ -1,0 +1,124 @@
+"""What the checkout's history says about its files: who wrote each, and whether the team has a later version.
+
+A team memory's `source.version` names the version of the file that last changed it. A checkout that is behind that
+version must not import the file, or it would put the old rules back.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memvault import files
+from memvault.checkout import Checkout
+from memvault.git import Git
+
+_DIGITS = 10
+_ABSENT = "0" * _DIGITS  # as git names a deleted file's content
+_PUBLISHED = "published"
+_LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log", "--no-color", "-z")
+_MAIN_LINES = ("--remotes=*/HEAD", "--remotes=*/main", "--remotes=*/master")
+
+History = dict[str, dict[str, int]]  # for each file, when each of its contents was last committed
+
+
+class Origin(NamedTuple):
+    """Who first committed a file, and on which day."""
+
+    author: str = ""
+    date: str = ""
+
+
+class Versions:
+    """The versions of some files of a checkout, which are named from its top."""
+
+    def __init__(self, checkout: Checkout, names: Collection[str], state: Path) -> None:
+        self._git = Git(checkout.root)
+        self._names = sorted(names)
+        self._drafts_file = state / "imported-drafts.json"
+        self._drafts: dict[str, str] = {}  # uncommitted versions, each with the committed content that it started from
+
+    def of(self, name: str) -> str:
+        """A file's version here: its content, when that was written, and whether a remote's main line has it."""
+        content, committed = self._contents.get(name, _ABSENT), self._own[name]
+        if content == next(iter(committed), None):
+            return f"{content}-{committed[content]}" + (f"-{_PUBLISHED}" if content in self._published[name] else "")
+        file = self._git.folder / name
+        written = int((file if content != _ABSENT else self._git.folder).stat().st_mtime)
+        version = f"{content}-{max(written, *committed.values(), 0)}"
+        self._drafts[f"{name} {version}"] = next(iter(committed), "")
+        return version
+
+    def is_behind(self, name: str, imported: Iterable[str]) -> bool:
+        """Whether any of these versions of a file is one that this checkout has yet to get."""
+        return any(self._lacks(name, version) for version in set(imported))
+
+    def save(self) -> None:
+        """Remember the uncommitted versions that were imported here, which no history will show."""
+        if self._drafts:
+            files.write_json(self._drafts_file, files.read_json(self._drafts_file) | self._drafts)
+
+    def _lacks(self, name: str, version: str) -> bool:
+        content, time, *marks = [*version.split("-"), ""]
+        if content == self._contents.get(name, _ABSENT) or not time.isdigit():
+            return False
+        committed = self._own[name]
+        is_published = _PUBLISHED in marks or content in self._published[name]
+        if is_published and content not in committed and not _is_shallow(self._git):
+            return True
+        if files.read_json(self._drafts_file).get(f"{name} {version}") in ("", *committed):
+            return False
+        # A squash or a further edit may have dropped that very version, so a later commit counts as having it.
+        return committed.get(content, 0) < int(time) and max(committed.values(), default=0) <= int(time)
+
+    @cached_property
+    def _contents(self) -> dict[str, str]:
+        present = [name for name in self._names if "\n" not in name and os.path.isfile(self._git.folder / name)]
+        hashes = self._git.run("hash-object", "--stdin-paths", stdin="".join(f"{n}\n" for n in present))
+        return {name: hash[:_DIGITS] for name, hash in zip(present, hashes.split(), strict=True)}
+
+    @cached_property
+    def _own(self) -> History:
+        return self._history("HEAD")
+
+    @cached_property
+    def _published(self) -> History:
+        return self._history(*_MAIN_LINES)
+
+    def _history(self, *revisions: str) -> History:
+        options = ("--raw", "-c", "--no-abbrev", "--no-renames", "--full-history", "--format=%ct", "--stdin")
+        listed = "--\n" + "".join(f"{name}\n" for name in self._names if "\n" not in name)
+        history: History = defaultdict(dict)
+        fields, time = iter(self._git.run(*_LOG, *options, *revisions, stdin=listed, check=False).split("\0")), 0
+        for field in map(str.strip, fields):
+            if field.startswith(":"):
+                history[next(fields)].setdefault(field.split()[-2][:_DIGITS], time)
+            elif field:
+                time = int(field)
+        return history
+
+
+def origins(checkout: Checkout) -> dict[str, Origin]:
+    """The origin of each Markdown file, through its renames. A shallow clone can't tell."""
+    git = Git(checkout.root)
+    if not checkout.git_dir or _is_shallow(git):
+        return {}
+    options = ("--reverse", "-M", "--diff-filter=AR", "--name-status", "--format=%x01%as %aN", "--", "*.md")
+    log = git.run(*_LOG, *options, env={"GIT_LITERAL_PATHSPECS": "0"}, check=False)
+    found: dict[str, Origin] = {}
+    fields, origin = iter(log.split("\0")), Origin()
+    for field in map(str.strip, fields):
+        if field.startswith("\x01"):
+            origin = Origin(field[12:], field[1:11])
+        elif field == "A":
+            found[next(fields)] = origin
+        elif field.startswith("R"):
+            first = found.get(next(fields), origin)
+            found[next(fields)] = first
+    return found
+
+
+def _is_shallow(git: Git) -> bool:
+    return git.run("rev-parse", "--is-shallow-repository", check=False) == "true"
