@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory, now
 from memvault.memory.standing import DISPUTED, ELSEWHERE, STATUS
 from memvault.secrets import Scanner
 
-VERSION = 4  # raise it when the tables, or what a file parses to, change
+VERSION = 5  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
 
 NEWEST_FIRST = "created DESC, memory.row DESC"
@@ -48,12 +48,18 @@ class Catalogue:
         self.vaults = vaults
         self.digests: dict[str, str] = {}  # of the folders, at the last refresh
         self.away: Mapping[str, str] = {}  # for a branch, the time after which what was said on it doesn't hold here
+        self._folders: dict[str, Folder] = {}  # at the last sweep
         self._scanner = scanner
         self._lock_file = cache / "catalogue.lock"
         self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {triggers.VERSION} {rules}")
 
-    def refresh(self, *, patient: bool = True) -> bool:
-        """Read what changed on disk. Returns whether all of it was read, which without patience it may not be."""
+    def refresh(self, *, patient: bool = True, edited: Collection[str] | None = None) -> bool:
+        """Read what changed on disk. Returns whether all of it was read, which without patience it may not be.
+
+        A watcher gives `edited`: the folders in which it saw a change since the last call. The files of the others are
+        then looked at only if one was added, replaced or removed.
+        """
+        self._folders = {} if edited is None else {k: v for k, v in self._folders.items() if v.place not in edited}
         try:
             return self._refresh(patient)
         except (sqlite3.DatabaseError, OSError, json.JSONDecodeError) as error:
@@ -72,6 +78,7 @@ class Catalogue:
         try:
             with nullcontext() if alone else files.lock(self._lock_file, 600 if patient else _HURRIED_SECONDS):
                 if revision != self.database.get("revision"):  # another process may have seen newer files
+                    self._folders = {}
                     folders = self._sweep()
                 deadline = None if patient else time.monotonic() + _HURRIED_SECONDS
                 return Intake(self.database, self.vaults, self._scanner()).run(folders, self.digests, deadline)
@@ -84,9 +91,9 @@ class Catalogue:
         return all(self.digests.values()) and self.digests == json.loads(self.database.get("folders") or "{}")
 
     def _sweep(self) -> dict[str, Folder]:
-        folders = sweep(self.vaults)
-        self.digests = digests(folders)
-        return folders
+        self._folders = sweep(self.vaults, self._folders)
+        self.digests = digests(self._folders)
+        return self._folders
 
     def query(self, sql: str, parameters: Mapping[str, Any] | Sequence[Any] = ()) -> list[Any]:
         """The rows of a SELECT. Damage that it meets is repaired first."""
@@ -154,6 +161,13 @@ class Catalogue:
         )
         parameters = {"kind": kind, "targets": json.dumps(list(targets))}
         return list(self._select(filter, condition, parameters, BY_PRIORITY, limit).values())
+
+    def worded_like(self, words: Sequence[str], filter: Filter, limit: int) -> list[Memory]:
+        """The memories, other than summaries, that hold most of the rarer of these words, best first."""
+        sql = "SELECT rowid FROM wording WHERE wording MATCH ? ORDER BY bm25(wording), rowid DESC LIMIT ?"
+        rows = [row for (row,) in self.query(sql, (" OR ".join(f'"{word}"' for word in words), limit))] if words else []
+        found = self.load(rows, filter)
+        return [found[row] for row in rows if row in found]
 
     def problems(self) -> list[Problem]:
         """Unreadable files, ignored values, and files that share an id."""

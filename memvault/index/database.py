@@ -20,7 +20,8 @@ CREATE INDEX memory_type ON memory (type, created);
 CREATE INDEX memory_pinned ON memory (pinned) WHERE pinned;
 CREATE INDEX memory_twins ON memory (twins) WHERE twins;
 CREATE INDEX memory_branch ON memory (branch, created) WHERE branch != '';
-CREATE TABLE content (row INTEGER PRIMARY KEY, data TEXT)
+CREATE TABLE content (row INTEGER PRIMARY KEY, data TEXT);
+CREATE VIRTUAL TABLE wording USING fts5 (text, tokenize = 'porter ascii', detail = column)
 """
 
 
@@ -123,7 +124,7 @@ class Database:
                 return
             tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
             for (name,) in connection.execute(tables).fetchall():
-                connection.execute(f'DROP TABLE "{name}"')
+                connection.execute(f'DROP TABLE IF EXISTS "{name}"')
             for statement in self._schema.split(";"):
                 connection.execute(statement)
             meta = {"edition": self.edition, "generation": os.urandom(8).hex()}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Mapping
@@ -118,6 +119,8 @@ class Intake:
         row = standing.insert(connection, memory, links)
         data = json.dumps(memory._replace(source=dict(memory.source), extra=dict(memory.extra)), separators=(",", ":"))
         connection.execute("INSERT INTO content VALUES (?, ?)", (row, data))
+        if memory.type != "summary":
+            connection.execute("INSERT INTO wording (rowid, text) VALUES (?, ?)", (row, _wording(memory)))
         self._touched_ids.add(memory.id)
         return row
 
@@ -136,6 +139,7 @@ class Intake:
         old = "SELECT row, id FROM file JOIN memory USING (row) WHERE folder = ? AND path = ?"
         for row, id in connection.execute(old, key).fetchall():
             self._touched_ids.add(id)
+            connection.execute("DELETE FROM wording WHERE rowid = ?", (row,))
             for table in ("memory", "content", "link"):
                 connection.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
         connection.execute("DELETE FROM file WHERE folder = ? AND path = ?", key)
@@ -154,6 +158,12 @@ class Intake:
             latest = connection.execute("SELECT branch, max(created) FROM memory WHERE branch != '' GROUP BY branch")
             self.database.set("branches", json.dumps(dict(latest)))
         self._touched_ids.clear()
+
+
+def _wording(memory: Memory) -> str:
+    """A memory's opening, with each character outside ASCII as a word, since Chinese has no spaces."""
+    text = printable(memory.text[:2000])
+    return text if text.isascii() else re.sub(r"[^\x00-\x7f]", r" \g<0> ", text)
 
 
 def _key(folder: str, path: str) -> tuple[bytes, bytes]:

@@ -19,14 +19,17 @@ class Folder:
 
     def __init__(self, root: str, path: str) -> None:
         self.path = path
+        self.place = os.path.join(root, *path.split("/"))
         self.subfolders: list[str] = []
         self.unusable: list[str] = []  # links, which are never followed, and whatever else can't be read
         self._started = time.time_ns()
         self._names: list[str] = []
         self._changed: list[int] = []  # each file's ctime
         self._others: list[int] = []  # and its mtime plus its size, for systems whose ctime is the time of creation
+        self._listed = self._modified()
+        self._digest: str | None = None
         try:
-            self._list(os.path.join(root, path))
+            self._list(self.place)
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError:
@@ -34,6 +37,21 @@ class Folder:
 
     def digest(self) -> str:
         """Equal at two moments if nothing changed between them; empty while a file is unsettled."""
+        if self._digest is None:
+            self._digest = self._make_digest()
+        return self._digest
+
+    def has_same_entries(self) -> bool:
+        """Whether no file has been added, replaced or removed since. One may have been edited in place."""
+        return bool(self.digest()) and not self._is_unsettled(self._listed) and self._listed == self._modified()
+
+    def _modified(self) -> int:
+        try:
+            return os.lstat(self.place).st_ctime_ns
+        except OSError:
+            return 0
+
+    def _make_digest(self) -> str:
         newest = max(self._changed, default=0)
         if any(map(self._is_unsettled, self._changed if newest > self._started else [newest])):
             return ""
@@ -91,14 +109,19 @@ def _statuses(folder: str, names: list[str]) -> "Iterator[os.stat_result]":
         os.close(handle)
 
 
-def sweep(vaults: "Mapping[str, str | os.PathLike[str]]") -> dict[str, Folder]:
-    """Every folder of memories in these vaults, by "scope/path"."""
+def sweep(
+    vaults: "Mapping[str, str | os.PathLike[str]]", unedited: dict[str, Folder] | None = None
+) -> dict[str, Folder]:
+    """Every folder of memories in these vaults, by "scope/path". In `unedited` ones, no file was edited in place."""
     folders = {}
     for scope, root in vaults.items():
         waiting = [MEMORIES]
         while waiting:
-            folder = Folder(os.fspath(root), waiting.pop())
-            folders[f"{scope}/{folder.path}"] = folder
+            path = waiting.pop()
+            folder = unedited.get(f"{scope}/{path}") if unedited else None
+            if folder is None or not folder.has_same_entries():
+                folder = Folder(os.fspath(root), path)
+            folders[f"{scope}/{path}"] = folder
             waiting += folder.subfolders
     return folders
 

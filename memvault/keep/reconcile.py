@@ -10,6 +10,7 @@ from memvault.memory.record import Memory
 from memvault.similarity import is_repeat, replaces
 from memvault.store import Store
 
+_MOST_COMPARED = 12
 _MOST_SIMILAR = 3
 
 
@@ -78,7 +79,7 @@ def _save(
         memory = change.add(draft._replace(status="archived") if is_outdated else draft)
     if is_outdated:
         return Saved(memory, "outdated", replaced=replaced)
-    alike = [old for old in others if old not in stated and pairs.are_alike(old, memory)]
+    alike = [old for old in others[:_MOST_COMPARED] if old not in stated and pairs.are_alike(old, memory)]
     alike.sort(key=lambda old: not pairs.may_conflict(old, memory))
     return Saved(memory, "corrected" if stated else "new", tuple(alike[:_MOST_SIMILAR]), replaced)
 

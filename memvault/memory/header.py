@@ -20,6 +20,9 @@ MAX_DEPTH = 16
 _KEY = re.compile(r"""("[^"]+"|'[^']+'|[^\s#:：\-\]}][^:：]{0,80}?)[ \t]*(?::(?!//)|：)""")
 _CONTINUATION = re.compile(r"[ \t\]}]|-(\s|$)")
 _SIMPLE_LIST = re.compile(r"\[([^\[\]{}\"'\n]*)\](\s+#.*)?")
+# What memvault writes is read without YAML, whose import takes a tenth of a command's time.
+_USUAL_FILE = re.compile(r"---\n(id: \w+\n(?:[a-z ].*\n)*)---\n")
+_USUAL_PAIR = re.compile(r"""\n  ([a-z_]+): (?:(\w[\w./-]*|\d[\d-]+T[\d:]+Z)|"([ !#-\[\]-~]*)")(?=\n|$)""", re.ASCII)
 _PLAIN = re.compile(r"[^\W\d_](?:[\w ./()+@'，。、：；！？（）…-]*[\w.)。！？）…])?")
 _PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?")
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -63,6 +66,8 @@ class Entry(NamedTuple):
             return [item.strip() for item in match[1].split(",") if item.strip()]
         if "\n" not in self.raw and raw[0] not in "\"'[{":
             return raw
+        if not _USUAL_PAIR.sub("", self.raw):
+            return {key: plain or quoted for key, plain, quoted in _USUAL_PAIR.findall(self.raw)}
         if (value := _load(self.raw)) is not None:
             return value
         if raw[0] in _CLOSERS and _CLOSERS[raw[0]] not in raw[1:]:
@@ -102,6 +107,8 @@ class Header:
 def split(text: str) -> tuple[Header, str]:
     """A file's header, empty if it has none, and its body. Raises InvalidInputError if the header is broken."""
     text = without_colours(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if (usual := _USUAL_FILE.match(text)) and usual.end() < MAX_CHARACTERS:
+        return Header(_entries(usual[1])), trim(text[usual.end() :])
     opening = text.lstrip()
     if not opening.startswith("---") or not _handler().detect(opening):
         return Header(), trim(text)

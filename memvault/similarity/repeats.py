@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 _CLOSING = ".。!！;；,，"
-_OPENING_WORD = re.compile(r"[A-Za-z]+(?=[ ,:'’]|[^\x00-\x7f])")
+_OPENING_WORD = re.compile(r"[A-Za-z]+(?=[ ,:']|[^\x00-\x7f])")
 # Elsewhere a space can matter: `rm -r / tmp`.
-_OPTIONAL_SPACE = re.compile(r" (?:(?=[^\x00-\u2e7f])|(?<=[^\x00-\u2e7f] )|(?<=[\d,;] )(?=[A-Za-z%]))")
+_OPTIONAL_SPACE = re.compile(r" (?:(?=[^\x00-\x7f])|(?<=[^\x00-\x7f] )|(?<=[\d,;] )(?=[A-Za-z%]))")
 
 
 def is_repeat(one: str, other: str) -> bool:

@@ -8,32 +8,32 @@ from memvault.similarity.reading import stem
 
 _LONGEST = 600  # characters; a longer memory says more than one change can replace
 _VALUE = r"[^\s,;]+(?: (?!(?:to|for|in|on|at|as|with|and|but|if|when|only|except|until)\b)[^\s,;]+){0,2}"
-_CHANGED = (
-    r"(?<!\bis )(?<!\bare )(?<!\bbe )\b(?:moved|switched|changed|migrated|renamed|upgraded|downgraded|updated|bumped"
-    r"|raised|lowered|increased|decreased|reduced)\b"
-)
+_CHANGED = """moved switched changed migrated renamed upgraded downgraded updated bumped raised lowered increased
+decreased reduced""".split()
 _CHANGED_TO = r"(?:改|换|換|变|變|迁移?|遷移?|切换|切換|调整|調整|升级|升級|更新|提高|降低)[成为為到至用]"
-# In each, `kept` is what stays of the statement, like the text before and after the match.
+# Each form follows the pieces of which a text must hold one, which spares most commands the compiling of any.
+# `kept` is what stays of the statement, like the text before and after the match.
 _FORMS = (
-    rf"{_CHANGED}(?P<kept>[^,;]*?) from (?P<old>{_VALUE}) to (?P<new>{_VALUE})",
-    rf"^(?P<old>{_VALUE}) (?:was|has been) (?:replaced (?:by|with)|renamed to) (?P<new>{_VALUE})",
-    rf"^(?:we )?replaced (?P<old>{_VALUE}) (?:by|with) (?P<new>{_VALUE})",
-    rf"^(?P<new>{_VALUE}?) (?:has )?replace[ds] (?P<old>{_VALUE})",
-    rf"[从從由](?P<old>[^，,；;]+?){_CHANGED_TO}(?P<new>[^，,；;]+)",
-    rf"(?:instead of|rather than|, not|而不是|而非|[，,] ?不再?[要使]?用) ?(?P<old>{_VALUE})",
-    r"(?P<ended>\bno longer|\bstopped(?= using)|不再) ?(?=(?P<old>[^,;，；]+))",
-)
-# Every form holds one of these, so most texts are spared the forms, and most commands their compiling.
-_HINTS = (
-    " from ",
-    "replace",
-    "renamed to",
-    "instead of",
-    "rather than",
-    ", not",
-    "no longer",
-    "stopped",
-    *"从從由不而",
+    (
+        _CHANGED,
+        rf"(?<!\bis )(?<!\bare )(?<!\bbe )\b(?:{'|'.join(_CHANGED)})\b(?P<kept>[^,;]*?)"
+        rf" from (?P<old>{_VALUE}) to (?P<new>{_VALUE})",
+    ),
+    (
+        ("replaced by", "replaced with", "renamed to"),
+        rf"^(?P<old>{_VALUE}) (?:was|has been) (?:replaced (?:by|with)|renamed to) (?P<new>{_VALUE})",
+    ),
+    (("replaced",), rf"^(?:we )?replaced (?P<old>{_VALUE}) (?:by|with) (?P<new>{_VALUE})"),
+    (("replaced", "replaces"), rf"^(?P<new>{_VALUE}?) (?:has )?replace[ds] (?P<old>{_VALUE})"),
+    ("从從由", rf"[从從由](?P<old>[^，,；;]+?){_CHANGED_TO}(?P<new>[^，,；;]+)"),
+    (
+        ("instead of", "rather than", ", not", "不", "而非"),
+        rf"(?:instead of|rather than|, not\b|而不是|而非|[，,] ?不再?[要使]?用) ?(?P<old>{_VALUE})",
+    ),
+    (
+        ("no longer", "stopped using", "不再"),
+        r"(?P<ended>\bno longer|\bstopped(?= using)|不再) ?(?=(?P<old>[^,;，；]+))",
+    ),
 )
 _REASON = r"(?:\b(?:because|since)\b|因为|因為|由于|由於).*?(?=[.!?](?:\s|$)|[。！？\n]|$)"
 _END = r"[.!?](?!\S)|[。！？\n]|$"
@@ -92,12 +92,11 @@ def _current(text: str) -> Words:
 
 @lru_cache(maxsize=16_384)
 def _change(text: str) -> _Change | None:
-    if not _has_hint(text[:_LONGEST]):
+    if not (forms := _forms_for(text[:_LONGEST].lower())):
         return None
     before = ""
     for found in re.finditer(rf"\s*(.+?)({_END})", re.sub(_REASON, "", text[:_LONGEST])):
         sentence = found[1].strip(" ,，")
-        forms = _FORMS if _has_hint(sentence) else ()
         match = next(filter(None, (re.search(form, sentence, re.IGNORECASE) for form in forms)), None)
         if match and found[2] not in ("?", "？"):
             parts = match.groupdict()
@@ -108,8 +107,8 @@ def _change(text: str) -> _Change | None:
     return None
 
 
-def _has_hint(text: str) -> bool:
-    return any(map(text.lower().__contains__, _HINTS))
+def _forms_for(lowered: str) -> list[str]:
+    return [form for pieces, form in _FORMS if any(map(lowered.__contains__, pieces))]
 
 
 def _words(text: str) -> Words:
