@@ -49,6 +49,7 @@ class Store:
         self.patient = patient
         self.warn = warn or self.log
         self.may_have_changed: Callable[[], bool] = lambda: True  # a process that watches the files knows better
+        self.edited_folders: Callable[[], set[str] | None] = lambda: None  # and where, since the last call
         self.open_embedder: Callable[[Path], Embedder] | None = None  # for a process that shares one model
         folder = projects.folder_of(home, self.name)
         self.state = folder / "state"
@@ -201,7 +202,7 @@ class Store:
                 self.vaults["team"].recover()
             for vault in self.vaults.values():
                 vault.check_format()
-            if self._catalogue.refresh(patient=self.patient):
+            if self._catalogue.refresh(patient=self.patient, edited=self.edited_folders()):
                 self._read_after = writes
             else:
                 self.index_in_background()

@@ -17,7 +17,7 @@ _FOLDER = re.compile(
     r"(?i)adrs?|(architecture[-_ ]?)?decisions?([-_ ]?(records|log))?|(架[构構])?[决決]策([记記][录錄])?"
 )
 _NUMBERED = re.compile(r"(?i)(?:adr[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,5})(?!\d)")
-_NOT_A_RECORD = re.compile(r"(?i)(adr[-_ ]?)?([\dx]+[-_ ])?(adr[-_ ])?(readme|_?index|template|模板)")
+_NOT_A_RECORD = re.compile(r"(?i)(adr[-_ ]?)?([\dx]+[-_ ])?(adr[-_ ])?(readme|_?index|template|模板)|adr-template-.*")
 _STATUS = r"(?:current |decision |adr )?status|state|(?:当前|當前|[决決]策)?(?:状态|狀態)"
 _DATE = r"(?:decision )?date|created|(?:[决決]策|创建)?日期"
 _AUTHORS = r"authors?|author\(s\)|作者"

@@ -23,7 +23,7 @@ _LEAD_IN = 40  # the longest that is repeated with each piece
 _SHORT_LIST = 100
 _SHORT_SECTION = 250
 
-_BOILERPLATE = re.compile(r"(?i)this file provides (global )?guidance to claude code[^\n]{0,80}|[\W_]*")
+_BOILERPLATE = re.compile(r"(?i)this file provides guidance (to|for) .{0,100} this (repository|repo|project)\.?|[\W_]*")
 _ONLY_IMPORTS = re.compile(
     r"(?i)(?:(?:also )?(?:see|read)(?: also)?|详见|参见|参考)?[:：]? ?(?:@[a-z0-9_./~-]+(?:[\s,.，。]|and )*+)++"
     r"(?:for (?:more|details|more (?:details|info|information))\.?)?"
@@ -34,13 +34,15 @@ _NAMES_THE_FILE = re.compile(
 )
 _LABEL = re.compile(r"(?:[^\w\s*]+ ?)?\*\*[^*.。\n]{1,80}\*\*[:：]?")
 _POINTS_AHEAD = re.compile(
-    r"(?i)[:：][*_]*$|\b(following|follows|below|these|here|in this (section|list|file))\b"
+    r"(?i)[:：][*_]*$|\b(following|follows|below|these|here are|in this (section|list|file))\b"
     r"|以下|如下|下列|下面|这些|本节"
 )
+_ONLY_URGES = re.compile(r"(?i)\W*(please |always )?(follow|read|adhere to) (these|the following)\b")
 _REFERS_BACK = re.compile(
     r"(?i)\W*(this (is|means|keeps|way)|(it|that|these|they|otherwise|however|but|then|or|except\w*|unless|instead)\b"
-    r"|这样|它|否则|但|除非|例外)|.{0,60}(\babove\b|以上|上述)"
+    r"|这样|它|否则|但|除非|例外)"
 )
+_REFERS_TO_ALL = re.compile(r"(?i).{0,60}(\babove\b|以上|上述)")
 _OUTLINE_LABEL = re.compile(r"([^\n.。]{1,50})\n+(?=[-*+] )")
 _CHECKBOX = re.compile(r"\[([ xX])\]\s+")
 _OPEN_WORK = re.compile(
@@ -101,7 +103,9 @@ def _announcement(before: Sequence[Block]) -> Context:
     for block in reversed(before):
         if block.kind not in ("paragraph", "blockquote") or (closing and count_tokens(block.text) > _LEAD_IN):
             break
-        closing[:0] = (sentence for sentence in sentences(block.text) if _POINTS_AHEAD.search(sentence))
+        closing[:0] = (
+            said for said in sentences(block.text) if _POINTS_AHEAD.search(said) and not _ONLY_URGES.match(said)
+        )
     is_afterword = any(block.items for block in before) and not before[-1].text.rstrip("*_").endswith((":", "："))
     return (
         () if is_afterword else tuple(sentence for sentence in closing[-2:] if count_tokens(sentence) <= 2 * _LEAD_IN)
@@ -146,6 +150,7 @@ def _units(part: Sequence[Block]) -> list[list[Block]]:
         goes_on = (
             block.kind not in ("paragraph", "heading")
             or _REFERS_BACK.match(block.text)
+            or _REFERS_TO_ALL.match(block.text)
             or introduces_example
             or (last.items and place == len(part) - 1)
         )
@@ -166,10 +171,21 @@ def _unit_pieces(unit: Sequence[Block], context: Context) -> Iterator[_Piece]:
     elif _is_open_work(last, inner):
         yield from (_Piece(item.text, inner, is_task=True) for item in last.items)
     elif _is_list_of_statements(last, lead_in):
-        for item in last.items:
+        for item in _with_sequels(last.items):
             yield from _item_pieces(item, inner)
     else:
         yield _Piece(_text(unit), context)
+
+
+def _with_sequels(items: Sequence[Block]) -> list[Block]:
+    """A list's items, each with those after it that only go on from it, such as its exception."""
+    joined: list[Block] = []
+    for item in items:
+        if joined and _REFERS_BACK.match(item.text):
+            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text}\n- {item.text}")
+        else:
+            joined.append(item)
+    return joined
 
 
 def _item_pieces(item: Block, context: Context) -> Iterator[_Piece]:
@@ -199,7 +215,7 @@ def _is_list_of_statements(block: Block, lead_in: str) -> bool:
     has_inner_lead_in = re.search(r"\n(?![-*+] |\d+[.)] )\S", block.text) or any(
         _LABEL.fullmatch(item.text) or item.text.rstrip("*_").endswith((":", "：")) for item in block.items
     )
-    if has_inner_lead_in or any(_CHECKBOX.match(item.text) or _REFERS_BACK.match(item.text) for item in block.items):
+    if has_inner_lead_in or any(_CHECKBOX.match(item.text) or _REFERS_TO_ALL.match(item.text) for item in block.items):
         return False
     is_short = count_tokens(block.text) <= _SHORT_LIST
     if block.kind == "ordered_list":  # steps, unless the numbers only label topics

@@ -165,3 +165,8 @@ def test_a_standing_checklist_is_one_rule():
     [rule] = split_instructions(f"## Before every pull request\n\n{boxes}", personal=False)
     assert (rule.type, rule.title, rule.body) == ("decision", "Before every pull request", boxes)
     assert [draft.type for draft in split_instructions(f"## TODO\n\n{boxes}", personal=False)] == ["todo", "todo"]
+
+
+def test_an_exception_stays_with_its_rule():
+    text = "- Name every field in camel case\n- Exception: those of the config file\n- Give every list a cursor"
+    assert [draft.body for draft in split_instructions(text, personal=False)] == text[2:].rsplit("\n- ", 1)
