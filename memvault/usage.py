@@ -51,15 +51,16 @@ class Usage:
 
     def used(self, ids: Iterable[str]) -> None:
         """Note that these memories were opened, or explained an error."""
-        self._count(ids, "uses", "last_used")
+        self._count(ids, "uses", "last_used", now())
 
-    def seen(self, ids: Iterable[str]) -> None:
-        """Note that these memories were said again."""
-        self._count(ids, "times_seen", "last_seen")
+    def seen(self, ids: Iterable[str], when: str = "") -> None:
+        """Note that these memories were said or hit again: now or, in a conversation that is read late, `when`."""
+        self._count(ids, "times_seen", "last_seen", when or now())
 
-    def _count(self, ids: Iterable[str], counter: str, time: str) -> None:
+    def _count(self, ids: Iterable[str], counter: str, time: str, when: str) -> None:
         with suppress(OSError, BusyError), files.lock(self._file.with_suffix(".lock"), 2):  # never worth a failure
             self._version = None
             for id, use in self.many(ids).items():
-                self._counts[id] = list((use._asdict() | {counter: getattr(use, counter) + 1, time: now()}).values())
+                changes = {counter: getattr(use, counter) + 1, time: max(getattr(use, time), when)}
+                self._counts[id] = list((use._asdict() | changes).values())
             files.write_json(self._file, self._counts, durable=False)
