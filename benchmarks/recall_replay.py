@@ -128,7 +128,11 @@ def replay(run: Run, labels: Json, conversations: list[tuple[str, list[Json]]], 
         session = conversation[0]["session_id"]
         needs = [need for need in labels["needs"] if need["session"] == session and need["kind"] != "would help"]
         again = {id for need in needs for id in need["facts"]}
-        new = [(fact["type"], fact["text"]) for fact in labels["facts"] if fact["session"] == session or fact["id"] in again]
+        new = [
+            (fact["type"], fact["text"])
+            for fact in labels["facts"]
+            if fact["session"] == session or fact["id"] in again
+        ]
         extra = [next(pads) for _ in range(mixed // len(conversations))]
         for memory in sorted(new + extra, key=lambda memory: derived_id(memory[1])) if extra else new:
             run.add(*memory)
@@ -154,7 +158,11 @@ def main() -> None:
 
     def report(name: str, told: list[Json]) -> None:
         figures = tool["score"](labels, told, [])
-        print(f"{name:15}", tool["describe"]({key: figures[key] for key in ("needs", "apt", "quiet", "tokens")}), flush=True)
+        print(
+            f"{name:15}",
+            tool["describe"]({key: figures[key] for key in ("needs", "apt", "quiet", "tokens")}),
+            flush=True,
+        )
 
     with tempfile.TemporaryDirectory() as folder:
         conversations = recorded(tool, labels, read, Path(folder))

@@ -71,12 +71,13 @@ def _is_named(event: dict[str, object], note: "dict[str, Any]") -> bool:
         path = os.path.relpath(os.path.realpath(file), note["root"]).replace(os.sep, "/")
         return path in note["cite"] or any(matches(glob, path) for glob in note["path"])
     if command := coming_command(event):
-        return bool(
-            triggers.run_by(command, note[triggers.COMMAND])
-            or triggers.run_by(command, note[triggers.NAMED_COMMAND], loosely=True)
-        )
-    errors = note[triggers.ERROR] + note[triggers.QUOTED_ERROR]
-    return bool(delegated_task(event) or triggers.shown_in(command_output(event), errors))
+        return bool(triggers.run_by(command, note[triggers.COMMAND] + note[triggers.NAMED_COMMAND]))
+    output, failed = command_output(event), event["hook_event_name"] == "PostToolUseFailure"
+    return bool(
+        delegated_task(event)
+        or triggers.shown_in(output, note[triggers.ERROR] + note[triggers.QUOTED_ERROR])
+        or triggers.names_in_failure(output, failed=failed)
+    )
 
 
 def _argument(event: dict[str, object], name: str) -> str:

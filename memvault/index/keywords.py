@@ -46,7 +46,7 @@ class KeywordIndex:
         self._tail: dict[int, Document] = {}
         self._lengths: dict[int, int] = {}
         self._cache: dict[str, tuple[array[int], array[float]]] = {}
-        self._completions: dict[str, list[str]] = {}
+        self._starts: dict[tuple[str, int], list[str]] = {}
         self._cached = 0
 
     def __len__(self) -> int:
@@ -94,14 +94,18 @@ class KeywordIndex:
 
     def completions(self, prefix: str) -> list[str]:
         """A few longer words that start with this one."""
-        if prefix not in self._completions:
+        return [term for term in self.starting_with(prefix, 8 * _COMPLETIONS) if term != prefix][:_COMPLETIONS]
+
+    def starting_with(self, prefix: str, most: int) -> list[str]:
+        """The plain words that start so, in order, from among so many terms of each part."""
+        if (prefix, most) not in self._starts:
             found = {term for counts, _ in self._tail.values() for term in counts if term.startswith(prefix)}
             for part in self._listed:
                 with self._reading(part) as reader:
-                    found.update(reader.starting_with(prefix, 8 * _COMPLETIONS))
-            longer = sorted(term for term in found if term != prefix and term.isalpha())
-            self._completions[prefix] = longer[:_COMPLETIONS]
-        return self._completions[prefix]
+                    found.update(reader.starting_with(prefix, most))
+            self._starts[prefix, most] = sorted(filter(str.isalpha, found))
+            self._cached += len(found)
+        return self._starts[prefix, most]
 
     def close(self) -> None:
         """Let go of the files. The next `refresh` opens them again."""
@@ -135,7 +139,7 @@ class KeywordIndex:
                 break
 
     def _forget_postings(self) -> None:
-        self._cache, self._completions, self._cached = {}, {}, 0
+        self._cache, self._starts, self._cached = {}, {}, 0
 
     @contextmanager
     def _reading(self, part: Part) -> Iterator["Reader"]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from typing import NamedTuple
 
 from memvault.index.keywords import KeywordIndex
@@ -9,8 +10,10 @@ from memvault.index.query import Query, Word
 from memvault.index.terms import is_unspaced
 
 _OTHER_NAME_CREDIT = 0.6  # "db" for "database"
-_COMPLETION_CREDIT = 0.5  # "authentication" for "authent"
+_COMPLETION_CREDIT = 0.5  # "authentication" for "authent", and "webhook" for "webhok"
 _SHORTEST_PREFIX = 4
+_SHORTEST_TYPO = 5
+_MOST_COMPARED = 20_000
 _UNSEEN_PAIR_WEIGHT = 0.3  # two Chinese characters that no memory has together are seldom a word
 _LEADERS = 5
 _IMAGINED_MEMORIES = 30  # added to the real ones, so that in a tiny vault a word that matches isn't thought common
@@ -82,11 +85,20 @@ class Match:
         for row, strength in strengths.items():
             scores[row] = so_far(row, 0.0) + share * strength
 
+    def _meant_by(self, term: str) -> list[str]:
+        """The words that one slip of the fingers would turn into this one."""
+        sure = self.query.sure_letters
+        if len(term) < max(_SHORTEST_TYPO, 2 * sure) or is_unspaced(term):
+            return []
+        return [word for word in self._index.starting_with(term[:sure], _MOST_COMPARED) if _is_one_slip(term, word)]
+
     def _clue(self, word: Word) -> Clue:
         term, exact = word.term, self._index.strengths(word.term)
         names = dict.fromkeys(word.other_names, _OTHER_NAME_CREDIT)
         if len(term) >= _SHORTEST_PREFIX and term.isalpha() and word.weight == 1:
             names = dict.fromkeys(self._index.completions(term), _COMPLETION_CREDIT) | names
+            if not (exact or any(map(self._index.strengths, names))):
+                names |= dict.fromkeys(self._meant_by(term), _COMPLETION_CREDIT)
         forms, others = {term: 1.0}, dict[int, float]()
         for name, credit in names.items():
             pairs = [name[start : start + 2] for start in range(len(name) - 1)] if is_unspaced(name) else [name]
@@ -98,3 +110,12 @@ class Match:
         if len(term) == 2 and is_unspaced(term) and not exact and not others:
             weight *= _UNSEEN_PAIR_WEIGHT
         return Clue(word, weight, forms, others | exact if others else exact, exact)
+
+
+def _is_one_slip(one: str, other: str) -> bool:
+    """Whether two words differ by one letter added, dropped or changed, or by two neighbours swapped."""
+    if abs(len(one) - len(other)) > 1:
+        return False
+    at = len(commonprefix([one, other]))
+    one, other = one[at:], other[at:]
+    return one[1:] in (other, other[1:]) or one == other[1:] or one == other[1::-1] + other[2:]

@@ -10,6 +10,7 @@ from memvault.index.embedder import Embedder, Vector, unit
 
 _RAREST_WEIGHT = 1.2  # in the query's vector, where a stopword has 1 and a word in every memory has 0
 _SCALE = 127
+_NEAR = 0.15
 
 
 def packed(vectors: Sequence[Vector]) -> bytes:
@@ -58,16 +59,19 @@ class Similarities:
         cosines = (self._table.matrix[start:end] @ self._words.T).max(axis=0, initial=self._baseline)
         return list(self._scaled(cosines).tolist())
 
-    def nearest(self, allowed: Container[int], count: int, least: float) -> list[int]:
-        """The most similar of the allowed rows."""
-        places = np.flatnonzero(self._values >= least)
-        rows: dict[int, None] = {}
-        for row in self._table.owners[places[np.argsort(-self._values[places])]].tolist():
+    def nearest(self, allowed: Container[int], count: int) -> dict[int, float]:
+        """The most similar of the allowed rows, best first, with their similarities."""
+        rows: dict[int, float] = {}
+        for least, most in ((_NEAR, np.inf), (0, _NEAR)):  # sorting only the near ones is nearly always enough
+            places = np.flatnonzero((self._values >= least) & (self._values < most))
+            for place in places[np.argsort(-self._values[places])]:
+                if len(rows) == count:
+                    return rows
+                if (row := int(self._table.owners[place])) in allowed:
+                    rows.setdefault(row, float(self._values[place]))
             if len(rows) == count:
                 break
-            if row in allowed:
-                rows[row] = None
-        return list(rows)
+        return rows
 
     def _scaled(self, cosines: Vector) -> Vector:
         return (cosines - np.float32(self._baseline)) / np.float32(1 - self._baseline)

@@ -33,6 +33,8 @@ class Query(NamedTuple):
 
     text: str
     words: tuple[Word, ...]
+    is_whole: bool = True  # all that was asked, and not one part of a prompt
+    sure_letters: int = 1  # at the start of each word, which are taken to be typed right
 
 
 def parse(text: str, *, keep_stopwords: bool = True) -> Query:

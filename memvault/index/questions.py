@@ -14,6 +14,7 @@ _FEW_SENTENCES = 3  # so few are also read as one
 _LONG_SENTENCE = 10  # terms; each clause of a longer one is tried too
 _SHORT_CLAUSE = 3
 _FILLER_WEIGHT = 0.3
+_SURE_LETTERS = 3  # most words of a prompt are in no memory, so looking for their slips must be quick and strict
 _SENTENCE_END = r"(?<=[.!?;])\s+|\n+"
 _CLAUSE_END = r"[,:]\s|\s[-–—]+\s|\s(?:but|so|because|and then)\s"
 _QUESTION = r"\b(?:how|what|which|where|when|who|why)\b"
@@ -27,7 +28,9 @@ _CHINESE_MARKS = str.maketrans({"。": "。\n", "？": "?\n", "！": "!\n", "；
 def questions(prompt: str) -> list[Query]:
     """The parts of a prompt that are about something. Scoring each alone keeps the others from diluting it."""
     found: dict[str, Query] = {}
-    for sentence in _sentences(prompt):
+    sentences = list(_sentences(prompt))
+    whole = sentences[-1] if 0 < len(sentences) <= _FEW_SENTENCES + 1 and sentences[0] in sentences[-1] else ""
+    for sentence in sentences:
         if len(found) >= _MOST_QUESTIONS:
             break
         if not (question := _question(sentence)):
@@ -36,7 +39,8 @@ def questions(prompt: str) -> list[Query]:
         for clause in re.split(_CLAUSE_END, sentence) if len(question.words) > _LONG_SENTENCE else ():
             if (part := _question(clause)) and len(part.words) >= _SHORT_CLAUSE:
                 found[clause] = part
-    return list(found.values())[:_MOST_QUESTIONS]
+    marked = [part._replace(is_whole=text == whole, sure_letters=_SURE_LETTERS) for text, part in found.items()]
+    return marked[:_MOST_QUESTIONS]
 
 
 def _sentences(prompt: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +24,8 @@ CONTEXT_SHARE = 0.15  # how far a memory is drawn towards the best one of its co
 SIMILARITY_PER_COVERAGE = 0.7  # a guess at the similarity of a memory that has no vector
 LEAST_SIMILARITY = 0.15  # for a hit that shares no word with the query
 LEAST_CHARACTER_COVERAGE = 0.3  # for a hit that shares only single Chinese characters
+BACKGROUND_PLACE = 5  # the memory that is so near in meaning is taken to be near by chance
+MOST_BACKGROUND = 0.4  # more than that means that many memories are on the subject
 
 
 # Each is the most that it can add to a score, as a share of that score.
@@ -87,9 +89,19 @@ class Scored(NamedTuple):
 
 
 class Evidence:
-    """The allowed memories that may answer one query, and all that is known about how well."""
+    """The allowed memories that may answer one query, and all that is known about how well.
 
-    def __init__(self, match: Match, similarities: "Similarities | None", allowed: Container[int], count: int) -> None:
+    `named` are rows that belong among them in any case. `background` is the similarity that a memory reaches by chance.
+    """
+
+    def __init__(
+        self,
+        match: Match,
+        similarities: "Similarities | None",
+        allowed: Container[int],
+        count: int,
+        named: Sequence[int] = (),
+    ) -> None:
         self.match = match
         self._similarities = similarities
         self._locator = Locator(match)
@@ -98,11 +110,15 @@ class Evidence:
         rows = [row for row in rows if self._shares_a_word(row)]
         # Where no memory has most of the words, those that it does have say more.
         self._keyword_share = KEYWORD_SHARE / math.sqrt(max(scores[rows[0]], 0.25)) if rows else 0.0
-        if similarities:
-            rows += similarities.nearest(allowed, count * 3, LEAST_SIMILARITY * similarities.trust)
-        self._bm25 = match.rescored(rows)
+        closest = similarities.nearest(allowed, count * 3) if similarities else {}
+        least = LEAST_SIMILARITY * similarities.trust if similarities else 0
+        rows += [row for row, similarity in closest.items() if similarity >= least]
+        self.nearest = next(iter(closest), None)
+        self.background = min([*closest.values(), *[0] * BACKGROUND_PLACE][BACKGROUND_PLACE - 1], MOST_BACKGROUND)
+        self._bm25 = match.rescored([*rows, *named])
         fused = {row: self._fuse(row, self._bm25[row], match.coverage(row)) for row in rows}
-        self.rows = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # judged without loading them
+        best = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # judged without loading them
+        self.rows = list(dict.fromkeys((*named, *best)))
 
     def similarity(self, row: int) -> float | None:
         """How alike a memory and the query are in meaning, if both have vectors."""

@@ -1,6 +1,7 @@
 """Search over the catalogue: by keywords, and by meaning too when an embedding model is at hand."""
 
 import heapq
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,7 +20,7 @@ from memvault.index.parts import Progress
 from memvault.index.query import Query, parse
 from memvault.index.questions import questions
 from memvault.index.ranking import Evidence, Hit, Scored
-from memvault.memory.record import now
+from memvault.memory.record import Memory, now
 from memvault.usage import Usage
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ _ATTEMPTS = 20  # each finds one more damaged part, or one that a writer has jus
 _RUNNERS_UP = 5  # scored in full besides those asked for, as they may overtake
 _FEWEST_SCORED = 15
 _EMBEDDED_QUESTIONS = 6
+_MOST_IDS = 20
+_SHORTEST_ID = 6
 _PATIENT_EMBEDDING_SECONDS = 1.0  # what a search spends on new memories before it leaves them to the background
 _HURRIED_EMBEDDING_SECONDS = 0.02
 _SECONDS_BETWEEN_CALLS_FOR_HELP = 30
@@ -72,12 +75,22 @@ class Searcher:
         self._allowed: tuple[object, frozenset[int]] = (None, frozenset())
 
     def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10, semantic: bool = True) -> list[Hit]:
-        """The memories that best answer a plain-text query, best first."""
+        """The memories that best answer a plain-text query, best first. One whose id is in it comes first."""
         parsed = parse(query)
         if not parsed.words or limit <= 0:
             return []
-        evidence = self._gather([parsed], filter, limit, semantic)[0]
-        return [evidence.hit(found) for found in self._rank(evidence, evidence.rows)[:limit]]
+        named = self._named_by_id(parsed.text, filter)
+        evidence = self._gather([parsed], filter, limit, semantic, named)[0]
+        ranked = self._rank(evidence, evidence.rows)
+        above_all = 1 + 2 * max((found.explanation.score for found in ranked), default=0)
+        first = [f._replace(explanation=f.explanation._replace(relevance=above_all)) for f in ranked if f.row in named]
+        return [evidence.hit(found) for found in (*first, *(f for f in ranked if f.row not in named))[:limit]]
+
+    def holding(self, name: str, filter: Filter, most: int) -> list[Memory]:
+        """The memories that have this very word or identifier, or none if more than so many have one like it."""
+        rows = self._match([parse(name)._replace(sure_letters=len(name))])[0].clues[0].exact
+        found = self._catalogue.load(rows, filter).values() if 0 < len(rows) <= most else ()
+        return [memory for memory in found if re.search(rf"(?a)\b{re.escape(name)}\b", memory.text)]
 
     def relevant(self, prompt: str, filter: Filter = ACTIVE, limit: int = 5, semantic: bool = True) -> list[Hit]:
         """The memories worth showing unasked for a prompt, best first: usually none."""
@@ -88,9 +101,7 @@ class Searcher:
         passed = [
             (found, evidence)
             for evidence in self._gather(asked, filter, limit, semantic)
-            for found in gate.admit(
-                evidence.match, self._rank(evidence, gate.contenders(evidence, threshold)), threshold
-            )
+            for found in gate.admit(evidence, self._rank(evidence, gate.contenders(evidence, threshold)), threshold)
         ]
         hits: dict[int, Hit] = {}
         for found, evidence in sorted(passed, key=lambda pair: -pair[0].explanation.score):
@@ -134,7 +145,9 @@ class Searcher:
         if self._vectors:
             self._vectors.close()
 
-    def _gather(self, queries: Sequence[Query], filter: Filter, limit: int, semantic: bool) -> list[Evidence]:
+    def _gather(
+        self, queries: Sequence[Query], filter: Filter, limit: int, semantic: bool, named: Sequence[int] = ()
+    ) -> list[Evidence]:
         matches = self._match(queries)
         seconds = _PATIENT_EMBEDDING_SECONDS if self.patient else _HURRIED_EMBEDDING_SECONDS
         vectors = self._usable_vectors(seconds) if semantic and self._keywords.live else None
@@ -146,7 +159,9 @@ class Searcher:
             )
         allowed, count = self._rows(filter), max(limit + _RUNNERS_UP, _FEWEST_SCORED)
         return [
-            Evidence(match, vectors.compare(match.query.text, match.rarities()) if vectors else None, allowed, count)
+            Evidence(
+                match, vectors.compare(match.query.text, match.rarities()) if vectors else None, allowed, count, named
+            )
             for match in matches
         ]
 
@@ -169,6 +184,14 @@ class Searcher:
         if self._allowed[0] != key:
             self._allowed = (key, frozenset(self._catalogue.rows(filter)))
         return self._allowed[1]
+
+    def _named_by_id(self, query: str, filter: Filter) -> list[int]:
+        """The rows whose id is a word of the query, or starts with the whole of it."""
+        words = re.findall(r"[\w-]+", query.lower())[:_MOST_IDS]
+        end = "~" if len(words) == 1 and len(words[0]) >= _SHORTEST_ID else ""
+        sql = "SELECT row FROM memory WHERE id BETWEEN ? AND ? LIMIT 10"
+        rows = [row for word in words for (row,) in self._catalogue.query(sql, (word, word + end))]
+        return [row for row in rows if row in self._rows(filter)]
 
     def _created_on(self, days: Sequence[str]) -> set[int]:
         condition = " OR ".join(["created GLOB ?"] * len(days))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from memvault.memory.record import Memory
 
-VERSION = 2  # raise it when the links of a memory change
+VERSION = 3  # raise it when the links of a memory change
 COMMAND, NAMED_COMMAND, ERROR, QUOTED_ERROR = KINDS = ("command", "named command", "error", "quoted error")
 
 _MOST_READ = 2000  # characters of a memory
@@ -25,7 +25,15 @@ _SHORTEST_ERROR = 10
 _CODE = r"```\w*\n(.*?)```|`([^`\n]+)`"
 _QUOTED = r"`([^`\n]+)`|(?<![A-Za-z0-9])'([^'\n]+)'(?![A-Za-z0-9])|\"([^\"\n]+)\"|[“‘「『]([^”’」』\n]+)[”’」』]"
 _PLACEHOLDER = r"<[^<>]*>|\.\.\.|…"
-_ERROR_NAME = r"(?a)\b(?:[A-Z]\w+(?:Error|Exception)|E[A-Z]{5,}|ERR_[A-Z_]+|[A-Z]{1,4}\d{3,5})\b"
+# What sets one error apart: the linter's rule at the end of the line, a code, or an identifier.
+_NAME = (
+    r"(?a)[(\[]([a-z][\w-]{3,})[)\]]$|(?:  |/)([a-z]+(?:-[a-z]+)+)$"
+    r"|\b([A-Z]{1,4}\d{3,5}|E[A-Z]{5,}|[A-Za-z]\w*?(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*)\b"
+)
+_ANY_ERROR = r"(?:Type|Value|Key|Index|Assertion|Attribute|Name|Runtime|Syntax|Reference)Error"
+_MOST_NAMES = 20
+_ADVISED = r"(?i)(?:\b(?:use|run|always|with|try|prefer)|[用跑行]):? ?\Z"
+_REFUSED = r"(?i)(?:\b(?:never|not|avoid)|n['’]t|[别別不勿禁])\W*(?:\w+\W*){0,2}\Z"
 # In plain prose a command is known by its program. The first kind is named with a subcommand.
 _IN_PROSE = (
     r"(?a)(?<![\w./-])(?:(?:git|gh|glab|npm|npx|pnpm|yarn|bun|deno|pip|uv|poetry|cargo|go|make|just|mise|docker|podman"
@@ -50,28 +58,40 @@ def links(memory: "Memory") -> dict[str, list[str]]:
     return found
 
 
-def run_by(line: str, keys: "Iterable[str]", *, loosely: bool = False) -> dict[str, bool]:
-    """The keys that a command line runs, each with whether it has their options too, which only `loosely` excuses."""
-    by_program: dict[str, list[list[str]]] = {}
+def run_by(line: str, keys: "Iterable[str]") -> list[str]:
+    """The keys that a command line runs: a command in it starts with their words, and has their options anywhere."""
+    by_program: dict[str, list[tuple[list[str], set[str]]]] = {}
     for words in _readings(line):
-        by_program.setdefault(words[0], []).append(words)
-    found: dict[str, bool] = {}
+        by_program.setdefault(words[0], []).append(_parts(words))
+    found = []
     for key in keys:
-        for words in by_program.get(key.partition(" ")[0], ()):
-            (start, options), (typed, given) = _parts(key.split(" ")), _parts(words)
-            if len(typed) >= len(start) and all(map(_is_or_extends, typed, start)):
-                if options <= given:
-                    found[key] = True
-                elif loosely and len(start) > 1 and not _only_looks(start):
-                    found.setdefault(key, False)
+        if commands := by_program.get(key.partition(" ")[0]):
+            start, options = _parts(key.split(" "))
+            found += [key] * any(_starts_with(typed, start) and options <= given for typed, given in commands)
     return found
 
 
 def shown_in(output: str, keys: "Iterable[str]") -> list[str]:
     """The error keys that stand in a command's output or a paste."""
-    ends = output if len(output) <= 2 * _END_OF_OUTPUT else f"{output[:_END_OF_OUTPUT]}\0{output[-_END_OF_OUTPUT:]}"
-    text = _folded(ends)
+    text = _folded(_ends(output))
     return [key for key in keys if key in text]
+
+
+def names_in_failure(output: str, *, failed: bool) -> list[str]:
+    """The rules, codes and identifiers in the lines of a command's output that report a failure."""
+    from memvault.text.failures import LOCATION, failure_line
+
+    if not (first := failure_line(output := _ends(output), failed=failed)):
+        return []
+    lines = [first, *re.findall(rf"(?m)^[ \t]*{LOCATION}(.*)", output), *re.findall(r"(?m)^ *\d+:\d+ (.*)", output)]
+    unplaced = (re.sub(r"(?<!\S)\S*\.\w+[:(]\d\S*", "", line[:500].rstrip()) for line in lines)
+    names = dict.fromkeys("".join(found) for line in unplaced for found in re.findall(_NAME, line))
+    return [name for name in names if not re.fullmatch(_ANY_ERROR, name)][:_MOST_NAMES]
+
+
+def _ends(output: str) -> str:
+    is_short = len(output) <= 2 * _END_OF_OUTPUT
+    return output if is_short else f"{output[:_END_OF_OUTPUT]}\n\0\n{output[-_END_OF_OUTPUT:]}"
 
 
 def _folded(text: str) -> str:
@@ -83,16 +103,21 @@ def _key(command: str) -> str:
 
 
 def _named_commands(text: str) -> list[str]:
-    code = [re.sub(_PLACEHOLDER, "X", block or span) for block, span in re.findall(_CODE, text, re.DOTALL)]
-    lines = [*code, *re.findall(_IN_PROSE, re.sub(_CODE, " ", text, flags=re.DOTALL))]
+    """A form that the text advises (use `pnpm test --run`) is about the bare command. Any other is about itself."""
     keys = []
-    for words in (words for line in lines for words in simple_commands(re.sub(r"(?m)^\$ ", "", line))):
-        arguments, options = _parts(list(without_folder_options(words)))
-        plain = re.match(r"[a-z][\w.-]*(?: [a-z][\w:-]*(?!\S)){0,2}", " ".join(arguments))
-        start = plain[0].split() if plain else []
-        is_whole_toolbox = len(start) == 1 and re.fullmatch(_IN_PROSE, f"{start[0]} x")
-        if start and (options or not (is_whole_toolbox or _only_looks(start))):
-            keys.append(" ".join((*start, *sorted(options))))
+    for mention in re.finditer(f"{_IN_PROSE}|{_CODE}", text, re.DOTALL):
+        before = text[max(mention.start() - 30, 0) : mention.start()]
+        is_advised = bool(mention[1]) or (re.search(_ADVISED, before) and not re.search(_REFUSED, before))
+        line = re.sub(_PLACEHOLDER, "XX", re.sub(r"(?m)^\$ ", "", mention[1] or mention[2] or mention[0]))
+        for words in simple_commands(line):
+            arguments, options = _parts(list(without_folder_options(words)))
+            literal = re.match(r"[a-z][\w.-]*(?: [a-z](?:(?![A-Z]{2})[\w:/.-])*(?!\S)){0,3}", " ".join(arguments))
+            if not literal:
+                continue
+            start = literal[0].split()
+            says_little = _only_looks(start) or (len(start) == 1 and re.fullmatch(_IN_PROSE, f"{start[0]} x"))
+            if options or not says_little:
+                keys.append(" ".join(start if is_advised and not says_little else (*start, *sorted(options))))
     return list(dict.fromkeys(keys))
 
 
@@ -104,7 +129,7 @@ def _quoted_errors(text: str) -> list[str]:
         if (" " in quote or not quote.isascii()) and len(quote.encode()) >= _SHORTEST_ERROR
         if not re.match(_IN_PROSE, quote)
     ]
-    return list(dict.fromkeys(map(_folded, phrases or re.findall(_ERROR_NAME, text))))
+    return list(dict.fromkeys(map(_folded, phrases)))
 
 
 def _readings(line: str) -> "Iterator[list[str]]":
@@ -129,8 +154,9 @@ def _parts(words: list[str]) -> tuple[list[str], set[str]]:
     return [word for word in words if not word.startswith("-")], options
 
 
-def _is_or_extends(typed: str, word: str) -> bool:
-    return typed == word or typed.startswith(f"{word}:")  # `test:unit`
+def _starts_with(typed: list[str], start: list[str]) -> bool:
+    pairs = zip(typed, start, strict=False)
+    return len(typed) >= len(start) and all(word in (given, given.partition(":")[0]) for given, word in pairs)
 
 
 def _only_looks(start: list[str]) -> bool:

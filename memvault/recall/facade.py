@@ -10,13 +10,14 @@ from memvault.recall import conflicts, places, shell
 from memvault.recall.block import OWN, Block, Entry, Layout, standing
 from memvault.recall.conversation import Conversation, Told
 from memvault.store import Store
-from memvault.text.failures import failure_line
 
 if TYPE_CHECKING:
     from memvault.index.searcher import Hit
     from memvault.recall.stats import Stats
 
 _STALE_WEIGHT = 0.85
+_HANDOFF_WEIGHT = 0.5  # a hand-off touches on much, and settles nothing
+_MOST_HANDOFFS = 2
 _SPARE = 5  # hits fetched beyond the limit, to move up if others turn out stale
 _MOST_CHECKED = 30  # memories whose citations one call checks
 _STOPPED = "This command was not run. If it is still right after reading this, run it again and it will pass:"
@@ -53,7 +54,7 @@ class Recall:
         """The memories that are clearly relevant to a prompt, or explain an error pasted into it; usually none."""
         from memvault.recall import prompts
 
-        found = [(memory, "a pasted error") for memory, _ in shell.about_output(self.store, prompt, failed=True)]
+        found = [(memory, "a pasted error") for memory, _ in shell.about_output(self.store, prompt, failed=False)]
         found += [(memory, "fits the prompt") for memory in self.relevant(prompt, semantic=semantic)]
         if prompts.refers_to_earlier_work(prompt):
             found += [(memory, "earlier work") for memory in self._handoffs(prompt, conversation, semantic)]
@@ -90,7 +91,7 @@ class Recall:
 
     def for_output(self, output: str, conversation: Conversation | None = None, *, failed: bool = False) -> Block:
         """The memories that explain an error in a command's output, even those that the briefing gave to no avail."""
-        found = shell.about_output(self.store, output, failed=failed or bool(failure_line(output)))
+        found = shell.about_output(self.store, output, failed=failed)
         fresh = [memory for memory, _ in found]
         fresh = conversation.unheard_at(["error", "stop", "command"], fresh) if conversation else fresh
         return self._listing([(memory, "its error appeared") for memory in fresh], "error", None, "About this error:")
@@ -117,8 +118,13 @@ class Recall:
             return stats(self.store)
 
     def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10) -> list["Hit"]:
-        """Search, with memories whose cited code has changed marked and ranked lower."""
-        return self._demote_stale(self.store.search(query, filter, limit + _SPARE))[:limit]
+        """Search. A memory whose cited code has changed is marked and ranked lower, and so, unasked, is a hand-off."""
+        hits = self.store.search(query, filter, limit + _SPARE)
+        handoffs = [hit for hit in hits if hit.memory.is_handoff]
+        if handoffs and not (filter.types or filter.tags or filter.branch or filter.conversation):
+            lowered = [hit._replace(score=round(hit.score * _HANDOFF_WEIGHT, 4)) for hit in handoffs[:_MOST_HANDOFFS]]
+            hits = self.store.search(query, filter._replace(handoffs=False), limit + _SPARE) + lowered
+        return self._demote_stale(hits)[:limit]
 
     def details(self, memory: Memory) -> dict[str, str]:
         """What is known about a memory besides its text, in words. Empty keys are left out."""

@@ -5,21 +5,24 @@ from weakref import WeakKeyDictionary
 
 from memvault.index import triggers
 from memvault.index.catalogue import Catalogue
+from memvault.index.filter import Filter
 from memvault.memory.record import Memory
 from memvault.store import Store
+from memvault.text.failures import failure_line
 
 Found = list[tuple[Memory, str]]  # each memory with the key that it answers to
 
 _MOST_OF_A_KEY = 20
 _MOST_NAMED = 2  # of the memories that only name a command in their text
+_RARE = 3  # a name that more memories have sets no error apart
+_EXPLANATIONS = Filter(types=("gotcha", "fact"))
 _keys_by_catalogue: WeakKeyDictionary[Catalogue, tuple[str, dict[str, list[str]]]] = WeakKeyDictionary()
 
 
 def about_command(store: Store, line: str) -> Found:
     """Those whose `commands` the line runs, then the closest of those whose text names one of its commands."""
     keys = _keys(store)
-    named = triggers.run_by(line, keys[triggers.NAMED_COMMAND], loosely=True)
-    closest = sorted(named, key=lambda key: (not named[key], -len(key)))
+    closest = sorted(triggers.run_by(line, keys[triggers.NAMED_COMMAND]), key=len, reverse=True)
     keyed = _linked(store, triggers.COMMAND, triggers.run_by(line, keys[triggers.COMMAND]))
     return keyed + _linked(store, triggers.NAMED_COMMAND, closest)[:_MOST_NAMED]
 
@@ -36,10 +39,15 @@ def stopping(store: Store, line: str) -> Found:
 
 
 def about_output(store: Store, output: str, *, failed: bool) -> Found:
-    """Those whose `errors` stand in the text. A quotation in a memory may be anything, so it needs a failure."""
+    """Those whose `errors` stand in the text. After a failure, also those that quote it or have a rare name from it."""
     keys = _keys(store)
-    kinds = (triggers.ERROR, triggers.QUOTED_ERROR) if failed else (triggers.ERROR,)
-    return [found for kind in kinds for found in _linked(store, kind, triggers.shown_in(output, keys[kind]))]
+    found = _linked(store, triggers.ERROR, triggers.shown_in(output, keys[triggers.ERROR]))
+    quoted = triggers.shown_in(output, keys[triggers.QUOTED_ERROR])
+    if quoted and (failed or failure_line(output)):
+        found += _linked(store, triggers.QUOTED_ERROR, quoted)
+    for name in triggers.names_in_failure(output, failed=failed):
+        found += [(m, name) for m in store.searcher.holding(name, _EXPLANATIONS, _RARE) if not m.errors]
+    return found
 
 
 def _keys(store: Store) -> dict[str, list[str]]:

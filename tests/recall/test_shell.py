@@ -14,7 +14,7 @@ def bash(command, **fields):
 
 def called_up(line, **keys):
     links = triggers.links(Memory(**keys))
-    named = triggers.run_by(line, links.get(triggers.NAMED_COMMAND, ()), loosely=True)
+    named = triggers.run_by(line, links.get(triggers.NAMED_COMMAND, ()))
     return bool(named or triggers.run_by(line, links[triggers.COMMAND]))
 
 
@@ -44,6 +44,8 @@ def test_which_lines_run_a_command(key, runs, others):
         ("Always use pnpm test --run, since watch mode hangs", "pnpm test", "pnpm build"),
         ("跑xcodebuild之前要先關掉模擬器", "xcodebuild -scheme App", "swift build"),
         ("Release so:\n```sh\n$ make dist VERSION=<n>\n```", "make dist", "make"),
+        ("`git commit --amend` drops the trailer", "git commit -m x --amend", "git commit -m x"),
+        ("Don't ever run `git push --force`", "git push --force", "git push"),
         ("We parse `git status --porcelain`, as `git` is slow", "git status --porcelain -z", "git status"),
     ],
 )
@@ -58,12 +60,15 @@ def test_commands_are_read_from_the_text(text, runs, other):
     [
         ("If git dies with 'fatal: unable to read <hash>', it's the index", "fatal: unable to read 4f2a"),
         ("ECONNREFUSED in tests means that the database is down", "Error: connect ECONNREFUSED 127.0.0.1"),
+        ("The noctx linter applies to tests too", "a_test.go:3:7: use CommandContext (noctx)"),
+        ("no-floating-promises wants a void", "  3:7  error  Must be awaited  @typescript-eslint/no-floating-promises"),
+        ("openLedger takes a tenant now", "a.ts(3,7): error TS2554: openLedger expected 2 arguments"),
         ("出現「找不到簽署憑證」就重新登入", "error: 找不到簽署憑證"),
     ],
 )
 def test_errors_are_read_from_the_text_and_need_a_failure(project, say, text, output):
     project.add(text)
-    assert say("PostToolUse", **bash("cat log", tool_response={"stdout": f"seen once: {output[7:]}"})) == ""
+    assert say("PostToolUse", **bash("cat log", tool_response={"stdout": f"seen once: {output[16:]}"})) == ""
     assert say("PostToolUseFailure", **bash("x", error="Exit code 1\nsomething else")) == ""
     assert text in say("PostToolUseFailure", **bash("x", error=f"Exit code 1\n{output}"))
 
