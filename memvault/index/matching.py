@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 from memvault.index.keywords import KeywordIndex
@@ -116,6 +115,6 @@ def _is_one_slip(one: str, other: str) -> bool:
     """Whether two words differ by one letter added, dropped or changed, or by two neighbours swapped."""
     if abs(len(one) - len(other)) > 1:
         return False
-    at = len(commonprefix([one, other]))
-    one, other = one[at:], other[at:]
+    while one and one[:1] == other[:1]:
+        one, other = one[1:], other[1:]
     return one[1:] in (other, other[1:]) or one == other[1:] or one == other[1::-1] + other[2:]

@@ -41,7 +41,10 @@ def newer_first(group: Sequence[Memory]) -> list[Memory]:
 
 def clash(one: Memory, other: Memory) -> bool:
     """Whether two memories may not both be true."""
-    return one.id in other.disputes or other.id in one.disputes
+    from memvault.keep.pairs import may_conflict
+
+    is_disputed = one.id in other.disputes or other.id in one.disputes
+    return is_disputed or (one.id != other.id and "summary" not in (one.type, other.type) and may_conflict(one, other))
 
 
 def notes(memory: Memory, group: Sequence[Memory]) -> list[str]:
