@@ -73,3 +73,21 @@ summary task test tidy tweak undo update use validate verify version work wrap w
 完成 方案 计划 实现 重构 简化 简单 一点 结果 加 写 用 方法 方式 处理 解决 优化 调整 改进 整理 清理 分析 说明 介绍 举例
 例子 详细 简短 跳过 取消 恢复 还原 生成 创建 添加 打开 关闭 显示 输出 验证 进度 任务 工作 内容 重试
 """
+
+# The lists above are in simplified characters. Each is completed with its traditional forms and Taiwan's own words.
+_TRADITIONAL = str.maketrans(
+    "这个项们当仓库码为麽时谁样办没请问帮烦应该还经关吗给对从会着过题谢继续试来错开觉认现刚说败别点细随况"
+    "东见议诉换运执测误报检释总结销滚删计实简单写处决调进绍举详创闭显输验证务内么里于与确后并种几复优儿划",
+    "這個項們當倉庫碼為麼時誰樣辦沒請問幫煩應該還經關嗎給對從會著過題謝繼續試來錯開覺認現剛說敗別點細隨況"
+    "東見議訴換運執測誤報檢釋總結銷滾刪計實簡單寫處決調進紹舉詳創閉顯輸驗證務內麼裡於與確後並種幾復優兒劃",
+)
+
+
+def _in_both_scripts(words: str, others: str = "") -> str:
+    return " ".join(dict.fromkeys(f"{words} {words.translate(_TRADITIONAL)} {others}".split()))
+
+
+CHINESE_STOP_PHRASES = _in_both_scripts(CHINESE_STOP_PHRASES, "這個專案 我們的專案 我們專案 喔")
+CHINESE_PARTICLES = "".join(dict.fromkeys(CHINESE_PARTICLES + CHINESE_PARTICLES.translate(_TRADITIONAL)))
+FILLER = _in_both_scripts(FILLER, "目前 早安 對了 好像 一直")
+CHORES = _in_both_scripts(CHORES, "檔案 程式碼 程式 實作 新增 建立 儲存 開啟 計畫 產生")

@@ -25,6 +25,7 @@ _SECTIONS = {
 _PINS_FIRST = 0.6  # the share of the budget that pins may fill before the hand-off has its turn
 _PINS_AT_MOST = 0.8
 _HANDOFF_SHARE = 0.15
+_MOST_RIVALS = 3
 _SHORTEST_LINE = 12  # tokens: reading any line costs that much
 
 
@@ -55,6 +56,7 @@ class _Briefing:
         self._room = self.most if limit is None else limit
         self._layout = Layout(self._budget, [_PINNED, *_SECTIONS.values(), _CONFLICTS, _HANDOFF], ids=False)
         self._pool: list[Memory] = []  # all that could be placed
+        self._rivals: dict[str, list[Memory]] = {}
         self._order: list[Memory] = []  # of those that aren't shown newest first
         self._said: set[str] = set()
         self._known: set[str] = set()  # ids of those that the conversation has in another way
@@ -67,6 +69,7 @@ class _Briefing:
         candidates = sorted(candidates, key=_worth, reverse=True)[: 2 * self.most]
         unheard = {memory.id: memory for memory in self._unheard([found.memory for found in candidates])}
         self._pool = conflicts.with_rivals(self._store, [*pins, *unheard.values()])
+        self._rivals = conflicts.rivalries(self._pool)
 
         for place, pin in enumerate(pins):
             self._place(pin, "pinned", _PINS_FIRST if place else 1)
@@ -99,8 +102,8 @@ class _Briefing:
         if (said := bare_sentences(memory.text)) and said <= self._said:
             self._known.add(memory.id)
             return
-        rivals = [other for other in self._pool if other not in self._layout and conflicts.clash(memory, other)]
-        group = conflicts.newer_first([memory, *rivals])
+        rivals = conflicts.newer_first([rival for rival in self._rivals[memory.id] if rival not in self._layout])
+        group = conflicts.newer_first([memory, *rivals[:_MOST_RIVALS]])
         entries = [self._entry(one, reason if one is memory else conflicts.REASON, group) for one in group]
         if self._layout.place(*entries, share=share):
             self._order += group if rivals or memory.pinned else []

@@ -22,29 +22,35 @@ def with_rivals(store: Store, memories: Sequence[Memory]) -> list[Memory]:
     return list(distinct.values())
 
 
+def rivalries(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
+    """For each memory, the others that it is in dispute with, or that seem to say the same with a value changed."""
+    by_id = {memory.id: memory for memory in memories}
+    pairs = [(memory, by_id[id]) for memory in memories for id in memory.disputes if id in by_id]
+    if len(statements := [memory for memory in memories if memory.type != "summary"]) > 1:
+        from memvault.keep.pairs import may_conflict, statement
+        from memvault.similarity import likely_pairs
+
+        likely = likely_pairs([(statement(memory), memory.title) for memory in statements])
+        pairs += [pair for one, other in likely if may_conflict(*(pair := (statements[one], statements[other])))]
+    rivals: dict[str, dict[str, Memory]] = {id: {} for id in by_id}
+    for one, other in pairs:
+        rivals[one.id][other.id], rivals[other.id][one.id] = other, one
+    return {id: [rival for rival in found.values() if rival.id != id] for id, found in rivals.items()}
+
+
 def grouped(memories: Sequence[Memory]) -> list[list[Memory]]:
-    """The memories in their order, but each together with those that it may conflict with, the newer first."""
-    groups: list[list[Memory]] = []
+    """The memories in their order, but each together with its rivals, the newer first."""
+    rivals, groups, placed = rivalries(memories), [], set[str]()
     for memory in memories:
-        rivals = next((group for group in groups if any(clash(memory, other) for other in group)), None)
-        if rivals is None:
-            groups.append([memory])
-        else:
-            rivals.append(memory)
-    return list(map(newer_first, groups))
+        if memory.id not in placed:
+            groups.append(newer_first([memory, *(rival for rival in rivals[memory.id] if rival.id not in placed)]))
+            placed.update(one.id for one in groups[-1])
+    return groups
 
 
 def newer_first(group: Sequence[Memory]) -> list[Memory]:
     """The order in which rivals are shown. Of two from the same second, the one that names the other came later."""
     return sorted(group, key=lambda memory: (memory.created, len(memory.disputes)), reverse=True)
-
-
-def clash(one: Memory, other: Memory) -> bool:
-    """Whether two memories may not both be true."""
-    from memvault.keep.pairs import may_conflict
-
-    is_disputed = one.id in other.disputes or other.id in one.disputes
-    return is_disputed or (one.id != other.id and "summary" not in (one.type, other.type) and may_conflict(one, other))
 
 
 def notes(memory: Memory, group: Sequence[Memory]) -> list[str]:

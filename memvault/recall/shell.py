@@ -7,6 +7,7 @@ from memvault.index import triggers
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
+from memvault.recall.likelihood import is_rule
 from memvault.store import Store
 from memvault.text.failures import failure_line
 
@@ -20,11 +21,13 @@ _keys_by_catalogue: WeakKeyDictionary[Catalogue, tuple[str, dict[str, list[str]]
 
 
 def about_command(store: Store, line: str) -> Found:
-    """Those whose `commands` the line runs, then the closest of those whose text names one of its commands."""
+    """Those whose `commands` the line runs, then the closest and most needed of those whose text names it."""
     keys = _keys(store)
-    closest = sorted(triggers.run_by(line, keys[triggers.NAMED_COMMAND]), key=len, reverse=True)
     keyed = _linked(store, triggers.COMMAND, triggers.run_by(line, keys[triggers.COMMAND]))
-    return keyed + _linked(store, triggers.NAMED_COMMAND, closest)[:_MOST_NAMED]
+    if named := _linked(store, triggers.NAMED_COMMAND, triggers.run_by(line, keys[triggers.NAMED_COMMAND])):
+        uses = store.usage.many(memory.id for memory, _ in named)
+        named.sort(key=lambda found: (len(found[1].split()), is_rule(found[0]), uses[found[0].id].needs), reverse=True)
+    return keyed + named[:_MOST_NAMED]
 
 
 def stopping(store: Store, line: str) -> Found:

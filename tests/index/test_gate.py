@@ -38,7 +38,7 @@ def test_a_question_is_heard_inside_a_longer_prompt(shelf):
 
 
 def test_content_free_prompts_bring_nothing_even_when_their_words_match(shelf):
-    shelf.fill([REFUNDS, TESTS, TOKENS])
+    shelf.fill([REFUNDS, TESTS, TOKENS, "先跑測試再繼續"])
     for prompt in (
         "commit this",
         "Try again.",
@@ -49,6 +49,8 @@ def test_content_free_prompts_bring_nothing_even_when_their_words_match(shelf):
         "提交一下",
         "跑测试",
         "继续",
+        "跑測試",
+        "好的，繼續",
     ):
         assert shelf.relevant(prompt) == [], prompt
 

@@ -111,7 +111,12 @@ def test_filters_apply_before_the_limit(shelf):
     shelf.fill(f"quokka quokka {number}" for number in range(80))
     wanted = "One passing word on the quokka among many more"
     shelf.add(wanted, scope="private", type="gotcha", tags=("zoo",), created="2025-01-01")
-    for filter in (Filter(types=("gotcha",)), Filter(tags=("zoo",)), Filter(scopes=("private",)), Filter(since="2025-01-01")):
+    for filter in (
+        Filter(types=("gotcha",)),
+        Filter(tags=("zoo",)),
+        Filter(scopes=("private",)),
+        Filter(since="2025-01-01"),
+    ):
         assert shelf.search("quokka", filter, 1) == [wanted]
     assert len(shelf.search("quokka", limit=1000)) == 81
     assert shelf.search("quokka", limit=0) == []
