@@ -50,14 +50,14 @@ def _without_host_elements(text: str) -> str:
     rest, position = text, 0
     while len(pieces) < _MOST_ELEMENTS and (tag := opening.search(rest, position)):
         closing, position = f"</{tag[1]}>", tag.end()
+        is_hosts = tag[1].lower().startswith("system")
         end = -1 if closing in unclosed else rest.find(closing, position)
         if end < 0:
             unclosed.add(closing)
-            if rest[: min(tag.start(), 100)].strip() or not rest.startswith(("\n", "\r\n"), position):
+            if not (rest.startswith(("\n", "\r\n"), position) and (is_hosts or tag.start() == 0)):
                 continue  # only mentioned
-            end = len(rest)
-        end += len(closing)
-        pieces.append((rest[: tag.start()], "" if tag[1].lower().startswith("system") else rest[tag.start() : end]))
+        end = len(rest) if end < 0 else end + len(closing)
+        pieces.append((rest[: tag.start()], "" if is_hosts else rest[tag.start() : end]))
         rest, position = rest[end:], 0
     while pieces and not rest.strip():
         rest = pieces.pop()[0]

@@ -12,9 +12,11 @@ from memvault.capture.dialogue import Conversation, Turn
 from memvault.capture.ledger import Ledger
 from memvault.capture.sources import read_file
 from memvault.checkout import find_repository
+from memvault.errors import MemvaultError
 from memvault.index.filter import EVERYTHING
 from memvault.keep import handoffs
 from memvault.keep.forgotten import Forgotten
+from memvault.sightings import open_sightings
 from memvault.store import Store
 
 _NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")
@@ -59,8 +61,7 @@ class Intake:
     def accept(self, news: Iterable[News], path: str) -> None:
         """Archive new turns and record them as waiting. A crash in between only repeats the first step."""
         for item in news:
-            if item.undone:
-                self._take_back(item.conversation, item.undone)
+            self.take_back(item)
             if item.turns:
                 Archive(self._store).add(item.conversation, (turn.to_json() for turn in item.turns))
                 self._ledger.add(item.turns, path, item.parent)
@@ -81,11 +82,34 @@ class Intake:
         turns = [
             turn
             for turn in scripts.settled(inherited + own, self._store.settings)
-            if turn.id not in news.undone and not forgotten.has_turn(turn.conversation, turn.id)
+            if not forgotten.has_turn(turn.conversation, turn.id)
         ]
         is_new = [turn.conversation == conversation and turn.id in waiting for turn in turns]
         first = is_new.index(True) if any(is_new) else len(turns)
         return [turn for turn, new in zip(turns, is_new, strict=True) if new], turns[:first]
+
+    def take_back(self, news: News) -> None:
+        """Blank the undone turns that are in the archive, and delete the private memories drawn from them.
+
+        That is no forgetting: the person often says much the same again, and what it replaced is in force once more.
+        """
+        store, conversation = self._store, news.conversation
+        if not news.undone:
+            return
+        undone = (turn for turn in archived(store, conversation) if turn.id in news.undone)
+        if blanks := [Turn(turn.id, "assistant", "activity", "", turn.time, conversation) for turn in undone]:
+            Archive(store).add(conversation, (turn.to_json() for turn in blanks))
+        with open_sightings(store.state) as sightings:
+            sightings.drop(conversation, news.undone)
+        own = EVERYTHING._replace(scopes=("private",), conversation=conversation, handoffs=False)
+        try:
+            with store.vault("private").change("Drop what was said in undone turns", "capture") as change:
+                drawn = [memory for memory in store.memories(own) if memory.origin("turn") in news.undone]
+                for memory in drawn:
+                    change.remove(memory.path, memory.id)
+            handoffs.withdraw(store, drawn, "capture")
+        except MemvaultError as error:  # the new turns must still get in
+            store.log(f"capture: memories from undone turns weren't dropped: {error}")
 
     def _about_this_project(self, conversation: Conversation) -> Conversation:
         """A conversation launched above several checkouts gives each project the exchanges that touched it."""
@@ -109,22 +133,6 @@ class Intake:
             own = find_repository(Path(folder).resolve()) if around else None
             self._submodules[folder] = bool(around and own and own.root != around.root)
         return self._submodules[folder]
-
-    def _take_back(self, conversation: str, ids: frozenset[str]) -> None:
-        """Blank undone turns in the archive, and delete what was drawn from them.
-
-        That is no forgetting: the person often says much the same again, and what it replaced is in force once more.
-        """
-        own = EVERYTHING._replace(scopes=("private",), conversation=conversation, handoffs=False)
-        drawn = [memory for memory in self._store.memories(own) if memory.origin("turn") in ids]
-        if drawn:
-            handoffs.withdraw(self._store, drawn, "capture")
-            with self._store.vault("private").change("Drop what was said in undone turns", "capture") as change:
-                for memory in drawn:
-                    change.remove(memory.path, memory.id)
-        undone = (turn for turn in archived(self._store, conversation) if turn.id in ids)
-        if blanks := [Turn(turn.id, "assistant", "activity", "", turn.time, conversation) for turn in undone]:
-            Archive(self._store).add(conversation, (turn.to_json() for turn in blanks))
 
     def _sift(self, conversation: Conversation, since: str, periods: list[list[str]]) -> News:
         fresh, parent, withheld = [], "", 0

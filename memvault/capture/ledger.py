@@ -140,11 +140,11 @@ class Ledger:
         sql = "UPDATE conversation SET due = 0, failures = 0, paid_failures = 0, problem = '' WHERE id = ?"
         self._write(sql, [(conversation,)])
 
-    def fail(self, conversation: str, problem: str, *, paid: bool) -> None:
-        """Record why a conversation is still due."""
+    def fail(self, conversation: str, problem: str, *, paid: bool, retry_after: float = 0) -> None:
+        """Record why a conversation is still due. Its wait begins only once `retry_after` seconds have passed."""
         sql = """UPDATE conversation SET failures = failures + 1, paid_failures = paid_failures + ?, failed_at = ?,
             problem = ? WHERE id = ?"""
-        self._write(sql, [(paid, time.time(), problem, conversation)])
+        self._write(sql, [(paid, time.time() + retry_after, problem, conversation)])
 
     def _insert(self, turns: Iterable[Turn], state: str) -> None:
         rows = [(turn.conversation, turn.id, _digest(turn), state) for turn in turns]

@@ -60,6 +60,8 @@ def follow(store: "Store", bring: Importer) -> None:
 
 
 def _folder(store: "Store", checkout: Checkout) -> Path | None:
+    if not store.settings.capture_auto_memory:
+        return None
     chosen = ClientSettings(checkout.folder, checkout).auto_memory()
     is_apart = not checkout.root.is_relative_to(chosen.folder)  # or every document of the project would be a note
     return chosen.folder.resolve() if chosen.readable and is_apart and os.path.isdir(chosen.folder) else None

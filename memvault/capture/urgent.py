@@ -27,9 +27,10 @@ def serve(store: Store) -> None:
 def _serve(store: Store, job: queue.Job) -> None:
     with open_ledger(store) as ledger:
         intake = Intake(store, ledger)
-        batches = [intake.batch(item.conversation, item) for item in intake.read(job)[0]]
-        read = {new[0].conversation for new, _ in batches if new}
-        batches += [intake.batch(id) for id in ledger.unfinished(job.transcript) if id not in read]
+        news = {item.conversation: item for item in intake.read(job)[0]}
+        for item in news.values():
+            intake.take_back(item)
+        batches = [intake.batch(id, news.get(id)) for id in dict.fromkeys([*news, *ledger.unfinished(job.transcript)])]
     for new, earlier in batches:
         if not new:
             continue

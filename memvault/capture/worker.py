@@ -87,7 +87,10 @@ class Worker:
             problem = self._store.scanner.redact(problem)
             is_unpaid = isinstance(error, model.ModelError) and not error.billed
             self._is_blocked |= is_unpaid or isinstance(error, model.TimedOutError)
-            self.ledger.fail(entry.id, problem, paid=not is_unpaid and self._model is not None)
+            asked_to_wait = error.retry_after if isinstance(error, model.ModelError) else 0
+            self.ledger.fail(
+                entry.id, problem, paid=not is_unpaid and self._model is not None, retry_after=asked_to_wait
+            )
             self._store.log(f"capture: {entry.id} stays queued: {problem}")
 
     def tidy(self) -> None:

@@ -12,7 +12,7 @@ import pytest
 
 from memvault import Project, config, files
 from memvault.archive import Archive
-from memvault.capture import queue, worker
+from memvault.capture import worker
 from memvault.capture.ledger import Ledger
 from memvault.claude.paths import project_dir
 from memvault.errors import InvalidInputError
@@ -24,23 +24,7 @@ PNPM = "Always use pnpm for installing packages."
 LAUNCH = "Remember that the launch codename is Bluebird."
 LONG_AGO = datetime(2024, 5, 1, tzinfo=UTC)
 
-
-@pytest.fixture(autouse=True)
-def woken(monkeypatch):
-    """Hooks in this process start no worker: `fire` does the work."""
-    calls = []
-    monkeypatch.setattr(queue, "wake", calls.append)
-    return calls
-
-
-@pytest.fixture
-def talk(project, checkout):
-    return Transcript(checkout)
-
-
-@pytest.fixture
-def path(talk, checkout):
-    return project_dir(checkout) / f"{talk.session}.jsonl"
+pytestmark = pytest.mark.usefixtures("woken")
 
 
 def said(project):

@@ -5,6 +5,7 @@ import random
 import zipfile
 
 import pytest
+import zstandard
 
 from memvault.capture import rules
 from memvault.capture.sources import plain, read_file, read_stream
@@ -269,3 +270,25 @@ def test_a_wrongly_typed_field_costs_only_its_record(records):
         assert not any("/" in turn.conversation or "\n" in turn.id for turn in turns)
         json.dumps([turn.to_json() for turn in turns], ensure_ascii=False).encode()
         rules.extract(turns)
+
+
+def test_a_compressed_rollout_reads_like_a_plain_one():
+    rollout = jsonl(codex()).encode()
+    packed = zstandard.compress(rollout[:300]) + zstandard.compress(rollout[300:])
+    assert read(packed).conversations == read(rollout).conversations
+    assert read(packed).offset == 0
+    for broken in (packed[:40], packed[:6] + bytes(200), zstandard.compress(b"notes")):
+        with pytest.raises(InvalidInputError, match="zstd"):
+            read(broken)
+
+
+def test_chat_html_reads_like_conversations_json():
+    reply = '\ue203Use \ue200entity\ue202["software","Redis",0]\ue201.\ue204\ue200cite\ue202turn0search1\ue201'
+    content = {"content_type": "text", "parts": [reply]}
+    mapping = {"a": {"message": {"id": "a", "author": {"role": "assistant"}, "content": content}}}
+    export = json.dumps([{"id": id, "current_node": "a", "mapping": mapping} for id in "cd"])
+    page = f'<html>\n<head><script>\nvar jsonData = {export};\nvar assetsJson = {{"a": 1}}\n</script></head></html>'
+    assert said(export) == [("reply", "Use Redis.")] * 2
+    assert read(page) == read(export)
+    with pytest.raises(InvalidInputError, match=r"not the chat\.html"):
+        read("<!DOCTYPE html><html><body>Remember that tax is included.</body></html>")

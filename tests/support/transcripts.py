@@ -14,7 +14,9 @@ REFUSAL = (
 class Transcript:
     """Each method appends records and returns the transcript. Records are stamped from `start`, by default now."""
 
-    def __init__(self, cwd="/home/dev/shop", session=None, branch="main", start=None):
+    def __init__(self, cwd="/home/dev/shop", session=None, branch="main", start=None, entrypoint="cli"):
+        self.entrypoint = entrypoint
+        self.tip = None  # the record that the next one follows
         self.cwd, self.branch = str(cwd), branch
         self.session = session or str(uuid.uuid4())
         self.start = start
@@ -30,7 +32,10 @@ class Transcript:
             "cwd": self.cwd,
             "gitBranch": self.branch,
             "isSidechain": False,
+            "entrypoint": self.entrypoint,
+            "parentUuid": self.tip,
         }
+        self.tip = envelope["uuid"]
         self.records.append(envelope | fields)
         return self
 
@@ -74,10 +79,16 @@ class Transcript:
     def todos(self, *open_tasks):
         return self.tool("TodoWrite", {"todos": [{"content": task, "status": "pending"} for task in open_tasks]})
 
+    def rewind(self, prompt):
+        """Go back to just before a prompt, as /rewind does."""
+        self.tip = next(one for one in self.records if one.get("message", {}).get("content") == prompt)["parentUuid"]
+        return self
+
     def fork(self):
         """A copy as the client makes one: the same uuids under a new session id."""
         copy = Transcript(self.cwd, branch=self.branch, start=self.start)
         copy.records = [record | {"sessionId": copy.session} for record in self.records]
+        copy.tip = self.tip
         return copy
 
     def to_bytes(self):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
+from memvault.capture.drafts import said_at
 from memvault.capture.handoff import text
 from memvault.capture.handoff.summary import summarise
 from memvault.errors import InvalidInputError, SecretError
@@ -14,7 +15,7 @@ from memvault.keep import handoffs
 from memvault.keep.forgotten import Forgotten
 from memvault.keep.lookalikes import lookalikes
 from memvault.memory.record import Memory, now
-from memvault.similarity import Relation, compare
+from memvault.similarity import is_repeat
 from memvault.store import Store
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def _expiry(time: str) -> str:
 def _save(store: Store, handoff: Handoff, turns: Sequence[Turn], language: int) -> Memory | None:
     last = turns[-1]._replace(branch=next((turn.branch for turn in reversed(turns) if turn.branch), ""))
     title, body = map(store.scanner.redact, (text.title(handoff, language), text.render(handoff, language)))
-    created = min(last.time or now(), now())
+    created = said_at(last)
     source = {"agent": last.agent, "conversation": last.conversation, "turn": last.id, "time": last.time or now()}
     source |= {"branch": last.branch} if last.branch else {}
     vault = store.vault("private")
@@ -98,7 +99,7 @@ def _without_dropped(store: Store, handoff: Handoff, withdrawn: list[Memory]) ->
         return not forgotten.when(line) and not any(handoffs.restates(line, old) for old in withdrawn)
 
     def still_true(line: str) -> bool:
-        twins = [old for old in lookalikes(store, line, EVERYTHING) if compare(old.body, line) is Relation.SAME]
+        twins = [old for old in lookalikes(store, line, EVERYTHING) if is_repeat(old.body, line)]
         return stands(line) and (not twins or any(map(ACTIVE.accepts, twins)))
 
     with store.steady():

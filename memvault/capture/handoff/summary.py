@@ -47,12 +47,14 @@ def summarise(
     for memory in saved:
         group = {"decision": "decision", "preference": "decision", "todo": "todo"}.get(memory.type, "detail")
         lines[group].append(_line(memory.body))
+    request, answers = _last_exchanges(turns) if requests else (None, [])
+    next_steps = _next_steps(turns, answers) if answers or not known.next_steps else known.next_steps
     return Handoff(
         goal=goal,
         decisions=_latest([*known.decisions, *lines["decision"]]),
         details=_details([*known.details, *lines["detail"]], turns, language),
-        state=_state(turns, language) if requests else known.state,
-        next_steps=tuple(dict.fromkeys([*lines["todo"], *_next_steps(turns, known)]))[:_MOST_ITEMS],
+        state=_state(request, answers, language) if request else known.state,
+        next_steps=tuple(dict.fromkeys([*lines["todo"], *next_steps]))[:_MOST_ITEMS],
     )
 
 
@@ -102,28 +104,28 @@ def _is_outside(path: str) -> bool:
     return path.startswith(("/", "~")) or path[1:2] == ":"
 
 
-def _state(turns: Sequence[Turn], language: int) -> str:
-    """The last request that says something, and how the exchanges since then ended."""
+def _last_exchanges(turns: Sequence[Turn]) -> tuple[Turn, list[str]]:
+    """The last request that says something, and the last answers since then that together say something too."""
     starts = [at for at, turn in enumerate(turns) if _is_request(turn)]
     telling = (at for at in reversed(starts) if turns[at].kind == "prompt" and not _says_little(turns[at].words))
     first = next(telling, starts[-1])
-    told = ""
+    answers: list[str] = []
     for start, end in reversed(list(pairwise([*starts[starts.index(first) :], len(turns)]))):
-        answer = next((turn.text for turn in reversed(turns[start:end]) if turn.kind in ("reply", "recap")), "")
-        prose = " ".join(map(plain, sentences(answer[: 4 * _ANSWER])))
-        told = f"{one_line(prose, _ANSWER - len(told))} {told}".strip()
-        if len(told.encode()) >= _FULL_ANSWER:
-            break
-    return _STATE[language].format(_line(f"{turns[first].about} {turns[first].words}"), told or _UNANSWERED[language])
+        if len("".join(answers).encode()) < _FULL_ANSWER:
+            answers[:0] = [turn.text for turn in turns[start:end] if turn.kind in ("reply", "recap")][-1:]
+    return turns[first], answers
 
 
-def _next_steps(turns: Sequence[Turn], known: Handoff) -> list[str]:
-    """The agent's open tasks, and what its last answer says comes next."""
-    task_list = next((turn for turn in reversed(turns) if turn.kind == "todos"), None)
-    answer = next((turn for turn in reversed(turns) if turn.kind in ("reply", "recap")), None)
-    if task_list is None and answer is None:
-        return list(known.next_steps)
-    return [*(task_list.text.splitlines() if task_list else ()), *(_announced(answer.text) if answer else ())]
+def _state(request: Turn, answers: Sequence[str], language: int) -> str:
+    prose = (" ".join(map(plain, sentences(answer[: 4 * _ANSWER]))) for answer in answers)
+    told = " ".join(one_line(text, _ANSWER) for text in prose).strip()
+    return _STATE[language].format(_line(f"{request.about} {request.words}"), told or _UNANSWERED[language])
+
+
+def _next_steps(turns: Sequence[Turn], answers: Sequence[str]) -> list[str]:
+    """The agent's open tasks, and what its last answers say comes next."""
+    task_list = next((turn.text for turn in reversed(turns) if turn.kind == "todos"), "")
+    return [*task_list.splitlines(), *(step for answer in answers for step in _announced(answer))]
 
 
 def _announced(answer: str) -> Iterator[str]:
