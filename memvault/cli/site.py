@@ -129,7 +129,7 @@ def review_of(project: Project) -> "Review | None":
 
     def edit(memory: Memory, form: "Form") -> None:
         changed = {key: form[key] for key in ("title", "body") if form.get(key) not in (None, getattr(memory, key))}
-        project.update(memory.id, **changed)
+        project.update(memory.id, redact=False, by_agent=False, **changed)
 
     def postpone(memory: Memory, form: "Form") -> None:
         if not form.get("due"):

@@ -42,9 +42,7 @@ class ContentPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         """The theme's assets, the site's files, and its pages."""
-        theme = Files([])
-        theme.add_files_from_theme(config.theme.get_env(), config)
-        kept = [file for file in theme if not _UNUSED_ASSET.fullmatch(file.src_uri)]
+        kept = [file for file in files if file.src_dir != config.docs_dir and not _UNUSED_ASSET.fullmatch(file.src_uri)]
         kept += [file for file in files if file.src_uri == CNAME and not Path(config.docs_dir, CNAME).is_symlink()]
         generated = partial(File.generated, config, inclusion=InclusionLevel.NOT_IN_NAV)
         kept += [generated(name, content=data) for name, data in self.content.files.items()]

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from posixpath import dirname
 from typing import Any, NamedTuple
 
@@ -114,10 +114,11 @@ class _Writer:
         self.current = {kind: [entry for entry in self.by_type[kind] if entry.is_current] for kind in KINDS}
         self.groups = {facet.folder: _grouped(self.entries, facet.names) for facet in FACETS}
         self.templates = _templates()
-        self.templates.globals.update(site=self.site, kinds=KINDS, address=address, numbered=numbered)
-        self.templates.globals.update(can_act=self.can_act, unreviewed=self.unreviewed, problems=self.problems)
-        self.templates.filters.update(person=lambda name: person(str(name), self.site.scanner))
-        self.templates.filters.update(redact=lambda text: self.site.scanner.redact(str(text)))
+        self.templates.globals.update(site=self.site, row=cache(self._row), kinds=KINDS, problems=self.problems)
+        self.templates.globals.update(can_act=self.can_act, unreviewed=self.unreviewed)
+        self.templates.filters.update(
+            person=partial(person, scanner=self.site.scanner), redact=self.site.scanner.redact
+        )
 
     def frame(self) -> dict[str, Any]:
         def link(icon: str, label: str, address: str, count: int = 0) -> dict[str, Any]:
@@ -161,6 +162,10 @@ class _Writer:
     def unreadable_pages(self, problems: Mapping[str, Problem]) -> Iterator[Page]:
         for id in problems.keys() - self.by_id.keys():
             yield self._page("unreadable", memory_address(id), "A skipped file", "attention.html", problem=problems[id])
+
+    def _row(self, entry: SiteEntry, root: str) -> object:
+        """A memory's row in a list. It is worth keeping, as the lists of its tags, files and author share it."""
+        return vars(self.templates.get_template("parts.html").module)["full_row"](entry, root)
 
     def _home(self) -> Page:
         current = [entry for entry in self.entries if entry.is_current]
@@ -246,6 +251,7 @@ def _templates() -> Environment:
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
     templates.filters.update(day=_day, plural=plural, folder=dirname, is_chinese=_is_chinese)
     templates.filters.update(is_right_to_left=is_right_to_left, versions=versions)
+    templates.globals.update(address=address, numbered=numbered)
     return templates
 
 
