@@ -35,7 +35,7 @@ class Features:
         """Turning conversations into memories."""
         from memvault.capture.facade import Capture
 
-        return Capture(self.store)
+        return Capture(self.store, lambda folder, skip: self.exchange.import_(folder, scope="private", skip=skip))
 
     @cached_property
     def team(self) -> "Team":
