@@ -18,12 +18,12 @@ from memvault.checkout import Checkout
 from memvault.errors import GitError
 from memvault.memory.record import now
 
-_MAIN_LINES = ("main", "master", "trunk", "develop")  # besides each remote's default branch
+MAIN_LINES = ("main", "master", "trunk", "develop")  # besides each remote's default branch
 _HURRIED_SECONDS = 0.2
 _PATIENT_SECONDS = 60
 _MOST_FILES = 100  # of a branch's changes that are compared
 _TICK = 20_000_000  # nanoseconds within which a folder can change again without its time changing
-_LEFT = re.compile(r"^(\w+) [^\t]* (\d+) \S+\t(?:checkout: moving from |Branch: renamed refs/heads/)(\S+) to ", re.M)
+_LEFT = re.compile(r"^(\w+) [^\t\n]* (\d+) \S+\t(?:checkout: moving from |Branch: renamed refs/heads/)(\S+) to ", re.M)
 _PATCH = ("-p", "-U0", "--full-index", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
 _LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log")
 
@@ -71,7 +71,7 @@ class Branches:
 
     def notice(self, branch: str) -> None:
         """Note a new branch's tip at once, since the branch may be deleted before anything is read again."""
-        if self._checkout and branch not in _MAIN_LINES and branch not in self.verdicts():
+        if self._checkout and branch not in MAIN_LINES and branch not in self.verdicts():
             self._look(_Repository(self._checkout, patient=True), [branch])
 
     def verdicts(self) -> dict[str, Verdict]:
@@ -177,7 +177,7 @@ class _Repository:
 
     def _was_committed_to(self, name: str, tip: str) -> bool:
         """A branch that was merged by fast-forward differs from one without commits only in its log."""
-        return bool(re.search(rf" {tip} [^\t]*\tcommit", _read(self._key / "logs/refs/heads" / name)))
+        return bool(re.search(rf" {tip} [^\t\n]*\tcommit", _read(self._key / "logs/refs/heads" / name)))
 
     @cached_property
     def _refs(self) -> list[list[str]]:
@@ -195,7 +195,7 @@ class _Repository:
     @cached_property
     def _main_names(self) -> set[str]:
         return {
-            *_MAIN_LINES,
+            *MAIN_LINES,
             "HEAD",
             *(_short(target) for _, ref, target in self._refs if ref.endswith("/HEAD") and target),
         }

@@ -75,6 +75,8 @@ def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False,
     changed = {key for key, value in keys.items() if getattr(memory, key) != value}
     if not changed:
         return memory
+    if keys.get("status") == "active" and memory.status == "superseded":
+        raise InvalidInputError(f"another memory replaces {memory.id}: `memvault keep {memory.id}` brings it back")
     if by_agent and "stop" in changed:
         raise InvalidInputError(_ONLY_A_PERSON_STOPS)
     if by_agent and changed & {"title", "body", "commands"}:
@@ -83,11 +85,21 @@ def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False,
         check_stop(memory._replace(**keys), by_agent=by_agent)
     verb = {"done": "Finish", "archived": "Archive"}.get(keys.get("status", ""), "Update")
     subject = f"{verb} {keys.get('type', memory.type)}: {keys.get('title', memory.title)}"
-    if needs_review(store, memory, by_agent=by_agent):
+    branch = store.checkout.branch if by_agent and store.checkout and changed & {"title", "body"} else ""
+    if needs_review(store, memory, by_agent=by_agent) or _holds_beyond(memory, branch):
         with store.vault("private").change(subject, origin) as change:
-            return change.add(replacement(memory, origin, store.checkout.branch if store.checkout else "", **keys))
+            return change.add(replacement(memory, origin, branch, **keys))
     with store.vault(memory.scope).change(subject, origin) as change:
         return change.update(memory, **keys)
+
+
+def _holds_beyond(memory: Memory, branch: str) -> bool:
+    """Whether other branches need its text as it is until this branch is merged."""
+    if not branch or memory.status != "active" or not standing.is_work(memory):
+        return False
+    from memvault.branches import MAIN_LINES
+
+    return branch not in (*MAIN_LINES, standing.branch_of(memory))
 
 
 def rewrite(store: Store, memory: Memory, old_text: str, new_text: str, origin: str) -> Memory:

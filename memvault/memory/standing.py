@@ -101,9 +101,13 @@ def insert(connection: sqlite3.Connection, memory: Memory, more_links: Mapping[s
 
 
 def branch_of(memory: Memory) -> str:
-    """The branch on whose work a memory depends. Habits, rules, gotchas and whatever was shared depend on none."""
-    is_work = memory.scope == "private" and memory.type in ("decision", "fact", "todo") and "rule" not in memory.tags
-    return memory.origin("branch") if is_work and not memory.source.get(EVERYWHERE) else ""
+    """The branch on whose work a memory depends, if any."""
+    return memory.origin("branch") if is_work(memory) and not memory.source.get(EVERYWHERE) else ""
+
+
+def is_work(memory: Memory) -> bool:
+    """Whether it can depend on a branch. Habits, rules, gotchas and whatever was shared can't."""
+    return memory.scope == "private" and memory.type in ("decision", "fact", "todo") and "rule" not in memory.tags
 
 
 def version(memory: Memory) -> str:

@@ -171,6 +171,16 @@ def test_a_replacement_on_a_branch_hides_nothing_elsewhere(project, git, spike, 
     assert held(project) == [old.body]
 
 
+def test_an_agents_rewording_on_a_branch_leaves_the_old_text_to_the_others(project, git, spike):
+    old = project.add("Builds use make", by_agent=True)
+    git("switch", "-q", "feat/spike")
+    new = project.update(old.id, body="Builds use task", by_agent=True)
+    assert project.update(new.id, body="Builds use just", by_agent=True).id == new.id
+    assert held(project) == ["Builds use just", DECISION]
+    git("switch", "-q", "main")
+    assert held(project) == [old.body]
+
+
 def test_git_runs_only_after_a_ref_has_moved(project, spike, monkeypatch):
     time.sleep(0.05)
     assert held(project) == []
