@@ -19,7 +19,7 @@ _STATES = {
     r"|已?(?:[废廢][弃棄止除]|[弃棄]用|作[废廢]|[过過][时時]|失效)",
     REJECTED: r"rejected|declined|withdrawn|abandoned|cancell?ed|not (?:accepted|adopted)"
     r"|已?被?(?:拒[绝絕]|否[决決]|撤[回销銷]|[驳駁]回)|[未不][采採][纳納]",
-    REPLACED: rf"{_SUPERSEDE}d|已?(?:[被由].*?)?{_TAKE_OVER}(?!了?[\s:：]*(?:⟦|adr|\d))",
+    REPLACED: rf"{_SUPERSEDE}d|(?:已?[被由].*?|已){_TAKE_OVER}(?!了?[\s:：]*(?:⟦|adr|\d))",
 }
 _STATE = re.compile("(?i)" + "|".join(f"(?P<{state}>{words})" for state, words in _STATES.items()))
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?)?|\b(20\d\d)\b(?![-\w])")
@@ -53,10 +53,11 @@ class _Claim(NamedTuple):
 
 def read_status(stated: str, banners: Iterable[str] = (), prose: Iterable[str] = ()) -> Status:
     """The status in the text given as such, in notices at the record's top, and in what its prose says of itself."""
+    about_itself = (text for text in prose if re.search(_SUBJECT, text, re.IGNORECASE))
     clauses = [
         *((clause, date, place == 0) for place, (clause, date) in enumerate(_clauses(stated))),
         *((clause, date, False) for text in banners for clause, date in _clauses(text)),
-        *((clause, date, False) for text in prose for clause, date in _clauses(text) if clause["subject"]),
+        *((clause, date, False) for text in about_itself for clause, date in _clauses(text) if clause["subject"]),
     ]
     claims, replaces = [], []
     for opening, date, is_first in clauses:

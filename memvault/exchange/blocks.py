@@ -53,14 +53,14 @@ def blocks(text: str) -> Iterator[Block]:
 
 def _tags_as_headings(text: str) -> list[str]:
     lines = text.split("\n")
-    opened: list[tuple[str, int]] = []
+    opened: dict[str, int] = {}
     for number, line in enumerate(without_code_blocks(text).split("\n") if "</" in text else ()):
         if not (tag := _TAG_LINE.fullmatch(line)):
             continue
         if not tag[1]:
-            opened.append((tag[2], number))
-        elif opened and opened[-1][0] == tag[2]:
-            lines[opened.pop()[1]], lines[number] = f"# {_TAG_MARK}{tag[2].replace('_', ' ')}", f"# {_TAG_MARK}"
+            opened[tag[2]] = number
+        elif tag[2] in opened:
+            lines[opened.pop(tag[2])], lines[number] = f"# {_TAG_MARK}{tag[2].replace('_', ' ')}", f"# {_TAG_MARK}"
     return lines
 
 

@@ -173,6 +173,8 @@ def _instructions(sources: Sources, source: Source, text: str) -> list[Memory]:
         prose = _INDEX_LINE.sub(lambda line: "" if os.path.isfile(folder / unquote(line[2])) else line[0], prose)
     elif is_rule(source.file):
         header, body = split(text)
+        second, body = split(body)  # Cursor's editor puts its own front matter above one that was pasted
+        header = Header(entry for entry in (*second.entries, *header.entries) if entry.prose())
         prose, globs = parse_instructions(f"\n{body}").text, globs or _globs(header)
         description = entry.prose() if (entry := header.get("description")) else ""
         name = re.sub(r"^[\d_-]+|\.instructions$", "", source.file.stem).replace("-", " ").replace("_", " ")

@@ -59,6 +59,7 @@ def test_who_replaces_whom(text, replaces, replaced_by):
         ("# T\n**状态**: 已废弃（根因消除）", "retired"),
         ("# T\n- 狀態：已否決", "rejected"),
         ("# T\n## 狀態\n已被取代", "replaced"),
+        ("# T\n## 狀態\n已接受。取代\n舊的計畫。", "accepted"),
         ("# T\n## Decision\nWrite it like this:\n```yaml\nstatus: deprecated\n```", ""),
         ("# T\n## Decision\n- Like this:\n  ```yaml\n  status: deprecated\n  ```", ""),
         ("# T\n## Decision\n```md\n## Status\nRejected\n```\n## Status\nAccepted", "accepted"),

@@ -303,6 +303,7 @@ def test_rules_of_cursor_and_copilot_get_the_paths_that_they_apply_to(project, w
         ".cursor/rules/b.mdc": ("description:\nglobs: *.tsx\nalwaysApply: true", ()),
         ".cursor/rules/deep/c.mdc": ('globs:\n  - "*.py"\n  - *.pyi', ("*.py", "*.pyi")),
         ".cursor/rules/d.mdc": ('globs: ["**/*"]', ()),
+        ".cursor/rules/twice.mdc": ("globs:\nalwaysApply: false\n---\n---\nglobs: *.go", ("*.go",)),
         "web/.cursor/rules/e.mdc": ("globs: *.css,web/app/**", ("web/**/*.css", "web/app/**")),
         "web/.cursor/rules/f.mdc": ("alwaysApply: true", ("web/**",)),
         ".github/instructions/g.instructions.md": ("applyTo: '**/*.py,**/*.pyi'", ("**/*.py", "**/*.pyi")),
