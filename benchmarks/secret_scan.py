@@ -34,6 +34,8 @@ REPEATED = (
     "://a:",
     "密码",
     "token for ",
+    "user abc123 ",
+    "password,a\n",
     "-----BEGIN PRIVATE KEY-----",
 )
 scanner = Scanner()

@@ -47,8 +47,8 @@ def extract(
     kept = [found for fields in written if (found := _believed(fields, [*context, *turns], known, proposals))]
     if len(kept) < len(written):
         store.log(f"capture: dropped {len(written) - len(kept)} of {len(written)} memories for want of evidence")
-    found = _with_requests(kept, rules.explicit_requests(turns, earlier))
-    return Extraction(_with_sightings(found, repeated), _handoff(reply["handoff"]))
+    candidates = _with_requests(kept, rules.explicit_requests(turns, earlier))
+    return Extraction(_with_sightings(candidates, repeated), _handoff(reply["handoff"]))
 
 
 def _commands(store: Store, turns: Sequence[Turn], earlier: Sequence[Turn]) -> list[str]:

@@ -1,7 +1,8 @@
 """Find and remove secrets. One scanner serves the write path, capture, `scan` and the git hooks."""
 
 from memvault.secrets.allowed import allowed_in
+from memvault.secrets.masker import Masker
 from memvault.secrets.private import drop_private, refuse_private
 from memvault.secrets.scanner import RULES_VERSION, Finding, Scanner, refusal
 
-__all__ = ["RULES_VERSION", "Finding", "Scanner", "allowed_in", "drop_private", "refusal", "refuse_private"]
+__all__ = ["RULES_VERSION", "Finding", "Masker", "Scanner", "allowed_in", "drop_private", "refusal", "refuse_private"]

@@ -19,6 +19,8 @@ from memvault.secrets.grammar import (
     PEM,
     PEM_BODY,
     PHRASE,
+    PLAIN,
+    PLAIN_PHRASE,
     QUOTED,
     STAGE,
     STATED,
@@ -71,6 +73,7 @@ _ADDRESSES = (
         r"://[\w.%+@$-]{0,100}+:((?:[!#-.0-?A-~]|@(?=[^\s/@]{0,60}@)){3,300}+)@[\w\[$<{]", "://", "url-password"
     ),
     _rule("url-password", "://", r"://([\w-]{20,200}+):?@\w", values.is_long_key),
+    _rule("url-password", "sig=", r"(?<=[?&])sig=([\w%+/=-]{20,300}+)", values.is_key),
     _certain_password(r"\w:([!#-9;-~]{4,60})@tcp\(", "@tcp(", "url-password", reach=62),
 )
 
@@ -78,6 +81,7 @@ _HEADERS = (
     _rule("auth-header", "bearer", rf"bearer:? {{1,4}}{VALUE}", values.is_key),
     _rule("auth-header", "basic", r"basic ([A-Za-z0-9+/]{12,500}+={0,2})", values.is_basic_credential),
     _rule("auth-header", "auth", rf"(?<!/)auth(?:orization)?{ASSIGN}{OPEN}?(?:\w{{3,10}} )?{BARE}", values.is_key),
+    _rule("cookie", "cookie", rf"(?:(?<=session )|(?<=auth ))cookie(?: value)?{STATED}{VALUE}", values.is_long_key),
     _rule(
         "cookie", "cookie:", r"cookie:[^\n]{0,200}?(?:sess|sid|auth)[\w.-]{0,20}=([\w%.+/=-]{16,500})", values.is_key
     ),
@@ -90,6 +94,8 @@ _AFTER_AN_OPTION = (
     _command("openssl", "-pass[a-z]{0,4} pass:"),
     _command("ldap -generic-password", "-w "),
     _command("zip", "-P "),
+    _command("7z unrar", "-p"),
+    _command("openssl", "-k "),
     _command("sqlcmd", "-P ?"),
     _command("curl", r"""(?:-u|--user) ?["']?[\w.@-]{0,60}:"""),
 )
@@ -134,7 +140,8 @@ COMMAND_SIGN = r"[-|<](?:(?<!\w-)-?[A-Za-z]|(?<=\|)|(?<=<)<<)"
 
 _PASSWORDS_IN_CODE = (
     _certain_password(rf"identified (?:with \w{{1,30}} )?by (?!`){QUOTED}", "identified"),
-    _password(rf"{PASSWORD_VARIABLE}{STAGE}(?:{ASSIGN}|{NEXT_ARGUMENT}|{ELEMENT}){VALUE}"),
+    _password(rf"{PASSWORD_VARIABLE}{STAGE}(?:{ASSIGN}|{NEXT_ARGUMENT}){VALUE}"),
+    _certain_password(rf"{PASSWORD_VARIABLE}{ELEMENT}"),
     _certain_password(rf"{PASSWORD_VARIABLE}{STAGE}{ASSIGN}(?!`){QUOTED}"),
     _certain_password(rf"(?-i:PASS(?:WORD|WD|PHRASE)|(?<=_)PASS|(?<=;)Password|(?<=--)password)={BARE}", "pass"),
     _password(rf"""auth(?:=?\( ?["'][\w.@-]{{1,40}}["'], ?(?=["'])| ?[是为] ?){VALUE}""", "auth"),
@@ -162,15 +169,51 @@ _PASSWORDS_IN_PROSE = (
     _password(rf"(?:(?<=wifi )|(?<=wi-fi )|(?<=wpa2 )|(?<=shared ))key(?:{ASSIGN}|{STATED}){VALUE}", "key"),
     _password(rf"..{ZH_STATED}(?:{ACCOUNT})?{VALUE}", _ZH_PASSWORD_WORDS),
     _password(
-        rf"(?<![!-~]){VALUE} ?(?:作为|当作|做|就?是)[^ -~，。；]{{0,8}}"
-        rf"{_either(_ZH_PASSWORD_WORDS)}(?![^ -~，。；！了吧啊])",
+        rf"(?<![!-~]){VALUE} ?(?:作为|当作|做|就?是)[^\0-~，。；]{{0,8}}"
+        rf"{_either(_ZH_PASSWORD_WORDS)}(?![^\0-~，。；！了吧啊])",
         _ZH_PASSWORD_WORDS,
         reach=60,
     ),
 )
 
+
+def _plain_password(pattern: str, triggers: str = _PASSWORD_WORDS, reach: int = 0) -> Rule:
+    """A place where the sentence calls a word the password."""
+    return _rule("password", triggers, pattern, values.is_plain_password, reach)
+
+
+_IN_PROSE = r"(?<![\w.$`'\"-])"  # in code, a plain word is a variable or a type
+_SETS = r"\b(?:(?:re)?set|changed?|rotated?|updated?|switch(?:ed)?) (?:[\w'-]{1,20} ){0,4}"
+_GIVEN = r"(?:(?<=[,/] )|(?<=with )|(?<=and )|(?<=with the )|(?<=use the )|(?<=made the ))"
+_PLAIN_WORDS = (
+    _plain_password(rf"{_IN_PROSE}{PASSWORD}(?! ?[=:]){STATED}{PLAIN}"),
+    _plain_password(rf"{PASSWORD}(?:\*\*)?(?:[:：]| ->| →)(?:\*\*)? ?(?!\w+(?:[,;)]| =)){PLAIN}"),
+    _plain_password(rf"{_SETS}{PASSWORD}{CLAUSE} (?:from \S{{1,40}} )?to {PLAIN}", reach=80),
+    _plain_password(rf"{_GIVEN}{PASSWORD} (?![a-z]*[^s]s\b){PLAIN}"),
+    _plain_password(
+        r"\b(?:use|try|type|enter) [`\"']?([a-z]{5,40})[`\"']? (?:as|for) (?:\w{1,15} ){1,3}password(?! [a-z]{5})",
+        "password",
+        80,
+    ),
+    _plain_password(
+        r"(?:^|(?<=[.,;:] )|(?<=\n))[`\"']?([a-z]{5,40})[`\"']? is (?:the|my|our) (?:\w{1,15} ){0,2}"
+        r"password(?! [a-z]{4})",
+        "password",
+        reach=80,
+    ),
+    _plain_password(rf"(?:cred(?:ential)?s|login){STATED}[\w.@-]{{2,40}} / {PLAIN}", "cred login"),
+    _plain_password(rf"..{ZH_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀])", _ZH_PASSWORD_WORDS),
+    _plain_password(rf"{PASSWORD}{MIXED_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀])"),
+    _rule(
+        "password",
+        "pass phrase mnemonic 助记词",
+        rf"(?:{PASSWORD}|(?:(?<=seed )|(?<=recovery ))phrase|mnemonic|助记词)(?:{STATED}|{MIXED_STATED}){PLAIN_PHRASE}",
+        values.is_passphrase,
+    ),
+)
+
 _KEYS = (
-    _rule("api-key", _KEY_WORDS, rf"{KEY}{STAGE}(?:{ASSIGN}|{STATED}|{ELEMENT}){VALUE}", values.is_key),
+    _rule("api-key", _KEY_WORDS, rf"{KEY}{STAGE}(?:(?:{ASSIGN}|{STATED}){VALUE}|{ELEMENT})", values.is_key),
     _rule("api-key", _KEY_WORDS, rf"{KEY}(?:{BESIDE}|{NEXT_ARGUMENT}|{MIXED_STATED}){VALUE}", values.is_long_key),
     _rule("api-key", "key", rf"{ANY_KEY}(?:{ASSIGN}|{STATED}|{MIXED_STATED}){VALUE}", values.is_generated_key),
     _rule(
@@ -189,6 +232,7 @@ CONTEXT_RULES = (
     *_STORED,
     *_PASSWORDS_IN_CODE,
     *_PASSWORDS_IN_PROSE,
+    *_PLAIN_WORDS,
     *_KEYS,
 )
 

@@ -15,6 +15,23 @@ PASSWORD = rf"(?:pass(?:words?|wd|phrase|code)|{_after(_PASS_KINDS)}pass|(?<!old
 PASSWORD_VARIABLE = rf"(?:{PASSWORD}|(?<=[_.-])pass|(?<![a-z])pass(?==))"
 KEY = rf"(?:secret(?:[_-]?key[_-]?base)?|(?!{_after(_PUBLIC_TOKEN_KINDS)})token|{_after(_KEY_KINDS)}key|credentials?)"
 ANY_KEY = rf"(?!{_after(_PUBLIC_KEY_KINDS)})key"
+# The same wherever they stand in a sentence, in lower case. A word is the head unless it only qualifies another noun.
+PASSWORD_WORD = (
+    r"(?:pass(?:words?|wd|phrase|code)|(?<![a-z])(?:pw|pwd|psk|creds?)|(?:(?<=[_-])|(?<=store)|(?<=key)|(?<=\.pg))pass"
+    r"|credentials?)(?![a-z])|密[码碼]|口令|解[压壓][码碼]|[账帐帳]密"
+)
+_AFTER_A_HEAD = (
+    "for of on to from in at with as like is was has got will should do does did changed you we i and or so but if when"
+    " then that now here just again before earlier please"
+)
+PASSWORD_WORD_AS_HEAD = (
+    rf"(?:{PASSWORD_WORD})(?=[ \t\r]*(?:[^\w\s-]|\n|\Z|- )| (?:{_AFTER_A_HEAD.replace(' ', '|')}|\w+ly)\b)"
+    r"(?![^\0-~，。？：；（是为為改换換已就还還吗嗎呢吧给給发發])"
+)
+KEY_WORD = (
+    rf"(?:secrets?|tokens?|{_after(_KEY_KINDS + ' signing deploy activation product recovery webhook')}keys?"
+    r"|(?<![a-z])(?:t?otp|2fa|mfa|hmac|bearer))(?![a-z])|[密秘私]钥|[密金]鑰|令牌|[凭憑][证證据據]"
+)
 STAGE = r"(?:[_-]?(?:\d{1,2}|prod|production|staging|dev|test|live|value|old|new))?"
 ACCOUNT = r"""[`"']?[\w.@-]{2,40}[`"']?(?: ?/ ?|:)"""
 
@@ -26,13 +43,21 @@ QUOTED = rf"{OPEN}([!#-&(-\[\]-_a-~]{{4,500}}+){_CLOSE}"
 PHRASE = rf"{OPEN}((?:[a-z]{{2,12}} ){{3,11}}[a-z]{{2,12}}){_CLOSE}"
 BARE = rf"((?:[!#-&(*+\--:<-\[^_a-{{~]|{_INNER_SIGN}){{3,500}}(?<![.:])(?<!\*\*)(?<!\w\*(?=\*)))"
 VALUE = rf"(?:\*\*)?(?:{QUOTED}|{OPEN}?{BARE})"
+# A word of letters that ends its clause, as "in" and "stored" don't in "the password is stored in Vault".
+_CLAUSE_END = (
+    r"(?=[.!,;)]?[ \t\r]{0,20}(?:\Z|\n|\0)|[.!,;] | ?[^\0-~]| [(-]"
+    r"| (?:and|but|so|if|until|for|on|now|everywhere|though|btw|lol)\b)"
+)
+_WORDS = r"[a-z]{5,40}+(?:[-.][a-z]{3,12}+){0,7}|[a-z]{3,4}(?:-[a-z]{3,12}+){2,7}"
+PLAIN = rf"(?:\*\*)?`?({_WORDS})`?(?:\*\*)?{_CLAUSE_END}"
+PLAIN_PHRASE = rf"((?:[a-z]{{3,12}} ){{3,23}}?[a-z]{{3,12}}){_CLAUSE_END}"
 
 # Joints in code, configuration and tables.
 _NAME_END = r"""(?:\\?["'`]\]?|\*\*)?"""
 _SIGN = r"(?::=|=>|[:=：＝](?!=)|→|->|\|(?= ))"
 ASSIGN = rf"{_NAME_END}(?:: ?(?:str|string))?[ \t]{{0,20}}{_SIGN}(?:\*\*(?= ))?[ \t]{{0,20}}"
 NEXT_ARGUMENT = r"""(?:["'], ?|\(|" value=)(?=["'])"""
-ELEMENT = r">(?=[^<\n]{1,500}+</)"
+ELEMENT = r">([^<\s]{4,500}+)</"
 NEXT_LINE = r"[^\n.]{0,30}(?:[:=]|\sis)[ \t]{0,8}\r?\n\s{0,8}(?:```\w{0,8}\s{1,8})?"
 BESIDE = rf"{_NAME_END}(?: to| as| of)?[ \t]{{1,4}}\(?"
 
@@ -51,7 +76,17 @@ _ZH_ADVERB = "(?:已经|已|现在|目前|默认|暂时|临时|统一|仍然|应
 _ZH_VERB = "(?:(?:修改|更改|更新|重置|设置|设定|改|换|设|变)[成为為]了?|是|为|為|用的是|用|填|如下|输入)"
 _ZH_POINTER = "(?:之前的|原来的|这个|那个|默认的)"
 ZH_STATED = rf"(?:\*\*)?{_ZH_ASIDE}? ?{_ZH_ADVERB}{{0,3}}{_ZH_VERB}?{_ZH_POINTER}?\s?[:：=]?(?:\*\*)?\s{{0,3}}"
-MIXED_STATED = rf"(?= ?[^ -~]){ZH_STATED}"  # after an English name
+MIXED_STATED = rf"(?= ?[^\0-~]){ZH_STATED}"  # after an English name
+
+# The end of the text before a value.
+OPENING = r"""[\s"'`*“‘「(\\]*\Z"""
+# After these a value names a thing or a place.
+NAMING = (
+    r"(?i)(?:(?<![a-z-])(?:the|an?|our|in|on|at|for|of|since|under|by|see|via|into|after|before|than|like|named|called"
+    r"|(?:user ?)?name|user|account|host|server|branch|ticket|issue|project|database|db|bucket|ssid|network|file|tag"
+    r"|table|column|class|code|error|model|release|item|entry)(?: is|\W? ?[:=])?|(?<![A-Za-z])(?-i:-[uUhHd])"
+    rf"|(?:[在见見于於]|叫|名|[账帐帳][号號户戶]|用户|分支|主机|错误码)[是为為:：]?){OPENING}"
+)
 
 # Private keys, also when quoted, indented or escaped.
 _PEM_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"

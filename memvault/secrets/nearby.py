@@ -1,64 +1,132 @@
-"""For phrasings that no rule lists: a value that is plainly generated, in a sentence that speaks of a secret."""
+"""For phrasings that no rule lists: a value near a word for a secret, judged by its look and its place in the sentence.
 
+The less a value looks like a secret, the more its surroundings must say.
+"""
+
+import re
 from collections.abc import Iterator
 
 from memvault.secrets import values
+from memvault.secrets.grammar import KEY_WORD, NAMING, OPENING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
 from memvault.secrets.rule import Span, compiled, positions
 
-_REACH = 90
-_TRIGGERS = ("pass", "pwd", "cred", "login", "log in", "sign in", "secret", "token", "key", "auth")
-_ZH_TRIGGERS = ("密码", "密碼", "口令", "登录", "密钥", "秘钥", "密鑰", "金鑰", "令牌", "凭证")
-_KEYWORD = (
-    r"(?:pass(?:words?|wd|phrase|code)|(?<![a-z])pass|pwd|cred(?:ential)?s?|log ?in|sign in|secrets?|tokens?|keys?"
-    r"|(?<![a-z])auth)(?![a-z])|[^ -~]"
+_REACH = 100
+_TRIGGERS = (
+    "pass pw cred secret token key auth otp 2fa mfa hmac bearer psk login logon log+in log+on logged sign+in signin"
+    " user account admin root ssh sudo sql connect unlock crypt wifi wi-fi +-u+"
 )
-_SENTENCE_END = r"[\n。！？]|[.!?] "
+_ENGLISH = tuple(trigger.replace("+", " ") for trigger in _TRIGGERS.split())
+_CHINESE = tuple("密 解压 解壓 口令 登 金鑰 秘钥 私钥 令牌 凭 憑 账 帐 帳 用户".split())
+_ENTERING = (
+    r"(?<![a-z])(?:log(?:ged)? ?[io]n|sign ?in|authenticat[a-z]+|ssh|sudo|unlock[a-z]*|(?:en|de)crypt[a-z]*|wi-?fi)"
+    r"(?![a-z])|登[录陆入錄]|[加解]密"
+)
+_ACCOUNT_WORD = (
+    rf"{_ENTERING}|(?<![a-z])(?:auth|user(?:name)?|account|admin|root)(?![a-z])|connect|sql|(?:login|auth|credential)\("
+    r"| -u |[账帐帳][号號户戶]|用户"
+)
+_KEYWORD = rf"{PASSWORD_WORD}|{KEY_WORD}|{_ACCOUNT_WORD}|(?:keys?|(?<![a-z])pass)(?![a-z])"
 # A whole word with a digit in it. Quotes, brackets and commas part words; a slash or a dot does not.
 _CHARACTER = r"[!#-&*+\--9?-Z\\^_a-z~]"
-_WORD = rf"(?<!{_CHARACTER})(?={_CHARACTER}{{0,40}}?\d){_CHARACTER}{{10,200}}+"
+_WORD = rf"(?<!{_CHARACTER})(?={_CHARACTER}{{0,60}}?\d){_CHARACTER}{{6,200}}+"
+_DIGIT_IN_A_WORD = r"\d(?:(?<=[A-Za-z!#$%&*@^]\d)|(?<=[A-Za-z][-_.]\d)|[A-Za-z])"
+_WORTH_JUDGING = r"\A(?!.*/.*/.*/)(?=.*[A-Za-z].*[A-Za-z])(?!.*\.[a-z]{1,5}\Z)"  # no path, file, number or version
 _NAMES_SOMETHING_PUBLIC = (
-    r"(?i)(?<![a-z])(?:ids?|sha\d*|md5|pub|etag|rev|ref|salt|nonce|kid|ssh-\w+|h1)(?![a-z])|(?-i:[a-z]I[dD]\b)"
+    r"(?i)(?<![a-z])(?:ids?|sha\d*|md5|(?<!_)pub|etag|jti|kms|rev|ref|salt|nonce|kid|ssh-\w+|h1)(?![a-z])|(?-i:[a-z]I[dD]\b)"
     r"|hash|pubkey|commit|digest|checksum|fingerprint|integrity|publi[cs]|cache|idempot|page|cursor|uuid|version|base64,"
-    r"|primary|partition|trace|request|session|build|fixed|提交|哈希|指纹|公钥|缓存|摘要|校验"
+    r"|primary|partition|trace|request|session|build|fixed|revision|提交|哈希|指纹|公钥|缓存|摘要|校验"
 )
+# After these a value is handed over.
+_HANDING = (
+    r"(?i)(?:(?<![a-z])(?:is|was|be|are|it'?s|to|now|still|just|use|using|try|type|enter|with|reads|equals|remains)"
+    rf"|[:=：→>/,，–—-]|[是为為用成试試填入]){OPENING}"
+)
+_AFTER_AN_ACCOUNT = (
+    r"""(?:[\w"'`] ?/ |\w:|["'], ?(?=["'])|\s-(?:[uUl]|-user)\b.*\s-[pPwaAX] |/p:|\bp: """
+    rf"|(?:(?:\buser(?:name)?:?|\s-u|账号|用户名) ?[\w.@-]+|\badmin|\broot)(?: |[,，] ?)){OPENING}"
+)
+_AS_A_MEANS = rf"(?:(?<![a-z])(?:with|using|use|type|enter|and)\s|[用入和]){OPENING}"
+_ENDS_A_CLAUSE = r"""["'`*”’」)]*(?:\s*\Z|[,;.!?\n]| ?[^\0-~]| [(-]| (?:and|but|or|for|now|if|when|until|so|on|at)\b)"""
 
 
 def nearby_spans(text: str, lowered: str) -> Iterator[Span]:
-    """The generated values that share a sentence with a word for a secret."""
-    if not any(map(text.__contains__, "0123456789")):
-        return
-    triggers = filter(lowered.__contains__, _TRIGGERS if text.isascii() else _TRIGGERS + _ZH_TRIGGERS)
+    """The values that share a line with a word for a secret, and are taken for that secret."""
+    triggers = filter(lowered.__contains__, _ENGLISH if text.isascii() else _ENGLISH + _CHINESE)
     covered = 0
     for place in sorted(place for trigger in triggers for place in positions(lowered, trigger)):
-        if place < covered or not compiled(_KEYWORD).match(lowered, place):
+        if place + _REACH // 2 < covered:
             continue
-        start, end = _sentence(text, place)
+        start, end = _surroundings(text, place, place)
         start, covered = max(start, covered), end
-        if not compiled(r"\d").search(text, start, end):
+        if not compiled(_DIGIT_IN_A_WORD).search(text, start, end + 40):
             continue
-        # A word that starts in the sentence is read to its end.
+        # A word that starts within reach is read to its end.
         for match in compiled(_WORD).finditer(text, start, end if text[end : end + 1] == "\n" else end + 200):
-            word = match[0].rstrip(".?")
-            if match.start() < end and (rule := _rule_for(word)) and not _is_public(text, match.start()):
-                yield match.start(), match.start() + len(word), rule
+            if match.start() < end and (span := _judged(text, lowered, match.start(), match[0].rstrip(".?"))):
+                yield span
 
 
-def _sentence(text: str, place: int) -> tuple[int, int]:
-    ends = compiled(_SENTENCE_END)
-    start = max(place - _REACH, text.rfind("\n", max(place - _REACH, 0), place) + 1)
-    for earlier in ends.finditer(text, start, place):
-        start = earlier.end()
-    later = ends.search(text, place, place + _REACH)
-    return start, later.start() if later else place + _REACH
+def _surroundings(text: str, start: int, end: int) -> tuple[int, int]:
+    """The part of the line that is within reach."""
+    first, line_end = max(start - _REACH, 0), text.find("\n", end, end + _REACH)
+    return max(first, text.rfind("\n", first, start) + 1), line_end if line_end >= 0 else end + _REACH
 
 
-def _rule_for(word: str) -> str | None:
+def _judged(text: str, lowered: str, start: int, word: str) -> Span | None:
+    if word.startswith("**"):
+        start, word = start + 2, word[2:].removesuffix("**")
+    if not _has(_WORTH_JUDGING, word):
+        return None
+    first, last = _surroundings(text, start, start + len(word))
+    if pair := _pair(word, text[first:start]):
+        start, word = start + pair.start(1), pair[1]
+    end = start + len(word)
+    before, around = text[first:start], f"{lowered[first:start]} {lowered[end:last]}"
+    if not ((values.is_password(word) or values.is_long_key(word)) and _has(_KEYWORD, around)):
+        return None
+    reach = 15 if _has(PASSWORD_WORD_AS_HEAD, lowered[first:start]) else 40
+    if _has(_NAMES_SOMETHING_PUBLIC, before[-reach:]):
+        return None
+    if _is_key(word, before, around):
+        return start, end, "api-key"
+    return (start, end, "password") if _is_password(word, before, text[end:last], around, bool(pair)) else None
+
+
+def _pair(word: str, before: str) -> re.Match[str] | None:
+    """An account with its password, as in `scott/…@db` and `bob%…`. In lower case it is more often a path or branch."""
+    pair = compiled(r"(?:[A-Za-z][\w.@\\-]{0,40}[/%]|-[pPw])(.{6,}?)(?:@[a-z][\w./-]*|@//.*)?").fullmatch(word)
+    if not pair or not values.is_chosen(pair[1]) or values.is_plainly_generated(word):
+        return None
+    is_path = _has(r"\A(?!(?:root|admin|sa|user|guest|postgres|demo)\d*/)[a-z0-9_.-]+/[a-z0-9_.-]+\Z", word)
+    return pair if not is_path or _has(rf"(?:{PASSWORD_WORD})\W{{1,3}}\Z", before.lower()) else None
+
+
+def _is_key(word: str, before: str, around: str) -> bool:
+    if values.is_plainly_generated(word) or (_has(r"\A(?:[0-9a-f]{32}|[0-9a-f]{48})\Z", word) and values.is_key(word)):
+        return _has(rf"{PASSWORD_WORD}|{KEY_WORD}|(?:keys?|auth|log ?in)(?![a-z])|登录", around)
+    # It might be a commit, a hash or an id, so the sentence must speak of a key and hand the value over.
+    is_one_run = _has(r"\A(?:[\w+]{20,}|[0-9a-fA-F-]{32,}|[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){2,})\Z", word)
+    if not (is_one_run and values.is_key(word)) or _has(NAMING, before):
+        return False
+    return _has(rf"{PASSWORD_WORD}|{KEY_WORD}", around) and not _has(r"(?i)(?:page|next|sync|lock).?token", before)
+
+
+def _is_password(word: str, before: str, after: str, around: str, is_paired: bool) -> bool:
     if values.is_generated_password(word):
-        return "password"
-    is_hex = compiled(r"[0-9a-f]{32}|[0-9a-f]{48}").fullmatch(word)  # the lengths of no commit and of no SHA-256
-    return "api-key" if (is_hex and values.is_key(word)) or values.is_plainly_generated(word) else None
+        return True
+    if not values.is_password(word) or (not is_paired and _has(NAMING, before)):
+        return False
+    is_handed_over = _has(_HANDING, before) and compiled(_ENDS_A_CLAUSE).match(after) is not None
+    if values.is_chosen(word):
+        return (
+            _has(PASSWORD_WORD if is_handed_over else PASSWORD_WORD_AS_HEAD, around)
+            or ((is_paired or _has(_AFTER_AN_ACCOUNT, before)) and _has(f"{_ACCOUNT_WORD}|{PASSWORD_WORD}", around))
+            or (_has(rf"(?i)secret(?: is|:)?{OPENING}", before) and "-" not in word)
+            or (_has(_AS_A_MEANS, before) and _has(_ENTERING, around))
+        )
+    sentence = compiled(r"[.!?] (?!it\b)|[。！？]").split(before.lower())[-1]
+    return is_handed_over and values.is_numbered_word(word) and _has(PASSWORD_WORD_AS_HEAD, sentence)
 
 
-def _is_public(text: str, start: int) -> bool:
-    before = text[max(start - 40, 0) : start].rpartition("\n")[2]
-    return compiled(_NAMES_SOMETHING_PUBLIC).search(before) is not None
+def _has(pattern: str, text: str) -> bool:
+    return compiled(pattern).search(text) is not None

@@ -1,6 +1,8 @@
 """Details that are no secret, yet deserve a look before a memory leaves this machine."""
 
-from memvault.secrets.rule import Rule, compiled
+from collections.abc import Iterator
+
+from memvault.secrets.rule import Rule, Span, compiled
 
 _NOBODY = (
     r"(?i)^(?:git|no-?reply|user|you|name)@|@\dx\."
@@ -21,6 +23,54 @@ def _is_somebodys_home(path: str) -> bool:
 
 def _is_private_host(host: str) -> bool:
     return not host.lower().endswith(("docker.internal", "settings.local", "env.local", "threading.local"))
+
+
+def _is_card(number: str) -> bool:
+    """Luhn's check."""
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    total = sum(sum(divmod(digit * (1 + at % 2), 10)) for at, digit in enumerate(digits))
+    return len(digits) >= 14 and total % 10 == 0
+
+
+def _is_chinese_id(number: str) -> bool:
+    return sum(2**at * (10 if sign in "xX" else int(sign)) for at, sign in enumerate(reversed(number))) % 11 == 1
+
+
+def _is_taiwanese_id(number: str) -> bool:
+    digits = f"{'ABCDEFGHJKLMNPQRSTUVXYWZIO'.index(number[0]) + 10}{number[1:]}"
+    return (
+        sum(int(digit) * weight for digit, weight in zip(digits, (1, 9, 8, 7, 6, 5, 4, 3, 2, 1, 1), strict=True)) % 10
+        == 0
+    )
+
+
+def _is_iban(number: str) -> bool:
+    plain = number.replace(" ", "")
+    return int("".join(str(int(sign, 36)) for sign in plain[4:] + plain[:4])) % 97 == 1
+
+
+_NUMBERS = (
+    ("national-id", r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]", _is_chinese_id),
+    ("national-id", r"[A-Z][1289]\d{8}", _is_taiwanese_id),
+    ("national-id", r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}", bool),  # United States
+    ("national-id", r"[A-CEGHJ-PR-TW-Z]{2}(?: ?\d\d){3} ?[A-D]|[A-Z]{1,2}\d{6}\([\dA]\)", bool),  # Britain, Hong Kong
+    ("card-number", r"(?:[3-6]\d|2[2-7])\d\d(?:\d{10,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})", _is_card),
+    ("card-number", r"62\d\d(?:[ -]\d{4}){3}[ -]\d{3}", _is_card),
+    ("bank-account", r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?", _is_iban),
+)
+_CALLED_AN_ID = (
+    r"(?i)(?:\bssn|social security|passport|national id|id card|身份[证證]|身分證|[护護]照)"
+    r"[^\n\d]{0,20}?([A-Z]{0,2}\d{3}[\d -]{2,18}[\dX])"
+)
+
+
+def number_spans(text: str) -> Iterator[Span]:
+    """Card, account and national id numbers: those with a right form and check digit, and those that are called one."""
+    if compiled(r"\d{4}|\d\d \d\d \d\d").search(text):
+        for name, pattern, accepts in _NUMBERS:
+            found = compiled(rf"(?<![\w.-])(?:{pattern})(?![\w-]|\.\d)").finditer(text)
+            yield from ((*match.span(), name) for match in found if accepts(match[0]))
+        yield from ((*match.span(1), "national-id") for match in compiled(_CALLED_AN_ID).finditer(text))
 
 
 PERSONAL_RULES = (

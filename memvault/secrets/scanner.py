@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.secrets.allowed import fingerprint
+from memvault.secrets.answers import answer_spans, layout_spans
 from memvault.secrets.context import ABBREVIATION_RULES, COMMAND_RULES, COMMAND_SIGN, CONTEXT_RULES
 from memvault.secrets.nearby import nearby_spans
-from memvault.secrets.personal import PERSONAL_RULES
+from memvault.secrets.personal import PERSONAL_RULES, number_spans
 from memvault.secrets.rule import RuleSet, Span, compiled
 from memvault.secrets.vendors import VENDOR_RULES
 
-RULES_VERSION = 4
+RULES_VERSION = 5
 """Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
 
 TERM_RULE = "privacy-term"
@@ -47,29 +48,27 @@ class Scanner:
         self.allowed = frozenset(allowed)
         self._term_patterns = [_term_pattern(term) for term in self.terms]
 
-    def scan(self, text: str, personal: bool = False) -> list[Finding]:
-        """The findings in order, never overlapping. `personal` adds what is only worth a look before sharing."""
+    def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Finding]:
+        """The findings in order, never overlapping. `personal` adds what is only worth a look before sharing.
+
+        `after` is the title that the text stands under, or the message that it answers.
+        """
         findings = []
         line, counted = 1, 0
-        for start, end, rule in self._spans(text, personal):
+        for start, end, rule in self._spans(text, personal, after):
             line += text.count("\n", counted, start)
             counted = start
             findings.append(Finding(rule, start, end, line, fingerprint(text[start:end])))
         return findings
 
-    def redact(self, text: str) -> str:
+    def redact(self, text: str, *, after: str = "") -> str:
         """`text` with `[REDACTED:rule]` in place of each finding. Scanning the result finds nothing."""
         # Taking one secret out can bring another within reach of its keyword.
-        while spans := self._spans(text, personal=False):
-            pieces = []
-            position = 0
-            for start, end, rule in spans:
-                pieces += [text[position:start], f"[REDACTED:{rule}]"]
-                position = end
-            text = "".join(pieces) + text[position:]
+        while spans := self._spans(text, False, after):
+            text = masked(text, spans)
         return text
 
-    def _spans(self, text: str, personal: bool) -> list[Span]:
+    def _spans(self, text: str, personal: bool, after: str) -> list[Span]:
         if "[REDACTED:" in text:
             text = compiled(_MARKER).sub(lambda marker: "\0" * len(marker[0]), text)
         text = text.replace("\u00a0", " ").replace("\u3000", " ")  # as pasted from a web page, or typed in Chinese
@@ -81,15 +80,27 @@ class Scanner:
         spans = [*_VENDORS.spans(text, lowered, long_runs), *_CONTEXT.spans(text, lowered, lowered)]
         if compiled(COMMAND_SIGN).search(text):
             spans += _COMMANDS.spans(text, lowered, lowered)
-        spans += [*_ABBREVIATIONS.spans(text, text, text), *nearby_spans(text, lowered)]
+        spans += [*_ABBREVIATIONS.spans(text, text, text), *nearby_spans(text, lowered), *layout_spans(text, lowered)]
+        if after:
+            spans += answer_spans(after, text)
         if personal:
-            spans += _PERSONAL.spans(text, lowered, lowered)
+            spans += [*number_spans(text), *_PERSONAL.spans(text, lowered, lowered)]
         spans = _joined(spans)
         if self.allowed:
             spans = [span for span in spans if fingerprint(text[span[0] : span[1]]) not in self.allowed]
         for pattern in self._term_patterns:
             spans += [(*match.span(), TERM_RULE) for match in re.finditer(pattern, lowered)]
         return _joined(spans)
+
+
+def masked(text: str, spans: list[Span]) -> str:
+    """`text` with `[REDACTED:rule]` in place of each span."""
+    pieces = []
+    position = 0
+    for start, end, rule in _joined(spans):
+        pieces += [text[position:start], f"[REDACTED:{rule}]"]
+        position = end
+    return "".join(pieces) + text[position:]
 
 
 def refusal(findings: list[Finding]) -> str:

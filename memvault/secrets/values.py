@@ -17,7 +17,7 @@ _REFERENCE = (
     r")$"
 )
 _JARGON = (
-    r"(?i)^(?:(?:sha|md|aes|des|rsa|hs|rs|es|ed|x|utf|rsassa-pkcs|base|argon|pbkdf|blake|crc|oauth|auth|tls|ssl|https?|ipv|pkcs"
+    r"(?i)^(?:(?:sha|md|aes|des|rsa|hs|rs|es|ed|x|utf|rsassa-pkcs|base|argon|pbkdf|[bs]crypt|blake|crc|oauth|auth|tls|ssl|https?|ipv|pkcs"
     r"|rfc|iso|nist|fips|u?int|float|[iuf]|ec|log|fido|scram|hmac|ntlm|krb|chacha|python|py|win|latin|cve|top)"
     r"(?:[-_#]?(?:sha|v))?[-_#.]?\d[\d.]{0,4}[a-z]{0,3}(?:[-_/+].*)?"
     r"|1password.*|[a-z]\d\d?[a-z](?:-[a-z]+)?"  # such as k8s
@@ -33,6 +33,32 @@ _NOT_A_CHOSEN_WORD = (
     r"|prompt|plain(?:text)?|mandatory|admin|root|guest|user(?:name)?|test|postgres|mysql|redis|[bs]crypt|vault"
     r"|keychain|keyring|bitwarden|lastpass|invalid|incorrect|wrong|correct|weak|strong|boolean|number|object|varchar"
     r"|[a-z]+(?:ed|ing|ion|al|ble|ly|ive))$"
+)
+_WORDS_AND_NUMBER = (
+    r"^[A-Za-z]{3,}(?:[-_.][A-Za-z]{2,}){0,4}(?:[-_.]?\d{3,8}[!#$%&*@^]*|\d{0,2}[!#$%&*@^]+\d{1,8}!*|\d\d?[!#$%&*@^]+)$"
+    r"|^\d{3,}[A-Za-z]{5,}!*$|^(?:[A-Z][a-z]{2,}[-_.]?){3,}\d\d?$|^(?:[A-Z][a-z]{2,}[-_.]){2}\d\d?$"
+)
+# What a sentence says of a password rather than gives as one: adjectives, participles, places, and one-word replies.
+_PREDICATE = (
+    r"(?i)^(?:[a-z]+(?:ous|less|ful|[^e]ary|[^t]ory|ic|ity|ment|ness|[ae]nce|where|thing|ever|self)|(?:un|in|non-?)?"
+    r"(?:(?:differ|abs|pres|persist|consist|transi|perman|depend|suffici|curr)ent|(?:redund|const|import|relev)ant"
+    r"|secure|safe|valid|known|clear|changed|set|sure|usual|necessary|accurate|complete|adequate|defined)"
+    r"|(?:short|long|weak|strong|simpl|old|new|eas[iy]|hard|saf|bett|lat|earli|small|larg|bigg)(?:e|er|est)?"
+    r"|stale|right|false|fine|there|here|above|below|again|today|tomorrow|yesterday|yours|theirs|mine|other|another"
+    r"|shown|given|taken|chosen|broken|written|forgotten|stolen|gone|built|bogus|complex|random|unique|private|public"
+    r"|separate|obsolete|ready|live|binary|ascii|unicode|(?:lower|upper)case|cleartext|opaque|implicit|explicit"
+    r"|first|second|third|twice|alone|instead|anyway|though|enough|either|neither|both|never|always|maybe|still"
+    r"|(?:field|prompt|reset|login|manager|polic|rule|check|file|form|store|auth|header|length|strength|change|error"
+    r"|hint|entr|parameter|argument|option|variable|column|support|storage|expir|recover|flow|page|screen|grant|mode"
+    r"|helper|provider|callback|handler|method|step|attempt|issue|problem|cause|culprit|match|work|fail|account"
+    r"|email|name|host|port|database|config|server|client|domain|data|hashe)(?:s|es|y|ies)?"
+    r"|dashlane|keepass\w*|doppler|sops|slack|notion|ldap|kerberos|env|stdin|integer|bytearray|callable|any|str"
+    r"|thanks|continue|proceed|cancel|skip|retry|sorry|okay|done|dunno|please|later|whoops|nope|hello)$"
+)
+_FUNCTION_WORD = (
+    r"(?i)\b(?:the|and|but|for|not|are|was|has|had|its|our|per|via|too|now|all|any|you|can|one|two|only|that|this|with"
+    r"|from|when|then|than|into|each|same|very|just|also|will|must|your|their|being|after|before|every|which|while"
+    r"|over|under|once|what|some|more|most|about|using|unless|without|within|during|across|between|through)\b"
 )
 
 
@@ -54,6 +80,8 @@ def is_random(value: str) -> bool:
     """Whether a value looks generated: words and identifiers have longer runs of one case, and more vowels."""
     if _has(r"^[0-9a-fA-F-]{16,}$", value):
         return _has(r"[a-fA-F]", value) and _has(r"\d", value)
+    if _has(r"^(?=.*\d.*[A-Z])[A-Z2-7]{16,}$", value):  # Base32, as in the seed of one-time passwords
+        return True
     runs = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
     size = sum(map(len, runs))
     letters = sum(map(str.isalpha, value))
@@ -94,7 +122,7 @@ def is_plainly_generated(value: str) -> bool:
 def is_generated_password(value: str) -> bool:
     """Whether a value mixes both cases, digits and a sign, as password rules demand and little else does."""
     is_mixed = _has(r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9][\w!#$%&*@^+?-]{7,40}$", value)
-    is_signed = _has(r"[!#$&*@^]|%(?!2[0CF]|3[AD])", value)
+    is_signed = _has(r"[!#$&*@^]|%(?!2[0CF]|3[AD])|^[A-Za-z]+\d+_[A-Za-z]{1,4}$", value)
     return (
         is_mixed
         and is_signed
@@ -114,6 +142,45 @@ def is_password(value: str) -> bool:
     if _has(r"^[a-z]+(?:[A-Z_][A-Za-z]+)+_?\w?\d\d?$", value) and _has(_NAMES_A_SECRET, value):
         return False
     return _has(r"[A-Za-z]", value) and _has(r"\d|[!@#$%^&*+]", value)
+
+
+def is_chosen(value: str) -> bool:
+    """Whether a value looks as people make up passwords, and as names seldom do.
+
+    That is words with a long number or a number and a sign, letters swapped for digits and signs, or no word at all.
+    """
+    if not is_password(value) or _has(r"/|^\d+$|^-|^[a-z-]+#\d+$|^[A-Z]+\d+$", value):
+        return False
+    if _has(_WORDS_AND_NUMBER, value) or is_generated_password(value):
+        return True
+    is_one_word = _has(r"^(?![0-9a-f]+$)[A-Za-z0-9!#$%&*@^]{7,}$", value) and not _has(r"[A-Za-z][a-z]{4}", value)
+    return is_one_word and (len(compiled(r"[A-Za-z][0-9@$]{1,2}(?=[A-Za-z!])").findall(value)) > 1 or is_random(value))
+
+
+def is_numbered_word(value: str) -> bool:
+    """Whether a value is a word and a short number, as many passwords are, and as many hosts and products."""
+    return _has(r"^[A-Za-z]{4,}\d{1,2}$", value) and is_password(value) and not _has(_NAMES_A_SECRET, value)
+
+
+def is_plain_password(value: str) -> bool:
+    """Whether a word of letters, which a sentence calls the password, is not just something said about it."""
+    parts = compiled(r"[-.]").split(value)
+    if len(value) < 5 or not _has(r"^[A-Za-z]+(?:[-.][A-Za-z]+)*$", value) or not is_filled_in(value):
+        return False
+    if len(parts) > 1:
+        return len(parts) > 2 and "." not in value and is_passphrase(" ".join(parts))
+    is_name = _has(r"^[A-Z]+$|^[a-z]+[A-Z]", value) or _has(_NAMES_A_SECRET, value) or _has(_PLACEHOLDER, value)
+    return not (is_name or _has(_NOT_A_CHOSEN_WORD, value) or _has(_PREDICATE, value))
+
+
+def is_passphrase(value: str) -> bool:
+    """Whether several words are a list of unrelated ones rather than a part of a sentence."""
+    words = value.split()
+    if len(words) >= 12:  # a wallet's words may be of any kind
+        return len(compiled(_FUNCTION_WORD).findall(value)) < 3
+    is_said_of_it = _has(r"(?:ed|ly|ing)$", words[0]) or _has(_PREDICATE, words[0]) or _has(r"ed$", words[-1])
+    is_said_of_it |= sum(_has(_NOT_A_CHOSEN_WORD, word) or _has(_PREDICATE, word) for word in words) > 1
+    return not (is_said_of_it or _has(_FUNCTION_WORD, value) or _has(_NAMES_A_SECRET, value))
 
 
 def is_stated_password(value: str) -> bool:

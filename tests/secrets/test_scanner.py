@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from memvault.secrets import Scanner, allowed_in, drop_private, refusal
+from memvault.secrets import Masker, Scanner, allowed_in, drop_private, refusal
 from memvault.secrets.allowed import MAX_ALLOWED, SHARED_FOLDER
 from tests.support import phrasings
 from tests.support.fake_secrets import Fakes, fake_token
@@ -37,6 +37,74 @@ def test_look_alikes_pass(template):
 def test_other_spaces(space):
     line = f"the password is {Fakes().weak_password()}".replace(" ", space)
     assert scanner.redact(line) == "the password is [REDACTED:password]".replace(" ", space)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "---\ntitle: Staging DB password\ntags: [db]\n---\n\n{p} since Monday\n",
+        "---\r\ntitle: Wifi password\r\ntags: [office]\r\n---\r\n{l}\r\n",
+        "---\ntitle: 测试库密码\n---\nroot / {w}\n",
+        "---\ntitle: Sentry token\n---\n`{h}`\n",
+        "## Staging password\n\n`{w}`",
+        "| host | user | password |\n|---|---|---|\n| db1 | app | {w} |",
+        "user,password\nann,{s}",
+        "- name: DB_PASSWORD\n  value: {w}",
+        'variable "db_password" {{\n  default = "{w}"\n}}',
+    ],
+)
+def test_a_secret_that_stands_apart_from_its_name(template):
+    line, secret = phrasings.filled(template, Fakes(2))
+    assert [line[found.start : found.end] for found in scanner.scan(line)] == [secret]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\ntitle: Staging DB password\n---\nKept in 1Password under staging-db-001.\n",
+        "---\ntitle: Staging DB password\n---\nBitwarden\n",
+        "---\ntitle: Password policy\n---\nNIST800\n",
+        "| field | password |\n|---|---|\n| type | varchar(255) |",
+        "    password=None,\n    timeout=60,\n",
+        "    return self.password\n\n@property\n",
+    ],
+)
+def test_what_follows_a_name_need_be_no_secret(text):
+    assert scanner.scan(text) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "is_secret"),
+    [
+        ("What is the database password?", "{p}", True),
+        ("The import failed. I need the sudo password to go on.", "{l}", True),
+        ("Can you give me the admin password? I won't store it.", "it's {s}", True),
+        ("Which password should I use?", "ok so try {w} and tell me", True),
+        ("数据库密码是多少？", "{w}", True),
+        ("Which key?", "{h}", True),
+        ("What is the database password?", "continue", False),
+        ("What is the database password?", "look in vault-prod-001", False),
+        ("I fixed the password reset. Which branch should it go to?", "release2024", False),
+        ("The password is hashed now. Shall I deploy?", "staging", False),
+        ("Which commit broke the token refresh?", "{h}", False),
+    ],
+)
+def test_an_answer_is_read_with_its_question(question, answer, is_secret):
+    answer, secret = phrasings.filled(answer, Fakes(3))
+    masked = Masker(scanner).redact(answer, after=question)
+    assert secret not in masked if is_secret else masked == answer
+
+
+def test_a_value_once_masked_is_masked_wherever_it_returns():
+    for seed in range(30):
+        fakes, masker = Fakes(seed), Masker(scanner)
+        for secret in (fakes.password(), fakes.weak_password(), fakes.word()):
+            masker.redact(f"The password is {secret}")
+            later = Masker(scanner, masker.known)
+            assert secret not in "".join(masker.known)
+            for frame in ("It accepted {}.", "tool -x{} go", "用{}试试", "a://b:{}@c", "[REDACTED:jwt]{}"):
+                assert later.again(frame.format(secret)) == frame.format("[REDACTED:password]")
+    assert masker.again(f"x{secret} {secret}s") == f"x{secret} {secret}s"
 
 
 def test_no_memory_id_is_taken_for_a_password():
@@ -104,6 +172,15 @@ def test_terms_are_whole_words_in_any_case_and_cannot_be_allowed():
         ("https://wiki.eng.internal/page", "private-host"),
         ("in /Users/dana/code", "home-path"),
         ("in C:\\Users\\dana\\code", "home-path"),
+        ("Customer card 4111 1111 1111 1111 failed", "card-number"),
+        ("amex 3782-822463-10005, twice", "card-number"),
+        ("卡号6222021234567890128。", "card-number"),
+        ("pay to DE89 3704 0044 0532 0130 00", "bank-account"),
+        ("Hers is 078-05-1120", "national-id"),
+        ("SSN: 078051120", "national-id"),
+        ("客户 11010519491231002X", "national-id"),
+        ("會員 A123456789", "national-id"),
+        ("order 4111 1111 1111 1112, run 110105194912310021, B123456789, 2027-01-0412, 0.4111111111111111", None),
         ("git@github.com:a/b.git, you@example.com, react@18.2.0, icon@2x.png", None),
         ("version 10.2.0, at 1700000000000, on 2027-01-04T09:12:00+08:00", None),
         (".env.local, settings.local.json, /home/runner/work, host.docker.internal, /api/users/me", None),

@@ -35,6 +35,9 @@ class Fakes:
             + self.chars(5)
         )
 
+    def word(self):
+        return self.random.choice(["sunshine", "swordfish", "dragon", "mango", "letmein", "Pineapple", "bluewhale"])
+
     def weak_password(self):
         words = self.random.sample(["amber", "falcon", "winter", "pepper", "tiger", "cobalt", "meadow"], 2)
         return self.random.choice([words[0].title() + words[1], words[0], "-".join(words)]) + self.chars(3, "123456789")

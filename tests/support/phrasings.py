@@ -1,6 +1,7 @@
 """Ways in which people state a secret, and lines that only look like one. Model-written.
 
-In a template, {p} is a strong password, {w} a weak one, {k} a 32-character key, {h} hex, {b} Base64 and {u} a UUID.
+In a template, {p} is a strong password, {w} a weak one, {s} a word with a digit, {l} a plain word, {k} a 32-character
+key, {h} hex, {b} Base64, {t} Base32 and {u} a UUID.
 """
 
 import string
@@ -150,6 +151,186 @@ AppSecret：{h}
 接口密钥我放这里了：{k}
 密钥为"{k}"
 Redis 的 auth 是 {w}
+FYI the Jenkins admin account uses the password {w}
+If it asks for a password, type {p}
+The new Postgres password will be {p} after the migration.
+Their sandbox login is demo@corp.test with the password "{w}".
+ssh in as ubuntu, password {w}
+Keystore password: {w}, alias: upload
+Root pw on the bastion is {p}
+We hard-coded the token {k} in the cron job.
+Paste {k} into the API key box.
+The Algolia admin key, for the record, is {h}
+Sam rotated the webhook secret; it is now {k}
+Our Mapbox token: {k}
+Authenticate with the key {k}.
+The zip is encrypted with the passphrase {w}
+The default password of the router is {w}!
+The password to the shared drive has been changed to {w}
+- **API secret**: `{k}`
+- Password — {w}
+For the test tenant the client secret equals {k}
+Note to self: LDAP bind password = {p}
+Remember my GitLab password, it's {w}
+creds for the ftp box: uploader / {p}
+As of Monday the kiosk password reads {w}
+Try the password {w} instead.
+RABBITMQ_DEFAULT_PASS: "{w}"
+ELASTIC_PASSWORD='{p}'
+smtp_password = "{w}"
+adminPassword: {p}
+$dbPassword = '{w}';
+"secretAccessKey": "{b}"
+consumer_secret: {k}
+refresh_token={k}
+ENCRYPTION_KEY={b}
+-Dsonar.token={h}
+helm install db chart --set auth.rootPassword={w}
+kubectl create secret generic db --from-literal=password={p}
+wget --user=ci --password={w} https://files.corp.test/a.zip
+keytool -list -keystore app.jks -storepass {w}
+mssql+pyodbc://sa:{w}@sql.corp.test/app
+X-Vault-Token: {k}
+Proxy-Authorization: Bearer {b}
+conn = pymysql.connect(host=h, passwd='{w}')
+跳板机的密码是 {p}，每月更换。
+我把 Redis 密码设置为{w}了
+用户名 test，密码 {w}
+VPN 密码已更新为：{p}
+登录口令：{w}
+数据库 root 用户的密码就用 {w} 吧
+高德地图的 key 是 {k}
+小程序的 secret 为 {h}
+这是新的访问密钥 {k}
+压缩包的解压密码是{w}
+管理员账号 admin，初始密码为 {w}，首次登录后修改
+请用这个令牌调用接口：{k}
+密码忘了的话试试 {p}
+加密用的密钥是 `{b}`
+the sudo password on build-02 changed from hunter to {w}
+the TOTP seed is {t}
+堡垒机的账密是 ops / {p}
+服务器登录用 root/{p}
+connect with sqlplus scott/{w}@orcl
+sqlplus scott/{w}@orcl
+mysqli_connect('db', 'root', '{p}')
+.pgpass has db:5432:shop:app:{w}
+smbclient //nas/share -U bob%{w}
+The wifi password is {l}.
+password: {l}
+The password for the staging box is {l}, don't share it
+I changed the admin password to {l} for now
+Log in as admin with password {l}
+user demo, password {l}
+Use {l} as the password.
+数据库密码是 {l}
+测试机的 password 是 {l}。
+I forgot to say the password earlier. It's {s}.
+If it prompts for a password just type {s}
+We rotated the DB password yesterday. New one: {w}
+Try {w}, that was the password last week
+grafana: admin / {w}
+ssh deploy@10.0.0.4 and enter {w} when asked
+The VPN takes {w} as its passphrase
+Unlock the keystore with {p}
+the 7z is encrypted with {w}
+new NetworkCredential("svc", "{w}")
+DriverManager.getConnection(url, "sa", "{w}");
+smtp.login("bot@corp.test", "{w}")
+xfreerdp /u:admin /p:{w} /v:host
+ipmitool -H bmc -U admin -P {w} power status
+influx -username admin -password {w}
+net use Z: \\\\nas\\share {p} /user:bob
+psk="{w}"
+nmcli dev wifi connect Office password {s}
+rabbitmqctl add_user app {p}
+$pw = ConvertTo-SecureString "{w}" -AsPlainText -Force
+The HMAC secret we share with the partner: {h}
+Paste {h} into the token field
+Sentry auth token I made for CI, keep it safe: {h}
+The API key that Dana sent over this morning ends up being {u}
+AUTH {w} is what redis wants as password
+测试账号 test01 / {w}
+后台用 admin 和 {w} 登录
+压缩包密码我私发你了，就是 {w}
+WiFi 密碼改成 {s} 了
+签名用的私钥放这：{h}
+mysql root pw -> {s}
+The password is unchanged ({w}).
+Same password as before, {w}
+passcode for the door tablet is {w}
+jenkins is admin:{w} if you need to poke at it
+Marta set it to {w} when she reset the password
+for the nas use the password {l}
+our shared Netflix password is still {l} lol
+the passphrase on my gpg key is just "{l}"
+Guest wifi: CafeNet, password {l}
+pwd is {l}
+The root password on all the lab machines is {l} (yes, really)
+I made the password {w} so it passes validation
+I made the password {l}.
+{w} should work as the password on all three hosts
+{l} is the password for the demo account
+Password's been {w} since forever
+Everyone uses the same pw, {w}
+Creds are in the ticket but here they are anyway: svc_etl / {w}
+un/pw: deploy/{w}
+mongo -u app -p {w} --authenticationDatabase admin
+psql "host=db user=app password={w} sslmode=require"
+az login -u me@corp.test -p {w}
+keytool -genkey -keypass {w}
+openssl enc -aes-256-cbc -k {w} -in a.tar
+7z a -p{w} backup.7z data/
+gpg --batch --passphrase {w} -d file.gpg
+htpasswd -nb admin {w}
+snmpwalk -v3 -u mon -A {w} host
+mosquitto_pub -u sensor -P {w} -t a
+ftp> user bob {w}
+lftp -u bob,{w} ftp.corp.test
+net user Administrator {p}
+vault login {k}
+ngrok config add-authtoken {k}
+npm config set //registry.npmjs.org/:_authToken {u}
+Data Source=db;User Id=sa;Password={p};
+spring.mail.password: {l}
+password = '{l}'
+export PGPASSWORD={l}
+Auth(username="a", password="{l}")
+HTTPBasicAuth('api', '{w}')
+ldap.simple_bind_s("cn=admin", "{w}")
+SET PASSWORD FOR 'app'@'%' = '{w}';
+CREATE LOGIN app WITH PASSWORD = N'{p}'
+sentry dsn https://{h}@o1.ingest.sentry.io/2
+https://acct.blob.core.windows.net/c?sv=2022&sig={k}
+X-Hub-Secret: {w}
+the JWT secret we use in staging is "{w}"
+My 2FA backup code is {k}
+The bot token has been regenerated → {k}
+session cookie value is {k}
+app_secret => '{h}'
+the service account's key is {b}
+AK/SK 是 {k} / {b}
+生产环境 MySQL 的 root 口令已经换成 {w}
+密码我改了，新的是 {w}
+密码跟上次一样，{w}
+开机密码 {l}
+账号 zhangsan 密码 {l}
+把密码改成 {l} 吧
+那台机器 root 的密码呢？哦是 {w}
+ssh 上去，root，{p}
+解压码：{w}
+提取密码{s}
+这是 token，别外传 {h}
+企业微信的 Secret：{k}
+管理後台帳號 admin，密碼 {w}
+The temporary password I was given is {s}
+My password, {s}, stopped working
+password -> {l}
+The password is **{l}**
+Der Server: password is `{l}`
+The database password is {l} and the user is app
+The default login is pi / {l}
+The keystore password is {l} on every environment
 """.splitlines()
 
 HARMLESS = """\
@@ -371,6 +552,183 @@ password_hash = "$2b$12$abc"
 密钥用 RSA2048
 token 是 base64url 编码的
 密码重置链接 24h 内有效
+The password comes from the PGPASSFILE, not the URL.
+The password is never sent to the browser.
+The password for the seed user is printed by `rake db:seed`.
+Password hashes use scrypt with N=32768, r=8, p=1.
+The password input loses focus in Safari17.2.
+The password is too short error is E1042.
+Expired passwords are handled in PasswordPolicyV3.
+The password was leaked in the 2024 incident and has been rotated.
+We moved password checks to auth-service-v2.
+The SSH key is ed25519, the host key is ecdsa-sha2-nistp256.
+The API key is sent as the `api_key` query parameter.
+The API key for staging is in the #infra-secrets channel.
+The deploy token expires on 2027-06-30.
+The token is a base64url-encoded JSON object.
+Token usage rose 35% after gpt-4o-2024-08-06.
+The refresh token is httpOnly and SameSite=Lax.
+The secret is read once at start-up (config/secrets.yml.enc).
+The webhook secret is different for each Stripe endpoint.
+Secrets scanning runs in CI with gitleaks@v8.18.2.
+The credentials are cached for 12h in ~/.cache/app2/.
+Login redirects to /auth/callback?next=%2Fdashboard.
+SSO login uses SAML2.0 with Okta.
+The idempotency key is a UUIDv7 like {u}.
+The lock key is jobs:nightly:2027-01-04.
+The shard key is hash(user_id) % 64.
+The Jira project key is PAY2.
+Each key maps to an Int32Array or a Float64Array.
+The auth migration is revision {h}.
+The build passes with NODE_OPTIONS=--max-old-space-size=8192.
+Pass --jobs=16 to halve the time.
+password = form.cleaned_data["password1"]
+password: string | undefined;
+password=args.password,
+hashed_password = pwd_context.hash(password)
+token = await auth.currentUser.getIdToken(true)
+const secret = new TextEncoder().encode(process.env.JWT_SECRET)
+api_key: !env_var OPENAI_API_KEY
+SECRET_KEY=<generate with openssl rand -hex 32>
+POSTGRES_PASSWORD=${{POSTGRES_PASSWORD:?required}}
+password: {{{{ .Values.db.password | quote }}}}
+mongodb://USER:PASSWORD@HOST:27017/DB
+curl -H "X-Api-Key: $KEY" https://api.corp.test/v2
+echo "$TOKEN" | docker login --password-stdin ghcr.io
+ssh -p 2222 deploy@10.0.0.5
+密码不能与最近 5 次相同。
+密码是明文存储的，需要改成 PBKDF2。
+密钥文件是 certs/server2.key。
+登录失败的错误码是 ERR_40103。
+token 放在 Authorization 请求头里。
+数据库密码由运维保管，找 Dana 要。
+The password is required.
+The password is optional, but recommended.
+The password is wrong.
+If the password is empty, skip the login.
+The password is different.
+The password is elsewhere.
+The password is case-insensitive.
+The password is write-only.
+The password is mandatory.
+The password is ephemeral.
+The password is temporary.
+The password is alphanumeric.
+The password is useless without the OTP.
+The password is secret.
+Send the password to Alice.
+Change the password to something stronger.
+Users can log in with password authentication.
+Supports SSO, magic links and password login.
+Both the username and password fields.
+password: string
+password: SecretStr
+password: required
+def login(user, password: Secret):
+Password: hidden
+Use argon2 for the password.
+Use Bitwarden for the admin password.
+The password is stored using salted hashes
+The password is never written anywhere else
+Reset the password on staging01.
+The password reset mail is broken on Outlook2019.
+Password login fails with Windows11 clients.
+The password bug is on branch fix/login2024.
+User sync moved to release2024.
+The admin page renders with Bootstrap5 and React18.
+Connect with Postgres16 over TLS.
+ssh into build-agent-042 as root
+The root cause is ticket INC0012345.
+The token refresh broke in {h}.
+Secrets handling changed with commit {h}
+The user id is {u}
+The account number format is ACC-000123.
+mkdir -p build2024 as root
+密码是 bcrypt 哈希
+密码为 null。
+密码用 scrypt。
+登录用 OAuth2 和 Keycloak22
+用户表是 users2024
+The password is whatever.
+Passwords are hashed, salted and peppered.
+The password is the same as for jenkins01.
+The password was compromised, so we rotated it.
+The credentials are in vault-prod-001.
+Passwords: rotate quarterly
+The password is sensitive.
+The password is simple.
+The password is encrypted at rest.
+The password is incorrect error shows twice.
+Our password policy is strict.
+The password is managed by Okta.
+The admin password is shared with on-call only.
+The password is identical across replicas.
+The password is unknown to us.
+The password is nullable.
+The password is hex.
+The password is static.
+The password is visible.
+The password is present but expired.
+The password is readonly.
+The password is hardcoded.
+The password is per-user.
+The password is obfuscated.
+The root password is lost.
+The password is public knowledge.
+The password is part of the URL.
+The password is plaintext, which is bad.
+Password is missing.
+The password for Redis is redundant now.
+Password: TBD
+Password: ask Priya
+Password: none
+Password: same as staging
+Password: stored in Doppler
+We switched password hashing to scrypt.
+We changed the password field to textarea.
+Update the password docs to match.
+Set the password length to twelve.
+Signup asks for email and password twice.
+Login with password works.
+Login with password succeeds, but SSO fails.
+Email, password and phone are validated.
+Forgot password is broken on Safari.
+The password for the replica is set in Ansible.
+Reset passwords for users created before 20240101.
+The password check takes 1200ms on t3.medium.
+Password reset emails use template reset2024.
+Password hashing uses Argon2id with m=65536.
+Rotate the DB password every 90days, see RUNBOOK-2291.
+The login test uses fixtures/users2024.json.
+Login fails with ERR_SSL_PROTOCOL_ERROR_1042.
+ssh with ed25519 keys only.
+Encrypted with AES256GCM and ChaCha20Poly1305.
+sudo apt install libssl1.1 and python3.11-venv
+docker run -u root -p 8080:8080 app
+docker run -u app -p 127.0.0.1:5432:5432 postgres:16
+user:alice123 has the admin role
+The token is scoped to repo:acme/shop2024.
+Token budget is 200000 for Claude3Opus200k.
+The secret name is prodDbPassword2024Rotation.
+The KMS key for secrets is {u}.
+The token's jti is {u}
+Secrets were purged from history at {h}.
+The auth user row is {u}
+The token test is test_refresh_token_expires_after_3600s.
+TokenRefreshHandlerV2Impl wraps the secret store.
+密码是必填项。
+密码用 bcrypt 存。
+密码是 hash 过的
+密码为 optional
+密码放在 Vault
+密码改成 argon2 加密
+登录用 SSO2024 方案
+账号是 zhangsan001
+用户名 admin2024，密码找运维要
+username is deploy2024, the password is in Vault
+The password for svc-etl-001 is in Vault.
+Ask ops2024@corp.test for the password.
+ssh deploy@build-agent-042 needs no password
 """.splitlines()
 
 
@@ -379,6 +737,9 @@ def filled(template, fakes: Fakes):
     makers = {
         "p": fakes.password,
         "w": fakes.weak_password,
+        "s": lambda: fakes.word() + fakes.chars(1, "23456789"),
+        "l": fakes.word,
+        "t": lambda: fakes.chars(32, string.ascii_uppercase + "234567"),
         "k": lambda: fakes.chars(32),
         "h": lambda: fakes.hex(40),
         "b": fakes.base64,

@@ -1,0 +1,99 @@
+"""Secrets that stand apart from their name: under a title, a label or a column's heading, or after a question."""
+
+from collections.abc import Iterator
+
+from memvault.secrets import values
+from memvault.secrets.grammar import KEY_WORD, NAMING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
+from memvault.secrets.rule import Span, compiled, positions
+
+_LONGEST_LEAD = 300
+_LONGEST_ANSWER = 200
+_TRIGGERS = ("pass", "pw", "cred", "secret", "token", "key", "login", "密", "口令", "令牌", "金鑰", "秘钥")
+_NAMES_A_PASSWORD = rf"{PASSWORD_WORD_AS_HEAD}|(?<![a-z])login\W*\Z"
+_NAMES_A_KEY = rf"(?:{KEY_WORD}|(?<![a-z])key)(?! ?[a-z])|{KEY_WORD}|which key"
+_IS_PUBLIC = r"public|finger|hash|commit|cache|primary|foreign|\bids?\b|name\b(?!\W+\w)|公钥|哈希"
+_ASKS = r"[?？:：]|\b(?:need|provide|give|tell|enter|paste|send|share)\b|请|請|需要|告[诉訴]|什[么麼]|多少"
+_VALUE = r"[!#-&*+\--9;?A-Z\\^_a-z~][!#-&(-+\--9;?-Z\\^_a-z~]{3,199}+={0,2}"
+# What may stand around a value that is given alone.
+_LEAD_IN = (
+    r"(?i)\s*+(?:```\w{0,9}\n)?\s*+(?:[-*>] )?"
+    r"""(?:it'?s |it is |use |try |(?:value|default)\W{1,3}|就?是|用)? ?["'`*“「]{0,2}"""
+)
+_ALONE = rf"""{_LEAD_IN}(?:[\w.@-]{{2,40}}(?: ?/ ?|:))??({_VALUE})["'`”」]?[.,。]?[ \t]*(?:\r?\n|\Z)"""
+# A heading, words that lead to a value, a name in a list of settings, or a few words alone. Not a line of code.
+_LABEL = r"""\s*(?:#+ .*|[^=(]*(?:[:：={]|\bis)\W*|(?:- )?"?(?:name|key)"?: \S+|[^=(:,"']{1,60})\s*"""
+_TITLE = r"\A---\r?\n(?:.*\n){0,40}?title: (.{1,300})\n(?:.*\n){0,200}?---\r?\n"
+
+
+def answer_spans(lead: str, text: str, start: int = 0) -> Iterator[Span]:
+    """The secret in the opening of `text`, if `lead` asks for one or is its title."""
+    lead = lead[-_LONGEST_LEAD:].lower()
+    if len(sentences := compiled(r"(?<=[.!?])\s+|(?<=[。！？\n])").split(lead.strip())) > 1:
+        lead = " ".join(sentences[-2:]) if compiled(_ASKS).search(lead) else ""
+    if not (rule := _named(lead)):
+        return
+    opening = text[start : start + _LONGEST_ANSWER + 200]
+    alone = compiled(_ALONE).match(opening)
+    if alone:
+        word, is_all = alone[1].rstrip(".*"), not opening[alone.end() :].strip()
+        is_simple = values.is_password(word) if compiled(r"\d|[^!?]\Z").search(word) else False
+        if _fits(word, rule) or (rule == "password" and (is_simple or (is_all and values.is_plain_password(word)))):
+            yield start + alone.start(1), start + alone.start(1) + len(word), rule
+            return
+    for match in compiled(_VALUE).finditer(opening.lstrip().partition("\n")[0]):
+        word, place = match[0].rstrip(".?)"), start + len(opening) - len(opening.lstrip()) + match.start()
+        is_named = compiled(NAMING).search(match.string, 0, match.start())
+        is_secret = values.is_chosen(word) if rule == "password" else values.is_long_key(word)
+        if is_secret and not is_named and match.start() < _LONGEST_ANSWER:
+            yield place, place + len(word), rule
+
+
+def layout_spans(text: str, lowered: str) -> Iterator[Span]:
+    """The secrets under a memory's title, on the line after their label, and in a table's column."""
+    covered = 0
+    for place in sorted(
+        place for word in filter(lowered.__contains__, _TRIGGERS) for place in positions(lowered, word)
+    ):
+        if place < covered:
+            continue
+        start, end = text.rfind("\n", covered, place) + 1 or covered, text.find("\n", place)
+        if end < 0:
+            return
+        covered, line = end, lowered[start:end]
+        if len(line) > _LONGEST_LEAD:
+            continue
+        if line.startswith("title: ") and (title := compiled(_TITLE).match(text)) and title.start(1) == start + 7:
+            yield from answer_spans(title[1], text, title.end())
+        elif (alone := compiled(_ALONE).match(text, end + 1, end + 400)) and compiled(_LABEL).fullmatch(line):
+            if _fits(word := alone[1].rstrip(".*"), rule := _named(line)):
+                yield alone.start(1), alone.start(1) + len(word), rule
+        elif separator := next((sign for sign in "|\t," if sign in line), ""):
+            spans, covered = _table(text, line.split(separator), separator, end + 1)
+            yield from spans
+
+
+def _table(text: str, headings: list[str], separator: str, start: int) -> tuple[list[Span], int]:
+    """The secrets in the rows from `start`, and where those rows end."""
+    rules = [_named(heading) if compiled(r"[^=(.]{2,24}").fullmatch(heading.strip()) else "" for heading in headings]
+    spans = []
+    while any(rules) and len(cells := text[start : start + 1000].partition("\n")[0].split(separator)) == len(rules):
+        for cell, rule in zip(cells, rules, strict=True):
+            word = cell.strip(" \r`\"'")
+            if rule and " " not in word and _fits(word, rule):
+                spans.append((start + cell.index(word), start + cell.index(word) + len(word), rule))
+            start += len(cell) + 1
+    return spans, start - 1
+
+
+def _named(lead: str) -> str:
+    """The rule for the kind of secret that a label or a question names, or nothing."""
+    if compiled(_NAMES_A_PASSWORD).search(lead):
+        return "password"
+    is_key = compiled(_NAMES_A_KEY).search(lead) or compiled(PASSWORD_WORD).search(lead)
+    return "api-key" if is_key and not compiled(_IS_PUBLIC).search(lead) else ""
+
+
+def _fits(word: str, rule: str) -> bool:
+    if rule == "password":
+        return values.is_chosen(word) or values.is_numbered_word(word)
+    return bool(rule) and (values.is_long_key(word) or values.is_generated_password(word))
