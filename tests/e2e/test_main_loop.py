@@ -56,3 +56,11 @@ def test_a_conversation_with_capture_disabled_is_never_captured(client, cli):
     kept = json.dumps(cli.json("list"))
     assert "pnpm" in kept
     assert "cents" not in kept
+
+
+def test_a_habit_repeated_in_two_conversations_arrives_in_the_third(client, cli):
+    cli("init", env=client.environment())
+    for prompt in ("Add a retry to the uploader and open the PR as a draft", "bump pgx, then a draft pull request"):
+        assert "when it applies" not in client.run("-p", prompt).sent()
+        settle(cli)
+    assert "By default, when it applies: open the PR as a draft" in client.run("-p", "Add paging").sent(0)
