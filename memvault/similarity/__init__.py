@@ -4,15 +4,13 @@ Only `is_repeat` and `replaces` are sure enough to act on. "Nginx listens on por
 true, so the rest only point a pair out to a person or a model.
 """
 
-from memvault.similarity.conflicts import Relation, compare, contradicts, is_similar, overlap
+from memvault.similarity.conflicts import contradicts, is_similar, overlap
 from memvault.similarity.neighbours import likely_pairs, neighbours
 from memvault.similarity.reading import words
 from memvault.similarity.repeats import is_repeat, repeat_key
 from memvault.similarity.replacing import replaces
 
 __all__ = [
-    "Relation",
-    "compare",
     "contradicts",
     "is_repeat",
     "is_similar",

@@ -1,13 +1,11 @@
 """Whether two statements are alike, or seem to disagree. They are aligned word by word and the difference is read."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from memvault.similarity import vocabulary
 from memvault.similarity.reading import BECAUSE, CLAUSE_END, claim, stem, words
-from memvault.similarity.repeats import is_repeat
 from memvault.similarity.replacing import mentions_change, replaces
 
 Words = tuple[str, ...]
@@ -36,13 +34,6 @@ _CONDITIONS = frozenset({"if", "when", "unless", "如", "果"})
 _EMPTY = _GRAMMAR | {_USE, "to", "for", "with", "must"}
 
 
-class Relation(StrEnum):
-    """Kept until its callers use `is_repeat`."""
-
-    SAME = "same"
-    DIFFERENT = "different"
-
-
 class _Change(NamedTuple):
     """The one stretch in which two statements differ, with what they share on each side."""
 
@@ -50,11 +41,6 @@ class _Change(NamedTuple):
     old: Words
     new: Words
     after: Words
-
-
-def compare(old_text: str, new_text: str) -> Relation:
-    """Kept until its callers use `is_repeat`."""
-    return Relation.SAME if is_repeat(old_text, new_text) else Relation.DIFFERENT
 
 
 def is_similar(one: str, other: str) -> bool:

@@ -1,6 +1,10 @@
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
+
+from memvault import files
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -92,3 +96,47 @@ def test_memory_text_cannot_steer_the_terminal(cli, store):
     )
     for arguments in (["list"], ["show", "mescape"], ["search", "red"], ["show", "mescape", "--json"]):
         assert not set("\x1b\x07\x9b\u202e") & set(cli(*arguments).out)
+
+
+def test_an_empty_value_clears_a_key(cli, project):
+    old = project.add("Old")
+    keys = {"due": "2999-01-01", "expires": "2999-01-01", "tags": ["a"], "paths": ["b"], "cites": ["README.md"]}
+    memory = project.add("Renew it. Soon.", title="Chosen", supersedes=[old.id], commands=["c"], errors=["d"], **keys)
+    options = ("due", "expires", "tag", "path", "cite", "supersedes", "command", "error", "title")
+    edited = cli.json("edit", memory.id, *(f"--{option}=" for option in options))
+    assert edited["title"] == "Renew it"
+    assert not any(edited[key] for key in (*keys, "supersedes", "commands", "errors"))
+
+
+def test_list_counts_handoffs_and_shows_them_when_asked(cli, project):
+    project.add("A fact")
+    project.add("Overview", type="summary")
+    project.add("Where we stopped", type="summary", source={"conversation": "c1"})
+    listed = cli("list")
+    assert ("Overview" in listed.out, "stopped" in listed.out, "1 hand-off not shown" in listed.err) == (
+        True,
+        False,
+        True,
+    )
+    assert "stopped" in cli("list", "--type", "summary").out
+    assert len(cli.json("list")) == 3
+
+
+@pytest.mark.parametrize(
+    ("typed", "active", "said"),
+    [(b"y\n", 1, "To undo: memvault keep"), (b"\n", 2, "replace it?"), (b"\x04", 2, "pass --supersedes")],
+)
+def test_on_a_terminal_add_asks_about_a_similar_memory(person, project, typed, active, said):
+    project.add("The API uses port 8080")
+    ours, theirs = os.openpty()
+    os.write(ours, typed)
+    command = [*files.COMMAND, "add", "The API uses port 9090"]
+    subprocess.run(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=person.environment(), check=False, timeout=60
+    )
+    shown = os.read(ours, 10_000).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert said in shown
+    assert len(project.memories()) == active
+    assert len(project.similar_pairs()) == (typed == b"\x04")

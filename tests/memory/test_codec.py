@@ -215,3 +215,31 @@ def test_any_header_is_read_or_refused_and_survives_an_update(seed):
         after = codec.parse(codec.revise(text, keywords=("new",)))
         assert after._replace(warnings=()) == memory._replace(keywords=("new",), warnings=()), text
     assert readable > 100
+
+
+@pytest.mark.parametrize(
+    ("body", "title"),
+    [
+        ("Ask Dr. Lee about the schema. She owns it.", "Ask Dr. Lee about the schema"),
+        ("Acme Inc. hosts it in the U.S. East region.", "Acme Inc. hosts it in the U.S. East region"),
+        ("Stage with `git add . Then` commit. Done.", "Stage with `git add . Then` commit"),
+        ("Run go test ./...", "Run go test ./..."),
+        ("先迁移；再部署。然后通知。", "先迁移；再部署"),
+    ],
+)
+def test_a_title_is_the_whole_first_sentence(body, title):
+    assert codec.title_from(body) == title
+
+
+def test_minutes_and_months_are_told_apart():
+    assert now() < read_moment("30min", ahead=True) < read_moment("1h", ahead=True) < read_moment("1mo", ahead=True)
+    with pytest.raises(InvalidInputError, match="30min or 30mo"):
+        read_moment("30m")
+
+
+def test_a_source_reads_back_as_it_was_written():
+    rng = random.Random(3)
+    pieces = ["main", "2027-01-02T03:04:05Z", "12ab", "a/b", " ", "#", ": ", '"', "\\", "分", "no", "-", "'", "~"]
+    for _ in range(500):
+        source = {key: "".join(rng.choices(pieces, k=rng.randint(1, 3))) for key in ("agent", "branch")}
+        assert codec.parse(codec.render(Memory("m1", title="T", source=source))).source == source

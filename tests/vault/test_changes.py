@@ -54,3 +54,12 @@ def test_a_rewrite_never_overwrites_a_newer_edit(project):
     with pytest.raises(InvalidInputError, match="changed while"):
         project.rewrite(memory.id, old, old + "Mine.\n")
     assert "meanwhile" in project.get(memory.id).body
+
+
+def test_a_title_that_was_never_chosen_follows_an_edit_of_the_file(project):
+    memory = project.add("Ask Mariana about refunds")
+    old = project.file_text(memory.id)
+    assert (
+        project.rewrite(memory.id, old, old.replace("\nAsk Mariana", "\nAsk billing")).title
+        == "Ask billing about refunds"
+    )
