@@ -1,6 +1,6 @@
 """A project and its memories."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -11,9 +11,8 @@ from memvault.api.features import Features
 from memvault.checkout import find_repository
 from memvault.errors import BusyError, InvalidInputError
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
-from memvault.memory.record import FOLDER, Cite, Memory, now
+from memvault.memory.record import FOLDER, Memory
 from memvault.store import Store
-from memvault.text import without_colours
 
 if TYPE_CHECKING:
     from memvault.index.catalogue import Problem
@@ -33,10 +32,10 @@ class Project(Features):
     `origin` names the caller in commit trailers.
     """
 
-    def __init__(self, store: Store, origin: str = "api") -> None:
+    def __init__(self, store: Store, origin: str = "api", folder: Path | None = None) -> None:
         super().__init__(store)
         self.origin = origin
-        self._folder: Path | None = None  # where it was opened, which gives new memories their package
+        self._folder = folder  # where it was opened, which gives new memories their package
 
     @classmethod
     def open(
@@ -58,9 +57,7 @@ class Project(Features):
         if name is not None and (record is None or record.name != name):
             record = projects.named(root, name)
             checkout = projects.checkout_for(record, checkout)
-        project = cls(Store(root, record, checkout, warn=warn), origin)
-        project._folder = Path(folder).absolute()
-        return project
+        return cls(Store(root, record, checkout, warn=warn), origin, Path(folder).absolute())
 
     @classmethod
     def init(
@@ -145,19 +142,20 @@ class Project(Features):
         what its text says it changes. A replacement takes the old memory's type, pin, tags, paths and commands, and
         stays private or global if that was. Text with a secret is refused unless `redact` is set.
         """
-        from memvault.keep import changes, reconcile
+        from memvault.keep import changes, drafts, reconcile
         from memvault.memory import codec
 
         codec.check_text(text)
         with self.store.steady():
-            replaced = [self.store.get(id) for id in _many(supersedes)]
+            replaced = [self.store.get(id) for id in drafts.many(supersedes)]
         type = type or (replaced[0].type if replaced else "fact")
         if scope is None and not by_agent:
             scope = next((memory.scope for memory in replaced if memory.scope in ("private", "global")), None)
         scope = scope or changes.scope_for(self.store, type, by_agent=by_agent)
         self.store.vault(scope)
-        keys = self._safe({"body": text, "type": type, "source": self._source(scope, by_agent), **keys}, redact)
-        draft = Memory(**keys, scope=scope, cites=self._cites(cites), supersedes=changes.chain(replaced))
+        source = drafts.source(self.store, scope, self._folder, self.origin if by_agent else "")
+        keys = drafts.safe_keys(self.store, {"body": text, "type": type, "source": source, **keys}, redact)
+        draft = Memory(**keys, scope=scope, cites=drafts.cites(self.store, cites), supersedes=changes.chain(replaced))
         cleared = [key for key in ("pinned", "priority", "stop") if key in keys]
         return reconcile.remember(self.store, [draft], self.origin, by_agent=by_agent, cleared=cleared)[0]
 
@@ -188,13 +186,14 @@ class Project(Features):
 
     def update(self, id: str, *, redact: bool = False, by_agent: bool = False, **keys: Any) -> Memory:
         """Change some keys, or `body`. An agent's change to a team memory is written as a private replacement."""
-        from memvault.keep import changes
+        from memvault.keep import changes, drafts
 
         if "cites" in keys:
-            keys["cites"] = self._cites(keys["cites"])
+            keys["cites"] = drafts.cites(self.store, keys["cites"])
         old, named = self.get(id), keys.pop("supersedes", None)
-        replaced = changes.chain(map(self.get, _many(named or ())))
-        memory = changes.update(self.store, old, self.origin, by_agent=by_agent, **self._safe(keys, redact))
+        replaced = changes.chain(map(self.get, drafts.many(named)))
+        keys = drafts.safe_keys(self.store, keys, redact)
+        memory = changes.update(self.store, old, self.origin, by_agent=by_agent, **keys)
         if named is None:
             return memory
         from memvault.keep import replacements
@@ -250,9 +249,10 @@ class Project(Features):
 
     def rewrite(self, id: str, old_text: str, new_text: str, *, redact: bool = False) -> Memory:
         """Replace a memory's whole file, unless it is no longer `old_text`."""
-        from memvault.keep import changes
+        from memvault.keep import changes, drafts
 
-        return changes.rewrite(self.store, self.get(id), old_text, self._safe_text(new_text, redact), self.origin)
+        new_text = drafts.safe_text(self.store, new_text, redact)
+        return changes.rewrite(self.store, self.get(id), old_text, new_text, self.origin)
 
     def forget(self, *ids: str, by_agent: bool = False) -> "Forgotten":
         """Delete memories, and keep capture from saving them again. Git's history keeps their text."""
@@ -295,51 +295,6 @@ class Project(Features):
         with suppress(BusyError), files.lock(self.store.cache / "catch-up.lock", 0):
             self.store.searcher.catch_up(progress)
 
-    def _source(self, scope: str, by_agent: bool) -> dict[str, str]:
-        """An agent's name marks a memory for review. What a person types holds on every branch."""
-        source = {"agent": self.origin, "time": now()} if by_agent else {}
-        if (checkout := self.store.checkout) and scope != "global":
-            source["branch"] = checkout.branch if by_agent else ""
-            source["package"] = checkout.package_of(self._folder) if self._folder else ""
-        return {key: value for key, value in source.items() if value}
-
-    def _cites(self, places: Iterable[str]) -> tuple[Cite, ...]:
-        if not (wanted := _many(places)):
-            return ()
-        from memvault.citations import make_cite
-
-        root = self.store.require_checkout().root
-        start = Path.cwd() if Path.cwd().is_relative_to(root) else root
-        return tuple(make_cite(root, place, start) for place in wanted)
-
-    def _safe_text(self, text: str, redact: bool) -> str:
-        """Text without private spans, and without secrets: masked, or refused before any of it is shortened."""
-        from memvault.secrets import drop_private
-        from memvault.vault import refuse_secrets
-
-        text = drop_private(without_colours(text))
-        text = self.store.scanner.redact(text) if redact else text
-        refuse_secrets(self.store.scanner, text)
-        return text
-
-    def _safe(self, keys: Mapping[str, Any], redact: bool) -> dict[str, Any]:
-        from memvault.memory import codec
-
-        def safe(value: Any) -> Any:
-            if isinstance(value, list | tuple) and not isinstance(value, Cite):
-                return tuple(map(safe, value))
-            return self._safe_text(value, redact) if isinstance(value, str) else value
-
-        cleaned = codec.clean(**{key: safe(value) for key, value in keys.items()})
-        if self.store.checkout and "paths" in cleaned:
-            inside = self.store.checkout.relative
-            cleaned["paths"] = tuple((Path(path).is_absolute() and inside(path)) or path for path in cleaned["paths"])
-        return cleaned
-
 
 def _home(home: Location | None) -> Path:
     return Path(home).absolute() if home else config.default_home()
-
-
-def _many(values: Iterable[str]) -> Sequence[str]:
-    return list(filter(None, [values] if isinstance(values, str) else values or ()))

@@ -24,7 +24,7 @@ _FORMS = (
         rf"^(?P<old>{_VALUE}) (?:was|has been) (?:replaced (?:by|with)|renamed to) (?P<new>{_VALUE})",
     ),
     (("replaced",), rf"^(?:we )?replaced (?P<old>{_VALUE}) (?:by|with) (?P<new>{_VALUE})"),
-    (("replaced", "replaces"), rf"^(?P<new>{_VALUE}?) (?:has )?replace[ds] (?P<old>{_VALUE})"),
+    (("replaced",), rf"^(?P<new>{_VALUE}?) (?:has )?replaced (?P<old>{_VALUE})"),
     ("从從由", rf"[从從由](?P<old>[^，,；;]+?){_CHANGED_TO}(?P<new>[^，,；;]+)"),
     (
         ("instead of", "rather than", ", not", "不", "而非"),

@@ -1,0 +1,60 @@
+"""What a caller gives for a memory, made fit to keep."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from memvault.memory import codec
+from memvault.memory.record import Cite, now
+from memvault.secrets import drop_private
+from memvault.store import Store
+from memvault.text import without_colours
+from memvault.vault import refuse_secrets
+
+
+def safe_text(store: Store, text: str, redact: bool) -> str:
+    """Text without private spans, and without secrets: masked, or refused before any of it is shortened."""
+    text = drop_private(without_colours(text))
+    text = store.scanner.redact(text) if redact else text
+    refuse_secrets(store.scanner, text)
+    return text
+
+
+def safe_keys(store: Store, keys: Mapping[str, Any], redact: bool) -> dict[str, Any]:
+    """Keys with safe text, in the form that their file gives, and with paths as the checkout names them."""
+
+    def safe(value: Any) -> Any:
+        if isinstance(value, list | tuple) and not isinstance(value, Cite):
+            return tuple(map(safe, value))
+        return safe_text(store, value, redact) if isinstance(value, str) else value
+
+    cleaned = codec.clean(**{key: safe(value) for key, value in keys.items()})
+    if store.checkout and "paths" in cleaned:
+        inside = store.checkout.relative
+        cleaned["paths"] = tuple((Path(path).is_absolute() and inside(path)) or path for path in cleaned["paths"])
+    return cleaned
+
+
+def cites(store: Store, places: Iterable[str]) -> tuple[Cite, ...]:
+    """The citations of these places, each FILE or FILE:A-B."""
+    if not (wanted := many(places)):
+        return ()
+    from memvault.citations import make_cite
+
+    root = store.require_checkout().root
+    start = Path.cwd() if Path.cwd().is_relative_to(root) else root
+    return tuple(make_cite(root, place, start) for place in wanted)
+
+
+def source(store: Store, scope: str, folder: Path | None, agent: str) -> dict[str, str]:
+    """Where a memory is said. An agent's name marks it for review, and what a person types holds on every branch."""
+    said = {"agent": agent, "time": now()} if agent else {}
+    if store.checkout and scope != "global":
+        said["branch"] = store.checkout.branch if agent else ""
+        said["package"] = store.checkout.package_of(folder) if folder else ""
+    return {key: value for key, value in said.items() if value}
+
+
+def many(values: Iterable[str] | None) -> list[str]:
+    """One value or several as a list, without empty ones."""
+    return list(filter(None, [values] if isinstance(values, str) else values or ()))
