@@ -1,9 +1,12 @@
 """The user's projects and settings."""
 
+from pathlib import Path
 from typing import Any
 
 from memvault import config, projects
 from memvault.api.project import Project
+from memvault.errors import InvalidInputError
+from memvault.memory.record import FOLDER
 
 
 def list_projects(project: Project) -> list[dict[str, Any]]:
@@ -14,10 +17,15 @@ def list_projects(project: Project) -> list[dict[str, Any]]:
             "name": record.name,
             "current": record.name == project.name,
             "team": str(projects.team_folder(home, record)),
-            "checkouts": [str(checkout.root) for checkout in projects.checkouts(record)],
+            "checkouts": [str(checkout.folder) for checkout in projects.checkouts(record)],
         }
         for record in projects.records(home)
     ]
+
+
+def vaults(project: Project) -> dict[str, Path]:
+    """The folder of each vault that the project reads, by scope."""
+    return project.store.readable
 
 
 def switch(project: Project) -> None:
@@ -25,9 +33,14 @@ def switch(project: Project) -> None:
     projects.switch(project.store.home, project.store.require_project().name)
 
 
+def load(project: Project) -> config.Settings:
+    """The project's settings as they now are."""
+    return config.load(project.store.home, project.name)
+
+
 def get(project: Project, key: str) -> Any:
     """A setting's value in this project."""
-    return getattr(config.load(project.store.home, project.name), config.key_for(key).field)
+    return getattr(load(project), config.key_for(key).field)
 
 
 def put(project: Project, key: str, value: Any, *, only_here: bool = False) -> bool:
@@ -38,5 +51,16 @@ def put(project: Project, key: str, value: Any, *, only_here: bool = False) -> b
     """
     home = project.store.home
     alone = only_here or (project.name is not None and config.overrides(home, project.name, key))
+    if key == "vaults.read" and value is not None:
+        value = [str(_vault_folder(home, name)) for name in config.convert(key, value)]
     config.save(home, key, value, project.store.require_project().name if alone else None)
     return alone
+
+
+def _vault_folder(home: Path, name: str) -> Path:
+    """The vault in a folder, or the team vault of the project with this name."""
+    teams = (projects.team_folder(home, record) for record in projects.records(home) if record.name == name)
+    for folder in (Path(name).expanduser().resolve(), *teams):
+        if (folder / FOLDER).is_dir():
+            return folder
+    raise InvalidInputError(f"{name} is no vault: give a project's name, or the folder that holds {FOLDER}/")

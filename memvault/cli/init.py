@@ -23,6 +23,8 @@ Memories are extracted from your conversations when they end. What should do tha
   rules              No model and no cost. Catches plainly stated decisions only.
 A model is sent only the dialogue, with secrets removed, and spending stops at ${daily_cap:.2f} a day."""
 
+Entries = dict[str, tuple[str, list[str]]]  # each project's team vault and checkouts
+
 
 @click.command()
 @click.option("--project", "name", metavar="NAME", help="Name the project, or join this folder to an existing one.")
@@ -30,6 +32,7 @@ A model is sent only the dialogue, with secrets removed, and spending stops at $
 @click.option("--remote", metavar="URL", help="Publish the vault to this git remote, or join the one there.")
 @click.option("--branch", metavar="NAME", help="With --remote: keep the vault on this branch of it.")
 @click.option("--scope", type=common.SCOPE, default="team", help="With --remote: the vault to connect.")
+@click.option("--workflow", is_flag=True, help="Add the GitHub Actions workflow to the team vault.")
 @click.option("--extractor", type=click.Choice(config.EXTRACTORS), help="What turns conversations into memories.")
 @click.option("--no-install", is_flag=True, help="Leave Claude Code's settings alone.")
 @common.yes_option
@@ -39,6 +42,7 @@ def init(
     remote: str | None,
     branch: str | None,
     scope: str,
+    workflow: bool,
     extractor: str | None,
     no_install: bool,
     yes: bool,
@@ -46,62 +50,97 @@ def init(
     """Set memvault up for this project. Safe to repeat.
 
     Creates the vaults and their git hooks, registers the hooks and the MCP server with Claude Code, and fetches the
-    embedding model if the `semantic` extra is installed.
+    embedding model if the `semantic` extra is installed. In a subfolder of a project, --project with another name makes
+    that folder a project of its own.
     """
     if branch and not remote:
         raise click.UsageError("--branch goes with --remote")
     asks = common.is_interactive() and not yes
-    known = {entry["name"] for entry in settings.list_projects(Project.open())}
+    before = _entries(Project.open())
     name = common.project_name(name) or _offer_existing(asks)
     project = Project.init(name=name, path=path, extractor=extractor, origin="cli")
-    if asks and project.name not in known:
+    if asks and project.name not in before:
         _ask_preferences(project, extractor)
     project = common.open_project(project.name)
-    say(f"Project {project.name} {'is ready' if project.name in known else 'is set up'}.")
-    for vault_scope, vault_path in project.store.paths.items():
-        say(f"  {vault_scope:8}{vault_path}")
-    say(f"Conversations are captured by the {project.store.settings.extractor} extractor.")
+    is_repeated = _entries(project) == before
+    if is_repeated:
+        say(f"Project {project.name} is ready.")
+    else:
+        _describe(project, before)
+    if extractor or not is_repeated:
+        say(f"Conversations are captured by the {settings.get(project, 'capture.extractor')} extractor.")
     if not no_install:
         from memvault.cli.install import install_agent
 
         install_agent(project, "claude-code")
+    if workflow:
+        project.team.add_workflow()
     _connect(project, remote, branch, scope, asks, yes)
     if _has_english_model(project) and _seems_chinese(project):
         say(f"Chinese is searched better with: memvault config embeddings.model {config.MULTILINGUAL_MODEL}")
     fetch_model(project)
+    if not is_repeated:
+        from memvault.cli.capture import offer_backfill
+
+        offer_backfill(project, asks=asks, yes=yes)
     with common.stages() as report:
         project.catch_up(report)
+
+
+def _entries(project: Project) -> Entries:
+    return {entry["name"]: (entry["team"], entry["checkouts"]) for entry in settings.list_projects(project)}
+
+
+def _describe(project: Project, before: Entries) -> None:
+    """Say where the project now is, and what that means for any other."""
+    after, name = _entries(project), str(project.name)
+    say(f"Project {name} {'is ready' if name in before else 'is set up'}.")
+    added = [folder for folder in after[name][1] if folder not in before.get(name, ("", []))[1]]
+    for label, place in (*(("folder", folder) for folder in added), *settings.vaults(project).items()):
+        say(f"  {label:7} {place}")
+    for other, (_, folders) in before.items():
+        for folder in folders if other != name else ():
+            if folder not in after[other][1]:
+                say(f"This folder was {other}'s, whose memories stay. To go back: memvault init --project '{other}'")
+            elif any(Path(own).is_relative_to(folder) for own in added):
+                say(f"The rest of {folder} stays with project {other}.")
 
 
 def _offer_existing(asks: bool) -> str | None:
     for record in Project.likely_projects():
         if not asks:
             say(f"This may be a clone of project {record.name}. To use that: memvault init --project '{record.name}'")
-        elif click.confirm(f"This looks like a clone of project {record.name}. Use its memories?", True, err=True):
+        elif _confirm(f"This looks like a clone of project {record.name}. Use its memories?", True, "--project NAME"):
             return record.name
     return None
 
 
 def _ask_preferences(project: Project, extractor: str | None) -> None:
-    present = project.store.settings
+    present = settings.load(project)
     if extractor is None:
         say(_EXTRACTORS.format(**present._asdict()))
         default = "claude-cli" if present.extractor == "rules" and shutil.which("claude") else present.extractor
-        extractor = click.prompt(
-            "Extractor", default, type=click.Choice(config.EXTRACTORS), show_choices=False, err=True
-        )
+        choices = click.Choice(config.EXTRACTORS)
+        with common.asking("--extractor NAME"):
+            extractor = click.prompt("Extractor", default, type=choices, show_choices=False, err=True)
         settings.put(project, "capture.extractor", extractor, only_here=True)
     if extractor == "openai-compatible" and not present.base_url:
         for key, usual in (("capture.base_url", "http://localhost:11434/v1"), ("model", None)):
-            settings.put(project, key, click.prompt(key, usual, err=True), only_here=True)
+            with common.asking(f"{key} to `memvault config`"):
+                settings.put(project, key, click.prompt(key, usual, err=True), only_here=True)
     if _has_english_model(project):
         question = "Do you write Chinese or another language besides English? A multilingual model searches that better"
-        if click.confirm(question, _seems_chinese(project), err=True):
+        if _confirm(question, _seems_chinese(project), "--yes"):
             settings.put(project, "embeddings.model", config.MULTILINGUAL_MODEL, only_here=True)
 
 
+def _confirm(question: str, default: bool, instead: str) -> bool:
+    with common.asking(instead):
+        return click.confirm(question, default, err=True)
+
+
 def _has_english_model(project: Project) -> bool:
-    return project.model_state() != "no-extra" and project.store.settings.embeddings_model == config.ENGLISH_MODEL
+    return project.model_state() != "no-extra" and settings.get(project, "embeddings.model") == config.ENGLISH_MODEL
 
 
 def _seems_chinese(project: Project) -> bool:
@@ -119,7 +158,7 @@ def _connect(project: Project, remote: str | None, branch: str | None, scope: st
         say(f"This project says that its team memory is at {suggestion}")
         if not asks:
             say("To join it, run `memvault init` on a terminal, or give that address to --remote.")
-        elif click.confirm("Join it?", err=True):
+        elif _confirm("Join it?", False, "--remote URL or --yes"):
             remote, branch, scope = suggestion.url, suggestion.branch, "team"
     if remote:
         from memvault.cli.sync import join
@@ -131,7 +170,7 @@ def _connect(project: Project, remote: str | None, branch: str | None, scope: st
 def fetch_model(project: Project) -> None:
     """Download the embedding model if it is wanted and missing. Without it, search goes by keywords."""
     if project.model_state() == "not-downloaded":
-        say(f"Fetching the embedding model {project.store.settings.embeddings_model}.")
+        say(f"Fetching the embedding model {settings.get(project, 'embeddings.model')}.")
         try:
             with common.stages() as report:
                 project.download_model(report)

@@ -1,5 +1,6 @@
 """Commands about projects, their settings and their state."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -52,6 +53,7 @@ def config(key: str | None, value: str | None, unset: bool, name: str | None, as
     """Show or change settings.
 
     A value is set for all projects, unless the current project has one of its own or you give --project.
+    A switch takes true or false, and a list takes its items with commas between them.
     """
     project = common.open_project(name)
     if key is None:
@@ -62,6 +64,8 @@ def config(key: str | None, value: str | None, unset: bool, name: str | None, as
         return print_json(found) if as_json else out(_shown(found))
     alone = settings.put(project, key, None if unset else value, only_here=bool(common.project_name(name)))
     say(f"{'Unset' if unset else 'Set'} {key} for {project.name if alone else 'all projects'}.")
+    if as_json:
+        print_json(settings.get(project, key))
     if key == "embeddings.model":
         from memvault.cli.init import fetch_model
 
@@ -70,6 +74,8 @@ def config(key: str | None, value: str | None, unset: bool, name: str | None, as
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
     return printable(", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value))
 
 
@@ -91,9 +97,19 @@ def status(project: Project, layers: bool, as_json: bool) -> None:
     for scope, count in report["memories"].items():
         state = "missing: run `memvault init`" if scope in report["missing"] else plural(count, "memory")
         rows[scope] = f"{report['vaults'][scope]} ({state})"
+    rows["reads"] = _lines(map(_read_only_state, report["read_only"].values()))
     rows |= {"search": _search_state(report["search"]), "paused": " and ".join(report["paused"])}
     rows |= _capture_state(report["capture"]) if report["project"] else {}
     return out("\n".join(printable(f"{name:10}{text}") for name, text in rows.items() if text))
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return f"\n{'':10}".join(texts)
+
+
+def _read_only_state(vault: dict[str, Any]) -> str:
+    state = "missing: fix `memvault config vaults.read`" if vault["missing"] else plural(vault["memories"], "memory")
+    return f"{vault['path']} ({state})"
 
 
 def _search_state(search: dict[str, Any]) -> str:
@@ -112,7 +128,7 @@ def _capture_state(capture: dict[str, Any]) -> dict[str, str]:
     return {
         "capture": capture["extractor"] + (f" with {capture['model']}" if paid else ""),
         "spending": usage if paid or spent["calls"] else "",
-        "pending": f"\n{'':10}".join([plural(capture["pending"], "job"), *capture["problems"]]),
+        "pending": _lines([plural(capture["pending"], "job"), *capture["problems"]]),
     }
 
 

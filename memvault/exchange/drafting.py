@@ -65,7 +65,7 @@ class Drafting:
             try:
                 body = self._with_links(source, given.body, scope) if source.kind == NOTE else given.body
                 # A heading and a bullet, harmless apart, can spell a secret together.
-                draft = codec.complete(given._replace(title=redact(given.title), body=redact(body)))
+                draft = codec.complete(given._replace(title=redact(given.title), body=redact(body, after=given.title)))
             except (InvalidInputError, OSError) as error:
                 report.skipped.append(Skipped(name, str(error)))
                 continue

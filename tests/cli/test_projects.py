@@ -156,3 +156,27 @@ def test_init_recommends_the_multilingual_model_to_those_who_write_chinese(cli, 
     assert config.MULTILINGUAL_MODEL not in said
     cli("add", "后端存储改用 Postgres")
     assert config.MULTILINGUAL_MODEL in init(cli, env=offline)["said"]
+
+
+def test_init_is_brief_when_repeated_and_says_what_it_takes_from_another_project(cli, checkout):
+    assert str(checkout) in cli("init", "--no-install").err
+    assert cli("init", "--no-install").err == "Project shop is ready.\n"
+    (checkout / "web").mkdir()
+    assert "stays with project shop" in cli("init", "--no-install", "--project", "web", cwd=checkout / "web").err
+    assert "init --project 'shop'" in cli("init", "--no-install", "--project", "store").err
+
+
+def test_when_the_input_ends_at_a_question_init_names_the_option(checkout, person):
+    ours, theirs = pty.openpty()
+    os.write(ours, b"\x04")
+    command = [*files.COMMAND, "init", "--no-install"]
+    done = subprocess.run(command, env=person.environment(), stdin=theirs, stderr=theirs, timeout=120, check=False)
+    assert done.returncode == 1
+    assert "pass --extractor NAME" in os.read(ours, 100_000).decode()
+
+
+def test_a_switch_is_shown_as_it_is_written(cli, checkout, person):
+    assert cli.json("config", "messages", "off") is False
+    assert "messages = false" in (person.home / "config.toml").read_text()
+    assert {"messages = false", "sync.personal = false"} <= set(cli("config").out.splitlines())
+    assert "true or false" in cli("config", "sync.personal", "maybe", code=1).err
