@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from memvault.site.gather import Options
     from memvault.site.inbox import Form, Review, Unreviewed
 
-_EFFECTS = {"replace": "replaces", "update": "changes the keys of", "forget": "forgets"}
-
 
 def _site_options(command: Command) -> Command:
     """Add what can be chosen about any site, and pass it as `options`."""
@@ -160,7 +158,7 @@ def _unreviewed(project: Project, id: str) -> "Unreviewed":
 
     offer, evidence = project.team.offer(id), project.team.evidence(id)
     said = [(evidence.role, evidence.quote)] if evidence else []
-    return Unreviewed(offer.memory, offer.draft, _EFFECTS.get(offer.action, ""), offer.affects, offer.concerns, said)
+    return Unreviewed(offer.memory, offer.draft, offer.action, offer.affects, offer.concerns, said)
 
 
 def _tell(report: "Report", entrance: Path, as_json: bool) -> None:

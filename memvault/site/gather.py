@@ -17,8 +17,9 @@ from memvault.index.filter import EVERYTHING
 from memvault.memory import codec
 from memvault.memory.record import MAX_BYTES, Cite, Memory, now
 from memvault.projects import folder_of
-from memvault.site.entries import CONFLICT_KEY, DEFAULT_NAME, LinkedEntries, SiteInput, VaultHistory
+from memvault.site.entries import CONFLICT_KEY, DEFAULT_NAME, SiteInput, VaultHistory
 from memvault.site.forge import Forge, forge_of, forge_of_clone, published_branch
+from memvault.site.linking import LinkedEntries
 from memvault.site.revisions import CommittedEdit
 from memvault.store import Store
 from memvault.text import printable

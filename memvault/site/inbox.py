@@ -17,7 +17,7 @@ class Unreviewed(NamedTuple):
 
     memory: Memory
     draft: Memory  # as the team would get it
-    effect: str  # on `affects`, such as "replaces"
+    action: str  # what sharing it would do to `affects`, such as "replace"
     affects: Sequence[Memory]
     concerns: Sequence[str]
     said: Sequence[tuple[str, str]]  # who spoke, and their words

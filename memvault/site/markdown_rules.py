@@ -24,6 +24,7 @@ from memvault.text import CJK
 from memvault.vault import PICTURES
 
 LONGEST_HIGHLIGHTED = 10_000
+LONGEST_UNSPACED_URL = 2_000
 MOST_FORMULA_LINES = 100
 SHORTEST_WRAPPED_LINE = 50  # bytes; a shorter line was ended on purpose
 WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -118,12 +119,16 @@ def _file_link(state: StateInline, silent: bool) -> bool:
 
 def _bare_url(state: StateInline, silent: bool) -> bool:
     """A web address is one piece, in which nothing is markup. The parser stops at its colon, after the scheme."""
-    rest = _URL_REST.match(state.src, state.pos, state.posMax)
-    scheme = _SCHEME.search(state.pending[-5:]) if rest and not silent else None
-    if not rest or not scheme:
+    scheme = _SCHEME.search(state.pending[-5:]) if state.src[state.pos] == ":" and not silent else None
+    if not scheme:
         return False
-    before = state.src[: state.pos - len(scheme[0])][-1:]
-    tail = rest[0] if before.isascii() else _PROSE_RESUMES.split(rest[0])[0]  # Chinese prose has no space to end it
+    start = state.pos - len(scheme[0])
+    before = state.src[max(0, start - 1) : start]
+    is_unspaced = not before.isascii()  # in Chinese prose, no space ends it
+    end = min(state.posMax, state.pos + LONGEST_UNSPACED_URL) if is_unspaced else state.posMax
+    if not (rest := _URL_REST.match(state.src, state.pos, end)):
+        return False
+    tail = _PROSE_RESUMES.split(rest[0], 1)[0] if is_unspaced else rest[0]
     tail = tail.rstrip(".,;:!?*~'" + "_" * (before == "_"))
     state.pending = state.pending[: -len(scheme[0])]
     state.push("web_link", "", 0).attrSet("href", scheme[0] + tail)

@@ -14,8 +14,9 @@ from markupsafe import escape
 from memvault.index.catalogue import Problem
 from memvault.site.activity import events_of, weeks_of
 from memvault.site.addresses import address, memory_address, numbered
-from memvault.site.entries import DEFAULT_NAME, FLAGS, LinkedEntries, SiteEntry
+from memvault.site.entries import DEFAULT_NAME, FLAGS, SiteEntry
 from memvault.site.inbox import Unreviewed, versions
+from memvault.site.linking import LinkedEntries
 from memvault.site.markup import is_right_to_left
 from memvault.site.revisions import person
 from memvault.site.search_index import search_index

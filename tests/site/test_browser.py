@@ -282,6 +282,8 @@ def test_the_inbox(page, project, capture, serve):
     scopes = {memory.id: memory.scope for memory in project.memories() if memory.type != "summary"}
     assert scopes == {shared.id: "team", kept.id: "private", edited.id: "private"}
     assert [memory.id for memory in project.team.unreviewed()] == [edited.id]
+    project.history.revert(dropped.id)
+    assert project.get(dropped.id).body == dropped.body
 
 
 def test_another_page_cant_press_a_button_even_with_the_secret(page, project, serve, host, tmp_path):

@@ -11,6 +11,7 @@ function settled(form, action, message) {
   const count = document.querySelector(".mv-nav .mv-i-inbox small");
   count.textContent = count.textContent - 1 || "";
   next?.focus();
+  if (document.querySelector(".mv-pager") && !document.querySelector(".mv-actions")) location.reload(); // the next ones
 }
 
 function withCode(message) {
