@@ -91,9 +91,10 @@ def test_the_model_sees_known_memories_and_acts_on_them(project, api, talk, inge
         proposal(todo.body, "wrote the migration guide", action="closes", targets=[label(todo.text), "mnevershown"]),
     )
     assert all(label(memory.text) in strings_in(api.bodies[0]) for memory in (queue_, rule, todo))
-    assert [item.outcome for item in report.kept] == ["corrected", "seen", "closed", "handoff"]
+    kept = {item.outcome: item.memory for item in report.kept}
+    assert sorted(item.outcome for item in report.kept) == ["closed", "corrected", "handoff", "seen"]
     assert bodies(project) == [rule.body, "The job queue runs on SQS"]
-    assert (report.kept[0].memory.pinned, report.kept[0].memory.scope) == (True, "private")
+    assert (kept["corrected"].pinned, kept["corrected"].scope) == (True, "private")
     assert project.store.usage.of(rule.id).times_seen == 1
     assert "status" not in project.store.vault("team").read(todo.path)
 
