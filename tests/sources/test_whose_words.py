@@ -76,6 +76,7 @@ def test_someone_elses_message_is_a_paste(quoted):
         f"Remember what Sam said: {RULE}",
         f"我说：{RULE}",
         f"也就是说：{RULE}",
+        f'when the hook says "no" {RULE}',
         f"the deploy is at 10:30\n{RULE}",
     ],
 )
@@ -121,6 +122,15 @@ def test_compaction_and_unlinked_records_undo_nothing():
     transcript.user("two").assistant("B.").user("old summary", isCompactSummary=True, parentUuid=None).user("three")
     assert [turn.text for turn in transcript.turns() if turn.role == "user"] == ["one", "two", "three"]
     assert len(Transcript().user("one", parentUuid=None).user("two", parentUuid=None).turns()) == 2
+
+
+@pytest.mark.parametrize("has_hook", [True, False])
+def test_clearing_the_context_to_carry_out_a_plan_undoes_nothing(has_hook):
+    transcript = Transcript()
+    for prompt in ("Plan the export", "Implement the following plan: export"):
+        transcript.tip = None
+        (transcript.injected("hello") if has_hook else transcript).user(prompt).assistant("OK.")
+    assert len(transcript.turns()) == 4
 
 
 def test_codex_and_gemini_rewind_too():

@@ -17,6 +17,7 @@ _MOST_ITEMS = 6
 _MOST_FILES = 10
 _FULL_ANSWER = 120  # bytes; a shorter one, such as "Pushed.", follows the answer before it
 _LONGEST_COURTESY = 300  # bytes of an answer to thanks or a goodbye
+_LEADS_TO_A_CALL = (":", "：")
 _FILES_LABEL = ("Files changed: ", "改动的文件：", "改動的檔案：")
 _STATE = ("Last request: {}\nLast answer: {}", "最后的请求：{}\n最后的回答：{}", "最後的請求：{}\n最後的回答：{}")
 _UNANSWERED = ("none yet", "尚未回答", "尚未回答")
@@ -112,7 +113,8 @@ def _last_exchanges(turns: Sequence[Turn]) -> tuple[Turn, list[str]]:
     answers: list[str] = []
     for start, end in reversed(list(pairwise([*starts[starts.index(first) :], len(turns)]))):
         if len("".join(answers).encode()) < _FULL_ANSWER:
-            answers[:0] = [turn.text for turn in turns[start:end] if turn.kind in ("reply", "recap")][-1:]
+            said = [turn.text for turn in turns[start:end] if turn.kind in ("reply", "recap")]
+            answers[:0] = ([text for text in said if not text.endswith(_LEADS_TO_A_CALL)] or said)[-1:]
     return turns[first], answers
 
 

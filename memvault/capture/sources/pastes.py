@@ -39,10 +39,10 @@ _OTHERS_WORDS = re.compile(  # "Sam wrote: …", "from the support channel: …"
     r" (?:said|says|wrote|writes|replied|commented|posted|sent(?: me| us)?|asked|told (?:me|us))"
     r"(?: this)?(?: (?:on|in|by|via|yesterday|today|earlier)\b[^\n.:]{0,30})?"
     r"|(?:^|\b(?:this|message|note|mail|comment|feedback|reply|review|text|pasted?|pasting|copied) )"
-    r"from (?!now |here |today )[^\n.,:]{1,40}"
+    r"from (?!now |here |today )[^\s.,:]{1,30}(?: [^\s.,:]{1,30}){0,2}"
     r"|^(?:fwd?|forwarded(?: message)?)"
     r"|(?<![我你再如般白来來是话話才前实實体體单單])(?:[说說]的?|[写寫]道|回[复覆]|留言|[发發传傳][来來]的?(?:消息|訊息|[邮郵]件)?))"
-    r'(?:[:：](?!//)\s*|,? ?(?=["“「]))(?=\S)',
+    r'(?:[:：](?!//)\s*|,? ?(?=["“][^"”]{20}|「[^」]{7}))(?=\S)',
     re.IGNORECASE | re.MULTILINE,
 )
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?"

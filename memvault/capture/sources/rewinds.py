@@ -1,7 +1,9 @@
 """Telling from the tree of a Claude Code transcript which messages were undone with /rewind."""
 
-from memvault.capture.sources.fields import string
+from memvault.capture.sources.fields import child, prose, string
 from memvault.capture.sources.streams import Record
+
+_PLAN = "Implement the following plan:"
 
 
 class Rewinds:
@@ -28,7 +30,8 @@ class Rewinds:
         self._latest = id if is_message else self._latest
         if not is_prompt:
             return 0
-        undone_from = self._prompts.get(above, 0) if self._is_linked else 0
+        clears_for_plan = not parent and prose(child(record, "message").get("content")).startswith(_PLAN)
+        undone_from = self._prompts.get(above, 0) if self._is_linked and not clears_for_plan else 0
         while undone_from and above in self._prompts:
             self._prompts.popitem()
         self._prompts[above] = line
@@ -36,8 +39,8 @@ class Rewinds:
 
 
 def _is_message(record: Record) -> bool:
-    """What the client writes around a prompt, such as attachments and local commands, is no message."""
-    starts_anew = record.get("subtype") == "compact_boundary" or (
-        record.get("type") == "user" and not record["parentUuid"]
-    )
-    return record.get("type") == "assistant" or "toolUseResult" in record or starts_anew
+    """What the client writes around a prompt, such as attachments and local commands, is no message.
+
+    A record without a parent stands for one, since it begins anew, as after compaction, and undoes nothing.
+    """
+    return record.get("type") == "assistant" or "toolUseResult" in record or not record["parentUuid"]
