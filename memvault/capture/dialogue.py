@@ -98,3 +98,6 @@ class Reading(NamedTuple):
     conversations: tuple[Conversation, ...]
     offset: int = 0
     skipped: tuple[int, ...] = ()  # numbers of the lines that were malformed or too long
+    masked: tuple[
+        str, ...
+    ] = ()  # fingerprints of the secrets met; the next `read_file` masks them wherever they return

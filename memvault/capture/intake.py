@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memvault import projects
 from memvault.archive import Archive
 from memvault.capture import pauses, queue, scripts
-from memvault.capture.dialogue import Conversation, Turn
+from memvault.capture.dialogue import Conversation, Reading, Turn
 from memvault.capture.ledger import Ledger
 from memvault.capture.sources import read_file
 from memvault.checkout import find_repository
@@ -40,15 +40,16 @@ class Intake:
         self._ledger = ledger
         self._submodules: dict[str, bool] = {}
 
-    def read(self, job: queue.Job) -> tuple[list[News], int]:
-        """What a live transcript has gained since it was last read, and the offset to go on from."""
+    def read(self, job: queue.Job) -> tuple[list[News], Reading]:
+        """What a live transcript has gained since it was last read, and the reading that says where to go on."""
         offset = int(self._ledger.stamp("read", job.transcript) or 0)
-        reading = read_file(Path(job.transcript), self._store.scanner, offset)
+        masked = self._ledger.stamp("masked", job.transcript).split()
+        reading = read_file(Path(job.transcript), self._store.scanner, offset, masked)
         conversations = map(self._about_this_project, reading.conversations)
         news = self.sift(conversations, [job.transcript], self._store.require_project().since)
         if job.scripted:  # older clients say so only to their hooks
             news = [item._replace(turns=[turn._replace(scripted=True) for turn in item.turns]) for item in news]
-        return news, reading.offset
+        return news, reading
 
     def sift(self, conversations: Iterable[Conversation], paths: Iterable[str], since: str = "") -> list[News]:
         """The new turns of each conversation, from `since` on. Call it after reading `paths`, or a pause is missed."""

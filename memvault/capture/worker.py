@@ -109,13 +109,15 @@ class Worker:
     def _read(self, job: queue.Job) -> None:
         transcript, final = job.transcript, job.final
         try:
-            news, offset = self.intake.read(job)
+            news, reading = self.intake.read(job)
         except Exception as error:  # or the job would block the queue for ever
             offset = int(self.ledger.stamp("read", transcript) or 0)
             if queue.size_of(transcript):
                 self._store.log(f"capture: a transcript wasn't read: {error!r}")
         else:
             self.intake.accept(news, transcript)
+            offset = reading.offset
+            self.ledger.set_stamp("masked", transcript, " ".join(reading.masked))
             self.ledger.set_stamp("read", transcript, str(offset))
         waiting = {id: self._messages_waiting(id) for id in self.ledger.unfinished(transcript)}
         due = [id for id, count in waiting.items() if final or count >= self._store.settings.min_turns]

@@ -12,7 +12,7 @@ from memvault.capture.ledger import Ledger
 from memvault.claude.paths import project_dir
 from memvault.cli.capture import offer_backfill
 from memvault.index.filter import EVERYTHING
-from tests.capture.test_pipeline import CENTS, LAUNCH, LONG_AGO, PNPM, configured
+from tests.capture.test_pipeline import CENTS, LAUNCH, LONG_AGO, PNPM, anywhere_under, configured
 from tests.support.capturing import HANDOFFS, bodies, fire
 from tests.support.transcripts import Transcript
 
@@ -195,3 +195,12 @@ def test_the_offer_spends_nothing_unasked_and_can_use_the_rules(project, checkou
     monkeypatch.setattr("click.prompt", lambda question, default, **_: default)
     offer_backfill(Project.open(), asks=True, yes=False)
     assert bodies(project) == [PNPM, CENTS]
+
+
+def test_a_secret_is_masked_where_it_answers_a_question_and_where_it_returns(project, talk, path):
+    password = "Tquxeu" + "78#mQm"
+    fire(project, "PreCompact", talk.user("Fix the import").assistant("What is the database password?").write(path))
+    fire(project, "PreCompact", talk.user(password).assistant("Thanks.").write(path))
+    fire(project, "SessionEnd", talk.bash(f"load {password}", "").assistant(f"It accepted {password}.").write(path))
+    assert project.capture.search("accepted")
+    assert not anywhere_under(project.store.home, password)

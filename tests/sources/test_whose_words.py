@@ -133,6 +133,13 @@ def test_clearing_the_context_to_carry_out_a_plan_undoes_nothing(has_hook):
     assert len(transcript.turns()) == 4
 
 
+def test_a_rewind_to_the_start_that_only_the_clients_count_shows():
+    transcript = Transcript()
+    for text, index in (("one", 1), ("two", 2), ("again", 1), ("more", 2)):
+        transcript.user(text, turnPosition={"promptIndex": index}).assistant("OK.")
+    assert [turn.text for turn in transcript.turns() if turn.role == "user"] == ["again", "more"]
+
+
 def test_codex_and_gemini_rewind_too():
     def said(text):
         return {"type": "response_item", "payload": {"type": "message", "role": "user", "content": text}}

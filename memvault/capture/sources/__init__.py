@@ -35,14 +35,14 @@ _OVERLAP = 1 << 16  # bytes before the offset that are parsed again, for tool ca
 _EXPECTED = "give a Claude Code, Codex or Gemini CLI transcript, a claude.ai or ChatGPT export, or UTF-8 text"
 
 
-def read_file(path: Path, scanner: Scanner, offset: int = 0) -> Reading:
+def read_file(path: Path, scanner: Scanner, offset: int = 0, masked: Iterable[str] = ()) -> Reading:
     """The dialogue in a file, or what was appended after `offset`.
 
     The file is read whole if the offset no longer fits it, or if something new may undo what came before.
     """
     try:
         with path.open("rb", buffering=_BUFFER) as stream:
-            collector = Collector(scanner)
+            collector = Collector(scanner, masked)
             reading = _read(stream, collector, offset if offset and _ends_a_line(stream, offset) else 0)
             if not (offset and collector.needs_whole):
                 return reading
@@ -92,7 +92,7 @@ def _read(stream: IO[bytes], collector: Collector, offset: int) -> Reading:
     if shape == "json":
         return source.read_documents(documents(chunks))
     read_plain(chunks, source.collector)
-    return Reading(source.collector.conversations())
+    return source.collector.reading()
 
 
 def _read_zstd(chunks: Iterator[bytes], collector: Collector) -> Reading:
@@ -188,4 +188,4 @@ class _Source:
             raise InvalidInputError(f"this JSON is not a conversation in a known format: {_EXPECTED}")
         if self._reader is None and self._skipped:
             raise InvalidInputError(f"the JSON is damaged at line {self._skipped[0]}: save or export it again")
-        return Reading(self.collector.conversations(), offset, tuple(self._skipped))
+        return self.collector.reading(offset, self._skipped)

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
-from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Conversation, Kind, Role, Step, Turn
+from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Conversation, Kind, Reading, Role, Step, Turn
 from memvault.capture.sources.commits import written_texts
 from memvault.capture.sources.echoes import Echoes
 from memvault.capture.sources.fields import digest, utc_time
 from memvault.capture.sources.markup import inside, split_elements, without
 from memvault.capture.sources.pastes import mark_pastes, shorten
 from memvault.capture.sources.streams import Record
-from memvault.secrets import Scanner, drop_private
+from memvault.secrets import Masker, Scanner, drop_private
 from memvault.text import one_line, printable
 from memvault.text.commands import simple_commands, start_of, without_heredocs
 from memvault.text.failures import failure_line
@@ -24,6 +24,7 @@ _ERRORS_PER_TURN = 2
 _FILES_PER_TURN = 50
 _STEPS_PER_TURN = 40  # further ones go into a turn of their own
 _COMMAND_LENGTH = 300
+_QUESTION_LENGTH = 300
 _EDITED_PER_STEP = 10
 _ONLY_SHOWS = re.compile(
     r"(?:cat|cd|echo|find|grep|head|jq|less|ls|nl|rg|sed|sort|tail|wc|git (?:blame|diff|grep|log|show|status)"
@@ -52,11 +53,13 @@ class Place(NamedTuple):
 class Collector:
     """Gathers turns by conversation. A reader sets `place`, then reports what the record there holds."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, masked: Iterable[str] = ()) -> None:
         self.place = Place("", "")
         self.muted = False  # while lines from before the offset are replayed for their context
         self.needs_whole = False  # something new reaches back, perhaps to before the offset
         self.scanner = scanner
+        self.masker = Masker(scanner, masked)
+        self._asked = ""  # how the agent's last reply ended, which may show the answer to be a secret
         self._echoes = Echoes()
         self._private: set[str] = set()
         self._turns: dict[str, dict[str, Turn]] = {}
@@ -72,9 +75,12 @@ class Collector:
         if not text:
             return
         self.learn(text, from_person=kind in _PERSON)
+        after = (about if kind == "answer" else self._asked) if kind in _PERSON else ""
+        if kind == "reply" or kind in _PERSON:
+            self._asked = text[-_QUESTION_LENGTH:] if kind == "reply" else ""
         if self.muted:
             return
-        text = self.clean(text)
+        text = self.clean(text, after)
         if kind in _PERSON:
             text = mark_pastes(text)
         elif kind not in ("task", "commit"):
@@ -153,7 +159,7 @@ class Collector:
         """Give the current conversation its title."""
         self._titles[_safe_id(self.place.conversation)] = self._label(title)
 
-    def clean(self, text: str) -> str:
+    def clean(self, text: str, after: str = "") -> str:
         """Text without private spans, our injections, terminal codes and secrets. Cut it only after this."""
         if not text:
             return text
@@ -162,15 +168,24 @@ class Collector:
         text = without(drop_private(text), "memvault", "system-reminder")
         for private in sorted(self._private, key=len, reverse=True):
             text = text.replace(private, "")
-        return self.scanner.redact(text.replace(PASTE_OPEN, "").replace(PASTE_CLOSE, ""))
+        return self.masker.redact(text.replace(PASTE_OPEN, "").replace(PASTE_CLOSE, ""), after)
 
-    def conversations(self) -> tuple[Conversation, ...]:
+    def reading(self, offset: int = 0, skipped: Iterable[int] = ()) -> Reading:
         """Everything gathered."""
-        return tuple(
-            Conversation(name, self.place.agent, tuple(turns.values()), self._titles.get(name, ""), undone)
-            for name, turns in self._turns.items()
-            if (undone := tuple(self._undone.get(name, ()))) or turns
-        )
+        conversations = []
+        for name, turns in self._turns.items():
+            said = tuple(map(self._masked_again, turns.values()) if self.masker.known else turns.values())
+            title, undone = self.masker.again(self._titles.get(name, "")), tuple(self._undone.get(name, ()))
+            if said or undone:
+                conversations.append(Conversation(name, self.place.agent, said, title, undone))
+        return Reading(tuple(conversations), offset, tuple(skipped), self.masker.known)
+
+    def _masked_again(self, turn: Turn) -> Turn:
+        """A value may stand in a turn before the one that showed it to be a secret."""
+        again = self.masker.again
+        steps = tuple(step._replace(command=again(step.command), error=again(step.error)) for step in turn.steps)
+        errors = tuple(map(again, turn.errors))
+        return turn._replace(text=again(turn.text), about=again(turn.about), errors=errors, steps=steps)
 
     def _add(self, kind: Kind, text: str, about: str = "", part: str = "") -> Turn:
         place = self.place

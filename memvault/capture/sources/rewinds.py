@@ -14,6 +14,7 @@ class Rewinds:
         self._messages: dict[str, str] = {}  # by record: itself if it is a message, or else the nearest above it
         self._latest = ""
         self._prompts: dict[str, int] = {}  # the line of each prompt that stands, by the message that it follows
+        self._start = ""  # what the prompt that the client counted as the first follows
         self._is_linked = False
 
     def add(self, record: Record, line: int, *, is_prompt: bool) -> int:
@@ -26,10 +27,13 @@ class Rewinds:
         above = self._messages.get(parent, parent) or string(record, "sessionId")
         is_message = is_prompt or _is_message(record)
         self._messages[id] = id if is_message else above
-        self.has_jumped = is_prompt and above != self._latest
-        self._latest = id if is_message else self._latest
+        latest, self._latest = self._latest, id if is_message else self._latest
         if not is_prompt:
             return 0
+        is_first = child(record, "turnPosition").get("promptIndex") == 1
+        self.has_jumped = is_first or above != latest
+        if is_first:  # after a rewind to the very start, the client may still link the prompt to the old end
+            above = self._start = self._start if self._start and above == latest else above
         clears_for_plan = not parent and prose(child(record, "message").get("content")).startswith(_PLAN)
         undone_from = self._prompts.get(above, 0) if self._is_linked and not clears_for_plan else 0
         while undone_from and above in self._prompts:
