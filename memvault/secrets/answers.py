@@ -4,15 +4,20 @@ from collections.abc import Iterator
 
 from memvault.secrets import values
 from memvault.secrets.grammar import KEY_WORD, NAMING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
-from memvault.secrets.rule import Span, compiled, positions
+from memvault.secrets.rule import Span, compiled, has, positions
 
 _LONGEST_LEAD = 300
 _LONGEST_ANSWER = 200
 _TRIGGERS = ("pass", "pw", "cred", "secret", "token", "key", "login", "密", "口令", "令牌", "金鑰", "秘钥")
 _NAMES_A_PASSWORD = rf"{PASSWORD_WORD_AS_HEAD}|(?<![a-z])login\W*\Z"
-_NAMES_A_KEY = rf"(?:{KEY_WORD}|(?<![a-z])key)(?! ?[a-z])|{KEY_WORD}|which key"
+_NAMES_A_KEY = rf"{KEY_WORD}|{PASSWORD_WORD}|(?<![a-z])key(?! ?[a-z])|which key"
 _IS_PUBLIC = r"public|finger|hash|commit|cache|primary|foreign|\bids?\b|name\b(?!\W+\w)|公钥|哈希"
 _ASKS = r"[?？:：]|\b(?:need|provide|give|tell|enter|paste|send|share)\b|请|請|需要|告[诉訴]|什[么麼]|多少"
+# A word of letters is the password only under a bare title, or if that is what was asked for. Else it is "great".
+_WANTS_IT = (
+    r"\A[^.!?。！？\n]{1,60}\Z|(?:\b(?:what|which|need|provide|give|tell|enter|paste|send|share)\b|请|請|告[诉訴])"
+    rf"[^.!?。！？\n]{{0,40}}(?:{PASSWORD_WORD})|(?:{PASSWORD_WORD})[^.!?。！？\n]{{0,6}}(?:什[么麼]|多少|啥)"
+)
 _VALUE = r"[!#-&*+\--9;?A-Z\\^_a-z~][!#-&(-+\--9;?-Z\\^_a-z~]{3,199}+={0,2}"
 # What may stand around a value that is given alone.
 _LEAD_IN = (
@@ -29,15 +34,16 @@ def answer_spans(lead: str, text: str, start: int = 0) -> Iterator[Span]:
     """The secret in the opening of `text`, if `lead` asks for one or is its title."""
     lead = lead[-_LONGEST_LEAD:].lower()
     if len(sentences := compiled(r"(?<=[.!?])\s+|(?<=[。！？\n])").split(lead.strip())) > 1:
-        lead = " ".join(sentences[-2:]) if compiled(_ASKS).search(lead) else ""
+        lead = " ".join(sentences[-2:]) if has(_ASKS, lead) else ""
     if not (rule := _named(lead)):
         return
     opening = text[start : start + _LONGEST_ANSWER + 200]
     alone = compiled(_ALONE).match(opening)
     if alone:
-        word, is_all = alone[1].rstrip(".*"), not opening[alone.end() :].strip()
-        is_simple = values.is_password(word) if compiled(r"\d|[^!?]\Z").search(word) else False
-        if _fits(word, rule) or (rule == "password" and (is_simple or (is_all and values.is_plain_password(word)))):
+        word = alone[1].rstrip(".*")
+        is_plain = values.is_plain_password(word) and not opening[alone.end() :].strip() and has(_WANTS_IT, lead)
+        is_simple = values.is_password(word) and has(r"\d|[^!]\Z", word)
+        if _fits(word, rule) or (rule == "password" and (is_simple or is_plain)):
             yield start + alone.start(1), start + alone.start(1) + len(word), rule
             return
     for match in compiled(_VALUE).finditer(opening.lstrip().partition("\n")[0]):
@@ -87,10 +93,9 @@ def _table(text: str, headings: list[str], separator: str, start: int) -> tuple[
 
 def _named(lead: str) -> str:
     """The rule for the kind of secret that a label or a question names, or nothing."""
-    if compiled(_NAMES_A_PASSWORD).search(lead):
+    if has(_NAMES_A_PASSWORD, lead):
         return "password"
-    is_key = compiled(_NAMES_A_KEY).search(lead) or compiled(PASSWORD_WORD).search(lead)
-    return "api-key" if is_key and not compiled(_IS_PUBLIC).search(lead) else ""
+    return "api-key" if has(_NAMES_A_KEY, lead) and not has(_IS_PUBLIC, lead) else ""
 
 
 def _fits(word: str, rule: str) -> bool:

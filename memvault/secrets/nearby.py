@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from memvault.secrets import values
 from memvault.secrets.grammar import KEY_WORD, NAMING, OPENING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
-from memvault.secrets.rule import Span, compiled, positions
+from memvault.secrets.rule import Span, compiled, has, positions
 
 _REACH = 100
 _TRIGGERS = (
@@ -75,17 +75,17 @@ def _surroundings(text: str, start: int, end: int) -> tuple[int, int]:
 def _judged(text: str, lowered: str, start: int, word: str) -> Span | None:
     if word.startswith("**"):
         start, word = start + 2, word[2:].removesuffix("**")
-    if not _has(_WORTH_JUDGING, word):
+    if not has(_WORTH_JUDGING, word):
         return None
     first, last = _surroundings(text, start, start + len(word))
     if pair := _pair(word, text[first:start]):
         start, word = start + pair.start(1), pair[1]
     end = start + len(word)
     before, around = text[first:start], f"{lowered[first:start]} {lowered[end:last]}"
-    if not ((values.is_password(word) or values.is_long_key(word)) and _has(_KEYWORD, around)):
+    if not ((values.is_password(word) or values.is_long_key(word)) and has(_KEYWORD, around)):
         return None
-    reach = 15 if _has(PASSWORD_WORD_AS_HEAD, lowered[first:start]) else 40
-    if _has(_NAMES_SOMETHING_PUBLIC, before[-reach:]):
+    reach = 15 if has(PASSWORD_WORD_AS_HEAD, lowered[first:start]) else 40
+    if has(_NAMES_SOMETHING_PUBLIC, before[-reach:]):
         return None
     if _is_key(word, before, around):
         return start, end, "api-key"
@@ -97,36 +97,32 @@ def _pair(word: str, before: str) -> re.Match[str] | None:
     pair = compiled(r"(?:[A-Za-z][\w.@\\-]{0,40}[/%]|-[pPw])(.{6,}?)(?:@[a-z][\w./-]*|@//.*)?").fullmatch(word)
     if not pair or not values.is_chosen(pair[1]) or values.is_plainly_generated(word):
         return None
-    is_path = _has(r"\A(?!(?:root|admin|sa|user|guest|postgres|demo)\d*/)[a-z0-9_.-]+/[a-z0-9_.-]+\Z", word)
-    return pair if not is_path or _has(rf"(?:{PASSWORD_WORD})\W{{1,3}}\Z", before.lower()) else None
+    is_path = has(r"\A(?!(?:root|admin|sa|user|guest|postgres|demo)\d*/)[a-z0-9_.-]+/[a-z0-9_.-]+\Z", word)
+    return pair if not is_path or has(rf"(?:{PASSWORD_WORD})\W{{1,3}}\Z", before.lower()) else None
 
 
 def _is_key(word: str, before: str, around: str) -> bool:
-    if values.is_plainly_generated(word) or (_has(r"\A(?:[0-9a-f]{32}|[0-9a-f]{48})\Z", word) and values.is_key(word)):
-        return _has(rf"{PASSWORD_WORD}|{KEY_WORD}|(?:keys?|auth|log ?in)(?![a-z])|登录", around)
+    if values.is_plainly_generated(word) or (has(r"\A(?:[0-9a-f]{32}|[0-9a-f]{48})\Z", word) and values.is_key(word)):
+        return has(rf"{PASSWORD_WORD}|{KEY_WORD}|(?:keys?|auth|log ?in)(?![a-z])|登录", around)
     # It might be a commit, a hash or an id, so the sentence must speak of a key and hand the value over.
-    is_one_run = _has(r"\A(?:[\w+]{20,}|[0-9a-fA-F-]{32,}|[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){2,})\Z", word)
-    if not (is_one_run and values.is_key(word)) or _has(NAMING, before):
+    is_one_run = has(r"\A(?:[\w+]{20,}|[0-9a-fA-F-]{32,}|[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){2,})\Z", word)
+    if not (is_one_run and values.is_key(word)) or has(NAMING, before):
         return False
-    return _has(rf"{PASSWORD_WORD}|{KEY_WORD}", around) and not _has(r"(?i)(?:page|next|sync|lock).?token", before)
+    return has(rf"{PASSWORD_WORD}|{KEY_WORD}", around) and not has(r"(?i)(?:page|next|sync|lock).?token", before)
 
 
 def _is_password(word: str, before: str, after: str, around: str, is_paired: bool) -> bool:
     if values.is_generated_password(word):
         return True
-    if not values.is_password(word) or (not is_paired and _has(NAMING, before)):
+    if not values.is_password(word) or (not is_paired and has(NAMING, before)):
         return False
-    is_handed_over = _has(_HANDING, before) and compiled(_ENDS_A_CLAUSE).match(after) is not None
+    is_handed_over = has(_HANDING, before) and compiled(_ENDS_A_CLAUSE).match(after) is not None
     if values.is_chosen(word):
         return (
-            _has(PASSWORD_WORD if is_handed_over else PASSWORD_WORD_AS_HEAD, around)
-            or ((is_paired or _has(_AFTER_AN_ACCOUNT, before)) and _has(f"{_ACCOUNT_WORD}|{PASSWORD_WORD}", around))
-            or (_has(rf"(?i)secret(?: is|:)?{OPENING}", before) and "-" not in word)
-            or (_has(_AS_A_MEANS, before) and _has(_ENTERING, around))
+            has(PASSWORD_WORD if is_handed_over else PASSWORD_WORD_AS_HEAD, around)
+            or ((is_paired or has(_AFTER_AN_ACCOUNT, before)) and has(f"{_ACCOUNT_WORD}|{PASSWORD_WORD}", around))
+            or (has(rf"(?i)secret(?: is|:)?{OPENING}", before) and "-" not in word)
+            or (has(_AS_A_MEANS, before) and has(_ENTERING, around))
         )
     sentence = compiled(r"[.!?] (?!it\b)|[。！？]").split(before.lower())[-1]
-    return is_handed_over and values.is_numbered_word(word) and _has(PASSWORD_WORD_AS_HEAD, sentence)
-
-
-def _has(pattern: str, text: str) -> bool:
-    return compiled(pattern).search(text) is not None
+    return is_handed_over and values.is_numbered_word(word) and has(PASSWORD_WORD_AS_HEAD, sentence)

@@ -35,6 +35,11 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
+def has(pattern: str, text: str) -> bool:
+    """Whether a pattern is found anywhere in a text."""
+    return compiled(pattern).search(text) is not None
+
+
 def positions(text: str, word: str) -> Iterator[int]:
     """Where `word` stands in `text`, except as the start of an ordinary word."""
     position = text.find(word)

@@ -1,6 +1,6 @@
 """Tell a secret from the placeholders, code and ordinary words that stand in the same places."""
 
-from memvault.secrets.rule import compiled
+from memvault.secrets.rule import compiled, has
 
 _BLANKED = r"(?i)x{6}|0{12}|\*{3}|\.{3}|…|example|placeholder|redacted|your[_-]|[_-]here\b"
 _PLACEHOLDER = (
@@ -62,30 +62,26 @@ _FUNCTION_WORD = (
 )
 
 
-def _has(pattern: str, value: str) -> bool:
-    return compiled(pattern).search(value) is not None
-
-
 def is_filled_in(value: str) -> bool:
     """Whether a value in a vendor's format is more than a blanked-out sample of it."""
-    return not _has(_BLANKED, value)
+    return not has(_BLANKED, value)
 
 
 def is_literal(value: str) -> bool:
     """Whether a value stands for itself, rather than for a secret that is kept elsewhere."""
-    return is_filled_in(value) and not _has(_PLACEHOLDER, value) and not _has(_REFERENCE, value)
+    return is_filled_in(value) and not has(_PLACEHOLDER, value) and not has(_REFERENCE, value)
 
 
 def is_random(value: str) -> bool:
     """Whether a value looks generated: words and identifiers have longer runs of one case, and more vowels."""
-    if _has(r"^[0-9a-fA-F-]{16,}$", value):
-        return _has(r"[a-fA-F]", value) and _has(r"\d", value)
-    if _has(r"^(?=.*\d.*[A-Z])[A-Z2-7]{16,}$", value):  # Base32, as in the seed of one-time passwords
+    if has(r"^[0-9a-fA-F-]{16,}$", value):
+        return has(r"[a-fA-F]", value) and has(r"\d", value)
+    if has(r"^(?=.*\d.*[A-Z])[A-Z2-7]{16,}$", value):  # Base32, as in the seed of one-time passwords
         return True
     runs = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
     size = sum(map(len, runs))
     letters = sum(map(str.isalpha, value))
-    if size < 8 or letters < 3 or _has(_RESOURCE_NAME, value):
+    if size < 8 or letters < 3 or has(_RESOURCE_NAME, value):
         return False
     vowels = sum(map(value.lower().count, "aeiouy"))
     rare = sum(map(value.lower().count, "jkqvwxz"))
@@ -106,14 +102,12 @@ def is_long_key(value: str) -> bool:
 
 def is_generated_key(value: str) -> bool:
     """Like `is_key`, where the context is too weak to tell a key from a hash or a UUID."""
-    return is_long_key(value) and not _has(r"^[0-9a-f-]+$", value)
+    return is_long_key(value) and not has(r"^[0-9a-f-]+$", value)
 
 
 def is_plainly_generated(value: str) -> bool:
     """Whether a value is random letters of both cases and digits, with no part that reads as words."""
-    if not _has(r"^(?=.*[a-z])(?=.*[A-Z])[\w+/-]{14,}$", value) or _has(
-        r"(?:^|[-_/])[A-Z]?[a-z]{3,}(?:[-_/]|$)", value
-    ):
+    if not has(r"^(?=.*[a-z])(?=.*[A-Z])[\w+/-]{14,}$", value) or has(r"(?:^|[-_/])[A-Z]?[a-z]{3,}(?:[-_/]|$)", value):
         return False
     words = compiled(r"[A-Z]?[a-z]{4,}").findall(value)
     return 2 * sum(map(len, words)) < len(value) and is_key(value)
@@ -121,12 +115,12 @@ def is_plainly_generated(value: str) -> bool:
 
 def is_generated_password(value: str) -> bool:
     """Whether a value mixes both cases, digits and a sign, as password rules demand and little else does."""
-    is_mixed = _has(r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9][\w!#$%&*@^+?-]{7,40}$", value)
-    is_signed = _has(r"[!#$&*@^]|%(?!2[0CF]|3[AD])|^[A-Za-z]+\d+_[A-Za-z]{1,4}$", value)
+    is_mixed = has(r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9][\w!#$%&*@^+?-]{7,40}$", value)
+    is_signed = has(r"[!#$&*@^]|%(?!2[0CF]|3[AD])|^[A-Za-z]+\d+_[A-Za-z]{1,4}$", value)
     return (
         is_mixed
         and is_signed
-        and not _has(r"^[A-Za-z-]+[#@]v?\d$|^(?:PR|MR|GH|Issue)[#!]", value)
+        and not has(r"^[A-Za-z-]+[#@]v?\d$|^(?:PR|MR|GH|Issue)[#!]", value)
         and is_password(value)
     )
 
@@ -137,11 +131,11 @@ def is_password(value: str) -> bool:
         return False
     if value.isdigit():
         return True
-    if _has(r"^[A-Za-z_/'-]+$", value):
+    if has(r"^[A-Za-z_/'-]+$", value):
         return len(value) >= 12 and is_random(value)
-    if _has(r"^[a-z]+(?:[A-Z_][A-Za-z]+)+_?\w?\d\d?$", value) and _has(_NAMES_A_SECRET, value):
+    if has(r"^[a-z]+(?:[A-Z_][A-Za-z]+)+_?\w?\d\d?$", value) and has(_NAMES_A_SECRET, value):
         return False
-    return _has(r"[A-Za-z]", value) and _has(r"\d|[!@#$%^&*+]", value)
+    return has(r"[A-Za-z]", value) and has(r"\d|[!@#$%^&*+]", value)
 
 
 def is_chosen(value: str) -> bool:
@@ -149,28 +143,28 @@ def is_chosen(value: str) -> bool:
 
     That is words with a long number or a number and a sign, letters swapped for digits and signs, or no word at all.
     """
-    if not is_password(value) or _has(r"/|^\d+$|^-|^[a-z-]+#\d+$|^[A-Z]+\d+$", value):
+    if not is_password(value) or has(r"/|^\d+$|^-|^[a-z-]+#\d+$|^[A-Z]+\d+$", value):
         return False
-    if _has(_WORDS_AND_NUMBER, value) or is_generated_password(value):
+    if has(_WORDS_AND_NUMBER, value) or is_generated_password(value):
         return True
-    is_one_word = _has(r"^(?![0-9a-f]+$)[A-Za-z0-9!#$%&*@^]{7,}$", value) and not _has(r"[A-Za-z][a-z]{4}", value)
+    is_one_word = has(r"^(?![0-9a-f]+$)[A-Za-z0-9!#$%&*@^]{7,}$", value) and not has(r"[A-Za-z][a-z]{4}", value)
     return is_one_word and (len(compiled(r"[A-Za-z][0-9@$]{1,2}(?=[A-Za-z!])").findall(value)) > 1 or is_random(value))
 
 
 def is_numbered_word(value: str) -> bool:
     """Whether a value is a word and a short number, as many passwords are, and as many hosts and products."""
-    return _has(r"^[A-Za-z]{4,}\d{1,2}$", value) and is_password(value) and not _has(_NAMES_A_SECRET, value)
+    return has(r"^[A-Za-z]{4,}\d{1,2}$", value) and is_password(value) and not has(_NAMES_A_SECRET, value)
 
 
 def is_plain_password(value: str) -> bool:
     """Whether a word of letters, which a sentence calls the password, is not just something said about it."""
     parts = compiled(r"[-.]").split(value)
-    if len(value) < 5 or not _has(r"^[A-Za-z]+(?:[-.][A-Za-z]+)*$", value) or not is_filled_in(value):
+    if len(value) < 5 or not has(r"^[A-Za-z]+(?:[-.][A-Za-z]+)*$", value) or not is_filled_in(value):
         return False
     if len(parts) > 1:
         return len(parts) > 2 and "." not in value and is_passphrase(" ".join(parts))
-    is_name = _has(r"^[A-Z]+$|^[a-z]+[A-Z]", value) or _has(_NAMES_A_SECRET, value) or _has(_PLACEHOLDER, value)
-    return not (is_name or _has(_NOT_A_CHOSEN_WORD, value) or _has(_PREDICATE, value))
+    is_name = has(r"^[A-Z]+$|^[a-z]+[A-Z]", value) or has(_NAMES_A_SECRET, value) or has(_PLACEHOLDER, value)
+    return not (is_name or has(_NOT_A_CHOSEN_WORD, value) or has(_PREDICATE, value))
 
 
 def is_passphrase(value: str) -> bool:
@@ -178,18 +172,18 @@ def is_passphrase(value: str) -> bool:
     words = value.split()
     if len(words) >= 12:  # a wallet's words may be of any kind
         return len(compiled(_FUNCTION_WORD).findall(value)) < 3
-    is_said_of_it = _has(r"(?:ed|ly|ing)$", words[0]) or _has(_PREDICATE, words[0]) or _has(r"ed$", words[-1])
-    is_said_of_it |= sum(_has(_NOT_A_CHOSEN_WORD, word) or _has(_PREDICATE, word) for word in words) > 1
-    return not (is_said_of_it or _has(_FUNCTION_WORD, value) or _has(_NAMES_A_SECRET, value))
+    is_said_of_it = has(r"(?:ed|ly|ing)$", words[0]) or has(_PREDICATE, words[0]) or has(r"ed$", words[-1])
+    is_said_of_it |= sum(has(_NOT_A_CHOSEN_WORD, word) or has(_PREDICATE, word) for word in words) > 1
+    return not (is_said_of_it or has(_FUNCTION_WORD, value) or has(_NAMES_A_SECRET, value))
 
 
 def is_stated_password(value: str) -> bool:
     """Whether a value is a password where the syntax says that it is one, so that even plain words count."""
     if is_password(value):
         return True
-    if len(value) < 6 or not is_literal(value) or _is_jargon(value) or not _has(r"^[A-Za-z][A-Za-z -]+$", value):
+    if len(value) < 6 or not is_literal(value) or _is_jargon(value) or not has(r"^[A-Za-z][A-Za-z -]+$", value):
         return False
-    return not _has(_NAMES_A_SECRET, value) and not _has(_NOT_A_CHOSEN_WORD, value)
+    return not has(_NAMES_A_SECRET, value) and not has(_NOT_A_CHOSEN_WORD, value)
 
 
 def is_basic_credential(value: str) -> bool:
@@ -205,4 +199,4 @@ def is_basic_credential(value: str) -> bool:
 
 
 def _is_jargon(value: str) -> bool:
-    return len(value) <= 28 and _has(_JARGON, value)
+    return len(value) <= 28 and has(_JARGON, value)

@@ -86,6 +86,8 @@ def test_what_follows_a_name_need_be_no_secret(text):
         ("What is the database password?", "look in vault-prod-001", False),
         ("I fixed the password reset. Which branch should it go to?", "release2024", False),
         ("The password is hashed now. Shall I deploy?", "staging", False),
+        ("I changed the admin password.", "great", False),
+        ("I updated the password. Anything else?", "commit", False),
         ("Which commit broke the token refresh?", "{h}", False),
     ],
 )
