@@ -190,9 +190,9 @@ class Project(Features):
 
         if "cites" in keys:
             keys["cites"] = drafts.cites(self.store, keys["cites"])
-        old, named = self.get(id), keys.pop("supersedes", None)
+        old, named = self._reach(id), keys.pop("supersedes", None)
         replaced = changes.chain(map(self.get, drafts.many(named)))
-        keys = drafts.safe_keys(self.store, keys, redact)
+        keys = drafts.safe_keys(self.store, keys, redact, old.title)
         memory = changes.update(self.store, old, self.origin, by_agent=by_agent, **keys)
         if named is None:
             return memory
@@ -244,7 +244,7 @@ class Project(Features):
 
     def file_text(self, id: str) -> str:
         """A memory's whole file."""
-        memory = self.get(id)
+        memory = self._reach(id)
         return self.store.vault(memory.scope).read(memory.path)
 
     def rewrite(self, id: str, old_text: str, new_text: str, *, redact: bool = False) -> Memory:
@@ -252,14 +252,14 @@ class Project(Features):
         from memvault.keep import changes, drafts
 
         new_text = drafts.safe_text(self.store, new_text, redact)
-        return changes.rewrite(self.store, self.get(id), old_text, new_text, self.origin)
+        return changes.rewrite(self.store, self._reach(id), old_text, new_text, self.origin)
 
     def forget(self, *ids: str, by_agent: bool = False) -> "Forgotten":
         """Delete memories, and keep capture from saving them again. Git's history keeps their text."""
         from memvault.keep import changes
 
         with self.store.steady():
-            memories = {memory.id: memory for memory in map(self.get, ids)}
+            memories = {memory.id: memory for memory in map(self._reach, ids)}
         return changes.forget(self.store, list(memories.values()), self.origin, by_agent=by_agent)
 
     def problems(self) -> list["Problem"]:
@@ -294,6 +294,11 @@ class Project(Features):
         """Do the index's outstanding work now, unless another process is at it."""
         with suppress(BusyError), files.lock(self.store.cache / "catch-up.lock", 0):
             self.store.searcher.catch_up(progress)
+
+    def _reach(self, id: str) -> Memory:
+        from memvault.keep import changes
+
+        return changes.reach(self.store, id)
 
 
 def _home(home: Location | None) -> Path:

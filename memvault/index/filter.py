@@ -8,6 +8,8 @@ from memvault.errors import InvalidInputError
 from memvault.memory.record import SCOPES, STATUSES, TYPES, Memory
 from memvault.text import printable
 
+_READ_ONLY = "read:"  # starts the scope of a vault that is only read
+
 
 class Filter(NamedTuple):
     """Empty fields don't restrict. A memory must have all the tags, and one of each other field's values.
@@ -65,7 +67,7 @@ def _lowered(values: Iterable[str] | None) -> tuple[str, ...]:
 
 @lru_cache(maxsize=64)
 def _among(values: tuple[str, ...], allowed: tuple[str, ...], name: str) -> tuple[str, ...]:
-    if unknown := set(values) - set(allowed):
+    if unknown := {value for value in values if value not in allowed and not value.startswith(_READ_ONLY)}:
         raise InvalidInputError(f"{min(unknown)!r} is not a {name}: use one of {', '.join(allowed)}")
     return values
 

@@ -16,7 +16,7 @@ from memvault.index.database import Database
 from memvault.index.sweep import UNSETTLED, Folder
 from memvault.memory import codec, standing
 from memvault.memory.record import MAX_BYTES, SCOPES, Memory, now
-from memvault.secrets import Scanner, refuse_private
+from memvault.secrets import Scanner, refusal, refuse_private
 from memvault.text import printable, without_colours
 
 _WITHHELD = "withheld"  # the status of a row that stands for a skipped file, and has no content
@@ -100,7 +100,7 @@ class Intake:
         except UnicodeDecodeError:
             raise InvalidInputError("it is not UTF-8 text: save it as UTF-8") from None
         if findings := self.scanner.scan(text):
-            raise InvalidInputError(f"line {findings[0].line} holds a secret ({findings[0].rule}): remove it")
+            raise InvalidInputError(refusal(findings))
         refuse_private(text)
         memory = codec.parse(text, path, scope)
         # A vault that is only read cites another repository, and refuses no command here.
@@ -127,7 +127,7 @@ class Intake:
     def _withhold(self, connection: sqlite3.Connection, content: bytes, scope: str, path: str) -> int | None:
         """A skipped file still hides what it replaced, or the outdated memory would be recalled as current."""
         with suppress(InvalidInputError):
-            memory = codec.replacing_keys(content.decode(errors="replace"), path, scope)
+            memory = codec.without_text(content.decode(errors="replace"), path, scope)
             if memory.supersedes:
                 row = standing.insert(connection, memory._replace(status=_WITHHELD), {})
                 connection.execute("UPDATE memory SET shadowed = 1 WHERE row = ?", (row,))

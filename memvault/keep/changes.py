@@ -1,12 +1,13 @@
 """Changing and forgetting memories. Only a person's own act changes the team's."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.index.filter import EVERYTHING
 from memvault.memory import codec, standing
-from memvault.memory.record import Memory
+from memvault.memory.record import MAX_BYTES, Memory
 from memvault.store import Store
 from memvault.text import plural
 
@@ -20,6 +21,21 @@ class Forgotten(NamedTuple):
     archived: list[Memory]  # replaced by a forgotten one in the same vault, and kept from returning
     returned: list[Memory]  # replaced by a forgotten one from another vault, and now recalled again
     hidden: list[Memory]  # the team's, which an agent can only hide for this user
+
+
+def reach(store: Store, id: str) -> Memory:
+    """A memory to change or forget. One whose file is skipped answers to its whole id, and comes without its text."""
+    try:
+        return store.get(id)
+    except NotFoundError:
+        for problem in store.problems():
+            with suppress(InvalidInputError, OSError):
+                if problem.kind == "unreadable":
+                    with store.vault(problem.scope).file(problem.path).open(errors="replace", encoding="utf-8") as file:
+                        memory = codec.without_text(file.read(MAX_BYTES), problem.path, problem.scope)
+                    if memory.id == id.strip().lower():
+                        return memory._replace(file=problem.file)
+        raise
 
 
 def scope_for(store: Store, type: str, *, by_agent: bool) -> str:

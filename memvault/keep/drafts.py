@@ -12,23 +12,29 @@ from memvault.text import without_colours
 from memvault.vault import refuse_secrets
 
 
-def safe_text(store: Store, text: str, redact: bool) -> str:
+def safe_text(store: Store, text: str, redact: bool, title: str = "") -> str:
     """Text without private spans, and without secrets: masked, or refused before any of it is shortened."""
     text = drop_private(without_colours(text))
-    text = store.scanner.redact(text) if redact else text
+    text = store.scanner.redact(text, after=title) if redact else text
     refuse_secrets(store.scanner, text)
     return text
 
 
-def safe_keys(store: Store, keys: Mapping[str, Any], redact: bool) -> dict[str, Any]:
-    """Keys with safe text, in the form that their file gives, and with paths as the checkout names them."""
+def safe_keys(store: Store, keys: Mapping[str, Any], redact: bool, title: str = "") -> dict[str, Any]:
+    """Keys with safe text, in the form that their file gives, and with paths as the checkout names them.
+
+    A body is read after the `title` that it will have, which may say that it is a password.
+    """
 
     def safe(value: Any) -> Any:
         if isinstance(value, list | tuple) and not isinstance(value, Cite):
             return tuple(map(safe, value))
         return safe_text(store, value, redact) if isinstance(value, str) else value
 
-    cleaned = codec.clean(**{key: safe(value) for key, value in keys.items()})
+    given = {key: safe(value) for key, value in keys.items() if key != "body"}
+    if "body" in keys:
+        given["body"] = safe_text(store, keys["body"] or "", redact, str(keys.get("title") or title))
+    cleaned = codec.clean(**given)
     if store.checkout and "paths" in cleaned:
         inside = store.checkout.relative
         cleaned["paths"] = tuple((Path(path).is_absolute() and inside(path)) or path for path in cleaned["paths"])

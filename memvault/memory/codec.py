@@ -79,11 +79,11 @@ def parse(text: str, path: str = "", scope: str = "team") -> Memory:
     return Memory(**fields, body=body, extra=extra, scope=scope, path=path, warnings=tuple(warnings))
 
 
-def replacing_keys(text: str, path: str, scope: str) -> Memory:
-    """What a file that can't be used still says about the memories that it replaces, with nothing of its text."""
+def without_text(text: str, path: str, scope: str) -> Memory:
+    """The memory in a file that is skipped: its id, and what it replaces until when."""
     lines = re.sub(r"(?m)^(?:<{7}|={7}|>{7}|\|{7}).*\n?|\0", "", text)
     keys = re.findall(r"(?im)^(?:id|supersedes|expires) *:.*\n(?:[ \t]*- .*\n)*", lines.partition("\n---")[0] + "\n")
-    return parse(f"---\n{''.join(keys)}---\nwithheld", path, scope)
+    return parse(f"---\n{''.join(keys)}---\n(skipped)", path, scope)
 
 
 def check_text(text: str) -> None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from memvault import Project
@@ -149,3 +151,42 @@ def test_only_a_person_sets_stop(project):
     assert typed.stop
     assert not project.update(typed.id, body="Force at will", by_agent=True).stop
     assert not project.add("Force now", supersedes=[typed.id], by_agent=True).stop
+
+
+@pytest.fixture
+def flagged(project, store):
+    """A committed replacement that the scanner objects to, as after its rules grew stricter."""
+    old = project.add("The wifi is open")
+    text = f"---\nid: mwifi00000\nsupersedes: [{old.id}]\n---\nThe wifi password is sunshine.\n"
+    (store.paths["team"] / "memories/wifi.md").write_text(text)
+    store.vault("team").commit(["memories/wifi.md"], "Add", "hand")
+    assert bodies(project) == []
+    return "mwifi00000"
+
+
+def test_a_skipped_memory_is_back_once_it_is_allowed(project, cli, flagged):
+    (problem,) = project.problems()
+    assert "sunshine" not in problem.message
+    cli("scan", "--allow", re.search(r"--allow (\w+)", problem.message)[1])
+    assert bodies(project) == ["The wifi password is sunshine."]
+
+
+def test_a_skipped_memory_can_be_edited(project, flagged):
+    project.update(flagged, body="Ask for the wifi key")
+    assert bodies(project) == ["Ask for the wifi key"]
+
+
+def test_a_skipped_memory_can_be_rewritten(project, flagged):
+    old = project.file_text(flagged)
+    project.rewrite(flagged, old, old.replace("password is sunshine", "is closed"))
+    assert bodies(project) == ["The wifi is closed."]
+
+
+def test_a_skipped_memory_can_be_forgotten(project, cli, flagged):
+    assert "sunshine" not in cli("forget", flagged).out
+    assert (project.problems(), bodies(project)) == ([], [])
+
+
+def test_a_body_is_masked_when_its_title_says_what_it_is(project):
+    password = "Tq8vLm2x" + "#TgK"
+    assert password not in project.add(password, title="DB password", redact=True).body
