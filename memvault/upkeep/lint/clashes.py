@@ -46,7 +46,9 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
         copies[place, memory.type, memory.expires, memory.due, repeat_key(memory.text)].append(memory)
     yield from (_identical(group) for group in copies.values() if len(group) > 1)
     statements = [_statement(group[0]) for group in copies.values() if group[0].type != "summary"]
-    statements += _instructions(store.checkout.root) if store.checkout else ()
+    rules = list(_instructions(store.checkout.root)) if store.checkout else []
+    remembered = "\n".join(one_line(memory.text) for memory in active) if rules else ""
+    statements += rules
     findings = []
     for first, second in likely_pairs([(statement.text, statement.title) for statement in statements]):
         one, other = statements[first], statements[second]  # instructions come last, so only `other` can be one
@@ -57,7 +59,7 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
         if other.memory:
             findings.append(_between_memories(one, other, one.memory, other.memory))
         else:
-            findings.append(_against_instruction(store, one.memory, one, other, active))
+            findings.append(_against_instruction(store, one.memory, one, other, remembered))
     yield from _without_repeats(list(filter(None, findings)))
 
 
@@ -116,7 +118,7 @@ def _between_memories(one: _Statement, other: _Statement, *memories: Memory) -> 
 
 
 def _against_instruction(
-    store: Store, memory: Memory, statement: _Statement, rule: _Statement, active: Sequence[Memory]
+    store: Store, memory: Memory, statement: _Statement, rule: _Statement, remembered: str
 ) -> Finding | None:
     """A rule that some memory holds too, as after an export, is judged as that memory, which has a title."""
     if memory.type == "todo" or memory.elsewhere:
@@ -124,9 +126,7 @@ def _against_instruction(
     parts = [statement.text, statement.title, *statement.opening]
     is_contradicted = any(contradicts(part, rule.text) for part in parts)
     is_variant = overlap(statement.title, rule.text) < 1 and is_similar(statement.title, rule.text)
-    if not (is_contradicted or is_variant):
-        return None
-    if any(rule.text in one_line(other.text) for other in active):
+    if not (is_contradicted or is_variant) or rule.text in remembered:
         return None
     said = f'{rule.place} says "{one_line(store.scanner.redact(rule.text), 160)}"'
     if is_contradicted:
