@@ -123,6 +123,8 @@ def _strengthen(store: Store, twin: Memory, draft: Memory, origin: str, by_agent
     values += [] if by_agent else ["priority", "expires", "due", "stop", *["type"] * (draft.type != "fact")]
     keys: dict[str, Any] = {key: _joined(getattr(twin, key), getattr(draft, key)) for key in lists}
     keys |= {key: getattr(draft, key) for key in values if getattr(draft, key)}
+    if is_own and "" < twin.expires < draft.expires:
+        keys["expires"] = draft.expires
     if is_own:
         keys["source"] = _widened(twin, draft, by_agent)
     return changes.update(store, twin, origin, by_agent=by_agent, **keys)

@@ -29,6 +29,13 @@ def test_a_repeat_can_pin_and_tag(project):
     assert (again.id, again.tags, again.pinned) == (first.id, ("git", "safety"), True)
 
 
+def test_a_repeat_puts_off_an_expiry_and_never_starts_one(project):
+    project.add("Renew it", by_agent=True, expires="2998-01-01")
+    project.add("It lasts", by_agent=True)
+    again = [project.add(text, by_agent=True, expires="2999-01-01") for text in ("Renew it", "It lasts")]
+    assert [memory.expires for memory in again] == ["2999-01-01", ""]
+
+
 def test_a_repeat_brings_its_commands_and_errors(project):
     first = project.add("Quote globs", by_agent=True, commands=["grep"])
     again = project.add("Quote globs.", by_agent=True, commands=["find"], errors=["no matches found"])
