@@ -63,7 +63,7 @@ KEYS = {
     "capture.scope": Key("capture_scope", str, "`team` skips review of captured memories.", ("private", "team")),
     "capture.daily_cap": Key("daily_cap", float, "The most US dollars to spend on the model in a day."),
     "capture.base_url": Key("base_url", str, "The address of the `openai-compatible` server."),
-    "capture.min_turns": Key("min_turns", int, "New turns after which a running conversation is extracted."),
+    "capture.min_turns": Key("min_turns", int, "Messages after which a running conversation is read; 60 with a model."),
     "capture.retention_days": Key("retention_days", int, "Days to keep the dialogue archive; 0 keeps none."),
     "capture.scripted": Key("capture_scripted", bool, "Treat runs such as `claude -p` like conversations."),
     "capture.auto_memory": Key("capture_auto_memory", bool, "Follow Claude Code's Auto Memory into the private vault."),
@@ -97,6 +97,8 @@ def load(home: Path, project: str | None = None) -> Settings:
     fields = common | specific | {"privacy_terms": terms}
     if fields.get("extractor") == "claude-cli":
         fields.setdefault("model", "sonnet")  # the client resolves the alias on Bedrock and Vertex too
+    if fields.get("extractor", "rules") != "rules":
+        fields.setdefault("min_turns", 60)  # a model should see where each question ended up
     return Settings(**fields)
 
 

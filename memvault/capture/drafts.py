@@ -24,7 +24,7 @@ def draft(store: Store, candidate: Candidate, turn: Turn) -> Memory:
     return Memory(
         type=candidate.type,
         title=redact(candidate.title),
-        body=redact(candidate.body),
+        body=redact(candidate.body, after=candidate.title),
         tags=tuple(map(redact, candidate.tags)),
         keywords=tuple(map(redact, candidate.keywords)),
         paths=tuple(filter(_is_inside, candidate.paths)),

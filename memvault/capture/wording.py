@@ -95,7 +95,8 @@ def as_statement(text: str) -> str:
     text = text.strip().rstrip(",;:，；：\\ ")
     first, _, rest = text.partition(" ")
     is_word = first.replace("'", "").replace("’", "").rstrip(",").isalpha() and first.islower()
-    if is_word and not rest.startswith(("is ", "has ", "needs ", "runs ")) and not has_cjk(text):
+    is_name = rest.startswith(("-", "is ", "has ", "needs ", "runs ")) and first not in ("there", "it", "this", "that")
+    if is_word and not is_name and not has_cjk(text):
         text = text[0].upper() + text[1:]
     return text if text.endswith((*".!?。！？…", "```")) else text + ("。" if has_cjk(text) else ".")
 

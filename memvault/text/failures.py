@@ -9,7 +9,7 @@ _HINTS = ("FAIL", "E   ", "rror", "ERR", "fatal:", "panic:", "Exception", "found
 _REPORT = re.compile(
     r"[ \t]{0,8}(?:(?:--- )?FAIL(?:ED)?\b|E {3}\S|[\w.]{0,60}(?:Error|Exception)(?: \[\w+\])?:"
     r"|(?:[\w-]{1,30}: )?(?:error|ERROR|fatal|panic)(?:\[\w+\]| TS\d+)?:"
-    r"|npm (?:ERR!|error) |ERR_[A-Z_]+ |! \[rejected\]"
+    r"|npm (?:ERR!|error) |ERR_[A-Z_]+ |No tests? (?:files )?found|! \[rejected\]"
     rf"|{LOCATION} *(?:- )?error\b|\d+:\d+ +error |\S{{1,200}}\.(?:go|py):\d+:\d+: "
     r"|\S{1,40}: (?:line \d+: |\d+: )?(?:\S+: )?(?:command not found|no matches found)).*"
 )

@@ -149,7 +149,7 @@ def test_a_failure_that_returns_becomes_a_gotcha_with_its_remedy(project, talk):
     assert bodies(project) == []
     talk("bump pgx", database_is_down)
     (memory,) = project.memories(STATEMENTS)
-    assert memory.body == f"`pnpm test` can fail with “{REFUSED}”. What worked: `docker compose up -d db`."
+    assert memory.body == f"`pnpm test` sometimes fails with “{REFUSED}”. What worked: `docker compose up -d db`."
     assert (memory.type, memory.commands, memory.errors) == ("gotcha", ("pnpm test",), (REFUSED,))
     talk("rename it", database_is_down)
     assert (len(bodies(project)), project.store.usage.of(memory.id).times_seen) == (1, 2)
@@ -183,6 +183,32 @@ def test_errors_that_are_part_of_the_work_teach_nothing(project, talk, command, 
 
     talk("add paging", mend)
     talk("bump pgx", mend)
+    assert bodies(project) == []
+
+
+def test_a_git_hook_that_keeps_refusing_is_one_gotcha(project, talk):
+    for error in ("a.md:3 error MD001/heading-increment Skipped", "b.md:9 error MD040/fenced-code No language"):
+        talk("add paging", lambda transcript, error=error: transcript.bash("git add . && git commit", error, True))
+    (memory,) = project.memories(STATEMENTS)
+    assert (memory.commands, memory.title.startswith("A hook of `git commit`")) == (("git commit",), True)
+
+
+def test_a_remedy_that_is_found_later_completes_the_gotcha(project, talk):
+    def missing(transcript):
+        transcript.bash("docker compose up", "zsh:1: command not found: docker", True)
+
+    talk("add paging", missing)
+    talk("bump pgx", missing)
+    assert bodies(project) == ["`docker compose up` sometimes fails with “command not found: docker”."]
+    talk("rename it", missing, lambda transcript: transcript.bash("podman compose up", "Started"))
+    (memory,) = project.memories(STATEMENTS)
+    assert memory.body.endswith("What worked: `podman compose up`.")
+    assert len(sightings_of(project, memory)) == 3
+
+
+def test_two_missing_programs_are_two_failures(project, talk):
+    for name in ("vite", "jest"):
+        talk("add paging", lambda transcript, name=name: transcript.bash(name, f"sh: {name}: command not found", True))
     assert bodies(project) == []
 
 

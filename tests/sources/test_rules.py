@@ -45,6 +45,8 @@ def bodies(transcript):
         ("TODO: add an index on invoices.customer_id", "todo", "Add an index on invoices.customer_id."),
         ("我们决定用 PostgreSQL 而不是 MySQL，因为需要 JSONB。", "decision", None),
         ("数据库选 SQLite，因为只有一台机器。", "decision", None),
+        ("start the server - redis is running on 10.0.0.4:6380", "fact", "redis is running on 10.0.0.4:6380."),
+        ("I already told you, there is no docker on this box", "decision", "There is no docker on this box."),
         ("no dont do that, WAL breaks on NFS", "gotcha", "WAL breaks on NFS."),
         ("别这么干，--privileged 安全那边过不了审", "gotcha", "--privileged 安全那边过不了审。"),
     ],
@@ -253,6 +255,14 @@ def test_refusals_and_answers():
         ("Don't check this in (said when refusing `git add plans/a.md`).", ("git add",)),
         ("How should sessions be stored? Signed cookies.", ()),
     ]
+
+
+def test_an_interview_and_an_answer_that_chooses_nothing_are_not_kept():
+    assert bodies(talk("Plan it").answer("How should sessions be stored?", "You decide")) == []
+    interview = talk("Plan it")
+    for part in ("menu", "badge", "toast", "dialog", "footer"):
+        interview.answer(f"Where should the {part} go?", "Top right")
+    assert bodies(interview) == []
 
 
 def test_a_commit_gives_its_constraint_once_and_not_its_changes():

@@ -43,6 +43,9 @@ class Occurrence(Protocol):
     def repeats(self, earlier: Sighting) -> bool:
         """Whether a sighting from another conversation is of the same thing."""
 
+    def completes(self, memory: Memory) -> bool:
+        """Whether it adds what a memory that was learned from the same thing lacks."""
+
     def lesson(self, earlier: Sequence[Sighting]) -> Candidate | None:
         """The memory to draw from this and the sightings that it repeats, if they are worth one."""
 
@@ -68,10 +71,17 @@ def _candidates(store: Store, sightings: Sightings, occurrences: Sequence[Occurr
         others = (one for one in sightings.sharing(occurrence.terms, 1) if one.conversation != own.conversation)
         same = [one for one in others if one.kind == own.kind and occurrence.repeats(one)]
         rows = (own.row, *(one.row for one in same if not one.memory))
-        if known := _known(store, occurrence, same):
+        known = _known(store, occurrence, same)
+        better = same and any(map(occurrence.completes, store.catalogue.with_id_prefix(known) if known else ()))
+        if known and not better:
             yield Candidate("fact", "", "", own.text, occurrence.turn, action="seen", targets=(known,), sightings=rows)
         elif same and proposed.isdisjoint(rows) and (lesson := occurrence.lesson(same)):
             proposed.update(rows)
+            if better:
+                lesson, rows = (
+                    lesson._replace(action="supersedes", targets=(known,)),
+                    (own.row, *(one.row for one in same)),
+                )
             yield lesson._replace(sightings=rows)
 
 

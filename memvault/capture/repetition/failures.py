@@ -1,34 +1,45 @@
-"""Failed commands, what the agent did about each, and the gotcha that one becomes when it returns."""
+"""Failed commands, and the gotcha that one becomes when it returns."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.capture.drafts import said_at
-from memvault.capture.repetition.remedies import Attempt, attempts, failing_command, remedy
+from memvault.capture.repetition.remedies import Attempt, attempts, remedy, shown
 from memvault.capture.subjects import content_words
 from memvault.capture.wording import in_language_of
 from memvault.memory.record import Memory
 from memvault.sightings import Sighting
 from memvault.text import one_line
+from memvault.text.commands import start_of
 from memvault.text.failures import LOCATION
 
 _PLACE = re.compile(rf"\A(?:{LOCATION}|\d+:\d+ |E )\s*")
+_IN_A_FILE = re.compile(r"\A\S+\.\w+[:(]\d|\A\d+:\d+ ")
+_LINTER = re.compile(r"lint|ruff|clippy|flake8|rubocop|prettier|\bvet\b")
+_LINTERS_RULE = re.compile(r"[(\[](?!typecheck)[\w-]+[)\]]\Z| [\w@/]+-[\w/-]+\Z|\b[A-Z]{1,4}\d{3}\b|…\Z")
+_PART_OF_THE_WORK = re.compile(r"(?i:merge conflict|could not apply|no such file or directory)|\A\W*\Z|\A[{\[]")
+_FROM_THE_CODE = re.compile(r"FAIL|(?:Assertion|Type|Syntax|Name|Attribute|Key|Index|Value|Reference)Error|xpect|panic")
+_MISSING = re.compile(r"(?i)command \S* ?not found")  # which needs no remedy to be of use
+_FROM_THE_SHELL = re.compile(r"no matches found|command not found|\Afatal:")
 # What differs from one run to the next: paths, hashes, quoted names, and numbers other than codes such as 404.
-_PATH_OR_HASH = re.compile(r"(?<!\S)\S*[/\\]\S*[/\\*-]\S*|\b(?=[a-f]*\d)[\da-f]{7,}\b")
+_PATH_OR_HASH = re.compile(r"(?<![^\s'\"])(?![A-Z]+\d+/)[^\s'\"]*[/\\]\S*[/\\*-][^\s'\"]*|\b(?=[a-f]*\d)[\da-f]{7,}\b")
 _NAME_OR_NUMBER = re.compile(r"""`[^`]*`|(?<!\w)'[^']*'|"[^"]*"|\b(?![45]\d\d\b)\d+\b""")
-_PART_OF_THE_WORK = re.compile(r"(?i)merge conflict|could not apply|no such file or directory")
-_ALIKE = 0.75  # the share of the shorter signature's words that the other must have
+_WORDS_PER_DIFFERENCE = 5  # of the shorter signature
 _SHORTEST_PIECE = 12  # bytes of error text; less would match unrelated output
 _LONGEST_ERROR = 110
 
 
 class Failure(NamedTuple):
-    """A command that failed. The `details` of its sighting are the command's start and the remedy."""
+    """A command that failed.
+
+    The `details` of its sighting are the `commands`, the remedy, and the `cause`: the "setting" that it ran in,
+    a "linter", a git "hook", or the "code" being worked on.
+    """
 
     turn: Turn
     sighting: Sighting
@@ -42,51 +53,121 @@ class Failure(NamedTuple):
         return memory.type == "gotcha" and len(self.terms) > 2 and self.terms <= content_words(memory.text)
 
     def repeats(self, earlier: Sighting) -> bool:
-        """Whether an earlier error line says the same of other particulars."""
-        theirs = _signature(earlier.text)
-        shared = len(self.terms & theirs)
-        is_alike = shared >= _ALIKE * min(len(self.terms), len(theirs)) and 2 * shared >= len(self.terms | theirs)
+        """Whether an earlier error says the same of other particulars, or came from the same git hook."""
+        theirs = _signature(earlier)
+        if "hook" in (self.sighting.details["cause"], earlier.details.get("cause")):
+            return self.terms == theirs
+        smaller, larger = sorted((self.terms, theirs), key=len)
+        is_alike = len(smaller - larger) <= len(smaller) // _WORDS_PER_DIFFERENCE and 2 * len(smaller) >= len(larger)
         return is_alike and bool(_common_piece(self.sighting.text, earlier.text))
 
     def lesson(self, earlier: Sequence[Sighting]) -> Candidate | None:
-        """A gotcha, if a way out was seen. Errors that the agent just mends in the code at hand teach nothing."""
+        """A gotcha. An error in the code at hand teaches something only if the same thing mended it each time."""
         every = [*earlier, self.sighting]
-        if (cure := _cure(every)) is None:
+        cause = self.sighting.details["cause"]
+        cures = _repeated(every, "done")
+        if cause == "setting":
+            cures += _told(every, "done")
+        elif cause == "code" and "FAIL" not in self.sighting.text:
+            cures += [f"Fixed each time in {path}." for path in _repeated(every, "edited")]
+        said = _told(every, "said")[:1] if cause != "hook" else []
+        if not cures and (
+            cause == "code" or (cause == "setting" and not said and not _MISSING.search(self.sighting.text))
+        ):
             return None
-        commands = tuple(dict.fromkeys(one.details["command"] for one in every if one.details.get("command")))
-        error = one_line(min((_PATH_OR_HASH.sub("…", one.text) for one in every), key=len), _LONGEST_ERROR)
+        commands = [command for command in every[0].details["commands"] if all(_ran(command, one) for one in every)]
+        claim = _claim(self.turn, " && ".join(commands), cause, _error(every))
         piece = _common_piece(self.sighting.text, earlier[-1].text)
-        if len({command.partition(" ")[0] for command in commands}) == 1:
-            form = in_language_of(self.turn.text, "`{}` can fail with", "`{}` 可能报错", "`{}` 可能報錯")
-            opening = form.format(min(commands, key=len))
-        else:
-            opening, commands = (
-                in_language_of(self.turn.text, "Commands can fail with", "命令可能报错", "指令可能報錯"),
-                (),
-            )
-        title = one_line(f"{opening} “{piece}”", 100)
-        body = f"{opening} “{error}”. {cure}".strip()
-        return Candidate("gotcha", title, body, self.sighting.text, self.turn, commands=commands, errors=(piece,))
+        return Candidate(
+            "gotcha",
+            one_line(claim.rstrip(".。"), 160),
+            " ".join([claim, *cures[:1], *said]),
+            self.sighting.text,
+            self.turn,
+            commands=tuple(start_of(command.split()) for command in commands),
+            errors=(piece,) if piece else (),
+        )
+
+    def completes(self, memory: Memory) -> bool:
+        """Whether it brings a remedy for a gotcha that was learned without one, and that nobody has touched."""
+        is_ours = memory.scope == "private" and memory.source.get("turn") and not (memory.updated or memory.pinned)
+        has_remedy = bool(self.sighting.details.get("done")) and self.sighting.details["cause"] == "setting"
+        return bool(is_ours) and has_remedy and memory.body.endswith(("”.", "”。"))
 
 
 def failures_in(turns: Sequence[Turn], earlier: Sequence[Turn]) -> Iterator[Failure]:
     """Each distinct failure of the new turns, and of the turn before, whose remedy may only now be seen."""
-    seen: set[frozenset[str]] = set()
+    found: dict[frozenset[str], Failure] = {}
     tried = attempts([*earlier[-1:], *turns])
     for position, attempt in enumerate(tried):
-        line = one_line(_PLACE.sub("", attempt.step.error))
-        terms = _signature(line)
-        if terms and terms not in seen and not _PART_OF_THE_WORK.search(line) and (start := failing_command(attempt)):
-            seen.add(terms)
-            yield Failure(attempt.turn, _sighting(attempt, line, {"command": start, **remedy(tried, position)}), terms)
+        line, turn = one_line(_PLACE.sub("", attempt.step.error)), attempt.turn
+        if _PART_OF_THE_WORK.search(line) or not (attempt.acting or _FROM_THE_SHELL.search(line)):
+            continue
+        details = {**_blame(attempt), **remedy(tried, position)}
+        sighting = Sighting("failed", line, turn.conversation, turn.id, said_at(turn), details)
+        terms = _signature(sighting)
+        if terms:  # of one conversation's failures, the first counts, with a remedy from whichever had one
+            known = found.setdefault(terms, Failure(turn, sighting, terms)).sighting.details
+            known.update({key: value for key, value in details.items() if not known.get(key)})
+    yield from found.values()
 
 
-def _sighting(attempt: Attempt, line: str, details: dict[str, str]) -> Sighting:
-    return Sighting("failed", line, attempt.turn.conversation, attempt.turn.id, said_at(attempt.turn), details)
+def _blame(attempt: Attempt) -> dict[str, Any]:
+    """The commands that may have failed, and the cause."""
+    error, suspects = attempt.step.error, attempt.suspects
+    linters = [words for words in suspects if _LINTER.search(" ".join(words[:3]))]
+    if not _IN_A_FILE.match(error):
+        cause = "code" if _FROM_THE_CODE.search(error) else "setting"
+    elif (last := " ".join(attempt.main[:2])) in ("git commit", "git push"):
+        return {"commands": [last], "cause": "hook", "file": re.split(r"[:(]", error)[0].rpartition(".")[2]}
+    elif linters and _LINTERS_RULE.search(error):
+        suspects, cause = linters, "linter"
+    else:
+        cause = "code"
+    starts = (" ".join(words[:2]) if words[0] == "git" else shown(words, words) for words in suspects)
+    return {"commands": list(dict.fromkeys(filter(None, starts))), "cause": cause}
 
 
-def _signature(line: str) -> frozenset[str]:
-    return content_words(_NAME_OR_NUMBER.sub(" ", _PATH_OR_HASH.sub(" ", line)))
+def _ran(command: str, sighting: Sighting) -> bool:
+    return any(other.split()[:2] == command.split()[:2] for other in sighting.details.get("commands", ()))
+
+
+def _signature(sighting: Sighting) -> frozenset[str]:
+    if sighting.details.get("cause") == "hook":
+        return frozenset([f"{sighting.details['commands'][0]} {sighting.details['file']}"])
+    return content_words(_NAME_OR_NUMBER.sub(" ", _PATH_OR_HASH.sub(" ", sighting.text)))
+
+
+def _told(every: Sequence[Sighting], key: str) -> list[str]:
+    """One detail of each sighting that has it, latest first."""
+    return [one.details[key] for one in reversed(every) if one.details.get(key)]
+
+
+def _repeated(every: Sequence[Sighting], key: str) -> list[str]:
+    return [value for value, count in Counter(_told(every, key)).items() if count > 1]
+
+
+def _claim(turn: Turn, command: str, cause: str, error: str) -> str:
+    subject = f"`{command}`" if command else in_language_of(turn.text, "A command", "命令", "指令")
+    if cause == "hook":
+        forms = (
+            "A hook of {} checks the files, and can refuse with “{}”.",
+            "{} 的钩子可能报错：“{}”。",
+            "{} 的 hook 可能報錯：“{}”。",
+        )
+    else:
+        forms = ("{} sometimes fails with “{}”.", "{} 有时报错：“{}”。", "{} 有時報錯：“{}”。")
+    return in_language_of(turn.text, *forms).format(subject, error)
+
+
+def _error(every: Sequence[Sighting]) -> str:
+    """The shortest of the error lines. Of a path, only a file name that is in all of them stays."""
+
+    def elided(found: re.Match[str]) -> str:
+        name = found[0].rpartition("/")[2]
+        return f"…/{name}" if "/" in found[0] and name and all(name in one.text for one in every) else "…"
+
+    return one_line(min((_PATH_OR_HASH.sub(elided, one.text) for one in every), key=len), _LONGEST_ERROR)
 
 
 def _common_piece(first: str, second: str) -> str:
@@ -95,21 +176,3 @@ def _common_piece(first: str, second: str) -> str:
     match = SequenceMatcher(None, words, others, autojunk=False).find_longest_match()
     piece = " ".join(words[match.a : match.a + match.size])[:_LONGEST_ERROR].strip(" :…")
     return piece if len(piece.encode()) >= _SHORTEST_PIECE else ""
-
-
-def _cure(every: Sequence[Sighting]) -> str | None:
-    """What helped: a command, or whatever was done more than once. A linter's complaint is its own remedy."""
-
-    def told(key: str) -> list[str]:
-        return [one.details[key] for one in reversed(every) if one.details.get(key)]
-
-    def repeated(key: str) -> list[str]:
-        return [value for value, count in Counter(told(key)).items() if count > 1]
-
-    cures = [
-        *repeated("done"),
-        *repeated("next"),
-        *told("done"),
-        *map("Fixed each time in {}.".format, repeated("edited")),
-    ]
-    return " ".join([*cures[:1], *told("said")[:1]]) if cures or told("linter") else None

@@ -1,4 +1,4 @@
-"""The clauses of what the person asks for, and the habit that one becomes when it returns.
+"""The person's instructions, and the habit that one becomes when it returns.
 
 A chore ("commit this") has only routine words. A task has the words of its conversation's topic. What is left is how
 the work should be done: a clause that rides along with other requests, or says in what order or manner.
@@ -13,16 +13,21 @@ from typing import NamedTuple
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.capture.drafts import said_at
+from memvault.capture.repetition.clauses import (
+    ADDS_TESTS,
+    ENGLISH,
+    IMPERATIVE,
+    MANNER,
+    SEQUENCE,
+    clauses_of,
+    forbids,
+    says_order,
+)
 from memvault.capture.repetition.routine import Words, weight, words_of
 from memvault.capture.wording import (
     ONLY_THIS_TIME,
-    PROHIBITION,
     UNSURE,
-    as_request,
-    bare,
-    cue,
     in_language_of,
-    is_question,
 )
 from memvault.memory.record import Memory
 from memvault.sightings import Sighting
@@ -32,23 +37,6 @@ from memvault.text.sentences import sentences
 TAG = "habit"
 
 _KINDS = ("prompt", "mid-turn", "refusal")
-_CLAUSE_END = re.compile(r"[，；、（）]|[,;] | [-–—+&]+>? | \(|\)(?: |$)| (?:and|then|but|so) ", re.IGNORECASE)
-_CONTINUES = cue(r"\A(?:as|with|without|in|into|on|to|for|via|using|not|before|after|because|instead)\b")
-_STATES = cue(
-    r"\A(?!(?:i|we|you)(?:'d| would)? (?:want|prefer|like|should|need|must|have to)\b)"
-    r"(?:i|i'm|i've|it|it's|this|that|that's|the|there|there's|they|we|we're|we've|you|you're|my|our|these|which|got|for)\b",
-    r"\A(?!make sure|ensure|check|verify)(?:\S+ ){1,3}(?:is|are|was|were|has|isn't|doesn't|didn't)\b",
-    r"\bfail\w*+(?! tests?\b)|[报報][错錯]|失[败敗]",
-)
-_TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
-_ORDER = cue(r"\b(?:before|after|first|start with|until)\b", r"先|前|再")
-# Tests and documents are no chore when the agent has to be reminded of them.
-_ADDS = cue(
-    r"\b(?:add|write|include|update) (?:\w+ ){0,2}(?:tests?|docs)\b", r"[补補加写寫].{0,3}(?:[测測][试試]|文档)"
-)
-_MANNER = cue(
-    r"\b(?:use|using|with|prefer|always|only|every|each|instead|make sure|too|as well)\b", r"用|都|每|也|[记記]得"
-)
 _LONGEST_MESSAGE = 1500  # characters; a longer one is a specification
 _MOST_WORDS = 8
 _LONGEST_REPLY = 5000
@@ -68,22 +56,19 @@ class Instruction(NamedTuple):
         own, theirs = words_of(self.sighting.text), words_of(memory.text[:_LONGEST_MESSAGE])
         shared = weight(_shared(own.all, theirs.all))
         is_covered = shared >= max(2, 0.75 * weight(own.all), weight(theirs.all) / 4)
-        says_how = bool(own.particular) or bool(_ORDER.search(self.sighting.text))
-        return is_covered and says_how and _forbids(self.sighting.text) == _forbids(memory.title)
+        says_how = bool(own.particular) or bool(SEQUENCE.search(self.sighting.text))
+        return is_covered and says_how and forbids(self.sighting.text) == forbids(memory.title)
 
     def repeats(self, earlier: Sighting) -> bool:
         """Whether an earlier clause asks for the same way of working."""
         this = self.sighting
-        if _forbids(this.text) != _forbids(earlier.text) or _is_same_request(this, earlier):
+        if forbids(this.text) != forbids(earlier.text) or _is_same_request(this, earlier):
             return False
         own, theirs = words_of(this.text), words_of(earlier.text)
         particular, workflow = _shared(own.particular, theirs.particular), own.workflow & theirs.workflow
-        is_ordered = all(_says_order(one.text) for one in (this, earlier))
+        is_ordered = all(says_order(one.text) or one.details.get("reminds") for one in (this, earlier))
         if not particular:
             differing = weight(own.workflow ^ theirs.workflow) + 2 * weight(own.particular | theirs.particular)
-            is_ordered = is_ordered or all(
-                _ADDS.search(one.text) and one.details.get("rides") for one in (this, earlier)
-            )
             return is_ordered and bool(workflow) and differing <= len(workflow)
         topics = [set(one.details.get("topic", ())) for one in (this, earlier)]
         particular -= set.intersection(*topics) if workflow else set.union(*topics)
@@ -93,9 +78,15 @@ class Instruction(NamedTuple):
         is_telling = shared > 1 or is_ordered or any(_is_name(word, this.text + earlier.text) for word in particular)
         return is_alike and is_telling and (bool(workflow) or all(map(_says_how, (this, earlier))))
 
+    def completes(self, memory: Memory) -> bool:
+        """Never: a habit keeps the wording that it was learned in."""
+        return False
+
     def lesson(self, earlier: Sequence[Sighting]) -> Candidate | None:
         """A preference, in the wording that has most in common with the others and least besides."""
         every = [*earlier, self.sighting]
+        if not (orders := [one for one in every if one.details.get("orders")]):
+            return None
         counts = Counter(word for one in every for word in words_of(one.text).all)
 
         def merit(one: Sighting) -> tuple[float, int]:
@@ -104,7 +95,7 @@ class Instruction(NamedTuple):
                 one.text
             )
 
-        wording = max(every, key=merit).text.rstrip(".。!！ ")
+        wording = max(orders, key=merit).text.rstrip(".。!！ ")
         form = in_language_of(self.turn.words, "By default, when it applies: {}.", "默认做法：{}。", "預設做法：{}。")
         body = form.format(wording)
         title = one_line(body.rstrip(".。"), 100)
@@ -114,44 +105,33 @@ class Instruction(NamedTuple):
 def instructions_in(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Iterator[Instruction]:
     """The clauses of the person's new messages that could be about how to work."""
     topic = set(_changed_names([*earlier, *turns]))
+    said = [turn.words[:_LONGEST_MESSAGE] for turn in (*earlier, *turns) if turn.role == "user"]
+    is_english = any(ENGLISH.search(words) for words in said)
     for position, turn in enumerate((*earlier, *turns)):
         if position >= len(earlier) and turn.kind in _KINDS and len(turn.words) <= _LONGEST_MESSAGE:
-            yield from _instructions(turn, topic)
+            yield from _instructions(turn, topic, is_english and not has_cjk(turn.words))
         topic |= words_of(turn.words[:_LONGEST_REPLY]).particular
 
 
-def _instructions(turn: Turn, topic: set[str]) -> Iterator[Instruction]:
-    clauses = [clause for sentence in sentences(turn.words) for clause in _clauses(sentence)]
-    for position, (clause, is_request) in enumerate(clauses):
-        words = words_of(clause)
-        if is_request and _may_be_habit(clause, words):
+def _instructions(turn: Turn, topic: set[str], is_english: bool) -> Iterator[Instruction]:
+    clauses = [clause for sentence in sentences(turn.words) for clause in clauses_of(sentence)]
+    for position, (clause, is_request, is_reminder) in enumerate(clauses):
+        words, rides = words_of(clause), turn.kind != "prompt" or position > 0
+        reminds = is_reminder or (rides and bool(ADDS_TESTS.search(clause)))
+        if is_request and _may_be_habit(clause, words, reminds):
             details = {
                 "topic": sorted(topic & words.particular),
-                "beside": sorted(words_of(" ".join(text for text, _ in clauses if text != clause)).particular),
-                "rides": turn.kind != "prompt" or position > 0,
+                "beside": sorted(words_of(" ".join(text for text, *_ in clauses if text != clause)).particular),
+                "orders": bool(IMPERATIVE.match(clause)) or not is_english,
+                "reminds": reminds,
+                "rides": rides,
             }
             sighting = Sighting("said", clause, turn.conversation, turn.id, said_at(turn), details)
             yield Instruction(turn, sighting, frozenset(key for word in words.all for key in _keys(word)))
 
 
-def _clauses(sentence: str) -> Iterator[tuple[str, bool]]:
-    """Each clause of a sentence, and whether it asks for something."""
-    pieces: list[str] = []
-    for piece in filter(None, map(str.strip, _CLAUSE_END.split(one_line(bare(sentence))))):
-        if pieces and _CONTINUES.match(piece):
-            pieces[-1] += f" {piece}"
-        else:
-            pieces.append(piece)
-    is_asking = False
-    for piece in map(bare, pieces):
-        wish = as_request(piece)
-        is_asking = wish == piece and (is_asking or is_question(piece))
-        wish = re.sub(r"(?i)\Alet['’]?s |,? (?:please|pls)\b|[\W_]+(?<![`'\")])\Z", "", wish)
-        yield wish, not (is_asking or _STATES.search(wish) or _TASK.match(wish))
-
-
-def _may_be_habit(clause: str, words: Words) -> bool:
-    says_something = bool(words.particular or (words.workflow and _says_order(clause))) or bool(_ADDS.search(clause))
+def _may_be_habit(clause: str, words: Words, reminds: bool) -> bool:
+    says_something = bool(words.particular or (words.workflow and (reminds or says_order(clause))))
     is_one_off = words.has_reference or ONLY_THIS_TIME.search(clause) or UNSURE.search(clause)
     return says_something and not is_one_off and weight(words.all) <= _MOST_WORDS
 
@@ -167,26 +147,15 @@ def _is_name(word: str, said: str) -> bool:
     return word.isascii() and (len(word) >= _LONG_WORD or has_cjk(said) or f" -{word}" in said.replace("--", "-"))
 
 
-def _says_order(text: str) -> bool:
-    """Whether it says what comes first, or what is not to be done."""
-    return bool(_ORDER.search(text)) or _forbids(text)
-
-
 def _says_how(sighting: Sighting) -> bool:
     text = sighting.text
-    return bool(sighting.details.get("rides") or _says_order(text) or _MANNER.search(text))
+    return bool(sighting.details.get("rides") or says_order(text) or MANNER.search(text))
 
 
 def _is_same_request(first: Sighting, second: Sighting) -> bool:
     """Whether both stand beside the same task, as when a prompt is typed again after a bad start."""
     one, other = (frozenset(sighting.details.get("beside", ())) for sighting in (first, second))
     return len(one & other) > max(len(one | other) / 2, 1)
-
-
-def _forbids(text: str) -> bool:
-    """Whether it opens with a prohibition. "Use pnpm, not npm" doesn't."""
-    found = PROHIBITION.search(text.rpartition(": ")[2].rpartition("：")[2])
-    return found is not None and not words_of(found.string[: found.start()]).all
 
 
 def _shared(own: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:

@@ -2,28 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from memvault.capture.dialogue import Step, Turn
 from memvault.capture.subjects import content_words
 from memvault.capture.wording import as_statement, cue, in_language_of, is_question, plain
-from memvault.text.commands import simple_commands, start_of, without_folder_options
+from memvault.text.commands import simple_commands, without_folder_options
 from memvault.text.sentences import sentences
 
-# These only look or move about. They mend nothing, and an error in what they print is not theirs.
+# These only look or move about. They mend nothing, and of `a | b` they are not what failed.
 _LOOKING = re.compile(
     r"(?:cd|ls|pwd|cat|head|tail|less|grep|rg|find|wc|sort|uniq|cut|tr|sed|awk|tee|jq|echo|printf|sleep|true|which|xxd|"
-    r"git (?:log|diff|show|blame|branch|rev-parse|add|commit)|"
+    r"for|git (?:log|diff|show|blame|branch|rev-parse|stash)|"
     r"\S+ (?:\S+ )?(?:status|ps|ls|list|logs|view|checks|--version|--help))(?: |\Z)"
 )
-_LINTER = re.compile(r"lint|ruff|clippy|flake8|rubocop|prettier|\bvet\b")
-_RULE = re.compile(
-    r"[(\[](?!typecheck)[\w-]+[)\]]\Z| [\w@/]+-[\w/-]+\Z| [A-Z]{1,4}\d{3} |…\Z"
-)  # as linters name theirs
-_PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:@.-]{0,30}(?:=[\w,-]{1,20})?")  # no path, address or quoted text
-_NARRATES = cue(r"\A(?:let me|let's|now|i'll|i need|i will|wait)\b|:\Z|\d|\A(?:我|[让讓]我|[现現]在)")
+_PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:@.-]{0,30}(?:=[\w,-]{1,20})?|--")  # no path, address or quoted text
+_NARRATES = cue(r"\b(?:let me|let's|i'll|i need|i will)\b|\A(?:now|wait)\b|:\Z|\bline \d|\A(?:我|[让讓]我|[现現]在)")
 _MOST_STEPS = 8  # after that the agent has moved on
-_MOST_REPLIES = 2
+_MOST_TURNS = 4
 _MOST_WORDS = 6
 _LONGEST_SAID = 140
 
@@ -36,89 +33,107 @@ class Attempt(NamedTuple):
     commands: list[list[str]]
     replies: list[str]
 
+    @property
+    def acting(self) -> list[list[str]]:
+        """The commands that do more than look."""
+        return [words for words in self.commands if not _LOOKING.match(" ".join(words))]
+
+    @property
+    def suspects(self) -> list[list[str]]:
+        """The commands of `a && b` that may have failed: those that the error names, or else any."""
+        named = [words for words in self.acting if re.search(rf"\b{re.escape(words[0])}\b", self.step.error)]
+        return named or self.acting
+
+    @property
+    def main(self) -> list[str]:
+        """The command that the step was for."""
+        return next(iter(self.suspects[-1:] or self.commands[:1]), [])
+
 
 def attempts(turns: Sequence[Turn]) -> list[Attempt]:
     """The steps of these turns, in order."""
     found = []
     for position, turn in enumerate(turns, 1):
-        replies = [later.text for later in turns[position : position + _MOST_REPLIES] if later.kind == "reply"]
+        replies = [later.text for later in turns[position : position + _MOST_TURNS] if later.kind == "reply"][:2]
         for step in turn.steps:
             commands = [list(without_folder_options(words)) for words in simple_commands(step.command)]
             found.append(Attempt(step, turn, commands, replies))
     return found
 
 
-def failing_command(attempt: Attempt) -> str:
-    """The start of the command that failed: of `a && b`, the linter if one complained, or else the last."""
-    starts = _starts(attempt)
-    if not starts:  # the shell itself may have refused the line
-        is_own = re.search(r"no matches found|command not found|\Afatal:", attempt.step.error) and attempt.commands
-        return start_of(attempt.commands[0]) if is_own else ""
-    linters = [start for start in starts if _LINTER.search(start) and re.search(r":\d+", attempt.step.error)]
-    return (linters or starts)[-1]
-
-
 def remedy(tried: Sequence[Attempt], position: int) -> dict[str, str]:
-    """What followed a failure, and what the agent `said` of it.
-
-    That is what was `done` until the command passed, or the one file `edited` until then, or else what came `next`.
-    """
-    failed = tried[position]
-    start = failing_command(failed)
-    found = {"said": _explanation(failed)}
-    if _RULE.search(failed.step.error) and any(map(_LINTER.search, _starts(failed))):
-        return found | {"linter": start}
-    following = tried[position + 1 : position + 1 + _MOST_STEPS]
-    words = _words(failed, start)
-    passed = (count for count, one in enumerate(following, 1) if not one.step.error and _retries(one, words, count))
-    between = following[: next(passed, 0)]
-    if edited := {path for one in between for path in one.step.edited}:
-        is_forgotten_file = len(edited) == 1 and edited.isdisjoint(failed.step.edited)
-        return found | {"edited": edited.pop() if is_forgotten_file and "FAIL" not in failed.step.error else ""}
-    return found | (
-        {"done": _done(failed, between, start)} if between else {"next": _done(failed, following[:1], start)}
-    )
-
-
-def _starts(attempt: Attempt) -> list[str]:
-    return [start for start in map(start_of, attempt.commands) if not _LOOKING.match(start)]
-
-
-def _retries(attempt: Attempt, failed: list[str], steps_later: int) -> bool:
-    """Whether a step runs the failed command again or, at once, with more options or through another program."""
-    if failed in attempt.commands or steps_later > 1 or len(failed) < 2:
-        return failed in attempt.commands
-    return any(set(failed[1:]) <= set(words) and not _LOOKING.match(" ".join(words)) for words in attempt.commands)
-
-
-def _words(attempt: Attempt, start: str) -> list[str]:
-    return next((words for words in attempt.commands if start_of(words) == start), [])
-
-
-def _done(failed: Attempt, between: Sequence[Attempt], start: str) -> str:
-    """The commands that were new since the failure, or the retry's new options."""
+    """What the agent `said` of a failure, and what was `done` or the one file `edited` until the command passed."""
+    failed, following = tried[position], tried[position + 1 : position + 1 + _MOST_STEPS]
+    between = following[: _steps_to_success(failed, following)]
+    edited = {path for one in between for path in one.step.edited}
+    is_forgotten_file = len(edited) == 1 and edited.isdisjoint(failed.step.edited)
+    done = _quoting(failed, following[:1]) or ("" if edited or not between else _done(failed, between))
     form = in_language_of(failed.turn.text, "What worked: {}.", "解决办法：{}。", "解決辦法：{}。")
-    before = {_shown(words) for words in failed.commands}
-    ran = (_shown(words) for one in between if not one.step.error for words in one.commands)
-    new = [shown for shown in dict.fromkeys(ran) if shown not in before and not _LOOKING.match(shown)]
-    if others := [shown for shown in new if not shown.startswith(start)] or new:
-        return form.format(", ".join(f"`{shown}`" for shown in others[-2:]))
-    pattern = next((word for word in _words(failed, start) if {"*", "?", "["} & set(word) and " " not in word), "")
-    if pattern and any(re.search(f"[\"']{re.escape(pattern)}", one.step.command) for one in between):
-        return form.format(in_language_of(failed.turn.text, "quoting the glob", "给通配符加引号", "給萬用字元加引號"))
+    return {
+        "said": _explanation(failed),
+        "done": form.format(done) if done else "",
+        "edited": edited.pop() if is_forgotten_file else "",
+    }
+
+
+def shown(words: Sequence[str], known_from: Sequence[str] = ()) -> str:
+    """A command's start, as far as it is plain words and options. An option `known_from` another has no value."""
+    known = {_name(word) for word in known_from if word.startswith("-")}
+    named = (_name(word) if _name(word) in known else word for word in words[:_MOST_WORDS])
+    return " ".join(takewhile(_PLAIN.fullmatch, named))
+
+
+def _steps_to_success(failed: Attempt, following: Sequence[Attempt]) -> int:
+    """How many steps later the command passed: the same one, or another form of it that was the first to pass."""
+    arguments = {_name(word) for word in failed.main[1:]} - {"--"}
+    options = {word for word in arguments if word.startswith("--")}
+    passed = [(count, one) for count, one in enumerate(following, 1) if not one.step.error]
+    for count, attempt in passed[:1]:
+        for words in attempt.acting:
+            names = set(map(_name, words))
+            if (arguments and arguments <= names) or (options & names and words[0:2] != failed.main[0:2]):
+                return count
+    return next((count for count, attempt in passed if failed.main in attempt.commands), 0)
+
+
+def _done(failed: Attempt, between: Sequence[Attempt]) -> str:
+    """The commands that were new since the failure, or else the change of folder."""
+    before = {shown(words, words) for words in failed.commands}
+    ran = [words for one in between if not one.step.error for words in one.acting]
+    new = [_with_subject(words, failed) for words in ran if shown(words, words) not in before and shown(words)]
+    if new:
+        return ", ".join(f"`{command}`" for command in list(dict.fromkeys(new))[-2:])
+    if any(words[0] == "cd" and words not in failed.commands for words in between[-1].commands):
+        return in_language_of(
+            failed.turn.text, "`cd` to the right folder first", "先 `cd` 到对的目录", "先 `cd` 到對的目錄"
+        )
     return ""
 
 
-def _shown(words: Sequence[str]) -> str:
-    """A command as far as it is plain words and options."""
-    plain_words = next((at for at, word in enumerate(words) if at and not _PLAIN.fullmatch(word)), len(words))
-    return " ".join(words[: min(plain_words, _MOST_WORDS)])
+def _with_subject(words: Sequence[str], failed: Attempt) -> str:
+    """A command's start, with the name of the file that the error is about: `rm …/index.lock`."""
+    name = words[-1].rpartition("/")[2]
+    is_about = "/" in words[-1] and _PLAIN.fullmatch(name) and name in failed.step.error
+    return shown(words, failed.main) + (f" …/{name}" if is_about else "")
+
+
+def _quoting(failed: Attempt, following: Sequence[Attempt]) -> str:
+    """Whether the next step only put quotes around a pattern that the shell had refused."""
+    patterns = [word for word in failed.main if {"*", "?", "["} & set(word) and word in failed.step.error]
+    if any(re.search(f"[\"']{re.escape(word)}", one.step.command) for word in patterns for one in following):
+        return in_language_of(failed.turn.text, "quoting the glob", "给通配符加引号", "給萬用字元加引號")
+    return ""
+
+
+def _name(word: str) -> str:
+    return word.partition("=")[0] if word.startswith("-") else word
 
 
 def _explanation(failed: Attempt) -> str:
     """The first thing that the agent stated about the error."""
+    subject = content_words(re.sub(r"[/.]", " ", failed.step.error))
     for sentence in (plain(first) for reply in failed.replies for first in sentences(reply[:1000])[:1]):
-        is_about_it = len(content_words(sentence) & content_words(failed.step.error)) > 1
-        if is_about_it and len(sentence) <= _LONGEST_SAID and not (is_question(sentence) or _NARRATES.search(sentence)):
+        is_statement = len(sentence) <= _LONGEST_SAID and not (is_question(sentence) or _NARRATES.search(sentence))
+        if is_statement and len(content_words(sentence) & subject) > 1:
             return as_statement(sentence)
     return ""

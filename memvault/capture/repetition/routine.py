@@ -10,6 +10,7 @@ from memvault.index.vocabulary import ENGLISH_STOPWORDS
 # Each line is one step or object of daily work. Its words count as the same, so 提交 repeats "commit".
 _WORKFLOW = """
 commit 提交
+pull fetch 拉取
 push 推送 推上去
 pr prs mr 拉取请求 合并请求
 branch 分支
@@ -18,7 +19,7 @@ conflict 冲突 衝突
 review feedback 审查 審查
 comment 评论 評論 留言 注释 註解
 reply respond answer 回复 回覆 回答
-test spec 测试 測試 单测
+test spec e2e 测试 測試 单测
 lint linter
 format fmt formatter 格式化
 build compile rebuild 构建 建置 编译 編譯
@@ -31,7 +32,8 @@ main master origin
 """
 # Words that any task is asked in.
 _GENERAL = """
-add address ahead also anything begin change check code continue create done edit error everything execute file
+add address ahead also anything back begin fresh latest switch
+ change check code continue create done edit error everything execute file
 finish fix following get give go good great help implement just keep launch let lets like look make need new next now ok
 okay one open please pls proceed put quick raise remember rest run see send set show start stuff sure take thank thanks
 thing think try update use want way well work write yeah yep yes forget always never first instead still really time

@@ -1,6 +1,7 @@
 """The extractor that needs no model. It keeps only what is plainly laid down, in English or Chinese."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from memvault.capture.candidates import Candidate, Extraction
 from memvault.capture.dialogue import Turn
@@ -10,6 +11,8 @@ from memvault.capture.rules.reasons import reasons
 from memvault.capture.rules.requests import requests
 from memvault.capture.rules.reversals import Settled
 from memvault.capture.rules.statements import listed, statements
+
+_MOST_ANSWERS = 4  # more are an interview for a specification, whose details are no lasting design
 
 
 def extract(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Extraction:
@@ -21,6 +24,8 @@ def extract(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Extraction:
     dialogue = (*earlier, *turns)
     if not any(turn.role == "user" for turn in dialogue):  # a subagent's findings are its parent's to report
         return Extraction()
+    if sum(turn.kind == "answer" for turn in dialogue) > _MOST_ANSWERS:
+        dialogue = tuple(turn._replace(about="") if turn.kind == "answer" else turn for turn in dialogue)
     settled = Settled(turns)
     last_reply, changed = None, dict[str, None]()
     for turn in dialogue:
@@ -44,8 +49,8 @@ def explicit_requests(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> li
 def _from_person(turn: Turn, last_reply: Turn | None) -> list[Candidate]:
     """What one message lays down, in the order it was said. Each sentence counts once."""
     found = list(requests(turn, last_reply))
-    by_kind = listed(turn) if turn.kind == "note" else (*answers(turn, last_reply), *corrections(turn))
-    for other in (*by_kind, *statements(turn)):
+    readers = {"answer": [answers(turn, last_reply)], "note": [listed(turn), statements(turn)]}
+    for other in chain(*readers.get(turn.kind, [answers(turn, last_reply), corrections(turn), statements(turn)])):
         if not any(other.quote in taken.quote or taken.quote in other.quote for taken in found):
             found.append(other)
     return sorted(found, key=lambda candidate: turn.text.find(candidate.quote))

@@ -15,6 +15,8 @@ _PROCEDURE = cue(
     r"\b(?:i|me|this|these|that|those|it|now|first|next|proceed|ready|commit\w*|push\w*|pr|merge|branch|plan|fix\w*)\b",
     r"我|[这這]|[现現]在|接下[来來]|先|[继繼][续續]|提交|分支|修[复復]|[处處]理",
 )
+# These choose nothing, or mean nothing without the options.
+_NO_CHOICE = cue(r"\b(?:i|you|both|all|none|either|other|option)\b", r"[我你都]|[选選][项項]")
 _YES = cue(r"\A(?:yes|yep|yeah|sure|ok(?:ay)?|sounds good|do it|好的?|可以|行|是的|[对對])(?:,? please)?\W*\Z")
 _PROPOSAL = cue(
     r"\A(?:shall|should) (?:i|we) (?P<what>(?:use|store|adopt|keep|move) (?!.*\bor\b).+\b(?:as|for|in|to)\b.+)\?\Z",
@@ -28,7 +30,9 @@ def answers(turn: Turn, last_reply: Turn | None) -> Iterator[Candidate]:
     said = plain(turn.words).removesuffix(" (Recommended)")
     if turn.kind == "answer":
         is_lasting = _DESIGN.search(turn.about) and not _PROCEDURE.search(turn.about)
-        is_firm = len(said) <= _LONGEST_ANSWER and not (is_question(said) or UNSURE.search(said))
+        is_firm = len(said) <= _LONGEST_ANSWER and not (
+            is_question(said) or UNSURE.search(said) or _NO_CHOICE.search(said)
+        )
         if is_lasting and is_firm:
             found = candidate("decision", f"{turn.about} {said}", turn.words, turn)
             yield found._replace(title=one_line(found.body.rstrip(".。"), 160))

@@ -38,6 +38,18 @@ CHOICE = cue(
     r"\A(?:let's|we'll|we will) (?:use|go with) (?:\S+ ){1,3}for (?!now\b)",
     r"(?:改用|[采採]用|(?:\A|[就是们們])用(?![户戶例法途])|[选選](?![项項中单單])).{1,40}(?:而不是|因[为為])",
 )
+# Where a service is, which nothing in the code may say.
+_ADDRESS = r"(?:\d{1,3}(?:\.\d{1,3}){3}|port \d{2,5}|(?:[a-z][\w-]*\.)+(?:internal|local|lan)\b)"
+WHERE_IT_RUNS = cue(
+    rf"(?:\A|(?<=[,;-] ))(?:[\w.]+ ){{1,5}}?(?:is|are|runs?|listens?|lives?)(?: running| hosted)? "
+    rf"(?:on|at) [\w :/-]{{0,30}}?{_ADDRESS}[\w:/]*",
+    rf"[^，,。]{{2,20}}(?:[跑署]在|端口是|位址是|地址是) ?(?:{_ADDRESS}|\d{{2,5}})[\w:/]*",
+)
+SAID_BEFORE = cue(
+    r"\A(?:i(?:'ve)?(?: already)? told you(?: before| already)?|as i (?:said|told you)|how many times[^,:]*|"
+    r"[^,:]*\b(?:through|over) this (?:before|already))(?: that)?[,:.!? ]+",
+    r"\A(?:我?(?:不是|都|之前|已[经經])?(?:跟你)?[说說][过過]了?(?:多少[次遍]了?|[吗嗎])?|再[说說]一[次遍])[，,：:？！\s]+",
+)
 NAMES_A_CHOICE = cue(
     r"\A(?:(?:let's|we'll)(?: just)? )?(?:use|go with|switch to|stick with) (?P<chosen>.+)|\A(?P<idiom>.+) it is\b",
     r"\A(?:[还還]是|就)?(?:改用|改成|[换換]成|用)(?P<zh>.+)",

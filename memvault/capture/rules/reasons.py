@@ -1,11 +1,12 @@
-"""Reasons given in commit messages and pull requests: what is so and forced a choice, not what was changed."""
+"""Reasons given in commit messages and pull requests: what is so and forced a change, not what was changed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
-from memvault.capture.wording import LONGEST_SENTENCE, candidate, cue, is_list_item, joined, plain, span
+from memvault.capture.wording import candidate, cue, is_list_item, joined, plain
 from memvault.text import one_line
 from memvault.text.sentences import sentences
 
@@ -19,29 +20,41 @@ _CONSTRAINT = cue(
     rf"(?:\b(?:because|since)\b|\Aroot cause\b).*{_LIMIT}|{_LIMIT}.*(?:, so |\botherwise\b)",
     rf"(?:因[为為]|由[于於]|原因).*{_ZH_LIMIT}|{_ZH_LIMIT}.*(?:所以|因此|否[则則])",
 )
+# What a fix ran into: "The database stores bare hex while the SDK returns 0x…".
+_SURPRISE = cue(
+    r"\A(?!this |it |now |when )(?:(?!\w+ed |was |were |now )\S+ ){1,4}(?:is|are|has|have|(?-i:(?!was )[a-z]+[^s\W]s)) "
+    r"(?:only |no longer |.*\b(?:but|while)\b)"
+)
+_FIX = cue(r"\A\W*fix|\A修")
 _PURPOSE = cue(r"\bto (?:avoid|prevent|work around)\b|以免|避免")
 _NEEDS_THE_ONE_BEFORE = cue(
     r"\A(?:this|that|these|it|they|without (?:this|it)|otherwise|since|because)\b|\A(?:[这這]|因)"
 )
+_WRAP = re.compile(r"(?<=[^\n.:。])\n(?= {0,3}(?![-*] |\d+\. )[^\s#>|])")
 _MOST = 2  # from one message
 _MOST_PATHS = 3
+_LONGEST = 240  # characters; a longer sentence describes the change
 
 
 def reasons(turn: Turn, changed: Sequence[str]) -> Iterator[Candidate]:
     """The constraints in one message. `changed` are the files that the conversation has changed so far."""
-    said = [sentence for sentence in sentences(turn.text) if not sentence.startswith(("#", ">", "|", "- ["))]
-    telling = [at for at, sentence in enumerate(said) if at and _gives_reason(sentence)]
-    for at in telling[:_MOST]:
+    prose = _WRAP.sub(" ", turn.text)  # of the same length, so a place in it is one in the message
+    said = [sentence for sentence in sentences(prose) if not sentence.startswith(("#", ">", "|", "- ["))]
+    kinds = [(at, kind) for at, sentence in enumerate(said) if at and (kind := _kind_of_reason(sentence, said[0]))]
+    for at, kind in kinds[:_MOST]:
         first = at - 1 if _NEEDS_THE_ONE_BEFORE.match(plain(said[at])) else at
         body = joined(map(plain, said[first : at + 1]))
-        if len(body) <= LONGEST_SENTENCE:
-            kind = "gotcha" if _CONSTRAINT.search(plain(said[at])) else "decision"
-            found = candidate(kind, body, span(turn, said[first], said[at]), turn)
+        if len(body) <= _LONGEST:
+            start = max(prose.find(said[at]), 0)
+            found = candidate(kind, body, turn.text[start : start + len(said[at])], turn)
             named = [path for path in changed if PurePosixPath(path).name in turn.text and not path.startswith("/")]
             paths = found.paths or (tuple(named) if len(named) <= _MOST_PATHS else ())
             yield found._replace(title=one_line(body.rstrip(".。"), 100), paths=paths)
 
 
-def _gives_reason(sentence: str) -> bool:
+def _kind_of_reason(sentence: str, subject: str) -> str:
     """A list item's purpose is a detail of the change. One that got a sentence of its own is why it was made."""
-    return bool(_CONSTRAINT.search(plain(sentence)) or (_PURPOSE.search(sentence) and not is_list_item(sentence)))
+    claim, is_prose = plain(sentence), not is_list_item(sentence)
+    if _CONSTRAINT.search(claim) or (is_prose and _FIX.match(subject) and _SURPRISE.match(claim)):
+        return "gotcha"
+    return "decision" if is_prose and _PURPOSE.search(claim) else ""

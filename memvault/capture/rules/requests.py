@@ -20,7 +20,8 @@ _LATER = r"(?: (?:for (?:next time|later|the future|future \w+|this project)|fro
 _REMEMBER = cue(
     rf"(?:\A|(?<=[,;:] )|(?<= and )){_ASKING}(?:remember|memori[sz]e|(?:keep|bear) (?:(?:this|that) )?in mind|"
     r"(?:don't|do not) forget(?= that)|"
-    r"make a note(?: of)?|note for (?:later|the future)|(?:save|add|commit) (?:this |that )?to (?:your )?memory)\b"
+    r"make a note(?: of)?(?!.* in the )|"
+    r"note for (?:later|the future)|(?:save|add|commit) (?:this |that )?to (?:your )?memory)\b"
     r"(?! (?:when|what(?! i (?:said|told you)[:,])|where|why|if|whether|me|how(?! to))\b|"
     rf"[\w(-]|\.\w){_LATER}(?: (?:this|that|it|the following)\b{_LATER}(?=\s*(?:[:,.!?—–]|\Z)))?"
     r"(?: that\b| to\b| what i (?:said|told you)[:,])?[\s:,—–-]*",

@@ -36,6 +36,8 @@ def statements(turn: Turn) -> Iterator[Candidate]:
     is_specification = len(turn.words) > _LONGEST_MESSAGE or sum(map(is_list_item, said)) > 2
     for sentence, following in zip(said, [*said[1:], ""], strict=False):
         claim = cues.TRAILING_REQUEST.sub("", as_request(bare(sentence[: LONGEST_SENTENCE + 1])))
+        again = cues.SAID_BEFORE.match(claim)
+        claim = claim[again.end() :] if again else claim
         if not _stands_alone(claim):
             continue
         reason = following if cues.REASON.match(bare(following)) and not is_question(bare(following)) else ""
@@ -46,10 +48,12 @@ def statements(turn: Turn) -> Iterator[Candidate]:
             yield candidate("decision", body, quote, turn)
         elif is_specification or _TASK.match(claim):
             continue
-        elif cues.STANDING.search(cues.QUOTATION.sub("", claim)):
+        elif again or cues.STANDING.search(cues.QUOTATION.sub("", claim)):
             yield as_rule(candidate("preference", body, quote, turn))
         elif cues.CHOICE.search(f"{claim} {reason}"):
             yield candidate("decision", body, quote, turn)
+        elif place := cues.WHERE_IT_RUNS.search(claim):
+            yield candidate("fact", place[0], sentence, turn)
 
 
 def listed(note: Turn) -> Iterator[Candidate]:

@@ -1,0 +1,77 @@
+"""Cutting what the person says into clauses, and telling by its form what each one does."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memvault.capture.repetition.routine import words_of
+from memvault.capture.wording import PROHIBITION, as_request, bare, cue, is_question
+from memvault.text import one_line
+
+_CLAUSE_END = re.compile(r"[，；、（）]|[,;] | [-–—+&]+>? | \(|\)(?: |$)| (?:and|then|but|so) ", re.IGNORECASE)
+_CONTINUES = cue(r"\A(?:as|with|without|in|into|on|to|for|via|using|not|before|after|because|instead)\b")
+_STATES = cue(
+    r"\A(?!(?:i|we|you)(?:'d| would)? (?:want|prefer|like|should|need|must|have to)\b)"
+    r"(?:i|i'm|i've|it|it's|this|that|that's|the|there|there's|they|we|we're|we've|you|you're|my|our|these|which|got|for)\b",
+    r"\A(?!make sure|ensure|check|verify)(?:\S+ ){1,3}(?:is|are|was|were|has|isn't|doesn't|didn't)\b",
+    r"\bfail\w*+(?! tests?\b)|[报報][错錯]|失[败敗]",
+)
+ENGLISH = cue(r"\b(?:the|and|it|this|that|with|please|lets|some)\b")
+# English has no mark of the imperative, so a habit's wording must open as orders do.
+IMPERATIVE = cue(
+    r"\A(?:(?:i|we|you)(?:'d)? (?:want|prefer|should|must)|don't|do not|no|never|always|only|just|before|after|when|be|"
+    r"add|answer|ask|assign|attach|avoid|base|branch|build|bump|check|clean|comment|commit|create|cut|delete|discuss|do|"
+    r"document|explain|feel free|file|follow|format|give|include|keep|label|launch|leave|link|lint|list|log|make|mark|"
+    r"mention|name|note|open|prefer|prefix|pull|push|put|quote|raise|read|rebase|record|reference|regenerate|remove|"
+    r"reply|respond|review|run|show|sign|skip|split|squash|start|stick|stop|switch|tag|tell|"
+    r"test (?:it|the|on|in|with)|update|use|verify|"
+    r"wait|walk|write)\b"
+)
+_REMINDS = cue(r"\b(?:don't forget to|remember to|make sure (?:to|you)) |(?:[记記]得|[别別]忘了|不要忘[了记記])")
+_COURTESY = cue(r"\Alet's |,? (?:please|pls)\b", r"[^\w\u3040-\u9fff]+(?<![`\x27\")])\Z")
+_TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
+SEQUENCE = cue(r"\b(?:before|after|first|start with|until)\b", r"先|前|再")
+# Tests and documents are no chore when the agent has to be reminded of them.
+ADDS_TESTS = cue(
+    r"\b(?:add|write|include|update) (?:\w+ ){0,2}(?:tests?|docs)\b", r"[补補加写寫].{0,3}(?:[测測][试試]|文档)"
+)
+MANNER = cue(
+    r"\b(?:use|using|with|prefer|always|only|every|each|instead|make sure|too|as well)\b", r"用|都|每|也|[记記]得"
+)
+
+
+class Clause(NamedTuple):
+    """A clause without its courtesies."""
+
+    text: str
+    is_request: bool
+    is_reminder: bool  # it follows a "don't forget to"
+
+
+def clauses_of(sentence: str) -> Iterator[Clause]:
+    """Each clause of a sentence."""
+    pieces: list[str] = []
+    for piece in filter(None, map(str.strip, _CLAUSE_END.split(one_line(bare(sentence))))):
+        if pieces and _CONTINUES.match(piece):
+            pieces[-1] += f" {piece}"
+        else:
+            pieces.append(piece)
+    is_asking = is_reminding = False
+    for piece in map(bare, pieces):
+        wish = as_request(piece)
+        is_asking = wish == piece and (is_asking or is_question(piece))
+        if reminder := _REMINDS.match(wish):
+            wish, is_reminding = wish[reminder.end() :], True
+        wish = _COURTESY.sub("", wish)
+        yield Clause(wish, not (is_asking or _STATES.search(wish) or _TASK.match(wish)), is_reminding)
+
+
+def says_order(text: str) -> bool:
+    """Whether it says what comes first, or what is not to be done."""
+    return bool(SEQUENCE.search(text)) or forbids(text)
+
+
+def forbids(text: str) -> bool:
+    """Whether it opens with a prohibition. "Use pnpm, not npm" doesn't."""
+    found = PROHIBITION.search(text.rpartition(": ")[2].rpartition("：")[2])
+    return found is not None and not words_of(found.string[: found.start()]).all
