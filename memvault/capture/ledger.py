@@ -14,7 +14,9 @@ LIVE, ASKED = 2, 1  # why a conversation is due; a live one goes before a backfi
 _MOST_PAID_FAILURES = 3
 _RETRY_WAITS = (0, 0, 0, 60, 600, 3600)  # seconds, by the number of failures in a row
 
+# Waiting for the disk would be much of a backfill's time, and a ledger that a power cut damages is filled again.
 _SCHEMA = """
+PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS stamp (kind TEXT, path BLOB, value TEXT, PRIMARY KEY (kind, path));
 CREATE TABLE IF NOT EXISTS turn (conversation TEXT, id TEXT, digest TEXT, state TEXT, PRIMARY KEY (conversation, id));
 CREATE INDEX IF NOT EXISTS turn_digest ON turn (digest);
