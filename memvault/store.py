@@ -79,7 +79,9 @@ class Store:
         for folder in self.settings.read_vaults if "global" in self.paths else ():
             path = (self.home / os.path.expanduser(folder)).resolve()
             if path not in (*found.values(), *(own.resolve() for own in self.paths.values())):
-                name = projects.safe_name(path.parent.name if path.name == "team" else path.name).replace(" ", "-")
+                name = (
+                    projects.safe_name(path.parent.name if path.name == "team" else path.name).lower().replace(" ", "-")
+                )
                 found[f"{READ_ONLY}{name}" + (f"-{len(found) + 1}" if READ_ONLY + name in found else "")] = path
         return found
 
