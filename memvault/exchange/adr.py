@@ -116,8 +116,9 @@ def _fields(header: Header, prose: Sequence[Block]) -> Iterator[tuple[str, str]]
             sections.setdefault(_label(heading), []).append(_prose(block))
         read += len(block.text)
     for label, texts in sections.items():
-        lines = "\n".join(texts).splitlines()
-        yield label, "\n".join(re.sub(rf"(?i)^\W*(?:{re.escape(label)})\W*[:：]", "", line) for line in lines)
+        text = "\n".join(texts)[:_HEAD]
+        repeated = (value for name, value in _labelled(text) if name.lower() == label.lower())
+        yield label, "\n".join(repeated) or text
     yield from late
 
 

@@ -15,7 +15,9 @@ from memvault.text.sentences import without_code_blocks
 PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 CODE = ("fence", "code_block")
 
-_TAG_LINE = re.compile(r"[ \t]*<(/?)(\w[\w -]*)>[ \t]*")
+_LONGEST_HEADING = 300
+_MOST_OPEN_TAGS = 8
+_TAG_LINE = re.compile(r"[ \t]*<(/?)(\w[\w -]{0,80})>[ \t]*")
 _TAG_MARK = "\ue000"  # starts the heading that stands in for a tag
 
 Headings = tuple[tuple[int, str], ...]  # level and words, outermost first; a tag has level 0
@@ -40,7 +42,9 @@ def blocks(text: str) -> Iterator[Block]:
     headings: Headings = ()
     nodes = SyntaxTreeNode(PARSER.parse("\n".join(lines))).children
     for node, after in zip_longest(nodes, nodes[1:]):
-        if node.type == "heading":
+        if node.type == "heading" and len(_words(node)) > _LONGEST_HEADING:  # such as a paragraph with --- under it
+            yield Block("paragraph", node.children[0].content, headings)
+        elif node.type == "heading":
             headings = _under(headings, int(node.tag[1]), words := _words(node))
             closes = after and after.type == "heading" and after.tag <= node.tag and not _opens_tag(after)
             if (after is None or closes) and not words.startswith(_TAG_MARK):
@@ -57,9 +61,9 @@ def _tags_as_headings(text: str) -> list[str]:
     for number, line in enumerate(without_code_blocks(text).split("\n") if "</" in text else ()):
         if not (tag := _TAG_LINE.fullmatch(line)):
             continue
-        if not tag[1]:
+        if not tag[1] and len(opened) < _MOST_OPEN_TAGS:
             opened[tag[2]] = number
-        elif tag[2] in opened:
+        elif tag[1] and tag[2] in opened:
             lines[opened.pop(tag[2])], lines[number] = f"# {_TAG_MARK}{tag[2].replace('_', ' ')}", f"# {_TAG_MARK}"
     return lines
 

@@ -16,6 +16,7 @@ from memvault.text import count_tokens, has_cjk, one_line
 from memvault.text.sentences import sentences
 
 _SEPARATOR = " / "  # between the parts of a context
+_DEEPEST = 12  # parts of a context, below which an outline isn't split further
 
 # Sizes in tokens.
 _STATEMENT = 5  # a bullet that is shorter is a fragment
@@ -123,8 +124,9 @@ def _section_pieces(section: Sequence[Block], context: Context) -> Iterator[_Pie
         starts = []
     preamble = section[: starts[0]] if starts else section
     yield from _pieces(preamble, context)
+    announced = (*context, *_announcement(preamble))
     for start, end in zip(starts, [*starts[1:], None], strict=False):
-        yield from _pieces(section[start + 1 : end], (*context, *_announcement(preamble), section[start].text))
+        yield from _pieces(section[start + 1 : end], (*announced, section[start].text))
 
 
 def _pieces(part: Sequence[Block], context: Context) -> Iterator[_Piece]:
@@ -179,19 +181,18 @@ def _unit_pieces(unit: Sequence[Block], context: Context) -> Iterator[_Piece]:
 
 def _with_sequels(items: Sequence[Block]) -> list[Block]:
     """A list's items, each with those after it that only go on from it, such as its exception."""
-    joined: list[Block] = []
+    runs: list[list[Block]] = []
     for item in items:
-        if joined and _REFERS_BACK.match(item.text):
-            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text}\n- {item.text}")
-        else:
-            joined.append(item)
-    return joined
+        if not runs or not _REFERS_BACK.match(item.text):
+            runs.append([])
+        runs[-1].append(item)
+    return [run[0]._replace(text=_text(run)) for run in runs]
 
 
 def _item_pieces(item: Block, context: Context) -> Iterator[_Piece]:
     """An item of an outline is a section in all but name, and a long one is split like one."""
     label = _OUTLINE_LABEL.match(item.text)
-    if label and count_tokens(item.text) > _SHORT_LIST:
+    if label and count_tokens(item.text) > _SHORT_LIST and len(context) < _DEEPEST:
         yield from _pieces(list(blocks(item.text[label.end() :])), (*context, label[1]))
     elif not _says_nothing(item):
         yield _Piece(item.text, context)

@@ -53,6 +53,7 @@ def test_who_replaces_whom(text, replaces, replaced_by):
         ("# T\n## Status\nProposed | Accepted | Deprecated | Superseded", ""),
         ("# T\n**Date:** 2024-01-05 | **Status:** Rejected", "rejected"),
         ("# T\n## Status: Rejected\n## Context\nx", "rejected"),
+        ("# T\n## Status\nDate: 2024-01-05\nStatus: Rejected", "rejected"),
         ("# T (deprecated)\nx", "retired"),
         ("# T\n## Status\nAccepted\n## Update\nThis decision has been superseded by ADR 005, for speed.", "replaced"),
         ("# 用 MySQL\n## 狀態\n已廢棄", "retired"),

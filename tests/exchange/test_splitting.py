@@ -169,4 +169,7 @@ def test_a_standing_checklist_is_one_rule():
 
 def test_an_exception_stays_with_its_rule():
     text = "- Name every field in camel case\n- Exception: those of the config file\n- Give every list a cursor"
-    assert [draft.body for draft in split_instructions(text, personal=False)] == text[2:].rsplit("\n- ", 1)
+    assert [draft.body for draft in split_instructions(text, personal=False)] == [
+        "Name every field in camel case\n\nException: those of the config file",
+        "Give every list a cursor",
+    ]

@@ -39,7 +39,9 @@ def test_its_memories_are_found_and_recalled_with_a_mark(reader, cli):
     briefing = cli.hook("SessionStart")
     assert RULE in briefing
     assert "from conventions, read-only" in briefing
-    assert "Licences" in cli.hook("UserPromptSubmit", prompt="When are the licences checked each quarter?")
+    assert "Licences" in cli.hook(
+        "UserPromptSubmit", prompt="When are the licences checked each quarter?", session="two"
+    )
     assert RULE in cli("show", found.id).out
     assert "(2 memories)" in cli("status").out
     cli.settle()
