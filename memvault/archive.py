@@ -9,13 +9,15 @@ import json
 import math
 import sys
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memvault import files
 from memvault.memory.record import Memory
+from memvault.sightings import open_sightings
 from memvault.text import one_line
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 Record = dict[str, Any]  # a turn, as capture writes it: id, role, kind, text, time, conversation, agent and more
 
 _SNIPPET_WIDTH = 240
+_TURNS_BEFORE, _TURNS_AFTER = 2, 1
 _SHORTEST_TRACE = 20  # bytes; a shorter quotation, such as "yes", is in unrelated turns too
 
 
@@ -36,6 +39,14 @@ class Evidence(NamedTuple):
     agent: str = ""
     conversation: str = ""
     turn: str = ""
+
+
+class Said(NamedTuple):
+    """One turn of a conversation."""
+
+    role: str
+    text: str
+    time: str = ""
 
 
 class Passage(NamedTuple):
@@ -87,32 +98,49 @@ class Archive:
             return None
         return Evidence(**saved | {"quote": self._store.scanner.redact(saved["quote"])})
 
+    def exchange(self, id: str) -> list[Said]:
+        """The turns around the one that a memory was drawn from; only its quotation once those are gone."""
+        evidence = self.evidence(id)
+        if evidence is None:
+            return []
+        turns = [turn for turn in self.turns(evidence.conversation) if turn["text"].strip()]
+        place = next((place for place, turn in enumerate(turns) if turn["id"] == evidence.turn), None)
+        if place is None:
+            return [Said(evidence.role, evidence.quote, evidence.time)]
+        near = turns[max(0, place - _TURNS_BEFORE) : place + _TURNS_AFTER + 1]
+        return [Said(turn["role"], self._store.scanner.redact(turn["text"]), turn.get("time", "")) for turn in near]
+
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         """The turns that best match a plain-text query. Rare words count most, and newer turns win a tie."""
         from memvault.index.terms import terms
 
-        wanted = set(terms(query))
+        wanted = frozenset(terms(query))
+
+        @cache  # most words recur, and analysing one costs far more than looking it up
+        def hits(word: str) -> frozenset[str]:
+            return wanted.intersection(terms(word))
+
         turns = {(turn["id"], turn["text"]): turn for file in self._files() for turn in _read(file)}.values()
-        stems = {term[:3] for term in wanted}  # a cheap test that spares most turns the tokenizer
-        likely = (turn for turn in turns if any(stem in turn["text"].lower() for stem in stems))
-        matches = [(turn, found) for turn in likely if (found := wanted.intersection(terms(turn["text"])))]
+        analysed = ((turn, set[str]().union(*filter(None, map(hits, turn["text"].split())))) for turn in turns)
+        matches = [(turn, found) for turn, found in analysed if found]
         counts = {term: sum(term in found for _, found in matches) for term in wanted}
         weights = {term: math.log(1 + len(turns) / count) for term, count in counts.items() if count}
         scored = [(round(sum(weights[term] for term in found), 3), turn, found) for turn, found in matches]
         scored.sort(key=lambda match: (match[0], match[1].get("time", "")), reverse=True)
         return [
-            self._passage(turn, score, max(found, key=weights.__getitem__)) for score, turn, found in scored[:limit]
+            self._passage(turn, score, max(found, key=weights.__getitem__), hits)
+            for score, turn, found in scored[:limit]
         ]
 
     def erase(self, memory: Memory) -> None:
-        """Remove every trace of a memory: its evidence, its conversation, and its words wherever else they were said.
+        """Remove every trace of a memory: its evidence, conversation and sightings, and its words elsewhere.
 
         The whole conversation goes because replies restate things in other words.
         """
         evidence = self.evidence(memory.id)
-        traces = {_plain(memory.body or memory.title)} - {""}
+        traces = {plain(memory.body or memory.title)} - {""}
         if evidence and len(evidence.quote.encode()) >= _SHORTEST_TRACE:
-            traces.add(_plain(evidence.quote))
+            traces.add(plain(evidence.quote))
         with self._locked():
             if conversation := memory.source.get("conversation"):
                 self._file(str(conversation)).unlink(missing_ok=True)
@@ -125,6 +153,8 @@ class Archive:
             for file in self._evidence.glob("*.json"):
                 if _holds(files.read_json(file).get("quote", ""), traces):
                     file.unlink()
+        with open_sightings(self._store.state) as sightings:
+            sightings.erase([memory.id], lambda text: _holds(text, traces))
 
     def prune(self, days: int, keep: Collection[str] = ()) -> None:
         """Remove the conversations that gained nothing for so many days, except those in `keep`."""
@@ -134,10 +164,11 @@ class Archive:
                 if file not in kept and (not days or file.stat().st_mtime < time.time() - days * 86400):
                     file.unlink()
 
-    def _passage(self, turn: Record, score: float, term: str) -> Passage:
+    def _passage(self, turn: Record, score: float, term: str, hits: Callable[[str], frozenset[str]]) -> Passage:
         text = self._store.scanner.redact(turn["text"])
         line = one_line(text)
-        start = max(0, line.lower().find(term[: max(3, len(term) - 1)]) - _SNIPPET_WIDTH // 4)
+        word = next((word for word in line.split() if term in hits(word)), "")
+        start = max(0, line.find(word) + max(0, word.find(term)) - _SNIPPET_WIDTH // 4)
         snippet = ("…" if start else "") + one_line(line[start:], _SNIPPET_WIDTH)
         origin = (turn.get(key, "") for key in ("conversation", "id", "agent", "role", "time"))
         return Passage._make((*origin, text, snippet, score))
@@ -178,10 +209,10 @@ def _write(file: Path, turns: Iterable[Record]) -> None:
     files.write_atomic(file, b"".join(lines))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """A text without the spacing, case and full stop in which its copies may differ."""
     return one_line(text).casefold().strip(" .。")
 
 
 def _holds(text: str, traces: set[str]) -> bool:
-    plain = _plain(text)
-    return any(trace in plain for trace in traces)
+    return any(map(plain(text).__contains__, traces))

@@ -1,7 +1,7 @@
 """The one way to run git."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -98,6 +98,18 @@ class Git:
     def names(self, *arguments: str, check: bool = True, timeout: float | None = None) -> list[str]:
         """The NUL-separated output of a command that was given `-z`."""
         return [name for name in self.run(*arguments, check=check, timeout=timeout).split("\0") if name]
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        """Whether a commit is another, or builds on it."""
+        return commit == ancestor or self.call("merge-base", "--is-ancestor", ancestor, commit).returncode == 0
+
+    def independent(self, commits: Sequence[str]) -> list[str]:
+        """These commits in their order, without those that another of them builds on."""
+        distinct = list(dict.fromkeys(commits))
+        if len(distinct) < 2:
+            return distinct
+        tips = self.run("merge-base", "--independent", *distinct).split()
+        return [commit for commit in distinct if commit in tips]
 
     def uncommitted(self, *options: str, check: bool = True, timeout: float | None = None) -> dict[str, str]:
         """Each file that differs from the last commit, with the two letters that `git status` gives it."""

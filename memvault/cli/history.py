@@ -15,10 +15,12 @@ from memvault.text import one_line, plural, printable
 if TYPE_CHECKING:
     from memvault.archive import Evidence
     from memvault.history.edits import Difference, Event
-    from memvault.team.purge import Purged
+    from memvault.sightings import Sighting
+    from memvault.team.purge.erasing import Purged
 
 _DATE_LIKE = r"\d+[-/.年]\d+[-/.月]"  # even a mistyped date gets the message for a date
 _TERMINAL_LIMIT = 20
+_SIGHTINGS = 10
 _TITLE_START = 40  # a subject may cut a title short
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _scope_option = click.option("--scope", type=common.SCOPE, help="Only this vault.")
@@ -79,14 +81,26 @@ def log(project: Project, words: tuple[str, ...], as_json: bool, **options: Any)
 
 @click.command()
 @_selection
+@click.option(
+    "--branch",
+    is_flag=False,
+    flag_value="",
+    metavar="[NAME]",
+    help="Instead, what this branch of the code decided, as Markdown for its pull request.",
+)
 @json_option
 @pass_project
-def diff(project: Project, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def diff(project: Project, words: tuple[str, ...], branch: str | None, as_json: bool, **options: Any) -> None:
     """Show the lines that changed in memories.
 
     Alone or with an ID, it shows uncommitted hand edits, or else the latest change. With FROM, it shows the net change
     from that date or git ref to TO, or to now. A ref such as HEAD~3 is the team vault's unless you give --scope.
     """
+    if branch is not None:
+        if words or any(options.values()):
+            raise click.UsageError("--branch goes with no id, span, author or scope")
+        notes = project.branch_notes(branch or None)
+        return print_json({"markdown": notes}) if as_json else out(printable(notes)) if notes else say("No memories.")
     differences = project.history.diff(**_chosen(project, words, options))
     if as_json:
         return print_json(differences)
@@ -131,6 +145,7 @@ def why(project: Project, id: str, as_json: bool) -> None:
         "Written": [_plain(f"{time or 'at an unknown time'} by {author or 'an unknown author'}")],
         "Source": [_plain(source)] if source else [],
         "Evidence": _evidence_lines(story.evidence, has_conversation="conversation" in memory.source),
+        "Came up": _sighting_lines(story.sightings),
         "Rests on": [_plain(f"{cite.path}:{cite.lines}".rstrip(":")) for cite in memory.cites],
         "Replaced": [memory_line(older) for older in story.replaced],
         "Replaced by": [memory_line(newer) for newer in story.replaced_by],
@@ -147,7 +162,8 @@ def purge(project: Project, ids: Iterable[str], yes: bool, as_json: bool = False
     """Erase memories from all history, asking first, and again before each forced push."""
     whole = [project.team.purgeable(id) for id in ids]
     common.confirm(
-        f"Erase {', '.join(whole)} from all history, with any conversation behind it? This can't be undone.", yes
+        f"Erase {', '.join(whole)} from all history, with its conversation and forgotten copies? This can't be undone.",
+        yes,
     )
 
     def may_force(remote: str) -> bool:
@@ -181,13 +197,22 @@ def _evidence_lines(evidence: "Evidence | None", *, has_conversation: bool) -> l
     return [f"{speaker}:", *(f"> {line}" for line in printable(evidence.quote).splitlines())]
 
 
+def _sighting_lines(sightings: "list[Sighting]") -> list[str]:
+    conversations = {one.conversation for one in sightings}
+    if len(sightings) < 2:
+        return []
+    latest = [f"{one.time[:10]}  {one.kind:6}  {one_line(printable(one.text), 100)}" for one in sightings[-_SIGHTINGS:]]
+    return [f"{plural(len(sightings), 'time')} in {plural(len(conversations), 'conversation')}", *latest]
+
+
 def _plain(text: str) -> str:
     return one_line(printable(text))
 
 
 def _event_line(event: "Event", *ids: str) -> str:
     details = click.style(f"{event.time[:16].replace('T', ' ')}  {event.scope:7}", dim=True)
-    author = _plain(event.author + (f" ({event.origin})" if event.origin else ""))
+    marks = ", ".join(filter(None, [event.origin, "draft" * event.is_draft]))
+    author = _plain(event.author + (f" ({marks})" if marks else ""))
     return "  ".join(
         [click.style(event.commit[:10], fg="blue"), details, author, *map(_id, ids), _plain(event.subject)]
     )

@@ -79,11 +79,13 @@ def git_hook(project: Project, hook: str, remote: str) -> None:
 
 
 def _advice(leaks: "list[Leak]") -> str:
-    from memvault.guard.checks import PURGED
+    from memvault.guard.checks import DRAFT, PURGED, REWOUND
 
     if any(leak.rule == PURGED for leak in leaks):
         return "It would bring back a purged memory: run `memvault sync`, which leaves that out."
     secrets = [leak for leak in leaks if leak.fingerprint]
+    if not secrets and any(leak.rule in (DRAFT, REWOUND) for leak in leaks):
+        return "Run `memvault sync`, which shows what it sends and sends only that."
     if not secrets:
         return "Mend the file and try again."
     cure = secrets[0].cure()

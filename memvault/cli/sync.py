@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from memvault.history.edits import Difference
     from memvault.team.conflicts import Conflict
     from memvault.team.incoming import Incoming
+    from memvault.team.joining import Joined
     from memvault.team.outgoing import Outgoing
     from memvault.team.syncing import Confirm, Synced
 
 _MOST_ARRIVALS = 20
+_MOST_SCREENS = 5
 _KINDS = {
     "text": "changed both ways",
     "deletion": "edited by one person and forgotten by another",
@@ -48,12 +50,12 @@ def sync(
 ) -> None:
     """Merge the remote's memories, then push yours.
 
-    Commits hand edits, lists what is about to leave, and asks before pushing. Where two changes disagree, both are
-    kept: see `memvault conflicts`.
+    Commits hand edits, shows all the text that is about to leave, and asks before pushing. Where two changes
+    disagree, both are kept: see `memvault conflicts`.
     """
 
     def confirm(outgoing: "Outgoing") -> bool:
-        _list_outgoing(outgoing)
+        _show(outgoing, is_asking=not yes)
         return not dry_run and (yes or _ask(outgoing))
 
     results = _sync(project, confirm, scopes, branch, as_json)
@@ -65,24 +67,29 @@ def sync(
 
 
 def join(project: Project, url: str, branch: str | None = None, scope: str = "team", yes: bool = False) -> None:
-    """`init --remote`: follow a remote, merge what it holds, and publish what is here.
+    """`init --remote`: follow a remote, merge what it holds, and offer to publish what is here."""
+    _publish(project, {scope: project.team.join(url, branch, scope)}, yes)
 
-    Naming the remote is the request to publish. Without a terminal, only personal details hold that back.
-    """
 
+def join_personal(project: Project, url: str, yes: bool = False) -> None:
+    """`init --personal`: the same for the global and private vaults, in one repository."""
+    _publish(project, project.team.join_personal(url or None), yes)
+    say("`memvault sync` now covers both. With `memvault config sync.personal true` they are synced unasked.")
+
+
+def _publish(project: Project, joins: dict[str, "Joined"], yes: bool) -> None:
     def confirm(outgoing: "Outgoing") -> bool:
-        _list_outgoing(outgoing)
-        if yes or common.is_interactive():
-            return yes or _ask(outgoing)
-        return not outgoing.flags and not outgoing.is_forced
+        _show(outgoing, is_asking=not yes)
+        return yes or _ask(outgoing)
 
-    joined = project.team.join(url, branch, scope)
-    say(f"The {scope} vault follows {joined.remote} (branch {joined.branch}).")
-    _report_incoming(scope, joined.incoming)
-    if joined.pointer:
-        say(f"Commit {joined.pointer.name}, and a teammate's `memvault init` will offer this remote.")
-    if any(result.outgoing and not result.pushed for result in _sync(project, confirm, [scope])):
-        say("Nothing was published: run `memvault sync` when you are ready.")
+    for scope, joined in joins.items():
+        say(f"The {scope} vault follows {joined.remote} (branch {joined.branch}).")
+        _report_incoming(scope, joined.incoming)
+        if joined.pointer:
+            say(f"Commit {joined.pointer.name}, and a teammate's `memvault init` will offer this remote.")
+    if any(result.outgoing and not result.pushed for result in _sync(project, confirm, list(joins))):
+        advice = "`memvault sync` when you are ready" if common.is_interactive() else "`memvault sync --yes` to do so"
+        say(f"What is here was not published: run {advice}.")
 
 
 def _sync(
@@ -108,22 +115,20 @@ def _sync(
 
 def _ask(outgoing: "Outgoing") -> bool:
     question = "Overwrite the remote's history?" if outgoing.is_forced else "Push?"
-    return common.is_interactive() and click.confirm(question, err=True)
+    with common.asking("--yes"):
+        return common.is_interactive() and click.confirm(question, err=True)
 
 
-def _list_outgoing(outgoing: "Outgoing") -> None:
-    say(f"To leave the {outgoing.scope} vault for {outgoing.remote} (branch {outgoing.branch}):")
-    for change in outgoing.changes:
-        say(_line(change))
-    if not outgoing.changes:
-        say("  commits that leave the files as the remote has them")
-    if outgoing.withheld:
-        count = plural(len(outgoing.withheld), "memory")
-        say(f"{count} forgotten before any push won't leave: pushing drops the text from this vault's history too.")
-    for flag in outgoing.flags:
-        warn(f"{flag}, in its text now or in an earlier version that leaves with it")
-    if outgoing.is_forced:
-        warn("this finishes a purge, and so overwrites the remote's history")
+def _show(outgoing: "Outgoing", *, is_asking: bool) -> None:
+    """A text too long for the screen is paged before the question, so that none of it scrolls by unread."""
+    import shutil
+
+    text = outgoing.describe()
+    is_long = text.count("\n") >= _MOST_SCREENS * shutil.get_terminal_size().lines
+    if is_long and is_asking and common.is_interactive() and sys.stdout.isatty():
+        click.echo_via_pager(text)
+        text = "\n".join(line for line in text.split("\n") if not line.startswith(" "))
+    say(text)
 
 
 def _report(result: "Synced") -> None:
@@ -134,14 +139,21 @@ def _report(result: "Synced") -> None:
 
 
 def _report_incoming(scope: str, incoming: "Incoming") -> None:
+    from memvault.team.differences import describe
+
+    if incoming.renamed_from:
+        say(f"The remote's branch {incoming.renamed_from} has a successor, which the {scope} vault now follows.")
     if incoming.finished:
         say(f"Finished the {incoming.finished} that git had left halfway in the {scope} vault.")
     if incoming.changes:
         say(f"Merged into the {scope} vault{_counts(incoming.changes)}.")
     for change in incoming.changes[:_MOST_ARRIVALS]:
-        say(_line(change))
+        say(describe(change))
     if len(incoming.changes) > _MOST_ARRIVALS:
         say(f"  and {len(incoming.changes) - _MOST_ARRIVALS} more: see `memvault log`")
+    if incoming.withdrawn:
+        names = one_line(", ".join(change.id or change.path for change in incoming.withdrawn), 1000)
+        warn(f"a reviewer or a forced push undid the changes to {names}: `memvault revert ID` brings one back")
     if incoming.purged:
         say(f"A teammate purged {', '.join(incoming.purged)}: erased from the history here too.")
     for path in incoming.left_out:
@@ -149,10 +161,6 @@ def _report_incoming(scope: str, incoming: "Incoming") -> None:
     if incoming.tooling:
         names = one_line(", ".join(incoming.tooling), 1000)
         warn(f"the remote changed {names}: read the change before you run mkdocs, pre-commit or other tools there")
-
-
-def _line(change: "Difference") -> str:
-    return f"  {change.action:8} " + one_line(f"{change.id} {change.title}" if change.id else change.path, 130)
 
 
 def _counts(changes: Sequence["Difference"]) -> str:
@@ -170,18 +178,19 @@ def conflicts(project: Project, as_json: bool) -> None:
         return print_json(found)
     if not found:
         return say("No disagreements.")
-    out("\n\n".join(map(_described, found)))
+    out("\n\n".join(_described(project, conflict) for conflict in found))
     return say("\nKeep a side with `memvault resolve ID`, or all with --both.")
 
 
-def _described(conflict: "Conflict") -> str:
+def _described(project: Project, conflict: "Conflict") -> str:
     """The sides, with only the keys on which they differ."""
     from memvault.team.conflicts import compared
 
     lines = [click.style(f"{conflict.kind}, in the {conflict.scope} vault: {_KINDS[conflict.kind]}", bold=True)]
     names = conflict.ids or [one_line(printable(path)) for path in conflict.paths]
-    for number, (name, text) in enumerate(zip(names, compared(conflict), strict=True), start=1):
-        lines.append(f"{number}. {click.style(name, fg='yellow')}")
+    authors = project.team.authors(conflict) or [""] * len(names)
+    for number, (name, author, text) in enumerate(zip(names, authors, compared(conflict), strict=True), start=1):
+        lines.append(f"{number}. {click.style(name, fg='yellow')}  {one_line(printable(author))}".rstrip())
         lines += [f"     {line}".rstrip() for line in printable(text).splitlines()]
     return "\n".join(lines)
 
@@ -213,9 +222,10 @@ def resolve(project: Project, side: str | None, keep: str | None, both: bool, te
 
 def _ask_and_resolve(project: Project, conflict: "Conflict") -> bool:
     sides = {str(number): name for number, name in enumerate(conflict.ids or conflict.paths, start=1)}
-    click.echo(f"\n{_described(conflict)}", err=True)
+    click.echo(f"\n{_described(project, conflict)}", err=True)
     choices = click.Choice([*sides, *["both"] * bool(conflict.ids), "skip"], case_sensitive=False)
-    answer = click.prompt("Keep", type=choices, default="skip", err=True)
+    with common.asking("the id of the side to keep"):
+        answer = click.prompt("Keep", type=choices, default="skip", err=True)
     if answer != "skip":
         project.team.resolve(sides.get(answer, sides["1"]), both=answer == "both")
     return bool(answer != "skip")

@@ -1,14 +1,20 @@
 """What the git hooks refuse."""
 
+import os
+
 from memvault.errors import InvalidInputError
 from memvault.guard.scanning import Leak, scan_changes, scan_content, scan_outgoing, staged_changes
-from memvault.history.commits import commit_at, read_blobs, read_texts
+from memvault.history.commits import commit_at, read_blobs, read_log, read_texts
+from memvault.history.drafts import FORMER, earlier_texts, fitting_path
 from memvault.history.purged import carried, purged_at
+from memvault.history.rewinds import rewound
+from memvault.history.versions import read_versions
 from memvault.memory.codec import check_text
 from memvault.secrets import refuse_private
 from memvault.vault import Vault
 
-PURGED = "purged memory"
+PURGED, DRAFT, REWOUND = "purged memory", "text that was since edited out or forgotten", "removed by a forced push"
+CHECKED = "MEMVAULT_CHECKED_COMMIT"  # set by our own pushes, which needn't be checked twice
 
 
 def check_commit(vault: Vault, index_file: str | None = None) -> list[Leak]:
@@ -27,12 +33,12 @@ def check_commit(vault: Vault, index_file: str | None = None) -> list[Leak]:
 
 
 def check_push(vault: Vault, remote: str, updates: str) -> list[Leak]:
-    """Secrets and purged memories in what a push would send. `updates` is what git gives a pre-push hook."""
+    """Secrets, drafts and removed memories in a push. `updates` is what git gives a pre-push hook."""
     scanner = vault.scanner()
     leaks = []
     for line in updates.splitlines():
         _, ours, ref, theirs = line.rsplit(" ", 3)
-        if not ours.strip("0"):
+        if not ours.strip("0") or ours == os.environ.get(CHECKED):
             continue  # a deletion sends nothing
         leaks += scan_content(scanner, "(ref name)", ref.encode(errors="replace"))
         tip = commit_at(vault.git, ours)
@@ -43,7 +49,24 @@ def check_push(vault: Vault, remote: str, updates: str) -> list[Leak]:
             published = list(dict.fromkeys(filter(None, [commit_at(vault.git, theirs), *tracked])))
             leaks += scan_outgoing(vault.git, scanner, tip, published)
             leaks += _purged_again(vault, [tip, "--not", *published], ["HEAD", tip, *published])
+            leaks += _drafts(vault, tip, published)
+            tracking_ref = f"refs/remotes/{remote}/{ref.removeprefix('refs/heads/')}"
+            if present := commit_at(vault.git, theirs):
+                leaks += [
+                    Leak(ref, 1, REWOUND, "", commit) for commit in rewound(vault.git, tracking_ref, tip, present)
+                ]
     return list(dict.fromkeys(leaks))
+
+
+def _drafts(vault: Vault, tip: str, published: list[str]) -> list[Leak]:
+    """Earlier text in the commits, their subjects or new files' names. What any remote has had is no draft."""
+    published = [*published, *vault.git.run("for-each-ref", "--format=%(objectname)", "refs/remotes/", FORMER).split()]
+    found = [(commit.hash, path) for commit, path in earlier_texts(vault.git, tip, published)]
+    changes = [change for commit in read_log(vault, tip, "--not", *published) for change in commit.changes]
+    new_paths = {change.path for change in changes if not change.old}
+    versions = read_versions(vault, (change for change in changes if change.path in new_paths)).values()
+    found += [("", one.path) for one in versions if one.memory and fitting_path(one.memory) != one.path]
+    return [Leak(vault.scanner().redact(path), 1, DRAFT, "", commit) for commit, path in found]
 
 
 def _purged_again(vault: Vault, outgoing: list[str], tips: list[str]) -> list[Leak]:

@@ -72,7 +72,7 @@ class Guard:
         return checks.check_commit(self._vault_at(Path(folder)), index_file)
 
     def check_push(self, folder: Location, remote: str, updates: str) -> list[Leak]:
-        """What the pre-push hook refuses in a vault: secrets, and purged memories. `updates` is the hook's input."""
+        """What the pre-push hook refuses in a vault: secrets, drafts and removals. `updates` is the hook's input."""
         return checks.check_push(self._vault_at(Path(folder)), remote, updates)
 
     def _usual_folders(self) -> list[Path]:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from memvault.errors import GitError
 from memvault.git import Git
+from memvault.history.changelists import changelists
 from memvault.memory.record import now
 from memvault.vault import Vault, is_memory_path
 
-_FIELDS = ("%H", "%P", "%aN", "%at", "%B")
-# The user's git configuration must not change what is listed, or how.
-_PLAIN = ("--no-renames", "--no-abbrev", "--no-color", "--no-show-signature", "--no-notes", "--encoding=UTF-8")
+_FIELDS = ("%H %P", "%aN", "%aE", "%at", "%B")
+# The configuration of a repository that is no vault must not change what is listed, or how.
+_PLAIN = ("--no-color", "--no-show-signature", "--no-notes", "--no-follow", "--encoding=UTF-8")
 _BLOBS_AT_ONCE = 2000
 _SUBMODULE = "160000"
 _SYMLINK = "120000"
@@ -42,6 +43,7 @@ class Commit(NamedTuple):
     time: str
     message: str
     changes: tuple[FileChange, ...]
+    address: str = ""  # the author's
 
     @property
     def subject(self) -> str:
@@ -77,7 +79,7 @@ def read_outlines(git: Git, *revisions: str) -> Iterator[Outline]:
 def read_log(vault: Vault, *revisions: str, options: Sequence[str] = (), paths: Sequence[str] = ()) -> list[Commit]:
     """The commits that changed a memory, newest first, each with only its memory files.
 
-    `revisions` default to HEAD. They, `options` and `paths` are as `git log` takes them.
+    `revisions` default to HEAD. They and `options` are as `git log` takes them, and `paths` as `read_commits` does.
     """
     tips = revisions or (commit_at(vault.git, "HEAD"),)
     commits = read_commits(vault.git, *options, *tips, paths=paths) if all(tips) else []
@@ -89,23 +91,21 @@ def read_log(vault: Vault, *revisions: str, options: Sequence[str] = (), paths: 
 
 
 def read_commits(git: Git, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
-    """Every commit in `revisions`, as `git log` takes them, with all its files. Children come before parents."""
+    """Every commit in `revisions`, as `git log` takes them, with all its files. Children come before parents.
+
+    With `paths`, only the commits that changed a file whose path holds one of these.
+    """
     layout = "--format=" + "%x00".join(_FIELDS)
-    options = ("-z", "--raw", "-c", "--root", "--date-order", layout, *_PLAIN)
-    fields = iter(git.run("--no-replace-objects", "log", *options, *revisions, "--", *paths).split("\0"))
-    read: list[tuple[list[str], list[FileChange]]] = []
-    for field in filter(None, (field.lstrip("\n") for field in fields)):
-        if field.startswith(":"):
-            read[-1][1].append(_file_change(field, next(fields)))
-        else:
-            read.append(([field, *islice(fields, len(_FIELDS) - 1)], []))
-    return [_commit(header, changes) for header, changes in read]
+    fields = git.run("--no-replace-objects", "log", "-z", "--date-order", layout, *_PLAIN, *revisions, "--").split("\0")
+    listings = changelists(git, fields[: -1 : len(_FIELDS)])
+    headers = (fields[start : start + len(_FIELDS)] for start in range(0, len(fields) - 1, len(_FIELDS)))
+    listed = ((header, listings[header[0]]) for header in headers)
+    return [_commit(header, listing) for header, listing in listed if any(map(listing.__contains__, paths or [""]))]
 
 
 def read_changes(git: Git, *arguments: str, env: dict[str, str] | None = None) -> list[FileChange]:
     """The files that `git diff` lists for these arguments."""
-    fields = git.run("diff", "-z", "--raw", "--no-renames", "--no-abbrev", *arguments, "--", env=env).split("\0")
-    return [_file_change(summary, path) for summary, path in zip(fields[::2], fields[1::2], strict=False)]
+    return _file_changes(git.run("diff", "-z", "--raw", "--no-renames", "--no-abbrev", *arguments, "--", env=env))
 
 
 def read_blobs(git: Git, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -136,14 +136,26 @@ def commit_at(git: Git, name: str) -> str:
     return git.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", check=False)
 
 
+def blobs_at(git: Git, commit: str) -> dict[str, str]:
+    """The blob id of each file of a commit, by its path."""
+    return {change.path: change.new for change in read_changes(git, empty_tree(git), commit)}
+
+
 def empty_tree(git: Git) -> str:
     """What a diff starts from when there was no commit before."""
     return git.run("hash-object", "-t", "tree", "--stdin")
 
 
-def _commit(header: list[str], changes: list[FileChange]) -> Commit:
-    name, parents, author, seconds, message = (os.fsencode(field).decode(errors="replace") for field in header)
-    return Commit(name, tuple(parents.split()), author, now(int(seconds or 0)), message.strip(), tuple(changes))
+def _commit(header: list[str], listing: str) -> Commit:
+    hashes, author, address, seconds, message = (os.fsencode(field).decode(errors="replace") for field in header)
+    name, *parents = hashes.split()
+    changes = tuple(_file_changes(listing))
+    return Commit(name, tuple(parents), author, now(int(seconds or 0)), message.strip(), changes, address)
+
+
+def _file_changes(listing: str) -> list[FileChange]:
+    fields = listing.split("\0")
+    return [_file_change(summary, path) for summary, path in zip(fields[::2], fields[1::2], strict=False)]
 
 
 def _file_change(summary: str, path: str) -> FileChange:

@@ -42,8 +42,12 @@ class Edit(NamedTuple):
         return Difference(self.id, self.scope, self.action, title, path, self._patch(scanner) if patch else None)
 
     def _patch(self, scanner: Scanner) -> str:
-        old, new = (scanner.redact(side.text).splitlines() if side else [] for side in (self.before, self.after))
-        return "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])
+        return patch_between(*(scanner.redact(side.text) if side else "" for side in (self.before, self.after)))
+
+
+def patch_between(old: str, new: str) -> str:
+    """The hunks of a unified diff."""
+    return "\n".join(list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:])
 
 
 class Difference(NamedTuple):
@@ -74,6 +78,7 @@ class Event(NamedTuple):
     subject: str
     origin: str
     changes: tuple[Difference, ...]
+    is_draft: bool = False  # later changed again or undone before any push, so only this machine has it
 
 
 class Step(NamedTuple):
@@ -82,6 +87,12 @@ class Step(NamedTuple):
     vault: Vault
     commit: Commit
     edits: list[Edit]
+    is_draft: bool = False
+
+    @property
+    def only_merges(self) -> bool:
+        """Whether it joins two people's edits of existing memories, and so is no edit itself."""
+        return len(self.commit.parents) > 1 and all(edit.action == "changed" for edit in self.edits)
 
     @property
     def origin(self) -> str:
@@ -93,7 +104,7 @@ class Step(NamedTuple):
         commit = self.commit
         changes = tuple(edit.shown(scanner, patch=patch) for edit in self.edits)
         subject, origin = scanner.redact(commit.subject), scanner.redact(self.origin)
-        return Event(commit.hash, self.vault.scope, commit.time, commit.author, subject, origin, changes)
+        return Event(commit.hash, self.vault.scope, commit.time, commit.author, subject, origin, changes, self.is_draft)
 
     def about(self, id: str) -> "Step":
         """The step with only its edits to one memory."""

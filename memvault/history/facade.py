@@ -10,11 +10,13 @@ from memvault.errors import InvalidInputError, NotFoundError
 from memvault.history import undoing
 from memvault.history.commits import read_log, read_outlines
 from memvault.history.edits import Difference, Edit, Event, Step, paired, steps_of
-from memvault.history.states import Point, files_at, point_of, with_statuses
+from memvault.history.states import Point, files_at, point_of
 from memvault.history.tracing import current, locate, newest_first, trace
 from memvault.history.versions import version_on_disk, versions_in
 from memvault.index.filter import EVERYTHING, Filter
 from memvault.memory.record import STORED_STATUSES, Memory
+from memvault.memory.standing import with_statuses
+from memvault.sightings import Sighting, open_sightings
 from memvault.store import Store
 from memvault.vault import Vault, is_memory_path
 
@@ -29,6 +31,7 @@ class Story(NamedTuple):
     evidence: Evidence | None  # what was said, if the conversation took place on this machine
     replaced: list[Memory]
     replaced_by: list[Memory]
+    sightings: list[Sighting]  # each time that it was said or met on this machine, oldest first
 
 
 class History:
@@ -59,7 +62,12 @@ class History:
         steps: Iterator[Step]
         if id:
             wanted = {(name, commit) for name, commits in chosen.items() for commit in commits}
-            steps = (step for step in trace(self._store, id)[1] if (step.vault.scope, step.commit.hash) in wanted)
+            traced = trace(self._store, id, drafts=not (author or since or until))[1]
+            steps = (
+                step
+                for step in traced
+                if (step.vault.scope, step.commit.hash) in wanted or (step.is_draft and step.vault.scope in vaults)
+            )
         else:
             steps = newest_first(_steps(vaults[name], commits) for name, commits in chosen.items())
         return [step.shown(self._store.scanner, patch=patch) for step in islice(steps, limit)]
@@ -109,6 +117,7 @@ class History:
                 Archive(self._store).evidence(id),
                 list(filter(None, map(self._last_known, memory.supersedes))),
                 self._store.catalogue.linked("supersedes", [id], EVERYTHING),
+                self._sightings(id),
             )
 
     def revert(self, target: str, *, to: str | None = None, scope: str | None = None, origin: str = "api") -> Event:
@@ -144,6 +153,12 @@ class History:
                 memories[version.path] = version.memory
         return [memories[path] for path in sorted(memories)]
 
+    def _sightings(self, id: str) -> list[Sighting]:
+        if self._store.record is None:
+            return []
+        with open_sightings(self._store.state) as sightings:
+            return [one._replace(text=self._store.scanner.redact(one.text), details={}) for one in sightings.of(id)]
+
     def _last_known(self, id: str) -> Memory | None:
         if present := current(self._store, id):
             return present
@@ -175,7 +190,8 @@ def _steps(vault: Vault, commits: Iterator[str]) -> Iterator[Step]:
     """The steps of these commits, read only as far as they are asked for."""
     size = _FIRST_BATCH
     while batch := list(islice(commits, size)):
-        yield from steps_of(vault, read_log(vault, *batch, options=["--no-walk=unsorted"]))
+        steps = steps_of(vault, read_log(vault, *batch, options=["--no-walk=unsorted"]))
+        yield from (step for step in steps if not step.only_merges)
         size = _LATER_BATCHES
 
 

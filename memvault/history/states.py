@@ -1,12 +1,12 @@
 """What the vaults held at a date or a commit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.history.commits import commit_at, empty_tree, read_changes, read_outlines
+from memvault.history.drafts import set_aside
 from memvault.memory.dates import read_moment
-from memvault.memory.record import Memory
 from memvault.vault import Vault
 
 _REF_ORDER = ("team", "private", "global")
@@ -61,33 +61,13 @@ def files_at(vault: Vault, point: Point | None) -> dict[str, str]:
     return {path: blob for path, blob in latest.items() if blob}
 
 
-def with_statuses(memories: Iterable[Memory], time: str) -> list[Memory]:
-    """The memories as a store would have given them at `time`. Of two with one id, the first hides the other."""
-    by_id: dict[str, Memory] = {}
-    for memory in memories:
-        by_id.setdefault(memory.id, memory)
-    replaced = {
-        id
-        for newer in by_id.values()
-        for id in newer.supersedes
-        if id in by_id and newer.id not in by_id[id].supersedes
-    }
-    standing = by_id.keys() - replaced
-    disputed = {end for id in standing for rival in by_id[id].disputes if rival in standing for end in (id, rival)}
-
-    def status(memory: Memory) -> str:
-        is_over = memory.status == "active" and memory.expires and memory.expires < time[: len(memory.expires)]
-        return "superseded" if memory.id in replaced else "expired" if is_over else memory.status
-
-    return [memory._replace(status=status(memory), disputed=memory.id in disputed) for memory in by_id.values()]
-
-
 def _tips_at(vault: Vault, point: Point) -> list[str]:
     """The commits made by then that no other commit made by then builds on, oldest first."""
     if point.scope == vault.scope:
         return [point.commit]
     tips, built_on = [], set()
-    for commit in read_outlines(vault.git, "HEAD"):
+    drafts = [kept.parents[-1] for kept in set_aside(vault.git) if not point.includes(kept.time)]
+    for commit in read_outlines(vault.git, "HEAD", *drafts):
         if commit.hash not in built_on:
             if not point.includes(commit.time):
                 continue

@@ -1,5 +1,6 @@
 """The memories that old versions of files held."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -29,13 +30,14 @@ Versions = dict[tuple[str, str], Version]
 """By path and blob id: without an `id` key, the same text is another memory at another path."""
 
 
-def read_versions(vault: Vault, changes: Iterable[FileChange]) -> Versions:
-    """Both sides of each change to a memory file."""
-    wanted = {
-        (change.path, blob) for change in changes if change.is_memory for blob in (change.old, change.new) if blob
-    }
+def read_versions(vault: Vault, changes: Iterable[FileChange], known: Versions | None = None) -> Versions:
+    """Both sides of each change to a memory file. They are added to those that are `known`, which aren't read again."""
+    versions = {} if known is None else known
+    sides = ((change.path, blob) for change in changes if change.is_memory for blob in (change.old, change.new) if blob)
+    wanted = {side for side in sides if side not in versions}
     texts = read_texts(vault.git, (blob for _, blob in wanted))
-    return {(path, blob): _version(vault, path, texts[blob]) for path, blob in wanted}
+    versions.update({(path, blob): _version(vault, path, texts[blob]) for path, blob in wanted})
+    return versions
 
 
 def versions_in(vault: Vault, files: Mapping[str, str]) -> list[Version]:
@@ -53,6 +55,6 @@ def version_on_disk(vault: Vault, path: str) -> Version | None:
 
 def _version(vault: Vault, path: str, text: str) -> Version:
     try:
-        return Version(path, text, parse(text, path, vault.scope)._replace(file=str(vault.path / path)))
+        return Version(path, text, parse(text, path, vault.scope)._replace(file=os.path.join(vault.path, path)))
     except InvalidInputError:
         return Version(path, text, None)

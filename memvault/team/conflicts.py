@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from memvault.history.tracing import trace
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import Memory
 from memvault.store import Store
@@ -12,7 +13,7 @@ from memvault.vault import Vault
 
 REPLACEMENT, FILE = "replacement", "file"
 
-_NOT_COMPARED = ("id", "title", "body", "path", "disputes", "disputed", "updated", "source", KIND_KEY)
+_NOT_COMPARED = ("id", "title", "body", "path", "disputes", "disputed", "updated", "source", "author", KIND_KEY)
 
 
 class Conflict(NamedTuple):
@@ -49,9 +50,33 @@ def conflicts(store: Store) -> list[Conflict]:
     found: list[Conflict] = []
     with store.steady():
         for vault in filter(Vault.exists, store.vaults.values()):
-            found += [_conflict(vault.scope, group) for group in _groups(_links(store, vault.scope))]
-            found += _files(vault)
+            found += between_memories(store, vault.scope) + _files(vault)
     return found
+
+
+def between_memories(store: Store, scope: str) -> list[Conflict]:
+    """A vault's open disagreements over memories."""
+    return [_conflict(scope, group) for group in _groups(_links(store, scope))]
+
+
+def authors(store: Store, conflict: Conflict) -> list[str]:
+    """Who wrote each side or, for a deletion, who forgot the memory. A merge is nobody's edit."""
+    return [
+        side.author if role(side) or conflict.kind == REPLACEMENT else _last_editor(store, side, conflict.sides)
+        for side in conflict.sides
+    ]
+
+
+def _last_editor(store: Store, first: Memory, sides: Sequence[Memory]) -> str:
+    """The second text was an edit of the same file, and its commit may have changed other parts of that too."""
+    copies = [side for side in sides if role(side) == TEXT]
+    paths, texts = {copy.path for copy in copies}, {copy.text for copy in copies} - {first.text}
+    for step in trace(store, first.id, drafts=False)[1]:
+        after = step.edits[0].after
+        is_second = not paths.isdisjoint(change.path for change in step.commit.changes)
+        if after and after.memory and after.memory.text not in texts and not is_second and step.origin != "sync":
+            return step.commit.author
+    return first.author
 
 
 def compared(conflict: Conflict) -> list[str]:

@@ -1,26 +1,27 @@
 """`project.team`: reviewing, sharing, syncing and settling disagreements."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
+from memvault.archive import Archive, Evidence, Said
 from memvault.errors import InvalidInputError, MemvaultError
+from memvault.index.filter import Filter
 from memvault.memory.record import Memory
 from memvault.store import Store
-from memvault.team import background, conflicts, incoming, joining, pointer, purge, resolving, sharing, syncing
+from memvault.team import background, conflicts, incoming, joining, offers, pending, resolving, sharing, syncing
 from memvault.team.address import Address, check_branch
 from memvault.team.conflicts import Conflict
 from memvault.team.joining import Joined
+from memvault.team.offers import Offer, Selection
+from memvault.team.personal import join_personal
+from memvault.team.purge import erasing
 from memvault.team.remote import Remote
-from memvault.team.sharing import Offer
+from memvault.team.standing import Standing, standing, suggestion
 from memvault.team.syncing import Confirm, OnMerge, Synced, SyncError
 from memvault.vault import WORKFLOW, Vault, template_folder
 
-if TYPE_CHECKING:
-    from memvault.archive import Evidence
-
 
 class Team:
-    """Memory shared over git. Only `sync` and `forget_for_good` push, and only when `confirm` agrees."""
+    """Memory shared over git. Only `sync` and `forget_for_good` push the team vault, if `confirm` agrees."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -32,14 +33,20 @@ class Team:
         """
         return joining.join(self.store, self.store.vault(scope), url, branch)
 
+    def join_personal(self, url: str | None = None) -> dict[str, Joined]:
+        """Join the global and private vaults to one repository of the user's own. By default, the one in use."""
+        return join_personal(self.store, url)
+
+    def standing(self) -> Standing:
+        """The remotes, and how much is unpushed, unreviewed or disputed. Asks no remote."""
+        return standing(self.store)
+
     def suggested_remote(self) -> Address | None:
         """The remote that the checkout suggests, unless the team vault has one. Show it and ask before joining.
 
         Raises InvalidInputError if the suggestion is broken, or is not an https or ssh address.
         """
-        if self.store.checkout is None or "team" in self.remotes():
-            return None
-        return pointer.read(self.store.checkout.folder)
+        return None if "team" in self.remotes() else suggestion(self.store)
 
     def add_workflow(self) -> None:
         """Give the team vault the GitHub Actions workflow that scans and lints it and builds its site."""
@@ -88,9 +95,18 @@ class Team:
         return results
 
     def fetch(self) -> None:
-        """Fetch without prompting, and merge what is clean. What isn't is left for `sync`, and shows in `notice`."""
+        """Fetch without prompting, and merge what is clean. What isn't is left for `sync`, and shows in `notice`.
+
+        With `sync.personal`, the private and global vaults are also pushed.
+        """
         for vault, remote in self._followed():
-            syncing.fetch_unattended(self.store, vault, remote)
+            syncing.sync_unattended(self.store, vault, remote)
+
+    def sync_personal(self) -> None:
+        """With `sync.personal`, do what `fetch` does for the private and global vaults alone."""
+        for vault, remote in self._followed() if self.store.settings.push_personal else ():
+            if vault.scope != "team":
+                syncing.sync_unattended(self.store, vault, remote)
 
     def fetch_in_background(self) -> None:
         """Run `fetch` in a process of its own."""
@@ -102,17 +118,33 @@ class Team:
 
     def unreviewed(self) -> list[Memory]:
         """The private memories that agents saved and nobody has yet shared or kept private, oldest first."""
-        return sharing.unreviewed(self.store)
+        self.store.require_project()
+        return pending.unreviewed(self.store)
 
-    def evidence(self, id: str) -> "Evidence | None":
+    def evidence(self, id: str) -> Evidence | None:
         """The words that a memory was drawn from, if it was captured on this machine."""
-        from memvault.archive import Archive
-
         return Archive(self.store).evidence(self.store.get(id).id)
+
+    def exchange(self, id: str) -> list[Said]:
+        """The turns around the one that a memory was drawn from, if it was captured on this machine."""
+        return Archive(self.store).exchange(self.store.get(id).id)
+
+    def offers(self) -> list[Offer]:
+        """The `offer` of each unreviewed memory."""
+        with self.store.steady():
+            return [offers.offer(self.store, memory) for memory in self.unreviewed()]
+
+    def select(self, filter: Filter, *, force: bool = False) -> Selection:
+        """The unreviewed memories that pass a filter and may be shared in bulk, and why the others may not."""
+        return offers.select(self.store, filter, force=force)
+
+    def describe(self, offer: Offer) -> str:
+        """An offer in plain text: what the team would get, and the words it was drawn from."""
+        return offers.describe(self.store, offer)
 
     def offer(self, id: str) -> Offer:
         """What sharing a private memory would do, and any reasons to look at it first."""
-        return sharing.offer(self.store, self.store.get(id))
+        return offers.offer(self.store, self.store.get(id))
 
     def share(self, *ids: str, force: bool = False) -> list[Offer]:
         """Move private memories to the team vault: all, or none if one has concerns and `force` isn't set."""
@@ -126,6 +158,10 @@ class Team:
         """The open disagreements."""
         return conflicts.conflicts(self.store)
 
+    def authors(self, conflict: Conflict) -> list[str]:
+        """Who wrote each side of a disagreement or, for a deletion, who forgot the memory."""
+        return conflicts.authors(self.store, conflict)
+
     def resolve(self, side: str, *, both: bool = False, text: str | None = None) -> Conflict:
         """Settle a disagreement for the side with this id (or path, for a file that is no memory).
 
@@ -135,11 +171,11 @@ class Team:
 
     def purgeable(self, id: str) -> str:
         """The whole id of a memory that can be purged: one that is present, forgotten, or held back for a secret."""
-        return purge.purgeable(self.store, id)
+        return erasing.purgeable(self.store, id)
 
-    def forget_for_good(self, ids: Sequence[str], confirm: Callable[[str], bool]) -> list[purge.Purged]:
+    def forget_for_good(self, ids: Sequence[str], confirm: Callable[[str], bool]) -> list[erasing.Purged]:
         """Erase memories from history too. `confirm` gets a remote's name, and says whether to force a push to it."""
-        return purge.forget_for_good(self.store, ids, confirm)
+        return erasing.forget_for_good(self.store, ids, confirm)
 
     def _followed(self) -> list[tuple[Vault, Remote]]:
         return [(vault, remote) for vault in self.store.vaults.values() if (remote := Remote.of(vault))]

@@ -2,17 +2,18 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.git import Git
-from memvault.history.commits import read_commits
-from memvault.memory import codec
+from memvault.history.commits import FileChange, read_commits
+from memvault.history.versions import Version, Versions, read_versions
 from memvault.memory.record import Memory
-from memvault.vault import Vault, commit_message, is_memory_path
+from memvault.vault import Vault, is_memory_path
 
 if TYPE_CHECKING:
     from git import Repo
@@ -33,6 +34,11 @@ class File(NamedTuple):
         """Whether it is neither a symbolic link nor a submodule."""
         return self.mode.startswith("100")
 
+    @property
+    def has_content(self) -> bool:
+        """Whether it is no submodule."""
+        return self.mode != "160000"
+
 
 Tree = dict[str, File]  # by path
 
@@ -49,20 +55,16 @@ def scratch_folder(git: Git) -> Iterator[Path]:
         yield Path(folder)
 
 
-def commit_tree(vault: Vault, tree_id: str, parents: list[str], subject: str, origin: str) -> str:
-    """Make a commit that no branch has yet."""
-    options = [word for parent in parents for word in ("-p", parent)]
-    return vault.git.run(*vault.commit_options, "commit-tree", *options, tree_id, stdin=commit_message(subject, origin))
-
-
 class Objects:
     """The objects of one vault. Use it in a `with` block, which ends the git process that reads blobs."""
 
-    def __init__(self, git: Git, scope: str) -> None:
-        self.git = git
-        self.scope = scope
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.git = vault.git
+        self.scope = vault.scope
         self._repo: Repo | None = None
-        self._memories: dict[tuple[str, File], Memory | None] = {}
+        self._versions: Versions = {}
+        self._trees: dict[str | None, Tree] = {None: {}}
 
     def __enter__(self) -> "Objects":
         return self
@@ -72,13 +74,24 @@ class Objects:
             self._repo.git.clear_cache()
 
     def tree(self, commit: str | None) -> Tree:
-        """Every file of a commit."""
-        tree = {}
-        for line in self.git.names("ls-tree", "-r", "-z", commit) if commit else []:
-            details, _, path = line.partition("\t")
-            mode, _, blob = details.split()
-            tree[path] = File(mode, blob)
-        return tree
+        """Every file of the commit with this hash."""
+        if commit not in self._trees:
+            entries = (line.split("\t", 1) for line in self.git.names("ls-tree", "-r", "-z", str(commit)))
+            self._trees[commit] = {path: File(details[:6], details.rpartition(" ")[2]) for details, path in entries}
+        return dict(self._trees[commit])
+
+    @cached_property
+    def empty_blob(self) -> str:
+        """The id of an empty file."""
+        return self.git.run("hash-object", "--stdin")
+
+    def load(self, changes: Iterable[FileChange]) -> Versions:
+        """Read both sides of these changes to memories at once. Gives all versions that have been read so far."""
+        return read_versions(self.vault, changes, self._versions)
+
+    def version(self, path: str, file: File) -> Version:
+        """A memory's file."""
+        return self._versions.get((path, file.blob)) or self.load([FileChange(path, "", file.blob)])[path, file.blob]
 
     def versions(self, *revisions: str) -> set[tuple[str, File]]:
         """Every version of a file that the commits in a range brought in."""
@@ -101,12 +114,13 @@ class Objects:
         """The memory in a file, if there is one."""
         if file is None or not file.is_regular or not is_memory_path(path):
             return None
-        if (path, file) not in self._memories:
-            try:
-                self._memories[path, file] = codec.parse(self.text(file), path, self.scope)
-            except InvalidInputError:
-                self._memories[path, file] = None
-        return self._memories[path, file]
+        return self.version(path, file).memory
+
+    def memories(self, tree: Tree, paths: Iterable[str]) -> list[Memory]:
+        """The memories that a tree has at these paths."""
+        held = sorted(path for path in paths if path in tree)
+        self.load(FileChange(path, "", tree[path].blob, not tree[path].is_regular) for path in held)
+        return [memory for path in held if (memory := self.memory(path, tree[path]))]
 
     def write(self, content: str | bytes) -> File:
         """Store a regular file."""

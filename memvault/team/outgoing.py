@@ -1,104 +1,152 @@
 """What a push would send, and making sure that it sends nothing else."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from memvault.errors import GitError, SecretError
+from memvault.errors import SecretError
 from memvault.guard.scanning import scan_outgoing
+from memvault.history.commits import commit_at
+from memvault.history.drafts import FORMER
 from memvault.history.edits import Difference
-from memvault.history.purged import carried
-from memvault.history.tracing import current
+from memvault.secrets import Finding, Scanner
 from memvault.store import Store
+from memvault.team import proposals, publishing
 from memvault.team.conflicts import role
-from memvault.team.differences import differences
+from memvault.team.differences import describe, differences
 from memvault.team.incoming import Incoming
-from memvault.team.objects import File, Objects, Tree
+from memvault.team.objects import REGULAR, File, Objects, Tree, changed
 from memvault.team.privacy import Flag, personal_details
-from memvault.team.remote import Remote
-from memvault.team.rewrite import rewrite
+from memvault.team.remote import Branches, Remote
+from memvault.text import plural, printable
 from memvault.vault import Vault
 
 
 class Outgoing(NamedTuple):
-    """What is about to leave, for a person to confirm."""
+    """What is about to leave, for a person to confirm. Each change has its `patch`."""
 
     scope: str
     remote: str
     branch: str
     commit: str
     changes: tuple[Difference, ...]
-    flags: tuple[Flag, ...]  # personal details in any version that leaves
-    withheld: tuple[str, ...]  # ids forgotten before they were ever pushed, whose commits stay behind
+    flags: tuple[Flag, ...]  # personal details in what leaves
+    withheld: tuple[str, ...]  # ids forgotten before they were ever pushed, which stay behind
     is_forced: bool  # it replaces the remote's history, to finish a purge
+    messages: tuple[str, ...] = ()  # of commits made with plain git
+    earlier_commits: int = 0  # that the vault's previous remote had, and that go to this one as they are
+
+    def describe(self) -> str:
+        """All of it in plain text."""
+        lines = [f"To leave the {self.scope} vault for {self.remote} (branch {self.branch}):"]
+        lines += [describe(change) for change in self.changes] or ["  only the record of a purge"]
+        lines += ["  message  " + message.replace("\n", "\n" + " " * 11) for message in self.messages]
+        if self.earlier_commits:
+            lines.append(f"The {plural(self.earlier_commits, 'commit')} that its previous remote had will go too.")
+        if self.withheld:
+            lines.append(f"{plural(len(self.withheld), 'memory')} forgotten before any push won't leave.")
+        lines += [f"warning: {flag}" for flag in self.flags]
+        if self.is_forced:
+            lines.append("warning: this finishes a purge, and so overwrites the remote's history")
+        return printable("\n".join(lines))
 
     def is_within(self, confirmed: "Outgoing") -> bool:
         """Whether confirming that covers this too, as after a lost race."""
-        listed = {(change.id, change.path) for change in confirmed.changes}
-        is_listed = all((change.id, change.path) in listed for change in self.changes)
-        return is_listed and set(self.flags) <= set(confirmed.flags) and self.is_forced <= confirmed.is_forced
+        return self._said() <= confirmed._said() and self.is_forced <= confirmed.is_forced
+
+    def _said(self) -> set[object]:
+        lines = ((change, line) for change in self.changes for line in ("+", *(change.patch or "").split("\n")))
+        added = {(change.id, change.path, change.action, line) for change, line in lines if line.startswith("+")}
+        return {*added, *self.flags, *self.messages}
 
 
-def plan(store: Store, vault: Vault, remote: Remote, incoming: Incoming, branch: str | None) -> Outgoing | None:
-    """What a push to the remote's branch, or to `branch`, would send after this pull; None if nothing."""
-    head = vault.git.run("rev-parse", "HEAD")
-    if head == incoming.tip or (branch and head == remote._replace(branch=branch).tip()):
-        return None
-    published = _published(remote, incoming)
-    with Objects(vault.git, vault.scope) as objects:
-        theirs, ours = objects.tree(incoming.merged), objects.tree(head)
-        if branch and theirs == ours:
-            return None  # as after the pull request was squashed
-        changes = differences(vault, theirs, ours)
-        versions = objects.versions(head, *(f"^{commit}" for commit in published))
-        gone = _gone(objects, versions, ours) - {change.id for change in changes}
-        if vault.scope == "private":  # what moved to the team wasn't forgotten
-            with store.steady():
-                gone = {id for id in gone if not current(store, id)}
-        withheld = gone - carried(vault, gone, *published) if published else gone
-        flags = _flags(vault, objects, versions, theirs, withheld)
-    is_forced = incoming.merged != incoming.tip
-    return Outgoing(
-        vault.scope, remote.label, branch or remote.branch, head, changes, flags, tuple(sorted(withheld)), is_forced
-    )
+class Push:
+    """One attempt to push a vault to its remote's branch or, for a pull request, to another."""
 
+    def __init__(self, store: Store, vault: Vault, objects: Objects, remote: Remote, incoming: Incoming) -> None:
+        self._store, self._vault, self._objects, self._remote = store, vault, objects, remote
+        self._incoming = incoming
+        self._scanner = _OnceScanner(vault.scanner())
 
-def make_ready(vault: Vault, remote: Remote, incoming: Incoming, outgoing: Outgoing) -> str | None:
-    """The commit to push, without the withheld memories and free of secrets; None if the vault has moved on."""
-    commit, published = outgoing.commit, _published(remote, incoming)
-    if outgoing.withheld:
-        with vault.locked():
-            if vault.git.run("rev-parse", "HEAD") != commit:
+    def plan(self, branch: str, branches: Branches) -> Outgoing | None:
+        """What would leave; None if nothing. Drafts that came to nothing are then set aside."""
+        vault, objects, remote, merged = self._vault, self._objects, self._remote, self._incoming.merged
+        theirs, is_forced = objects.tree(merged), merged != self._incoming.tip
+        publishing.drop_traces_of_drafts(vault, objects, theirs)
+        head = vault.git.run("rev-parse", "HEAD")
+        ours = objects.tree(head)
+        if merged and ours == theirs and not is_forced:
+            publishing.adopt(vault, head, merged)
+            return None
+        former = commit_at(vault.git, FORMER)
+        parents = [merged, former if former and vault.git.contains(head, former) else None]
+        if branch != remote.branch:
+            proposed = proposals.open_proposals(remote, head, merged)
+            if branch in proposed and objects.tree(proposed[branch]) == ours:
                 return None
-            rewrite(vault, outgoing.withheld, published=published)
-            commit = vault.git.run("rev-parse", "HEAD")
-        if vault.git.run("diff-tree", "--name-only", outgoing.commit, commit):
-            raise GitError(f"dropping forgotten memories changed others: run `git reset --keep {outgoing.commit}`")
-    if leaks := scan_outgoing(vault.git, vault.scanner(), commit, published):
-        raise SecretError(
-            f"nothing was pushed, because a commit holds a secret ({leaks[0].describe()}): {leaks[0].cure()}, "
-            f"or for a false alarm run `memvault scan --allow {leaks[0].fingerprint}`"
+            parents = [proposals.tip_to_build_on(remote, branch, branches), *parents, *proposed.values()]
+        self._publication = publishing.arrange(vault, objects, head, list(filter(None, parents)))
+        earlier = former in self._publication.parents and former != merged
+        count = vault.git.run("rev-list", "--count", former, *([f"^{merged}"] if merged else [])) if earlier else "0"
+        return Outgoing(
+            *(vault.scope, remote.label, branch, head, differences(objects, self._scanner, theirs, ours, patch=True)),
+            self._flags(theirs, ours),
+            self._withheld(theirs, ours),
+            is_forced,
+            tuple(map(self._scanner.redact, self._publication.typed_messages)),
+            int(count),
         )
-    return commit
+
+    def make_ready(self) -> str | None:
+        """The commit to push, which is the vault's own from now on; None if the plan no longer holds."""
+        commit = publishing.build(self._vault, self._objects, self._publication)
+        published = [*self._remote.published(), *filter(None, [self._incoming.merged])]
+        if leaks := scan_outgoing(self._vault.git, self._scanner, commit, published):
+            leak = leaks[0]
+            raise SecretError(
+                f"nothing was pushed, because a commit holds a secret ({leak.describe()}): {leak.cure()}, "
+                f"or for a false alarm run `memvault scan --allow {leak.fingerprint}`"
+            )
+        return commit if publishing.adopt(self._vault, self._publication.head, commit) else None
+
+    def _withheld(self, theirs: Tree, ours: Tree) -> tuple[str, ...]:
+        """A disagreement's second side was merely settled, and what moved to the team wasn't forgotten either."""
+        changes = [change for commit in self._publication.commits for change in commit.changes if not change.link]
+        added = {change.path for change in changes if not change.old}
+        gone = {c.path: File(REGULAR, c.old) for c in changes if c.path in added and c.path not in ours and c.old}
+        ids = {memory.id for memory in self._objects.memories(gone, gone) if not role(memory)}
+        if ids:
+            ids -= {memory.id for memory in self._objects.memories(theirs, changed(theirs, ours))}
+        with self._store.steady():
+            return tuple(sorted(id for id in ids if not self._store.catalogue.with_id_prefix(id)))
+
+    def _flags(self, theirs: Tree, ours: Tree) -> tuple[Flag, ...]:
+        if self._vault.scope != "team":
+            return ()
+        paths = changed(theirs, ours)
+        return tuple(sorted(self._details(ours, paths) - self._details(theirs, paths)))
+
+    def _details(self, tree: Tree, paths: Iterable[str]) -> set[Flag]:
+        flags: set[Flag] = set()
+        for memory in self._objects.memories(tree, paths):
+            text = self._objects.version(memory.path, tree[memory.path]).text
+            if "<" in text or self._scanner.scan(text, personal=True):
+                flags.update(personal_details(self._scanner, memory))
+        return flags
 
 
-def _published(remote: Remote, incoming: Incoming) -> list[str]:
-    return list(dict.fromkeys([*remote.published(), *([incoming.merged] if incoming.merged else [])]))
+class _OnceScanner(Scanner):
+    """A push asks several things about each text. One with no finding of any kind is scanned once."""
 
+    def __init__(self, scanner: Scanner) -> None:
+        super().__init__(scanner.terms, scanner.allowed)
+        self._scanner = scanner
+        self._clean: set[str] = set()
 
-def _gone(objects: Objects, versions: set[tuple[str, File]], ours: Tree) -> set[str]:
-    """The ids of those versions whose file has left our tree. A disagreement's second side was merely settled."""
-    pairs = ((objects.memory(path, file), objects.memory(path, ours.get(path))) for path, file in versions)
-    return {old.id for old, now in pairs if old and not role(old) and not (now and now.id == old.id)}
+    def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Finding]:
+        if after or (text not in self._clean and self._scanner.scan(text, True)):
+            return self._scanner.scan(text, personal, after=after)
+        self._clean.add(text)
+        return []
 
-
-def _flags(
-    vault: Vault, objects: Objects, versions: set[tuple[str, File]], theirs: Tree, withheld: set[str]
-) -> tuple[Flag, ...]:
-    if vault.scope != "team":
-        return ()
-    flags = set()
-    for path, file in versions:
-        memory = objects.memory(path, file)
-        if memory and memory.id not in withheld and (found := personal_details(vault.scanner(), memory)):
-            old = objects.memory(path, theirs.get(path))
-            flags |= set(found) - set(personal_details(vault.scanner(), old) if old else ())
-    return tuple(sorted(flags))
+    def redact(self, text: str, *, after: str = "") -> str:
+        return text if text in self._clean and not after else self._scanner.redact(text, after=after)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from memvault import files
 from memvault.errors import GitError, InvalidInputError
 from memvault.guard import hooks
-from memvault.team.merge.files import merge_file
+from memvault.team.merge.files import merge_file, signed
 from memvault.team.merge.memories import marked_sides
 from memvault.team.objects import File, Objects, Tree
 from memvault.team.remote import Remote, local_settings
@@ -116,6 +116,10 @@ def _settle_file(vault: Vault, objects: Objects, path: str, stages: Tree) -> boo
         return True
     published, local = (ours, theirs) if vault.unfinished() != "merge" else (theirs, ours)
     merged = merge_file(objects, path, stages.get(_BASE), published, local)
+    copies = {place: file for place, file in merged.items() if place != path}
+    is_head = (published is None) != (vault.unfinished() == "merge")  # the side of the second text, or of the deletion
+    other = {"merge": "MERGE_HEAD", "rebase": "REBASE_HEAD"}.get(vault.unfinished() or "", "HEAD")
+    merged |= signed(objects, copies, path, "HEAD" if is_head else other)
     for place in sorted(merged, key=lambda place: place == path):  # the file that holds both sides goes last
         files.write_atomic(vault.file(place), objects.read(merged[place]))
     if path not in merged:

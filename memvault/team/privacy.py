@@ -1,17 +1,19 @@
 """What must not travel with a memory when it goes from one person to the team."""
 
+import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from memvault.memory import codec
-from memvault.memory.record import Memory
+from memvault.memory.record import FOLDER, Memory
 from memvault.secrets import Scanner, drop_private
+from memvault.team.pending import KEPT_KEY
+from memvault.vault import PICTURES
 
-KEPT_KEY = "share"  # `share: never` marks a private memory that was reviewed and kept
-
-_SOURCE_KEYS = ("agent", "conversation", "turn", "time")
+_SOURCE_KEYS = ("agent", "conversation", "turn", "time", "branch", "package")
 _LOCAL_KEYS = (KEPT_KEY, "evidence", "quote", "quotes", "transcript", "transcript_path", "cwd")
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
 
@@ -65,12 +67,21 @@ def for_others(memory: Memory, roots: Sequence[Path]) -> Memory:
         body=body,
         tags=clean(memory.tags),
         keywords=clean(memory.keywords),
+        commands=clean(memory.commands),
+        errors=clean(memory.errors),
         paths=tuple(path for path in clean(memory.paths) if not _ABSOLUTE.match(path)),
         cites=tuple(cite for cite in cites if not _ABSOLUTE.match(cite.path)),
         source={key: value for key, value in source.items() if not _ABSOLUTE.match(str(value))},
         extra=clean(memory.extra),
         updated="",
     )
+
+
+def pictures_of(memory: Memory) -> list[str]:
+    """The paths of the pictures in its vault that a memory links to."""
+    links = re.findall(r"\]\(<?([^()\s<>:?#]{1,500})", memory.body)
+    paths = (posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), unquote(link))) for link in links)
+    return sorted({path for path in paths if path.startswith(f"{FOLDER}/") and path.lower().endswith(PICTURES)})
 
 
 def _folder_pattern(folder: Path) -> re.Pattern[str]:

@@ -1,80 +1,25 @@
 """Moving private memories to the team. Each arrives as a new file, so none of its private history comes along."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import NamedTuple
 
-from memvault import projects
 from memvault.errors import InvalidInputError
 from memvault.history.undoing import SHARE_ORIGIN
-from memvault.index.filter import EVERYTHING
 from memvault.keep import changes
+from memvault.keep.replacements import hide_the_rest
 from memvault.memory import codec
 from memvault.memory.record import FOLDER, Memory
 from memvault.store import Store
 from memvault.team.conflicts import tidy
-from memvault.team.privacy import KEPT_KEY, for_others, personal_details
+from memvault.team.offers import Offer, offer
+from memvault.team.pending import KEPT, KEPT_KEY, found
+from memvault.team.privacy import pictures_of
 from memvault.text import plural
-from memvault.vault import Change
+from memvault.vault import Change, Vault
 
-_KEPT = "never"
-_SETTABLE = ("type", "status", "tags", "keywords", "paths", "cites", "pinned", "priority", "expires", "due")
-
-
-class Offer(NamedTuple):
-    """What sharing a private memory would do.
-
-    `action` is "add", "replace" (it supersedes `affects`), "update" (it changes their keys but not their text) or
-    "forget" (an agent forgot them). `concerns` are reasons to look at it first.
-    """
-
-    memory: Memory
-    draft: Memory  # as the team would see it
-    action: str
-    affects: tuple[Memory, ...]
-    concerns: tuple[str, ...]
-
-
-def unreviewed(store: Store) -> list[Memory]:
-    """What agents saved or changed and nobody has yet shared or kept private, oldest first. Hand-offs stay private."""
-    with store.steady():
-        private = store.memories(EVERYTHING._replace(scopes=("private",)))
-        kept = {memory.id for memory in private if memory.extra.get(KEPT_KEY) == _KEPT}
-        return [
-            memory
-            for memory in reversed(private)
-            if set(memory.source) - {"note"}
-            and kept.isdisjoint((memory.id, *memory.supersedes))
-            and memory.status != "superseded"
-            and ((memory.status == "active" and memory.type != "summary") or _team_memories(store, memory.supersedes))
-        ]
-
-
-def offer(store: Store, memory: Memory) -> Offer:
-    """What sharing this memory would do. Raises InvalidInputError if it can't be shared."""
-    if memory.scope != "private":
-        raise InvalidInputError(f"{memory.id} is in the {memory.scope} vault: only private memories are shared")
-    if memory.status == "superseded":
-        raise InvalidInputError(f"{memory.id} has been replaced: share the newer one, which `memvault why` names")
-    chain = _team_memories(store, memory.supersedes)
-    older = {id for replaced in chain for id in replaced.supersedes}
-    affects = tuple(replaced for replaced in chain if replaced.id not in older)
-    known = older | {other.id for other in _found(store, memory.supersedes) if other.scope != "private"}
-    draft = for_others(memory, _roots(store))._replace(
-        scope="team", disputes=(), supersedes=tuple(id for id in memory.supersedes if id in known)
-    )
-    concerns = [str(flag) for flag in personal_details(store.scanner, draft)]
-    concerns += [
-        f"{memory.id} was written before the team last changed {replaced.id}, and would undo that"
-        for replaced in affects
-        if replaced.updated > memory.created
-    ]
-    action = "replace" if affects else "add"
-    if affects and memory.status == "archived":
-        action = "forget"
-    elif len(affects) == 1 and (affects[0].title, affects[0].body) == (memory.title, memory.body):
-        action = "update"
-    return Offer(memory, draft, action, affects, tuple(concerns))
+_SETTABLE = (
+    *("type", "status", "tags", "keywords", "paths", "commands", "errors", "cites"),
+    *("pinned", "priority", "expires", "due"),
+)
 
 
 def share(store: Store, ids: Iterable[str], *, force: bool = False) -> list[Offer]:
@@ -82,7 +27,7 @@ def share(store: Store, ids: Iterable[str], *, force: bool = False) -> list[Offe
     private, team = store.vault("private"), store.vault("team")
     with private.locked():
         with store.steady():
-            offers = [offer(store, memory) for memory in {found.id: found for found in map(store.get, ids)}.values()]
+            offers = [offer(store, memory) for memory in {one.id: one for one in map(store.get, ids)}.values()]
         if not force and (concerns := [concern for one in offers for concern in one.concerns]):
             raise InvalidInputError(f"nothing was shared, as {concerns[0]}: edit it, or share it with --force")
         moving = [one for one in offers if one.action != "forget"]
@@ -91,9 +36,13 @@ def share(store: Store, ids: Iterable[str], *, force: bool = False) -> list[Offe
             with team.change(_subject("Share", [one.draft for one in moving]), SHARE_ORIGIN) as change:
                 for one in moving:
                     _give(change, one)
+                    _give_pictures(change, one.draft, private)
         if forgotten := [memory for one in offers if one.action == "forget" for memory in (*one.affects, one.memory)]:
             changes.forget(store, forgotten, SHARE_ORIGIN)
         if moving:
+            for one in moving:
+                hidden = [memory.id for memory in found(store, one.memory.supersedes, "global")]
+                hide_the_rest(store, one.draft, hidden, SHARE_ORIGIN)
             _withdraw(store, [one.memory for one in moving])
     tidy(store, team)
     return offers
@@ -105,7 +54,7 @@ def keep_private(store: Store, memory: Memory) -> None:
         raise InvalidInputError(f"{memory.id} is in the {memory.scope} vault, not the private one")
     vault = store.vault("private")
     with vault.change(_subject("Keep private", [memory]), SHARE_ORIGIN) as change:
-        text = codec.revise(vault.read(memory.path), **{KEPT_KEY: _KEPT})
+        text = codec.revise(vault.read(memory.path), **{KEPT_KEY: KEPT})
         change.write(memory.path, codec.stamp(text, memory), memory.id)
 
 
@@ -123,15 +72,20 @@ def _give(change: Change, one: Offer) -> None:
         raise InvalidInputError(f"the team already has another text for {one.draft.id}: see {twin}, and delete one")
 
 
+def _give_pictures(change: Change, draft: Memory, private: Vault) -> None:
+    for path in pictures_of(draft):
+        if private.file(path).is_file() and not change.vault.file(path).exists():
+            change.attach(path, private.file(path).read_bytes())
+
+
 def _withdraw(store: Store, shared: Sequence[Memory]) -> None:
     """Remove the private copies, and archive the private drafts that they were hiding."""
     with store.steady():
-        drafts = _found(store, (id for memory in shared for id in memory.supersedes))
+        drafts = found(store, (id for memory in shared for id in memory.supersedes), "private")
     what = shared[0].id if len(shared) == 1 else plural(len(shared), "memory")
     with store.vault("private").change(f"Move {what} to the team", SHARE_ORIGIN) as change:
         for draft in drafts:
-            if draft.scope == "private":
-                change.update(draft, status="archived")
+            change.update(draft, status="archived")
         for memory in shared:
             change.remove(memory.path, memory.id)
 
@@ -139,16 +93,3 @@ def _withdraw(store: Store, shared: Sequence[Memory]) -> None:
 def _subject(verb: str, memories: Sequence[Memory]) -> str:
     first = memories[0]
     return f"{verb} {first.type}: {first.title}" if len(memories) == 1 else f"{verb} {plural(len(memories), 'memory')}"
-
-
-def _found(store: Store, ids: Iterable[str]) -> list[Memory]:
-    return [memory for id in dict.fromkeys(ids) for memory in store.catalogue.with_id_prefix(id) if memory.id == id]
-
-
-def _team_memories(store: Store, ids: Iterable[str]) -> list[Memory]:
-    return [memory for memory in _found(store, ids) if memory.scope == "team"]
-
-
-def _roots(store: Store) -> list[Path]:
-    checkouts = [*projects.checkouts(store.require_project()), *filter(None, [store.checkout])]
-    return list({checkout.root for checkout in checkouts})

@@ -10,13 +10,16 @@ from typing import NamedTuple
 from memvault import files
 from memvault.errors import BusyError, GitError, MemvaultError, SecretError
 from memvault.history.purged import purged_at
+from memvault.history.tracing import current
 from memvault.store import Store
-from memvault.team import background, outgoing
+from memvault.team import background
 from memvault.team.conflicts import tidy
+from memvault.team.following import GoneError, catch_up
 from memvault.team.incoming import Incoming, NeedsSyncError, merge_fetched, merge_if_clean, pull
-from memvault.team.outgoing import Outgoing
+from memvault.team.objects import Objects
+from memvault.team.outgoing import Outgoing, Push
+from memvault.team.purge import sweeping
 from memvault.team.remote import Remote, RemoteError
-from memvault.team.sweeping import sweep
 from memvault.vault import Vault
 
 ATTEMPTS = 10
@@ -53,41 +56,60 @@ def personal_branch(vault: Vault) -> str:
 
 def sync(store: Store, vault: Vault, remote: Remote, confirm: Confirm, on_merge: OnMerge, branch: str | None) -> Synced:
     """Merge the remote's changes and, if `confirm` agrees, push ours to its branch or to `branch`."""
-    incoming = pull(store, vault)
-    remote = Remote.of(vault) or remote
+    if not vault.unfinished():
+        sweeping.finish(store, vault)
+    remote, branches, incoming = pull(store, vault, remote)
     background.set_notice(vault.path, None)
     on_merge(vault.scope, incoming)
     confirmed = None
     for attempt in range(ATTEMPTS):
+        sweeping.finish(store, vault)
         tidy(store, vault)
-        leaving = outgoing.plan(store, vault, remote, incoming, branch)
-        result = Synced(vault.scope, remote.label, incoming, leaving)
-        if leaving is None or not ((confirmed and leaving.is_within(confirmed)) or confirm(leaving)):
-            return result
-        confirmed = leaving
-        try:
-            if _push(store, vault, remote, incoming, leaving):
-                return result._replace(pushed=True)
-        except (RemoteError, SecretError) as error:
-            if isinstance(error, SecretError) or branch or not _has_moved(remote, incoming.tip):
-                return result._replace(error=str(error))
-            time.sleep(random.uniform(0, 0.05 * attempt))
+        with Objects(vault) as objects:
+            push = Push(store, vault, objects, remote, incoming)
+            leaving = push.plan(branch or remote.branch, branches)
+            result = Synced(vault.scope, remote.label, incoming, leaving)
+            if leaving is None or not ((confirmed and leaving.is_within(confirmed)) or confirm(leaving)):
+                return result
+            confirmed = leaving
+            try:
+                if commit := push.make_ready():
+                    _send(store, vault, remote, commit, leaving, incoming)
+                    return result._replace(pushed=True)
+            except (RemoteError, SecretError) as error:
+                if isinstance(error, SecretError) or branch or not _has_moved(remote, incoming.tip):
+                    return result._replace(error=str(error))
+                time.sleep(random.uniform(0, 0.05 * attempt))
         latest = merge_fetched(store, vault, remote)
         on_merge(vault.scope, latest)
         incoming = _both(incoming, latest)
     return result._replace(incoming=incoming, error="others kept pushing first: run `memvault sync` again")
 
 
-def fetch_unattended(store: Store, vault: Vault, remote: Remote) -> None:
-    """Fetch, and merge if that is clean. Otherwise leave a notice for the next conversation's start."""
+def sync_unattended(store: Store, vault: Vault, remote: Remote) -> None:
+    """Fetch, and merge if that is clean. Otherwise leave a notice for the next conversation's start.
+
+    With `sync.personal`, a vault other than the team's is also pushed.
+    """
     with suppress(BusyError), files.lock(vault.path / ".git" / "memvault-fetch-lock", timeout=0):
         reason = "the remote couldn't be reached"
         try:
-            remote.fetch(unattended=True)
+            remote, branches = catch_up(vault, remote._replace(unattended=True))
             reason = "what was fetched couldn't be merged"
-            merge_if_clean(vault, remote)
+            incoming = merge_if_clean(vault, remote)
+            if vault.scope == "team":
+                _note_arrivals(store, vault, incoming)
+            elif store.settings.push_personal:
+                reason = "it couldn't be pushed"
+                vault.commit_hand_edits()
+                with Objects(vault) as objects:
+                    push = Push(store, vault, objects, remote, incoming)
+                    if push.plan(remote.branch, branches) and (commit := push.make_ready()):
+                        remote.push(commit)
         except NeedsSyncError as error:
             background.set_notice(vault.path, str(error))
+        except GoneError:
+            background.set_notice(vault.path, "its branch is gone from the remote")
         except (MemvaultError, OSError) as error:
             store.log(f"background fetch of the {vault.scope} vault: {error}")
             background.set_notice(vault.path, reason)
@@ -95,16 +117,20 @@ def fetch_unattended(store: Store, vault: Vault, remote: Remote) -> None:
             background.set_notice(vault.path, None)
 
 
-def _push(store: Store, vault: Vault, remote: Remote, incoming: Incoming, leaving: Outgoing) -> bool:
-    commit = outgoing.make_ready(vault, remote, incoming, leaving)
-    if commit is None:
-        return False
+def _note_arrivals(store: Store, vault: Vault, incoming: Incoming) -> None:
+    with store.steady():
+        added = (current(store, change.id) for change in incoming.changes if change.id and change.action == "added")
+        theirs = [memory.id for memory in added if memory and memory.author != vault.identity[0]]
+    background.add_arrivals(vault.path, theirs)
+
+
+def _send(store: Store, vault: Vault, remote: Remote, commit: str, leaving: Outgoing, incoming: Incoming) -> None:
     if leaving.is_forced and leaving.branch == remote.branch:
         remote.push(commit, replacing=incoming.tip)
-        sweep(store, vault, purged_at(vault, commit))
+        sweeping.begin(vault, purged_at(vault, commit))
+        sweeping.finish(store, vault)
     elif commit != incoming.tip:
         remote.push(commit, branch=leaving.branch)
-    return True
 
 
 def _has_moved(remote: Remote, tip: str | None) -> bool:
@@ -121,4 +147,6 @@ def _both(first: Incoming, second: Incoming) -> Incoming:
         left_out=tuple(dict.fromkeys(first.left_out + second.left_out)),
         purged=first.purged + second.purged,
         finished=first.finished,
+        withdrawn=first.withdrawn + second.withdrawn,
+        renamed_from=first.renamed_from,
     )

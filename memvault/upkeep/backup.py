@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from memvault import files
 from memvault.errors import InvalidInputError
+from memvault.history.purged import paths_ever
 from memvault.index.filter import EVERYTHING
-from memvault.keep.copies import BACKUPS, MANIFEST, paths_ever
+from memvault.keep.copies import BACKUPS, MANIFEST
 from memvault.memory.record import FOLDER, now
 from memvault.store import Store
 from memvault.vault import Vault

@@ -232,6 +232,11 @@ class Vault:
             self._commit(listed, message)
         self.pack_if_due()
 
+    def commit_tree(self, tree: str, parents: list[str], subject: str, origin: str) -> str:
+        """Make a commit that no branch has yet, out of files that git already holds."""
+        options = [word for parent in parents for word in ("-p", parent)]
+        return self.git.run(*self.commit_options, "commit-tree", *options, tree, stdin=commit_message(subject, origin))
+
     def pack_if_due(self) -> None:
         """Have git pack its loose objects. Counting a sample here, as git would, saves each commit a process."""
         sample = self.path / ".git" / "objects" / "17"
@@ -306,8 +311,9 @@ class Vault:
         return f"line {findings[0].line} holds a secret ({findings[0].rule}): remove it" if findings else None
 
     def _apply(self, change: "Change", origin: str) -> None:
-        before = {path: file.read_bytes() if (file := self.file(path)).exists() else None for path in change.texts}
         after = {path: None if text is None else text.encode(errors="replace") for path, text in change.texts.items()}
+        after |= change.pictures
+        before = {path: file.read_bytes() if (file := self.file(path)).exists() else None for path in after}
         changed = [path for path in after if after[path] != before[path]]
         if not changed:
             return
@@ -337,6 +343,7 @@ class Change:
         self.vault = vault
         self.subject = subject  # may be replaced once the outcome is known
         self.texts: dict[str, str | None] = {}
+        self.pictures: dict[str, bytes] = {}
         self.ids: list[str] = []
 
     def add(self, memory: Memory) -> Memory:
@@ -377,6 +384,14 @@ class Change:
         refuse_secrets(self.vault.scanner(), path)
         self.texts[path] = text
         self.ids += [id] if id else []
+
+    def attach(self, path: str, content: bytes) -> None:
+        """Write a picture that a memory shows."""
+        self.vault.file(path)
+        if not path.lower().endswith(PICTURES) or len(content) > 10 * MAX_BYTES:
+            raise InvalidInputError(f"{path} is no picture of up to 10 MB: link to it instead")
+        refuse_secrets(self.vault.scanner(), path)
+        self.pictures[path] = content
 
     def remove(self, path: str, id: str | None = None) -> None:
         """Delete a file."""

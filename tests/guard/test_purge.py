@@ -6,7 +6,7 @@ import pytest
 from memvault import Project
 from memvault.archive import Archive, Evidence
 from memvault.memory.record import Memory
-from memvault.team.rewrite import rewrite
+from memvault.team.purge.rewrite import rewrite
 from memvault.vault import Vault
 from tests.support.fake_secrets import fake_token
 from tests.support.people import Person

@@ -26,7 +26,7 @@ def test_init_publishes_on_the_remotes_own_default_branch_and_joins_when_both_ho
     (cy.vault / "README.md").write_text("# Ours\n")
     for one, text in ((cy, "Lint with ruff."), (di, "Deploy on Tuesdays.")):
         one.project.add(text)
-        one.cli("init", "--remote", remote, "--no-install")
+        one.cli("init", "--remote", remote, "--no-install", "--yes")
     cy.git("pull")
     assert cy.bodies() == di.bodies() == ["Deploy on Tuesdays.", "Lint with ruff."]
     assert (di.vault / "README.md").read_text() == "# Ours\n"

@@ -91,7 +91,7 @@ def test_forgetting_a_published_memory_that_a_teammate_forgot_too_rewrites_nothi
     bo.project.update(ann.memory.id, tags=["billing"])
     for mate in (ann, bo):
         mate.project.forget(ann.memory.id)
-        assert not mate.sync().outgoing.withheld
+    assert (ann.sync().outgoing.withheld, bo.sync().outgoing) == ((), None)
     assert bo.bodies() == []
 
 

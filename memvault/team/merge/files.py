@@ -8,7 +8,8 @@ from pathlib import Path
 from memvault import files
 from memvault.errors import InvalidInputError
 from memvault.git import Git
-from memvault.team.merge.memories import merge_memory, merge_texts
+from memvault.memory import codec
+from memvault.team.merge.memories import KIND_KEY, merge_memory, merge_texts
 from memvault.team.objects import File, Objects, Tree
 from memvault.vault import is_memory_path
 
@@ -37,6 +38,19 @@ def merge_file(objects: Objects, path: str, base: File | None, published: File |
         if is_clean:
             return {path: objects.write(merged)}
     return {path: published, second_copy(path, local): local}
+
+
+def signed(objects: Objects, copies: Tree, path: str, side: str) -> Tree:
+    """The second files of a disagreement over `path`, under the name of whoever last wrote or deleted it in `side`."""
+    result = dict(copies)
+    for memory in objects.memories(copies, copies):
+        if KIND_KEY in memory.extra:
+            place = f":(glob)**/*-{memory.disputes[0]}.md"  # the file may have moved
+            options = ("-1", "--no-merges", "--full-history", "--format=%aN", side, "--", f":(literal){path}", place)
+            author = objects.git.run("log", *options, env={"GIT_LITERAL_PATHSPECS": "0"}, check=False)
+            text = codec.revise(objects.text(copies[memory.path]), author=author or memory.author)
+            result[memory.path] = objects.write(text)
+    return result
 
 
 def merge_lines(git: Git, base: bytes, published: bytes, local: bytes) -> tuple[bytes, bool]:

@@ -55,6 +55,9 @@ def merge_memory(base: str | None, published: str | None, local: str | None, pat
     if other.id == original.id:  # otherwise they are two memories that were given one file name
         other = other._replace(id=derived_id(f"{original.id}\n{local}"))
         second = codec.revise(second, id=other.id, disputes=[original.id], **{KIND_KEY: TEXT})
+    theirs = codec.parse(published, path, scope)
+    if original._replace(updated="") == theirs._replace(updated="") and _comments(first) == _comments(published):
+        first = published  # or the other side's author would seem to have edited it
     place = codec.file_name(other)
     return {path: first, (place if place != path else f"{path[:-3]}-2.md"): second}
 
@@ -136,6 +139,10 @@ def _repeated_sides(text: str) -> tuple[str, str] | None:
         return None
     places = [entry for entry in header.entries if not entry.key or entry is first[entry.key]]
     return Header(last.get(entry.key, entry) for entry in places).join(body), Header(places).join(body)
+
+
+def _comments(text: str) -> list[str]:
+    return [entry.text for entry in split(text)[0].entries if "#" in entry.text]
 
 
 def _readable(text: str | None, path: str, scope: str) -> Version:

@@ -2,15 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from memvault.errors import InvalidInputError
+from memvault.history.commits import FileChange
 from memvault.memory import codec
 from memvault.memory.record import FOLDER, TYPES, Memory
-from memvault.team.merge.files import folders_of, merge_file, second_copy
+from memvault.team.merge.files import folders_of, merge_file, second_copy, signed
 from memvault.team.merge.memories import mend, rivals
-from memvault.team.objects import Objects, Tree, changed
+from memvault.team.objects import REGULAR, File, Objects, Tree, changed
 from memvault.vault import MARKER, is_memory_path
 
 _OUR_FOLDERS = (FOLDER, *(f"{FOLDER}/{kind}" for kind in TYPES))
@@ -25,13 +25,27 @@ class Merged(NamedTuple):
 
 
 def merge_commits(
-    objects: Objects, published: str, local: str, *, template: Tree | None = None, suspects: Collection[str] = ()
+    objects: Objects,
+    published: str,
+    local: str,
+    *,
+    template: Tree | None = None,
+    suspects: Collection[str] = (),
+    settled: Mapping[str, FileChange] | None = None,
 ) -> Merged:
-    """Merge two commits. `template` is the base if they share no history; `suspects` are local files to mend."""
+    """Merge two commits. `template` is the base if they share no history; `suspects` are local files to mend.
+
+    `settled` are local changes that the remote has seen, though its history lacks them. They count as part of the
+    base, so whatever the remote made of them stands.
+    """
     bases = objects.git.run("merge-base", "--all", published, local, check=False).split()
     base = _common_base(objects, bases) if bases else dict(template or {})
-    merge = _Merge(objects, base, objects.tree(published), objects.tree(local))
-    merge.allow_for_copied_commits(published, local)
+    for path, change in (settled or {}).items():
+        if not bases or base.get(path, File("", "")).blob == change.old:
+            base.pop(path, None)
+            base |= {path: File(REGULAR, change.new)} if change.new else {}
+    merge = _Merge(objects, base, published, local)
+    merge.allow_for_copied_commits()
     left_out = merge.leave_out_what_is_no_note()
     merge.mend(suspects)
     merge.follow_moves()
@@ -47,19 +61,17 @@ def _common_base(objects: Objects, bases: list[str]) -> Tree:
 class _Merge:
     """The three trees. Each step before `run` adjusts them so that a path means one memory in all three."""
 
-    def __init__(self, objects: Objects, base: Tree, theirs: Tree, ours: Tree) -> None:
+    def __init__(self, objects: Objects, base: Tree, published: str, local: str) -> None:
         self.objects = objects
-        self.base, self.theirs, self.ours = base, theirs, ours
+        self.published, self.local = published, local
+        self.base, self.theirs, self.ours = base, objects.tree(published), objects.tree(local)
         self.is_disputed = False
 
-    def allow_for_copied_commits(self, published: str, local: str) -> None:
+    def allow_for_copied_commits(self) -> None:
         """After a squashed pull request, one side's file may be a version that the other has moved on from."""
-        paths = changed(self.theirs, self.ours)
-        if not set(paths) & set(changed(self.base, self.theirs)):
-            return
-        only_ours = self.objects.versions(local, f"^{published}")
-        only_theirs = self.objects.versions(published, f"^{local}") if only_ours else set()
-        for path in paths:
+        only_ours = self.objects.versions(self.local, f"^{self.published}")
+        only_theirs = self.objects.versions(self.published, f"^{self.local}") if only_ours else set()
+        for path in changed(self.theirs, self.ours) if only_theirs else ():
             theirs, ours = self.theirs.get(path), self.ours.get(path)
             we_moved_on, they_moved_on = (path, theirs) in only_ours, (path, ours) in only_theirs
             older = theirs if we_moved_on else ours
@@ -81,14 +93,12 @@ class _Merge:
     def mend(self, suspects: Collection[str]) -> None:
         """Split the files that git alone merged badly, here or on the forge."""
         for tree, paths in ((self.theirs, changed(self.base, self.theirs)), (self.ours, suspects)):
+            self.objects.memories(tree, paths)
             for path in paths:
                 if path not in tree or not is_memory_path(path):
                     continue
-                try:
-                    text = self.objects.text(tree[path])
-                except InvalidInputError:
-                    continue
-                if (texts := mend(text, path, self.objects.scope)) != {path: text}:
+                text = self.objects.version(path, tree[path]).text
+                if "\ufffd" not in text and (texts := mend(text, path, self.objects.scope)) != {path: text}:
                     tree |= {place: self.objects.write(mended) for place, mended in texts.items()}
                     self.is_disputed |= len(texts) > 1
 
@@ -111,7 +121,7 @@ class _Merge:
 
     def reopen_opposite_resolutions(self) -> None:
         """Two people who settled one disagreement, each for a different side, still disagree."""
-        gone = self._memories(self.base, self.base.keys() - self.theirs.keys() - self.ours.keys())
+        gone = self.objects.memories(self.base, self.base.keys() - self.theirs.keys() - self.ours.keys())
         settled = {(disputed, copy.text) for copy in gone for disputed in copy.disputes}
         for path in changed(self.theirs, self.ours) if settled else []:
             old, theirs, ours = (
@@ -130,7 +140,8 @@ class _Merge:
             files = merge_file(self.objects, path, self.base.get(path), self.theirs.get(path), self.ours.get(path))
             if path in files:
                 merged[path] = files.pop(path)
-            copies |= files
+            second_side = self.published if path not in self.theirs else self.local
+            copies |= signed(self.objects, files, path, second_side)
         self.is_disputed |= bool(copies)
         merged = copies | merged  # a copy that an earlier merge made may have been edited since
         for path in folders_of(merged) & merged.keys():  # a file on one side, a folder on the other
@@ -149,7 +160,7 @@ class _Merge:
         def are_apart(*pair: Memory) -> bool:
             return all(any(memory.id in side for memory in pair) for side in (ours - theirs, theirs - ours))
 
-        for older, newer in list(rivals(self._memories(merged, changed(self.base, merged)), are_apart)):
+        for older, newer in list(rivals(self.objects.memories(merged, changed(self.base, merged)), are_apart)):
             text = self.objects.text(merged[newer.path])
             disputes = (*codec.parse(text, newer.path).disputes, older.id)
             merged[newer.path] = self.objects.write(codec.revise(text, disputes=disputes))
@@ -157,15 +168,12 @@ class _Merge:
 
     def _replacements(self, tree: Tree) -> Iterable[Memory]:
         """The memories that, on this side, have come to replace another."""
-        for memory in self._memories(tree, changed(self.base, tree)):
+        for memory in self.objects.memories(tree, changed(self.base, tree)):
             old = self.objects.memory(memory.path, self.base.get(memory.path))
             if set(memory.supersedes) - set(old.supersedes if old else ()):
                 yield memory
 
     def _places(self, tree: Tree, paths: Iterable[str]) -> dict[str, str]:
-        memories = self._memories(tree, paths)
+        memories = self.objects.memories(tree, paths)
         counts = Counter(memory.id for memory in memories)
         return {memory.id: memory.path for memory in memories if counts[memory.id] == 1}
-
-    def _memories(self, tree: Tree, paths: Iterable[str]) -> list[Memory]:
-        return [memory for path in sorted(paths) if (memory := self.objects.memory(path, tree.get(path)))]

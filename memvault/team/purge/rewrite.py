@@ -134,7 +134,7 @@ def _filter(git: Git, name: str, tip: str, kept: set[str], plan: dict[str, Any])
 
 
 def _run_filter(clone: Git, plan: Path) -> None:
-    command = [sys.executable, "-E", "-P", "-m", "memvault.team.filtering", str(plan)]
+    command = [sys.executable, "-E", "-P", "-m", "memvault.team.purge.filtering", str(plan)]
     done = subprocess.run(
         command,
         cwd=clone.folder,

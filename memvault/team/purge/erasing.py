@@ -3,20 +3,23 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from memvault.errors import MemvaultError
+from memvault.archive import plain
+from memvault.errors import InvalidInputError, MemvaultError
 from memvault.history.commits import read_log
 from memvault.history.purged import LEDGER, purged_at
-from memvault.history.tracing import locate
+from memvault.history.tracing import current, locate
 from memvault.history.versions import Version, read_versions, version_on_disk
 from memvault.index.filter import EVERYTHING
 from memvault.keep import changes
 from memvault.memory.record import Memory
 from memvault.store import Store
 from memvault.team.incoming import merge_fetched, pull
-from memvault.team.objects import Objects, commit_tree
-from memvault.team.remote import Remote
-from memvault.team.rewrite import rewrite, without
-from memvault.team.sweeping import erase_traces, every_version, sweep
+from memvault.team.objects import Objects
+from memvault.team.purge import sweeping
+from memvault.team.purge.remains import remains
+from memvault.team.purge.rewrite import rewrite, without
+from memvault.team.purge.traces import Traces, erase_traces
+from memvault.team.remote import Remote, is_shallow
 from memvault.text import plural
 from memvault.vault import Vault
 
@@ -49,35 +52,58 @@ def purgeable(store: Store, prefix: str) -> str:
 def forget_for_good(store: Store, ids: Iterable[str], confirm: Callable[[str], bool]) -> list[Purged]:
     """Purge memories from every vault that ever held them. `confirm` is given a remote before any forced push to it."""
     wanted = {purgeable(store, id) for id in ids}
-    held, memories = {}, []
-    for vault in filter(Vault.exists, store.vaults.values()):
+    vaults = list(filter(Vault.exists, store.vaults.values()))
+    for vault in vaults:
         vault.commit_hand_edits()
-        versions = [*every_version(vault, wanted), *_unindexed(store, vault)]
-        held[vault] = wanted & ({version.id for version in versions} | purged_at(vault))
-        memories += [version.memory for version in versions if version.memory and version.memory.id in wanted]
-    if private := store.vaults.get("private"):
-        held[private] |= _handoffs(private, memories)
-    return [_purge(store, vault, own, confirm) for vault, own in held.items() if own]
+        _complete_history(vault)
+    versions = {vault: _all_versions(store, vault) for vault in vaults}
+    memories = [version.memory for held in versions.values() for version in held if version.memory]
+    traces = Traces((memory for memory in memories if memory.id in wanted), is_asked=True)
+    with store.steady():
+        wanted |= {memory.id for memory in memories if _goes_too(store, memory, traces)}
+    results = {}
+    for vault in vaults:
+        if own := wanted & ({version.id for version in versions[vault]} | purged_at(vault)) | sweeping.pending(vault):
+            named = [version.memory for version in versions[vault] if version.memory and version.id in own]
+            results[vault] = _purge(store, vault, own, confirm, named)
+    told: set[str] = set()
+    for vault, result in results.items():
+        places = tuple(place for place in remains(store, vault, traces) if place not in told)
+        results[vault] = result._replace(remaining=places)
+        told.update(places)
+    return list(results.values())
 
 
-def _handoffs(private: Vault, memories: list[Memory]) -> set[str]:
-    """The ids of the hand-offs of these memories' conversations, which say the same things in other words."""
-    conversations = {str(memory.source["conversation"]) for memory in memories if memory.source.get("conversation")}
-    commits = read_log(private) if conversations else []
-    versions = read_versions(private, (change for commit in commits for change in commit.changes)).values()
-    summaries = (version.memory for version in versions if version.memory and version.memory.type == "summary")
-    return {summary.id for summary in summaries if str(summary.source.get("conversation")) in conversations}
+def _complete_history(vault: Vault) -> None:
+    """A shallow clone can't see every version, and its rewritten commits would match nobody else's."""
+    if is_shallow(vault.git) and (remote := Remote.of(vault)):
+        remote.fetch()
+    if is_shallow(vault.git):
+        raise InvalidInputError(f"{vault.path} has only part of its history: run `git fetch --unshallow` there")
 
 
-def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], bool]) -> Purged:
+def _all_versions(store: Store, vault: Vault) -> list[Version]:
+    written = (change for commit in read_log(vault, "--all", "--reflog") for change in commit.changes)
+    return [*read_versions(vault, written).values(), *_unindexed(store, vault)]
+
+
+def _goes_too(store: Store, other: Memory, traces: Traces) -> bool:
+    """A hand-off that holds the text or is of the same conversation, or a forgotten memory with the same text."""
+    if other.scope == "private" and other.is_handoff:
+        conversations = {memory.origin("conversation") for memory in traces.memories} - {""}
+        return other.origin("conversation") in conversations or traces.are_in(other.text)
+    return plain(other.body or other.title) in traces.texts and not current(store, other.id)
+
+
+def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], bool], known: list[Memory]) -> Purged:
     remote = Remote.of(vault)
     result = Purged(vault.scope, tuple(sorted(ids)), remote.label if remote else "")
     try:
-        pull(store, vault)
+        remote = remote and pull(store, vault, remote)[0]
     except MemvaultError as error:
         result = result._replace(remote_state="waiting", error=str(error))
-    unindexed = [version for version in _unindexed(store, vault) if version.id in ids]
-    _forget_and_record(store, vault, ids, unindexed)
+    traces = Traces([*known, *sweeping.every_version(vault, ids)], is_asked=True)
+    _forget_and_record(store, vault, ids, traces)
     with vault.locked():
         rewrite(vault, ids)
     try:
@@ -86,22 +112,23 @@ def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], b
     except MemvaultError as error:
         result = result._replace(remote_state="waiting", error=str(error))
     finally:  # also when the question was interrupted
-        remaining = sweep(store, vault, ids, unindexed)
-    return result._replace(remaining=tuple(remaining))
+        sweeping.sweep(store, vault, Traces(sweeping.every_version(vault, sweeping.pending(vault))))
+    return result
 
 
-def _forget_and_record(store: Store, vault: Vault, ids: set[str], unindexed: list[Version]) -> None:
+def _forget_and_record(store: Store, vault: Vault, ids: set[str], traces: Traces) -> None:
     """The ledger comes before the rewrite, so that after a crash no push can send them."""
+    unindexed = [version for version in _unindexed(store, vault) if version.id in ids]
     present = [memory for memory in store.memories(EVERYTHING._replace(scopes=(vault.scope,))) if memory.id in ids]
     if present:
         changes.forget(store, present, _ORIGIN)
-    memories = [version.memory for version in (*every_version(vault, ids), *unindexed) if version.memory]
-    erase_traces(store, vault, memories, is_asked=True)
+    erase_traces(store, vault, traces)
     with vault.change(_subject(ids), _ORIGIN) as change:
         for version in unindexed:
             change.remove(version.path)
         for id in ids:
             change.write(f"{LEDGER}/{id}", "")
+    sweeping.begin(vault, ids)
 
 
 def _purge_remote(store: Store, vault: Vault, remote: Remote, ids: set[str], confirm: Callable[[str], bool]) -> str:
@@ -123,12 +150,12 @@ def _purge_remote(store: Store, vault: Vault, remote: Remote, ids: set[str], con
 
 def _with_ledger(vault: Vault, parent: str, ids: set[str]) -> str:
     """A commit on `parent` that adds ids to its ledger: our own, if that is all that we have on top of it."""
-    with Objects(vault.git, vault.scope) as objects:
+    with Objects(vault) as objects:
         ledger = dict.fromkeys((f"{LEDGER}/{id}" for id in ids), objects.write(""))
         tree = objects.write_tree(objects.tree(parent) | ledger)
     if vault.git.run("rev-parse", "HEAD^{tree}", "HEAD^@").split() == [tree, parent]:
         return vault.git.run("rev-parse", "HEAD")
-    return commit_tree(vault, tree, [parent], _subject(ids), _ORIGIN)
+    return vault.commit_tree(tree, [parent], _subject(ids), _ORIGIN)
 
 
 def _subject(ids: Collection[str]) -> str:

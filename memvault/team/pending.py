@@ -1,0 +1,33 @@
+"""The private memories that wait for review. A conversation's start counts them, so this imports little."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from memvault.index.filter import EVERYTHING
+from memvault.memory.record import Memory
+
+if TYPE_CHECKING:
+    from memvault.store import Store
+
+KEPT_KEY, KEPT = "share", "never"  # `share: never` marks a private memory that was reviewed and kept
+
+
+def unreviewed(store: "Store") -> list[Memory]:
+    """What agents saved or changed and nobody has yet shared or kept private, oldest first. Hand-offs stay private."""
+    with store.steady():
+        private = store.memories(EVERYTHING._replace(scopes=("private",), handoffs=False))
+        kept = {memory.id for memory in private if memory.extra.get(KEPT_KEY) == KEPT}
+        return [
+            memory
+            for memory in reversed(private)
+            if set(memory.source) - {"note"}
+            and kept.isdisjoint((memory.id, *memory.supersedes))
+            and memory.status != "superseded"
+            and ((memory.status == "active" and memory.type != "summary") or found(store, memory.supersedes, "team"))
+        ]
+
+
+def found(store: "Store", ids: Iterable[str], scope: str) -> list[Memory]:
+    """Those of the memories with these ids that are in a scope."""
+    named = (memory for id in dict.fromkeys(ids) for memory in store.catalogue.with_id_prefix(id) if memory.id == id)
+    return [memory for memory in named if memory.scope == scope]

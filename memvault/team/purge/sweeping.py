@@ -1,0 +1,72 @@
+"""Destroy what a vault's repository holds of purged memories. A sweep that was killed is finished by the next."""
+
+import shutil
+from collections.abc import Collection, Sequence
+
+from memvault import files
+from memvault.history.changelists import discard_cache
+from memvault.history.commits import read_commits
+from memvault.history.drafts import DRAFTS, FORMER
+from memvault.history.purged import versions_of
+from memvault.memory.record import Memory
+from memvault.store import Store
+from memvault.team.background import PURGING
+from memvault.team.objects import SCRATCH_PREFIX
+from memvault.team.purge.remains import STASH, remains
+from memvault.team.purge.rewrite import rewrite
+from memvault.team.purge.traces import Traces, erase_traces
+from memvault.vault import Vault, spare
+
+_LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "MERGE_MSG", "AUTO_MERGE", "REBASE_HEAD")
+
+
+def begin(vault: Vault, ids: Collection[str]) -> None:
+    """Note, before history is rewritten, that these memories are to be swept away."""
+    files.write_json(vault.path / PURGING, {"ids": sorted({*ids, *pending(vault)})})
+
+
+def pending(vault: Vault) -> set[str]:
+    """The ids whose sweep has begun and not ended."""
+    return set(files.read_json(vault.path / PURGING).get("ids", ()))
+
+
+def finish(store: Store, vault: Vault) -> None:
+    """Do any sweep that is due, and warn of the places that still hold the text."""
+    if ids := pending(vault):
+        traces = Traces(every_version(vault, ids))
+        sweep(store, vault, traces)
+        for place in remains(store, vault, traces):
+            store.warn(f"what was purged is still in {place}")
+
+
+def every_version(vault: Vault, ids: Collection[str]) -> Sequence[Memory]:
+    """The versions of these memories in any commit that the vault can still reach."""
+    versions = versions_of(vault, read_commits(vault.git, "--all", "--reflog"), ids)
+    return [version.memory for version in versions.values() if version.memory]
+
+
+def sweep(store: Store, vault: Vault, traces: Traces) -> None:
+    """Take the pending memories out of every local ref, and destroy old objects, leftovers and traces."""
+    erase_traces(store, vault, traces)
+    git, git_dir = vault.git, vault.path / ".git"
+    with vault.locked():
+        ids, branch = pending(vault), git.run("symbolic-ref", "HEAD")
+        for ref in git.run("for-each-ref", "--format=%(refname)").splitlines():
+            if ref.startswith(("refs/heads/", "refs/tags/")) or ref in (DRAFTS, FORMER):
+                rewrite(vault, ids, ref="HEAD" if ref == branch else ref)
+            elif ref.startswith("refs/memvault/"):  # left by a process that was killed
+                git.run("update-ref", "-d", ref)
+        refs = git.run("for-each-ref", "--format=%(refname)").splitlines()
+        # The stash's reflog is the stash.
+        logged = [ref for ref in ("HEAD", *refs) if ref != STASH and (git_dir / "logs" / ref).is_file()]
+        git.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", *logged)
+        for name in _LEFTOVERS:
+            (git_dir / name).unlink(missing_ok=True)
+        for folder in git_dir.glob(f"{SCRATCH_PREFIX}*"):
+            shutil.rmtree(folder, ignore_errors=True)
+        git.run("read-tree", "--reset", "HEAD")  # the index remembers both sides of resolved conflicts
+        git.run("gc", "--quiet", "--prune=now")
+        discard_cache(git)
+        if vault.spare:
+            spare.discard(vault.spare)  # it is made anew as the lock is released
+        (vault.path / PURGING).unlink(missing_ok=True)
