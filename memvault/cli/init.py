@@ -32,6 +32,13 @@ Entries = dict[str, tuple[str, list[str]]]  # each project's team vault and chec
 @click.option("--remote", metavar="URL", help="Publish the vault to this git remote, or join the one there.")
 @click.option("--branch", metavar="NAME", help="With --remote: keep the vault on this branch of it.")
 @click.option("--scope", type=common.SCOPE, default="team", help="With --remote: the vault to connect.")
+@click.option(
+    "--personal",
+    is_flag=False,
+    flag_value="",
+    metavar="[URL]",
+    help="Keep your private and global vaults in this repository of your own, for your other machines.",
+)
 @click.option("--workflow", is_flag=True, help="Add the GitHub Actions workflow to the team vault.")
 @click.option("--extractor", type=click.Choice(config.EXTRACTORS), help="What turns conversations into memories.")
 @click.option("--no-install", is_flag=True, help="Leave Claude Code's settings alone.")
@@ -42,6 +49,7 @@ def init(
     remote: str | None,
     branch: str | None,
     scope: str,
+    personal: str | None,
     workflow: bool,
     extractor: str | None,
     no_install: bool,
@@ -76,6 +84,10 @@ def init(
     if workflow:
         project.team.add_workflow()
     _connect(project, remote, branch, scope, asks, yes)
+    if personal is not None:
+        from memvault.cli.sync import join_personal
+
+        join_personal(project, personal, yes)
     if _has_english_model(project) and _seems_chinese(project):
         say(f"Chinese is searched better with: memvault config embeddings.model {config.MULTILINGUAL_MODEL}")
     fetch_model(project)

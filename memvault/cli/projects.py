@@ -84,7 +84,7 @@ def _shown(value: Any) -> str:
 @json_option
 @pass_project
 def status(project: Project, layers: bool, as_json: bool) -> None:
-    """Show the project, its vaults, its queue and its spending."""
+    """Show the project, its vaults and remotes, and what waits."""
     if layers:
         from memvault.cli.exchange import print_layers
 
@@ -97,6 +97,7 @@ def status(project: Project, layers: bool, as_json: bool) -> None:
     for scope, count in report["memories"].items():
         state = "missing: run `memvault init`" if scope in report["missing"] else plural(count, "memory")
         rows[scope] = f"{report['vaults'][scope]} ({state})"
+    rows |= _team_state(report["team"]) if report["project"] else {}
     rows["reads"] = _lines(map(_read_only_state, report["read_only"].values()))
     rows |= {"search": _search_state(report["search"]), "paused": " and ".join(report["paused"])}
     rows |= _capture_state(report["capture"]) if report["project"] else {}
@@ -105,6 +106,22 @@ def status(project: Project, layers: bool, as_json: bool) -> None:
 
 def _lines(texts: Iterable[str]) -> str:
     return f"\n{'':10}".join(texts)
+
+
+def _team_state(team: dict[str, Any]) -> dict[str, str]:
+    remotes = [
+        f"{scope}: {label} ({plural(count, 'memory') if (count := team['unpushed'][scope]) else 'nothing'} to push)"
+        for scope, label in team["remotes"].items()
+    ]
+    if team["unjoined"]:
+        remotes.append(f"this project names {team['unjoined']}: run `memvault init` to join it")
+    elif not remotes:
+        remotes.append("none: `memvault init --remote URL` shares the team vault")
+    return {
+        "remote": _lines(filter(None, (*remotes, team["notice"]))),
+        "review": f"{plural(team['to_review'], 'memory')}: run `memvault review`" if team["to_review"] else "nothing",
+        "disputes": f"{team['disputes']}: run `memvault conflicts`" if team["disputes"] else "none",
+    }
 
 
 def _read_only_state(vault: dict[str, Any]) -> str:

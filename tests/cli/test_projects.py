@@ -180,3 +180,18 @@ def test_a_switch_is_shown_as_it_is_written(cli, checkout, person):
     assert "messages = false" in (person.home / "config.toml").read_text()
     assert {"messages = false", "sync.personal = false"} <= set(cli("config").out.splitlines())
     assert "true or false" in cli("config", "sync.personal", "maybe", code=1).err
+
+
+def test_status_answers_a_teams_questions(cli, project, person, tmp_path):
+    assert "remote    none" in cli("status").out
+    person.git(tmp_path, "init", "--quiet", "--bare", remote := tmp_path / "vault.git")
+    project.add("Carts expire hourly.")
+    project.add("Queues run on NATS.", by_agent=True)
+    cli("init", "--no-install", "--remote", remote)
+    assert person.git(remote, "branch") == ""
+    shown = cli("status").out
+    for line in ("(1 memory to push)", "review    1 memory", "disputes  none"):
+        assert line in shown
+    cli("sync", "--yes")
+    team = cli.json("status")["team"]
+    assert (team["unpushed"], team["to_review"], team["disputes"]) == ({"team": 0}, 1, 0)
