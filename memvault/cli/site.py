@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from memvault.site.facade import Report
     from memvault.site.gather import Options
     from memvault.site.inbox import Form, Review, Unreviewed
+    from memvault.team.offers import Offer
 
 
 def _site_options(command: Command) -> Command:
@@ -148,17 +149,15 @@ def review_of(project: Project) -> "Review | None":
         "done": action(lambda memory, _: project.done(memory.id)),
         "postpone": action(postpone),
     }
-    if project.name is None:
-        return None
-    return Review(lambda: [_unreviewed(project, memory.id) for memory in team.unreviewed()], actions)
+    return Review(lambda: [_unreviewed(project, offer) for offer in team.offers()], actions) if project.name else None
 
 
-def _unreviewed(project: Project, id: str) -> "Unreviewed":
+def _unreviewed(project: Project, offer: "Offer") -> "Unreviewed":
     from memvault.site.inbox import Unreviewed
 
-    offer, evidence = project.team.offer(id), project.team.evidence(id)
-    said = [(evidence.role, evidence.quote)] if evidence else []
-    return Unreviewed(offer.memory, offer.draft, offer.action, offer.affects, offer.concerns, said)
+    evidence = project.team.evidence(offer.memory.id)
+    exchange = project.team.exchange(offer.memory.id)
+    return Unreviewed(offer.memory, offer.draft, offer.action, offer.affects, offer.concerns, evidence, exchange)
 
 
 def _tell(report: "Report", entrance: Path, as_json: bool) -> None:

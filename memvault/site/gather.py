@@ -13,7 +13,6 @@ from memvault.errors import InvalidInputError, MemvaultError, NotInitialisedErro
 from memvault.git import Git
 from memvault.history import read_log
 from memvault.history.edits import steps_of
-from memvault.index.catalogue import Problem
 from memvault.index.filter import EVERYTHING
 from memvault.memory import codec
 from memvault.memory.record import MAX_BYTES, Cite, Memory, now
@@ -64,16 +63,16 @@ def for_team(store: Store, options: Options) -> tuple[LinkedEntries, int]:
 
 def for_preview(store: Store, options: Options, watch: Callable[[Path], None]) -> LinkedEntries:
     """The entries for this user alone, with every scope and status. `watch` is told of the other files that count."""
-    memories, problems = store.memories(EVERYTHING), store.problems()
+    memories = store.memories(EVERYTHING)
+    problems = [problem for problem in store.problems() if problem.scope in store.vaults]  # not from `vaults.read`
     deletions = _deletions(memories)
     notes = {note.id for note in deletions.values()}
     site = _site_input(store, [memory for memory in memories if memory.id not in notes], options, watch)
     return LinkedEntries(site._replace(deletions=deletions, problems=problems, is_preview=True, removed_text=True))
 
 
-def id_of_unreadable(store: Store, problem: Problem) -> str:
+def id_of_unreadable(vault: Vault, path: str) -> str:
     """The id that a file had when it could be read: the one that it gives, or else the one from its path."""
-    vault, path = _vault(store, problem.scope), problem.path
     line = re.search(r"(?m)^id:.*", _text_if_any(vault, path))
     with suppress(InvalidInputError):
         return codec.parse(f"---\n{line[0] if line else ''}\n---\nText", path, vault.scope).id
@@ -127,7 +126,7 @@ def _site_input(
         memories=memories,
         deletions={},
         problems=(),
-        vaults={scope: _history(_vault(store, scope), memories) for scope in {memory.scope for memory in memories}},
+        vaults={scope: _history(store.vaults[scope], memories) for scope in {memory.scope for memory in memories}},
         scanner=store.scanner,
         checks=_checks(store, memories, watch),
         code=_code_forge(store, options.code_url),
@@ -135,10 +134,6 @@ def _site_input(
         removed_text=options.full_diffs,
         watch=watch,
     )
-
-
-def _vault(store: Store, scope: str) -> Vault:
-    return store.vaults.get(scope) or Vault(store.read_only[scope], scope)
 
 
 def _history(vault: Vault, memories: Sequence[Memory]) -> VaultHistory:

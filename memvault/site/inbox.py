@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from memvault.archive import Evidence, Said
 from memvault.errors import InvalidInputError
 from memvault.memory import codec
 from memvault.memory.record import Memory
@@ -20,7 +21,8 @@ class Unreviewed(NamedTuple):
     action: str  # what sharing it would do to `affects`, such as "replace"
     affects: Sequence[Memory]
     concerns: Sequence[str]
-    said: Sequence[tuple[str, str]]  # who spoke, and their words
+    evidence: Evidence | None
+    exchange: Sequence[Said]  # the turns around the evidence
 
 
 class Review(NamedTuple):

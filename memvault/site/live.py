@@ -27,7 +27,7 @@ class LiveSite:
         """Fill an empty folder with the pages, which are to be served at `url`."""
         store = self.store
         self._built_from, self._watched = self._state(), {}
-        repositories = [store.checkout and store.checkout.git_dir, *(path / ".git" for path in store.readable.values())]
+        repositories = [store.checkout and store.checkout.git_dir, *(path / ".git" for path in store.paths.values())]
         for file in (*store.settings_files(), *(git / "logs" / "HEAD" for git in repositories if git)):
             self._watch(file)
         self._reload_settings()
@@ -35,7 +35,7 @@ class LiveSite:
             linked = gather.for_preview(store, self._options, self._watch)
             unreviewed = self._review.unreviewed() if self._review else None
         skipped = [problem for problem in linked.site.problems if problem.kind == "unreadable"]
-        unreadable = {gather.id_of_unreadable(store, one): one for one in skipped}
+        unreadable = {gather.id_of_unreadable(store.vaults[one.scope], one.path): one for one in skipped}
         mkdocs_build.build(content_of(linked, url, unreviewed, unreadable), folder)
 
     def perform(self, form: inbox.Form) -> str:
@@ -47,9 +47,7 @@ class LiveSite:
 
     def _state(self) -> object:
         """A folder has no digest while a file in it is brand new, and then equals no earlier state."""
-        return {folder: digest or object() for folder, digest in digests(sweep(self.store.readable)).items()}, now()[
-            :10
-        ]
+        return {folder: digest or object() for folder, digest in digests(sweep(self.store.paths)).items()}, now()[:10]
 
     def _watch(self, file: Path) -> None:
         if file not in self._watched:

@@ -266,6 +266,8 @@ def test_the_inbox(page, project, capture, serve):
         "User: Remember that exports are written as <b>",
     ):
         expect(card(dropped)).to_contain_text(text)
+    card(dropped).get_by_text("The exchange").click()
+    expect(card(dropped).get_by_text("Noted.").first).to_be_visible()
     for memory, button, told in (
         (shared, "Share", "Shared"),
         (kept, "Keep private", "Kept"),

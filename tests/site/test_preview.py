@@ -92,17 +92,13 @@ def test_the_page_of_a_file_that_cant_be_read_gives_the_file_and_the_reason(proj
     assert "Heron" not in get(url, "/search-index.js")[1]
 
 
-def test_a_vault_that_is_only_read_is_previewed_without_buttons_and_isnt_published(person, project, serve, tmp_path):
+def test_a_vault_that_is_only_read_is_left_out(person, project, serve, tmp_path):
     (tmp_path / "rules" / "memories").mkdir(parents=True)
-    (tmp_path / "rules" / "memories" / "a.md").write_text(
-        "---\ntype: todo\ndue: 2020-01-01\n---\nRenew the walrus lease"
-    )
-    (tmp_path / "rules" / "memories" / "b.md").write_text("---\nid: broken\n")
+    (tmp_path / "rules" / "memories" / "a.md").write_text("Renew the walrus lease")
+    (tmp_path / "rules" / "memories" / "walrus.md").write_text("---\nid: broken\n")
     person("config", "vaults.read", tmp_path / "rules")
-    preview = serve()
-    page = get(preview.url, "/attention.html")[1]
-    assert "walrus lease" in page and "read:rules" in page and "<form" not in page
-    assert preview.project.site.book()[1].memories == 0
+    url = serve().url
+    assert "walrus" not in get(url, "/attention.html")[1] + get(url, "/search-index.js")[1]
 
 
 def test_an_idle_preview_isnt_built_again(project, checkout, serve):

@@ -136,7 +136,7 @@ function addCopyButtons() {
 
 /** Whether a reload would lose what the reader has typed, or the record of what they settled in the inbox. */
 function isInUse() {
-  const uses = ".mv-editor:not([hidden]), .mv-actions[inert], .mv-actions input:focus, .mv-settled, .mv-search[open]";
+  const uses = ".mv-editor:not([hidden]), .mv-actions[inert], .mv-actions input:focus, .mv-settled, details[open], .mv-search[open]";
   return document.querySelector(uses) !== null;
 }
 
