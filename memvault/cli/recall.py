@@ -74,26 +74,3 @@ def inject(project: Project, query: str | None, top_k: int | None, as_json: bool
         out(block.text)
     else:
         say("Nothing to inject.")
-
-
-@click.command()
-def hook() -> None:
-    """Answer an agent's hook event on standard input.
-
-    `init` and `install` register it. It always exits 0.
-    """
-    from memvault.hook.client import run
-
-    run()
-
-
-@click.command()
-@click.option("--project", "name", metavar="NAME", help="Use this project, not the current folder's.")
-def mcp(name: str | None) -> None:
-    """Serve memories to an agent over MCP on stdio.
-
-    `init` and `install` register it. While it runs, it also answers hooks with the index and the model warm.
-    """
-    from memvault.server.main import serve
-
-    serve(common.project_name(name))

@@ -23,10 +23,6 @@ Deliver = Callable[[bytes], None]
 
 RECALL_EVENTS = ("UserPromptSubmit", *shortcut.TOOL_EVENTS, "SubagentStart")
 _CAPTURE_EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")
-_MACHINE_MADE = (
-    *("<task-notification", "<system-reminder", "<command-", "<local-command", "<bash-", "<teammate-message"),
-    *("[Request interrupted", "This session is being continued from a previous conversation"),
-)
 
 
 def read(raw: bytes) -> Event:
@@ -111,7 +107,7 @@ def _output(store: Store, event: Event, block: Block) -> bytes:
     if block.text or name == "SessionStart":
         from memvault.hook import notices
 
-        if message := notices.message(store, event, block.memories):
+        if message := notices.message(store, event, block.memories, stops=block.stops):
             output["systemMessage"] = message
     return json.dumps(output, ensure_ascii=False).encode(errors="replace") + b"\n" if output else b""
 
@@ -119,7 +115,7 @@ def _output(store: Store, event: Event, block: Block) -> bytes:
 def _conversation(store: Store, event: Event, launched_in: str) -> Conversation:
     id, agent = _text(event, "session_id"), _text(event, "agent_id")
     is_codex = "turn_id" in event or Path(_text(event, "transcript_path")).name.startswith("rollout-")
-    reads_claude_md = not is_codex and not agent  # some kinds of subagent aren't given it
+    reads_claude_md = not (is_codex or event.get("agent") or agent)  # some kinds of subagent aren't given it
     folder, file = _top(event, launched_in), shortcut.touched_file(event)
     return Conversation(
         store.state,
@@ -134,14 +130,15 @@ def _block(blocks: "Recall", event: Event, conversation: Conversation, semantic:
     if name == "SessionStart":
         if event.get("source") != "resume":
             conversation.restart()
-        return blocks.briefing(conversation, folder=folder)
+        return blocks.briefing(conversation, folder=folder, after=_cleared(blocks.store, event))
     if name == "SubagentStart":
         parent = Conversation(blocks.store.state, _text(event, "session_id"))
         return blocks.for_subagent(conversation, parent.handed_on(), folder=folder)
     if name == "UserPromptSubmit":
-        prompt = _text(event, "prompt").strip()
-        is_typed = prompt and not prompt.startswith(_MACHINE_MADE)
-        return blocks.for_prompt(prompt, conversation, semantic=semantic) if is_typed else Block()
+        from memvault.capture.client_text import typed
+
+        prompt = typed(_text(event, "prompt")).strip()
+        return blocks.for_prompt(prompt, conversation, semantic=semantic) if prompt else Block()
     if task := shortcut.delegated_task(event):
         conversation.hand_on(blocks.relevant(task, semantic=semantic))
     elif command := shortcut.coming_command(event):
@@ -151,6 +148,15 @@ def _block(blocks: "Recall", event: Event, conversation: Conversation, semantic:
     elif file := shortcut.touched_file(event):
         return blocks.for_file(Path(file), conversation)
     return Block()
+
+
+def _cleared(store: Store, event: Event) -> str:
+    """After /clear, the id of the cleared conversation, once its hand-off is written. Nothing may be read before."""
+    if event.get("source") != "clear" or not store.record:
+        return ""
+    from memvault.capture import queue
+
+    return queue.await_cleared(store)
 
 
 def _came_from_outside(store: Store, event: Event, launched_in: str) -> bool:

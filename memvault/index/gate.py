@@ -10,9 +10,9 @@ from memvault.index.terms import is_unspaced
 
 THRESHOLD = 0.65
 
-_LEAD = 2.0
-_WORDS_BESIDE_MEANING = 1.4
-_WORDS_ALONE = 2.3  # so that one threshold serves with and without a vector
+_LEAD = 1.8
+_WORDS_BESIDE_MEANING = 1.2
+_WORDS_ALONE = 2.1  # so that one threshold serves with and without a vector
 _SOLE_LEAD = 4.3  # for the one memory that is closest to a whole prompt, when meaning alone speaks for it
 _SOLE_SIMILARITY = 0.25
 _DOUBT = 1.5  # counted as so many more rare words that failed to match: a short question matches by chance too easily

@@ -1,7 +1,6 @@
 """Find where in a memory the query's words stand together, and cut a snippet there."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from memvault.index.matching import Match
@@ -41,13 +40,6 @@ class Mention(NamedTuple):
     weight: float
 
 
-class Passage(NamedTuple):
-    """The best place in a memory's body. Both figures are shares of the query's weight."""
-
-    coverage: float  # mentioned there, or in the title or labels
-    phrase: float  # in the same order as in the query, side by side
-
-
 class Locator:
     """Finds one query's words in texts."""
 
@@ -59,10 +51,10 @@ class Locator:
                 self._clues.setdefault(form, []).append((number, clue.weight * credit / match.weight))
         self._by_token: dict[str, list[tuple[int, float]]] = {}
 
-    def passage(self, row: int, memory: Memory) -> Passage:
-        """How well the best place in a memory matches."""
+    def coverage(self, row: int, memory: Memory) -> float:
+        """The share of the query's weight that the best place in a memory mentions, with its title and labels."""
         if row not in self._match.scores:
-            return Passage(0, 0)
+            return 0
         in_body = self._mentions(memory.body)
         paths = (*memory.paths, *(cite.path for cite in memory.cites))
         in_labels = self._mentions(" ; ".join((memory.title, *memory.tags, *memory.keywords, *paths)))
@@ -70,8 +62,7 @@ class Locator:
         best = _best_window([mention for mention in in_body if mention.clue not in labelled], _WINDOW)
         mentioned = labelled.union(mention.clue for mention in best)
         clues = self._match.clues
-        coverage = sum(clues[number].weight * clues[number].credit(row) for number in mentioned) / self._match.weight
-        return Passage(coverage, sum((self._phrases(in_body) | self._phrases(in_labels)).values()))
+        return sum(clues[number].weight * clues[number].credit(row) for number in mentioned) / self._match.weight
 
     def snippet(self, memory: Memory) -> Snippet:
         """The best place in the body, or else its opening."""
@@ -84,16 +75,6 @@ class Locator:
                 start = text.find(" ", start, best[0].start) + 1 or start
             text = one_line(("…" if start else "") + text[start : start + 2 * _SNIPPET], _SNIPPET)
         return Snippet(text, merged((mention.start, mention.end) for mention in self._mentions(text)))
-
-    def _phrases(self, mentions: Sequence[Mention]) -> dict[int, float]:
-        """The clues that directly follow the clue before them, as they do in the query."""
-        words = [clue.word for clue in self._match.clues]
-        return {
-            second.clue: min(first.weight, second.weight)
-            for first, second in pairwise(mentions)
-            if second.clue == first.clue + 1
-            and second.start - first.end <= max(words[second.clue].start - words[first.clue].end, 1)
-        }
 
     def _mentions(self, text: str) -> list[Mention]:
         found: list[Mention] = []

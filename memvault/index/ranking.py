@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 KEYWORD_SHARE = 0.4  # beside a similarity, which counts in full
 PASSAGE_SHARE = 0.3  # of the keyword score; the rest is BM25
-PHRASE_BONUS = 0.1
 NEAR_WORD_SHARE = 0.6  # for the query's words that a memory lacks, but is close to in meaning
 NEAR_WORD_FLOOR = 0.15
 CONTEXT_SHARE = 0.15  # how far a memory is drawn towards the best one of its conversation, or else of its day
@@ -25,7 +24,7 @@ SIMILARITY_PER_COVERAGE = 0.7  # a guess at the similarity of a memory that has 
 LEAST_SIMILARITY = 0.15  # for a hit that shares no word with the query
 LEAST_CHARACTER_COVERAGE = 0.3  # for a hit that shares only single Chinese characters
 BACKGROUND_PLACE = 5  # the memory that is so near in meaning is taken to be near by chance
-MOST_BACKGROUND = 0.4  # more than that means that many memories are on the subject
+MOST_BACKGROUND = 0.35  # more than that means that many memories are on the subject
 
 
 # Each is the most that it can add to a score, as a share of that score.
@@ -148,19 +147,17 @@ class Evidence:
         )
 
     def _explain(self, row: int, memory: Memory, use: Use) -> Explanation:
-        passage = self._locator.passage(row, memory)
-        keywords = (
-            (1 - PASSAGE_SHARE) * self._bm25[row] + PASSAGE_SHARE * passage.coverage + PHRASE_BONUS * passage.phrase
-        )
+        coverage = self._locator.coverage(row, memory)
+        keywords = (1 - PASSAGE_SHARE) * self._bm25[row] + PASSAGE_SHARE * coverage
         latest = max(memory.created, memory.updated, use.last_seen)
         return Explanation(
             matched=self._matched(row),
             keywords=keywords,
-            coverage=passage.coverage,
+            coverage=coverage,
             similarity=self.similarity(row),
             dated=self.match.dated(row),
             context=0.0,
-            relevance=self._fuse(row, keywords, passage.coverage) + NEAR_WORD_SHARE * self._near_words(row),
+            relevance=self._fuse(row, keywords, coverage) + NEAR_WORD_SHARE * self._near_words(row),
             freshness=FRESHNESS * 0.5 ** (_age_in_days(latest) / HALF_LIFE_DAYS),
             priority=PRIORITY * math.tanh((max(-100, min(memory.priority, 100)) + memory.pinned) / 3),
             scope=SCOPE.get(memory.scope, 0.0),

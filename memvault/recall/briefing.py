@@ -29,12 +29,12 @@ _MOST_RIVALS = 3
 _SHORTEST_LINE = 12  # tokens: reading any line costs that much
 
 
-def for_conversation(store: Store, sift: Sift, package: str, limit: int | None) -> Block:
+def for_conversation(store: Store, sift: Sift, package: str, limit: int | None, after: str) -> Block:
     """Pins, the last hand-off, and then whatever is likeliest."""
     briefing = _Briefing(store, sift, package, limit)
     fitting = work.fitting(store, KNOWLEDGE)
     memories = likelihood.contenders(store, KNOWLEDGE, briefing.most, package)
-    handoffs = work.last_handoff(store)
+    handoffs = (after and work.handoff_of(store, after)) or work.last_handoff(store)
     briefing.fill(memories, fitting, handoffs)
     return briefing.finish("start", store.catalogue.count(KNOWLEDGE) + len(handoffs))
 

@@ -31,14 +31,22 @@ class Recall:
         self.store = store
 
     def briefing(
-        self, conversation: Conversation | None = None, *, limit: int | None = None, folder: Path | None = None
+        self,
+        conversation: Conversation | None = None,
+        *,
+        limit: int | None = None,
+        folder: Path | None = None,
+        after: str = "",
     ) -> Block:
-        """What a conversation that starts in `folder` should know, in at most `limit` memories."""
+        """What a conversation that starts in `folder` should know, in at most `limit` memories.
+
+        `after` is the id of a conversation that it goes on from.
+        """
         from memvault.recall.briefing import for_conversation
 
         with self.store.steady():
             return for_conversation(
-                self.store, lambda found: self._sift(found, conversation), self._package(folder), limit
+                self.store, lambda found: self._sift(found, conversation), self._package(folder), limit, after
             )
 
     def for_subagent(

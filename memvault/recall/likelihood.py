@@ -1,7 +1,8 @@
 """How likely a new conversation is to need each memory.
 
 What came up lately and often tends to come up again. Age is counted in memories, not in days, so a project that rested
-for a month starts where it stopped, and each vault ages alone, so captures can't crowd out what the team agreed.
+for a month starts where it stopped. Only peers count: those of the same vault that are rules or aren't, and came up
+again or didn't. So no flood of new captures can crowd out what the team agreed, or what has proved itself.
 """
 
 import heapq
@@ -19,10 +20,10 @@ from memvault.store import Store
 from memvault.text import plural
 from memvault.usage import Use
 
-_RULE, _GOTCHA = 3, 2  # beside 1 for the rest: a rule bears on any task, a gotcha on many, a fact on few
+_ANY_TASK = 2  # for a rule or a gotcha, which may bear on any task, while a fact bears on few
 _AGREED = 2
 _FITS = 3
-_HALVING_AGE = 5  # a memory with so many newer ones counts half
+_HALVING_AGE = 5  # a memory with so many newer peers counts half
 _MOST_STEPS = 4  # of priority, each of which doubles or halves
 
 
@@ -66,15 +67,16 @@ def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], p
     """Each memory once, the last to come up first. `fitting` has the reason why some fit the work in hand."""
     distinct = {memory.id: memory for memory in memories}
     uses = store.usage.many(distinct)
-    candidates, newer = [], Counter[str]()
+    candidates, newer = [], Counter[object]()
     for memory in sorted(distinct.values(), key=lambda m: max(m.created, uses[m.id].latest), reverse=True):
         use, home = uses[memory.id], memory.origin("package")
         fit = fitting.get(memory.id) or (f"about {package}" if package and home == package else "")
         if not (fit or use.needs or memory.priority > 0) and _has_its_own_moment(memory):
             continue
-        age = 0 if memory.id in fitting or memory.priority > 0 or memory.due else newer[memory.scope]
-        newer[memory.scope] += 1
-        weight = _RULE if is_rule(memory) else _GOTCHA if memory.type == "gotcha" else 1.0
+        peers = (memory.scope, is_rule(memory), bool(use.needs))
+        age = 0 if memory.id in fitting or memory.priority > 0 or memory.due else newer[peers]
+        newer[peers] += 1
+        weight = _ANY_TASK if is_rule(memory) or memory.type == "gotcha" else 1.0
         weight *= math.sqrt(1 + use.needs) / (_HALVING_AGE + age)
         weight *= _FITS if fit else 1 / _FITS if package and home else 1
         weight *= _AGREED if standing(memory) == AGREED else 1

@@ -29,6 +29,11 @@ def last_handoff(store: Store, not_of: str | None = None) -> list[Memory]:
     return []
 
 
+def handoff_of(store: Store, conversation: str) -> list[Memory]:
+    """One conversation's hand-off, if it has one."""
+    return store.catalogue.memories(Filter(types=("summary",), conversation=conversation), 1)
+
+
 def fitting(store: Store, filter: Filter) -> list[tuple[Memory, str]]:
     """Memories about the files being changed, and those that the branch's name calls up, each with the reason."""
     if not (store.record and (checkout := store.checkout)):

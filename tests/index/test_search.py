@@ -93,8 +93,7 @@ def test_paths_are_searched(shelf):
 
 def test_words_together_beat_words_apart(shelf):
     filler = "Some other words follow here. " * 20
-    bodies = [f"Notes. {filler} connection pool size", f"Notes. {filler} pool size connection"]
-    bodies.append(f"Notes. connection size {filler} pool")
+    bodies = [f"Notes. {filler} connection pool size", f"Notes. connection size {filler} pool"]
     for body in bodies:
         shelf.add(body, title="Notes")
     assert shelf.search("connection pool") == bodies
@@ -187,3 +186,22 @@ def test_a_snippet_is_cut_at_the_best_place_in_a_long_memory(shelf, filler):
     assert "<quokka> eats <leaves>" in snippet.marked("<{}>".format)
     assert snippet.text[0] == snippet.text[-1] == "…"
     assert len(snippet.text) <= 160
+
+
+@pytest.mark.parametrize("typo", ["webhok", "wehbook", "webhoook", "wabhook"])
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_a_slip_of_the_fingers_is_forgiven_unless_it_is_a_word(shelf, typo, on_disk):
+    shelf.fill(["The webhook is signed", "Avatars are resized"])
+    if on_disk:
+        shelf.searcher.catch_up()
+    assert shelf.search(typo) == ["The webhook is signed"]
+    assert shelf.search("wbehokk") == []
+    shelf.add(f"We call it {typo}")
+    assert shelf.search(typo) == [f"We call it {typo}"]
+
+
+def test_an_id_puts_its_memory_first(shelf):
+    shelf.add("Avatars are resized", id="m7k2p9x4qa")
+    shelf.add("See m7k2p9x4qa for why m7k2p9x4qa matters")
+    for query in ("m7k2p9x4qa", "[M7K2P9X4QA]", "m7k2p9", "why m7k2p9x4qa matters"):
+        assert shelf.search(query)[0] == "Avatars are resized"

@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from memvault.index.filter import Filter
 from memvault.recall.prompts import subject
 
 
@@ -45,3 +48,23 @@ def test_a_subagent_gets_the_rules_and_what_fits_its_task(project, say):
     context = say("SubagentStart", agent_id="a1")
     assert [word in context for word in ("ledger", "tests first", "three days", "Avatars")] == [True] * 3 + [False]
     assert "three days" in ask(say, "how long do refund webhooks retry?")
+
+
+def test_handoffs_do_not_crowd_a_search(project):
+    for number in range(20):
+        project.add(f"Refund work, day {number}: refund", type="summary", source={"conversation": f"c{number}"})
+    fact = project.add("A long note that says, among other things, that a refund needs approval")
+    assert [hit.memory.id == fact.id for hit in project.search("refund")] == [True, False, False]
+    assert len(project.search("refund", Filter(types=("summary",)))) == 10
+
+
+def test_a_typo_in_a_prompt_is_forgiven(project, say):
+    memory = project.add("Webhooks retry for three days")
+    assert memory.id in ask(say, "do webhoks retry?")
+
+
+def test_of_two_values_both_come_the_newer_first(project, say):
+    project.add("The dev server listens on port 8080", created="2026-01-01")
+    project.add("The dev server listens on port 9090", created="2026-02-01")
+    for context in (ask(say, "is the dev server on port 8080?"), say("SessionStart")):
+        assert re.search(r"newer.*9090\n.*older.*8080", context)
