@@ -3,7 +3,7 @@ PYTHON ?= python3
 CLIENT_VERSION = 2.1.358
 BIN = .venv/bin
 
-.PHONY: demo test lint docs bench client clean
+.PHONY: demo test lint docs bench bench-client bench-install client clean
 
 demo: .venv/.base
 	@$(BIN)/python -m examples.demo .demo
@@ -21,10 +21,15 @@ docs: .venv/.dev
 	$(BIN)/mkdocs build --strict --quiet
 
 # A regular install, since an editable one slows every start of Python.
-bench: .venv/.dev
+bench-install: .venv/.dev
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-bench
-	$(BIN)/uv pip install --quiet --python .venv-bench --compile-bytecode --reinstall-package memvault '.[semantic]'
+	$(BIN)/uv pip install --quiet --python .venv-bench --compile-bytecode --reinstall-package memvault '.[semantic]' pytest
+
+bench: bench-install
 	.venv-bench/bin/python -m benchmarks.speed $(ARGS)
+
+bench-client: bench-install client
+	.venv-bench/bin/python -m benchmarks.client $(ARGS)
 
 # The end-to-end tests run the real Claude Code client. Without Node they are skipped, and say why.
 client:

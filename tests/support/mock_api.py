@@ -33,6 +33,7 @@ class Request(NamedTuple):
     path: str
     headers: dict
     body: dict | None
+    arrived: float  # by time.perf_counter
 
 
 class MockApi:
@@ -181,6 +182,7 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True  # or a reply's body waits 40 ms behind its headers
 
     def log_message(self, *_):
         """Keep the access log out of test output."""
@@ -192,9 +194,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
 
     def do_POST(self):
+        arrived = time.perf_counter()
         raw = self.rfile.read(int(self.headers.get("content-length") or 0))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.path.partition("?")[0], headers, json.loads(raw) if raw else None)
+        request = Request(self.path.partition("?")[0], headers, json.loads(raw) if raw else None, arrived)
         self.server.api.requests.append(request)
         if request.path in (MESSAGES, CHAT_COMPLETIONS):
             self._answer(request)
