@@ -25,7 +25,7 @@ make_environment() {
 
 install() {
     if command -v uv >/dev/null; then
-        uv pip install --compile-bytecode --refresh-package memvault --python "$venv/bin/python" "$1"
+        uv pip install --refresh-package memvault --python "$venv/bin/python" "$1"
     else
         "$venv/bin/python" -m pip install --disable-pip-version-check --no-input "$1"
     fi
@@ -52,7 +52,8 @@ rm -rf "$venv"
 make_environment || fail "install uv, or Python 3.11 or newer with its venv module"
 # Without the extra, which has no wheels for some systems, search goes by keywords.
 install "$root[semantic]" || install "$root" || fail "check that this machine can reach its Python package index"
-"$venv/bin/memvault" --version || fail "report it to memvault's makers"
+echo "compiling"
+"$venv/bin/memvault" mcp </dev/null || fail "report it to memvault's makers"
 rm -f failed
 echo "$venv" >last
 touch fresh "$venv/ready"

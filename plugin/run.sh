@@ -87,7 +87,7 @@ case $CLAUDE_CODE_SESSION_ATTENDED:$1 in 0:*) ;; *:SessionStart)
     elif [ -z "$program" ]; then
         say "still installing ($(tail -n 1 "$data/build.log" 2>/dev/null | cut -c 1-80))"
     elif [ -e "$data/fresh" ] && rm "$data/fresh" && [ ! -d "${MEMVAULT_HOME:-$HOME/.memvault}/projects" ]; then
-        say "installed. To give this project a memory: /memvault:setup" && exit 0
+        say "installed. /memvault:setup gives a project its memory." && exit 0
     fi
     ;;
 esac

@@ -4,7 +4,6 @@ import io
 import keyword
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -63,10 +62,10 @@ class _Commands(click.Group):
         return [name for section in COMMANDS if section != _PLUMBING for name in _names_in(section)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES or not find_spec(f"{__name__}.{_MODULES[cmd_name]}"):
+        if cmd_name not in _MODULES:
             return None
         function = f"{cmd_name}_" if keyword.iskeyword(cmd_name) or cmd_name == "list" else cmd_name.replace("-", "_")
-        command: click.Command | None = getattr(import_module(f"{__name__}.{_MODULES[cmd_name]}"), function, None)
+        command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[cmd_name]}"), function)
         return command
 
     def resolve_command(
@@ -89,7 +88,8 @@ class _Commands(click.Group):
 
         meant = {word: command for command, words in _OTHER_WORDS.items() for word in words.split()}
         meant |= {name: name for name in self.list_commands(ctx)}
-        return "".join(f" Did you mean `memvault {meant[word]}`?" for word in get_close_matches(typed, meant, 1, 0.7))
+        close = [word for word in meant if sorted(word) == sorted(typed)] or get_close_matches(typed, meant, 1, 0.7)
+        return f" Did you mean `memvault {meant[close[0]]}`?" if close else ""
 
 
 def _names_in(section: str) -> list[str]:

@@ -19,14 +19,15 @@ _TITLE_WIDTH = 70
 _DEEDS = {"saved": "Saved since last time", "replaced": "Saved in place of older ones", "hid": "Hidden"}
 
 
-def message(store: Store, event: dict[str, Any], told: Sequence[Memory] = ()) -> str | None:
+def message(store: Store, event: dict[str, Any], told: Sequence[Memory] = (), *, stops: bool = False) -> str | None:
     """The message for an event that brought these memories. News is shown once, so only where someone can read it."""
     if event.get("unseen") or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
         return None
     if event.get("hook_event_name") == "SessionStart":
         lines = list(_at_start(store, told, is_new=event.get("source") != "compact"))
     else:
-        lines = [f"recalled {_titles(told)}"] if told and store.settings.messages else []
+        deed = "held this command back once, for" if stops else "recalled"
+        lines = [f"{deed} {_titles(told)}"] if told and store.settings.messages else []
     return printable("memvault: " + "\n".join(lines)) if lines else None
 
 
@@ -43,12 +44,20 @@ def _at_start(store: Store, told: Sequence[Memory], *, is_new: bool) -> Iterator
 
 def _news(store: Store) -> Iterator[str]:
     from memvault.capture import journal
+    from memvault.team.background import news
 
     deeds = journal.take_unseen(store)
     for action, wording in _DEEDS.items():
         found = (store.catalogue.with_id_prefix(deed.id) for deed in deeds if deed.action == action)
         if memories := [memory for matches in found for memory in matches[:1]]:
             yield f"{wording}: {_titles(memories)}"
+    team = news(store)
+    if team.added:
+        yield f"From teammates: {_titles(team.added)}"
+    if team.to_review:
+        yield f"{plural(team.to_review, 'memory')} to review: {_command('review', 'review')}"
+    if team.disputes:
+        yield f"{plural(team.disputes, 'dispute')} to settle: `memvault conflicts`"
 
 
 def _faults(store: Store) -> Iterator[str]:
@@ -56,6 +65,8 @@ def _faults(store: Store) -> Iterator[str]:
 
     if behind := notice(store):
         yield behind.removeprefix("memvault: ")
+    if skipped := [problem for problem in store.problems() if problem.kind == "unreadable"]:
+        yield f"{plural(len(skipped), 'memory')} can't be recalled: {one_line(str(skipped[0]), 300)}"
     for problem in Features(store).capture.status()["problems"][:1]:
         yield f"Capture is failing: {one_line(problem, 300)}"
 

@@ -37,10 +37,10 @@ class Server(MCPServer[Any]):
             _tool(tools.search, reads, always_loaded=True),
             _tool(tools.remember, adds, always_loaded=True),
             *(_tool(method, reads) for method in (tools.get, tools.recent, tools.status)),
-            *map(_tool, (tools.update, tools.forget, tools.review, tools.setup)),
+            *(_tool(tools.update), _tool(tools.forget), _tool(tools.review), _tool(tools.setup)),
         ]
         instructions = files.read_text(Path(__file__).with_name("instructions.txt"))
-        super().__init__("memvault", instructions=instructions, version=__version__, tools=offered, log_level="WARNING")
+        super().__init__("memvault", instructions=instructions, version=__version__, tools=offered, log_level=None)
         self.resource(_SCHEME + "{id}", name="memory", mime_type="text/markdown")(self._read)
 
     async def list_tools(self) -> list[types.Tool]:

@@ -1,6 +1,8 @@
 """Asking the person, not the agent: a generator yields questions, and the client shows each as a dialog."""
 
 import secrets
+import textwrap
+import unicodedata
 from collections.abc import Generator, Mapping
 from typing import Any, NamedTuple
 
@@ -10,16 +12,18 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 
 from memvault.errors import MemvaultError, explain
-from memvault.text import printable
+from memvault.text import one_line, printable
 
 _FIRST_PROTOCOL_WITH_RETRIES = "2026-07-28"
+# Claude Code cuts a dialog's message off after four lines, and each line at the edge of the terminal.
+_LINES, _COLUMNS = 4, 72
 
 
 class Question(NamedTuple):
     """A dialog. Its answer maps the fields' names to their values, or is None if the person closed it."""
 
     message: str
-    fields: Mapping[str, Mapping[str, Any]] = {}
+    fields: Mapping[str, Mapping[str, Any]]
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -31,10 +35,33 @@ Answer = dict[str, Any] | None
 Dialog = Generator[Question, Answer, str]  # it ends with a report for the agent
 
 
-def choice(title: str, options: Mapping[str, str]) -> dict[str, Any]:
+def ask(text: str, fields: Mapping[str, Mapping[str, Any]] = {}) -> Generator[Question, Answer, Answer]:
+    """Show all of a text, on as many pages as it takes, and ask on the last."""
+    *earlier, last = texts = pages(text)
+    for number, page in enumerate(earlier, 1):
+        if (yield Question(page, {"page": choice(f"Page {number} of {len(texts)}", {"on": "Read on"})})) is None:
+            return None
+    return (yield Question(last, fields))
+
+
+def pages(text: str) -> list[str]:
+    """The text in pieces that a dialog shows whole. The last is full, so that a question keeps its subject."""
+    lines = [line for paragraph in printable(text).expandtabs(2).splitlines() for line in _wrapped(paragraph)]
+    starts = [*range(0, len(lines) - _LINES, _LINES), max(len(lines) - _LINES, 0)]
+    return ["\n".join(lines[start : start + _LINES]) for start in starts]
+
+
+def _wrapped(paragraph: str) -> list[str]:
+    """A wide character is followed by a NUL while the lines are measured, so that it counts twice."""
+    doubled = "".join(letter + "\0" * (unicodedata.east_asian_width(letter) in "WF") for letter in paragraph)
+    return [shown for line in textwrap.wrap(doubled, _COLUMNS) if (shown := line.replace("\0", ""))]
+
+
+def choice(title: str, options: Mapping[str, str], description: str = "") -> dict[str, Any]:
     """A field that takes one of the keys, each shown by its label. The first is chosen beforehand."""
     labelled = [{"const": value, "title": label} for value, label in options.items()]
-    return {"type": "string", "title": title, "oneOf": labelled, "default": next(iter(options))}
+    field = {"type": "string", "title": title, "oneOf": labelled, "default": next(iter(options))}
+    return field | ({"description": one_line(printable(description), 200)} if description else {})
 
 
 def tick(title: str, description: str, *, default: bool) -> dict[str, Any]:
@@ -56,12 +83,11 @@ class Dialogs:
         if waiting := self._waiting.pop(context.request_state or "", None):
             dialog, answer = waiting, _accepted((context.input_responses or {}).get("question"))
         while isinstance(step := await anyio.to_thread.run_sync(_advance, dialog, answer), Question):
-            message = printable(step.message)
             if (context.protocol_version or "") >= _FIRST_PROTOCOL_WITH_RETRIES:
                 self._waiting[state := secrets.token_hex(8)] = dialog
-                request = ElicitRequest(params=ElicitRequestFormParams(message=message, requested_schema=step.schema))
-                return InputRequiredResult(input_requests={"question": request}, request_state=state)
-            answer = _accepted(await context.session.elicit_form(message, step.schema, context.request_id))
+                form = ElicitRequestFormParams(message=step.message, requested_schema=step.schema)
+                return InputRequiredResult(input_requests={"question": ElicitRequest(params=form)}, request_state=state)
+            answer = _accepted(await context.session.elicit_form(step.message, step.schema, context.request_id))
         return step
 
 

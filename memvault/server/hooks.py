@@ -36,6 +36,7 @@ def answering_hooks(warm: WarmProject, run_command: RunCommand) -> Iterator[None
             listener = socket.socket(socket.AF_UNIX)
             with chdir(folder):  # a socket's address is limited to about 100 bytes
                 remove_abandoned(Path())
+                Path(name).unlink(missing_ok=True)  # an earlier process had this number
                 listener.bind(name)
                 os.chmod(name, 0o600)
             listener.listen(64)
@@ -51,7 +52,7 @@ def remove_abandoned(folder: Path) -> None:
     """Remove the sockets and relay folders whose names end in the number of a process that has ended."""
     for path in folder.iterdir():
         process = path.name.removesuffix(address.SUFFIX).rpartition("-")[2]
-        if process.isdigit() and (int(process) == os.getpid() or not psutil.pid_exists(int(process))):
+        if process.isdigit() and not psutil.pid_exists(int(process)):
             shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
 
 

@@ -30,7 +30,7 @@ class SharedModel:
         self._socket = Path(address.socket_folder(str(home)), name + address.SUFFIX)
         self._lock_file = home / "cache" / f"{name}.lock"
         self._turn = threading.Lock()
-        self._held = ExitStack()  # for as long as this process lives
+        self._held = ExitStack()  # the lock and the socket, while this is the server that holds the model
         self._own: Embedder | None = None
         self._connection: Connection | None = None
         self.name: str = self._ask(attrgetter("name"))
@@ -48,6 +48,12 @@ class SharedModel:
         """See `Embedder`."""
         embedding: Embedding = self._ask(methodcaller("embed", text))
         return embedding
+
+    def close(self) -> None:
+        """Stop serving the model, or being served."""
+        self._held.close()
+        if self._connection:
+            self._connection.close()
 
     def _ask(self, question: "Callable[[Embedder], Any]") -> Any:
         with self._turn:

@@ -8,23 +8,24 @@ from memvault import files
 from memvault.api import settings
 from memvault.api.project import Project
 from memvault.errors import MemvaultError
-from memvault.server.dialog import Answer, Dialog, Question, choice, tick
+from memvault.server.dialog import Answer, Dialog, Question, ask, choice, tick
 from memvault.server.warm import WarmProject
-from memvault.text import plural
+from memvault.text import one_line, plural
 
 _Step = Generator[Question, Answer, list[str]]
 
 _ABOUT = """\
-Keep a memory for {name}? It stays on this machine until you share it.
-Rules cost nothing, but keep only what is said outright or repeated. A model keeps several times as much.
-It reads the dialogue, with secrets removed, and counts against your plan: at most ${cap:.2f} a day at list prices."""
+Keep a memory for {name}? It stays here until you share it.
+Rules keep only what is asked for or repeated; a model, several times
+as much. It reads the dialogue without secrets and counts against your
+plan, up to ${cap:.2f} a day at list prices."""
 _EXTRACTORS = {"rules": "Rules: free", "claude-cli": "A model, through your Claude Code login"}
 
 
 def set_up(warm: WarmProject) -> Dialog:
     """Bind the project and choose its extractor, then offer the team's memory and earlier conversations."""
     with warm.apart() as before:
-        name, answer = before.name, (yield _first_question(before, warm))
+        name, answer = before.name, (yield from _first_question(before, warm))
     if answer is None:
         return "The user closed the dialog, so nothing was changed."
     clone_of = str(answer.get("project", "")).partition(":")[2]
@@ -41,21 +42,24 @@ def set_up(warm: WarmProject) -> Dialog:
     return " ".join(report)
 
 
-def _first_question(project: Project, warm: WarmProject) -> Question:
+def _first_question(project: Project, warm: WarmProject) -> Generator[Question, Answer, Answer]:
     fields: dict[str, Any] = {}
     if clones := Project.likely_projects(warm.folder, home=warm.home):
         options = {f"clone:{record.name}": f"Those of {record.name}, which this looks like" for record in clones}
         fields["project"] = choice("Memories", options | {"new": "New ones"})
     present = settings.get(project, "capture.extractor")
     usable = {key: label for key, label in _EXTRACTORS.items() if key == "rules" or shutil.which("claude")}
-    fields["extractor"] = choice("Capture by", {present: _EXTRACTORS.get(present, present)} | usable)
+    hint = "→ shows the choices" if len(usable) > 1 else "A model needs the claude command on your PATH"
+    fields["extractor"] = choice("Capture by", {present: _EXTRACTORS.get(present, present)} | usable, hint)
     if project.model_state() == "not-downloaded":
-        about = f"Downloads {settings.get(project, 'embeddings.model')} from Hugging Face, to run on this machine"
+        about = "Downloads a small model from Hugging Face"
         fields["embeddings"] = tick("Search by meaning", about, default=True)
     if project.setup.can_add_status_line():
         fields["status_line"] = tick("Status line", "Adds a count of recalled memories to yours", default=False)
-    about = _ABOUT.format(name=project.name or warm.folder.name, cap=settings.get(project, "capture.daily_cap"))
-    return Question(about, fields)
+    about = _ABOUT.format(
+        name=one_line(project.name or warm.folder.name, 20), cap=settings.get(project, "capture.daily_cap")
+    )
+    return ask(about, fields)
 
 
 def _join(project: Project) -> _Step:
@@ -63,7 +67,7 @@ def _join(project: Project) -> _Step:
         remote = project.team.suggested_remote()
         if remote is None:
             return []
-        if (yield Question(f"This project's team memory is at {remote}\nJoin it? Nothing of yours is sent.")) is None:
+        if (yield from ask(f"This project's team memory is at {remote}\nJoin it? Nothing of yours is sent.")) is None:
             return ["The user didn't join the team's memory."]
         joined = project.team.join(remote.url, remote.branch)
     except MemvaultError as error:
@@ -77,7 +81,7 @@ def _backfill(project: Project, warm: WarmProject) -> _Step:
         return []
     conversations = plural(ahead.conversations, "conversation")
     cost = f"{plural(ahead.calls, 'model call')}, about ${ahead.dollars:.2f}" if ahead.calls else "no model calls"
-    if (yield Question(f"Also learn from the {conversations} that you have had here?\nThat takes {cost}.")) is None:
+    if (yield from ask(f"Also learn from the {conversations} that you have had here?\nThat takes {cost}.")) is None:
         return ["Earlier conversations were left out."]
     files.spawn("ingest", "--source=claude-code", "--yes", home=warm.home, cwd=warm.folder)
     return [f"Reading {conversations} in the background."]

@@ -107,11 +107,12 @@ replaces. The answer lists similar memories."""
         memory = saved.memory
         if saved.outcome == "seen":
             return f"Already known as [{memory.id}]; nothing new was saved."
-        answer = _written("Saved", memory) + (f" It replaces [{memory.supersedes[0]}]." if memory.supersedes else "")
+        answer = _written("Saved", memory)
+        if replaced := _fenced([_line(other, other.body) for other in saved.replaced]):
+            answer += f"\nIt replaces these. If they still hold, call update with supersedes=[].\n{replaced}"
         if similar := _fenced([_line(other, other.body) for other in saved.similar]):
-            answer += (
-                f"\nSimilar memories. If this replaces one, call update with id {memory.id} and supersedes.\n{similar}"
-            )
+            advice = f"If one is no longer true, call update with id {memory.id} and supersedes"
+            answer += f"\nThese similar memories are kept too. {advice}.\n{similar}"
         return answer
 
     def update(
@@ -193,11 +194,15 @@ def _passage(found: "Passage") -> str:
 def _report(project: Project, session: str) -> str:
     if project.name is None:
         return "This folder has no memory yet, and nothing is captured. The setup tool lets the user start."
-    status = project.status()
+    status, team = project.status(), project.team.standing()
     lines = [
         f"Project {project.name}: {', '.join(f'{count} {scope}' for scope, count in status['memories'].items())}.",
         f"Captured by {status['capture']['extractor']}; {plural(status['pending'], 'conversation')} waiting.",
         *(f"Capture is held up: {problem}" for problem in status["capture"]["problems"]),
+        f"{team.to_review} to review, {plural(team.disputes, 'dispute')}, {sum(team.unpushed.values())} unpushed.",
+        *(f"The {scope} vault follows {remote}." for scope, remote in team.remotes.items()),
+        *(f"The team's memory at {remote} isn't joined." for remote in filter(None, [team.unjoined])),
+        *filter(None, [team.notice]),
         *(f"The user has paused {kind}." for kind in status["paused"]),
     ]
     told = [

@@ -54,7 +54,7 @@ class WarmProject:
         """The same project opened anew, for long work that mustn't hold up hooks. Close it afterwards."""
         store = self._store(*self._locate())
         store.patient = patient
-        return Project(store, "mcp")
+        return Project(store, "mcp", self.folder)
 
     def _locate(self) -> tuple[projects.Record | None, Checkout | None]:
         record, checkout = projects.for_server(self.home, self.folder, self._ancestors)
@@ -78,8 +78,8 @@ class WarmProject:
                 self._open[1].store.close()
                 self._open[2].stop()
             watch = Watch((path / FOLDER for path in store.readable.values()), [store.cache / "catalogue.sqlite"])
-            store.may_have_changed = watch.may_have_changed
-            self._open = (basis, Project(store, "mcp"), watch)
+            store.may_have_changed, store.edited_folders = watch.may_have_changed, watch.edited_folders
+            self._open = (basis, Project(store, "mcp", self.folder), watch)
         project = self._open[1]
         project.store.checkout, project.store.patient = store.checkout, patient
         with project.store.steady():

@@ -1,6 +1,7 @@
 """Knowing that no memory file has changed without looking at each one."""
 
 import os
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -38,9 +39,21 @@ class Watch(events.FileSystemEventHandler):
         self._seen: object = None
         self._watched: object = None
         self._notified = True
+        self._edited: set[str] | None = None
+        self._editing = threading.Lock()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
+        with self._editing:
+            if self._edited is not None:
+                self._edited.update(os.path.dirname(os.fsdecode(p)) for p in (event.src_path, event.dest_path) if p)
         self._notified = True
+
+    def edited_folders(self) -> set[str] | None:
+        """The folders in which something changed since the last call; None if that isn't known."""
+        is_exact = self._observer and all(root == root.resolve() for root in self._roots)  # macOS reports real paths
+        with self._editing:
+            edited, self._edited = self._edited, set() if is_exact else None
+        return edited
 
     def may_have_changed(self) -> bool:
         """Whether anything may have changed since the last call."""
@@ -67,7 +80,7 @@ class Watch(events.FileSystemEventHandler):
 
     def _restart(self) -> None:
         self.stop()
-        self._notified = True
+        self._notified, self._edited = True, None
         self._observer = Observer()
         try:
             for root in self._roots:

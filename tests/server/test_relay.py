@@ -10,6 +10,7 @@ import pytest
 
 from memvault.setup.launch import Launch
 from tests.support.mcp_client import McpClient
+from tests.support.people import imported_by
 
 QUESTION = "how long do refund webhooks retry?"
 
@@ -87,6 +88,14 @@ def test_a_killed_server_holds_nothing_up_and_costs_no_memory(ask, mcp, refunds,
 def test_a_hook_with_other_settings_is_not_relayed(ask, mcp, tmp_path):
     assert ask("one", python=False, MEMVAULT_DISABLE="recall") == "fallback\n"
     assert ask("one", python=False, CLAUDE_PROJECT_DIR=str(tmp_path)) == "fallback\n"
+
+
+def test_search_is_served_as_the_command_would_print_it(mcp, refunds, cli, person):
+    assert "click" not in imported_by(person, "search", "refund")
+    served = [cli("search", *words, code=None) for words in (["refund"], ["zebra"], ["refund", "--limit", "x"])]
+    mcp.close()
+    assert served == [cli("search", *words, code=None) for words in (["refund"], ["zebra"], ["refund", "--limit", "x"])]
+    assert refunds.id in served[0].out
 
 
 def test_nothing_is_left_behind(mcp, person):

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 
@@ -70,3 +71,32 @@ def test_init_after_the_server_started_takes_effect(person, checkout, cli):
         assert "run init" in mcp.call("remember", text="Too early", fails=True)
         cli("init", "--no-install")
         assert "Saved" in mcp.call("remember", text="In time")
+
+
+def test_commands_and_errors_are_kept(mcp, project):
+    id = id_in(mcp.call("remember", text="Pushing needs the VPN", commands=["git push"], errors=["no route to host"]))
+    mcp.call("update", id=id, commands=["git push", "git fetch"])
+    assert (project.get(id).commands, project.get(id).errors) == (("git push", "git fetch"), ("no route to host",))
+
+
+def test_search_points_to_the_dialogue_and_reaches_it(mcp, project):
+    project.capture.ingest(io.BytesIO(b"User: is the zebra importer slow?\n\nAssistant: It reads each row twice.\n"))
+    assert "dialogue=true" in mcp.call("search", query="zebra importer")
+    assert "user: is the zebra importer slow" in mcp.call("search", query="zebra importer", dialogue=True)
+
+
+def test_memories_are_resources(mcp, project):
+    memory = project.add("Because of rounding.", title="Store money as cents")
+    (resource,) = mcp.request("resources/list")["resources"]
+    assert (resource["name"], resource["uri"]) == ("Store money as cents", f"memory://{memory.id}")
+    assert "Because of rounding." in mcp.request("resources/read", uri=resource["uri"])["contents"][0]["text"]
+
+
+def test_status_says_what_a_conversation_was_told_and_why(mcp, project, cli):
+    memory = project.add("Prices are integer cents", pinned=True)
+    mcp.call("remember", text="Zebras graze at dawn")
+    assert "given nothing" in mcp.call("status", session="one")
+    cli.hook("SessionStart", source="startup", env={"MEMVAULT_DISABLE": "capture"})
+    report = mcp.call("status", session="one")
+    assert re.search(rf"\[{memory.id}\].*integer cents.*pinned", report)
+    assert "1 to review" in report

@@ -248,3 +248,44 @@ def test_inline_codex_tables_are_refused_untouched(setup, user):
         setup.install("codex")
     assert config.read_text() == original
     assert os.listdir(user / ".codex") == ["config.toml"]
+
+
+def test_what_version_0_1_installed_is_upgraded_in_place(setup, settings):
+    def group(**keys):
+        command = f"{shlex.quote(sys.executable)} -E -P -m memvault hook || true"
+        return [{**keys, "hooks": [{"type": "command", "command": command, "timeout": 7}]}]
+
+    hooks = {name: group() for name in OLD_CLIENT_EVENTS if "ToolUse" not in name}
+    settings.write_text(
+        json.dumps({"hooks": hooks | {"PostToolUse": group(matcher="Read|Edit|Write|MultiEdit|NotebookEdit")}})
+    )
+    assert "hooks" in setup.installed().outdated
+    setup.install()
+    (upgraded,) = load(settings)["hooks"]["PostToolUse"]
+    assert (upgraded["matcher"].endswith("|Bash"), upgraded["hooks"][0]["timeout"]) == (True, 7)
+    assert [len(commands(settings, name)) for name in OLD_CLIENT_EVENTS] == [1] * len(OLD_CLIENT_EVENTS)
+    assert setup.installed().outdated == []
+
+
+@pytest.mark.parametrize("theirs", ["", """sed -n 's/.*"cwd": "\\([^"]*\\)".*/in \\1/p'"""])
+def test_the_status_line_keeps_the_user_s_even_when_memvault_has_gone(theirs, project, checkout, person):
+    def line():
+        session = json.dumps({"session_id": "one", "cwd": str(checkout)})
+        command = load(settings)["statusLine"]["command"]
+        return subprocess.run(command, shell=True, input=session, capture_output=True, text=True, check=True).stdout
+
+    settings = person.folder / ".claude" / "settings.json"
+    settings.parent.mkdir()
+    original = json.dumps(
+        {"model": "opus"} | ({"statusLine": {"type": "command", "command": theirs}} if theirs else {})
+    )
+    settings.write_text(original)
+    project.add("Prices are integer cents", pinned=True)
+    person.hook("SessionStart", source="startup", env={"MEMVAULT_DISABLE": "capture"})
+    assert [project.setup.add_status_line().changed for _ in range(2)] == [True, False]
+    own = f"in {checkout}" if theirs else ""
+    assert line() == f"{own}  memvault: 1 recalled\n".lstrip()
+    settings.write_text(settings.read_text().replace(sys.executable, "/gone/python"))
+    assert line().strip() == own
+    project.setup.uninstall()
+    assert settings.read_text() == original
