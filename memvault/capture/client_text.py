@@ -46,19 +46,17 @@ def _without_host_elements(text: str) -> str:
     if "<" not in text:
         return text
     pieces: list[tuple[str, str]] = []  # the text before each element, and the element unless it is surely a host's
-    opening, unclosed = re.compile(_HOST_TAG, re.MULTILINE), set()
-    rest, position = text, 0
-    while len(pieces) < _MOST_ELEMENTS and (tag := opening.search(rest, position)):
+    opening, rest, position = re.compile(_HOST_TAG, re.MULTILINE), text, 0
+    for _attempt in range(_MOST_ELEMENTS):
+        if not (tag := opening.search(rest, position)):
+            break
         closing, position = f"</{tag[1]}>", tag.end()
         is_hosts = tag[1].lower().startswith("system")
-        end = -1 if closing in unclosed else rest.find(closing, position)
-        if end < 0:
-            unclosed.add(closing)
-            if not (rest.startswith(("\n", "\r\n"), position) and (is_hosts or tag.start() == 0)):
-                continue  # only mentioned
-        end = len(rest) if end < 0 else end + len(closing)
-        pieces.append((rest[: tag.start()], "" if is_hosts else rest[tag.start() : end]))
-        rest, position = rest[end:], 0
+        runs_to_the_end = rest.startswith(("\n", "\r\n"), position) and (is_hosts or tag.start() == 0)
+        if closing in rest[position:] or runs_to_the_end:  # or else it is only mentioned
+            content, _, after = rest[position:].partition(closing)
+            pieces.append((rest[: tag.start()], "" if is_hosts else tag[0] + content + closing))
+            rest, position = after, 0
     while pieces and not rest.strip():
         rest = pieces.pop()[0]
     while pieces and not pieces[0][0].strip():

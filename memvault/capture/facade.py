@@ -94,6 +94,19 @@ class Capture:
         """Undo `pause`."""
         self._switch(kinds, on=True, everywhere=everywhere)
 
+    def why_off(self, kind: str) -> str:
+        """What keeps "capture" or "recall" off: a pause "everywhere" or "here", or the "environment". Empty if on."""
+        store = self._store
+        owners = {"everywhere": None, "here": store.name}
+        paused = (where for where, owner in owners.items() if projects.pause_marker(store.home, owner, kind).exists())
+        return "" if store.is_on(kind) else next(paused, "environment")
+
+    def note_command(self, command: str, exit_code: int, folder: Path, finished: float | None = None) -> None:
+        """Keep a command that the user typed in their own shell, as context for a model extractor."""
+        from memvault.capture import shell
+
+        shell.note(self._store, command, exit_code, folder, finished)
+
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         """The archived turns that best match plain text."""
         self._store.require_project()

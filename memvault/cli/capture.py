@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 _MOST_SHOWN = 12
 _LATER = "To learn from them, run `memvault ingest --source history`."
+_STILL_OFF = {
+    "everywhere": "paused for every project: run `memvault resume --all`",
+    "here": "paused for {}: run `memvault resume`",
+    "environment": "off in this shell: unset MEMVAULT_DISABLE",
+}
 _OUTCOMES = {
     "new": "new",
     "corrected": "corrected",
@@ -48,7 +53,7 @@ def ingest(
     Reads Claude Code, Codex and Gemini CLI transcripts, claude.ai and ChatGPT exports, and plain text or Markdown.
     Only what is new is added. With no FILE, it tries again whatever is queued.
     """
-    if source not in (None, "archive") and not files and not dry_run and not project.store.is_on("capture"):
+    if source not in (None, "archive") and not files and not dry_run and project.capture.why_off("capture"):
         say("Capture is off, so nothing was read.")  # no failure, since cron may be the caller
         return print_json({"kept": [], "pending": 0, "problems": []}) if as_json else None
     plan = _plan(project, files, source)
@@ -62,7 +67,7 @@ def ingest(
 
 def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
     """Offer, for `init`, to learn from the project's past conversations. Only a person's answer spends money."""
-    if not project.store.is_on("capture") or not project.capture.has_history():
+    if project.capture.why_off("capture") or not project.capture.has_history():
         return None
     if not (asks or yes):
         return say(f"This project has past conversations. {_LATER}")
@@ -202,14 +207,10 @@ def resume(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
     """Turn capture, recall or both on again."""
     project.capture.resume(*kinds, everywhere=everywhere)
     for kind in kinds or projects.SWITCHES:
-        if project.store.is_on(kind):
-            say(f"{kind.capitalize()} is on.")
-        elif projects.pause_marker(project.store.home, None, kind).exists():
-            warn(f"{kind} is still paused for every project: run `memvault resume --all`")
-        elif projects.pause_marker(project.store.home, project.name, kind).exists():
-            warn(f"{kind} is still paused for {project.name}: run `memvault resume`")
+        if cause := project.capture.why_off(kind):
+            warn(f"{kind} is still {_STILL_OFF[cause].format(project.name)}")
         else:
-            warn(f"{kind} is still off in this shell: unset MEMVAULT_DISABLE")
+            say(f"{kind.capitalize()} is on.")
 
 
 @click.command(hidden=True)

@@ -32,4 +32,4 @@ def shell_init(name: str) -> None:
 def shell_note(status: int, finished: float | None, folder: Path) -> None:
     """Note the command on standard input. The shell hook runs this in the background."""
     command = sys.stdin.buffer.read().decode(errors="replace")
-    shell.note(Project.open(folder, origin="cli").store, command, status, folder, finished)
+    Project.open(folder, origin="cli").capture.note_command(command, status, folder, finished)

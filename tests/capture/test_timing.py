@@ -6,14 +6,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import zstandard
 
-from memvault import Project, config
+from memvault import Project, config, projects
 from memvault.capture import queue, worker
 from memvault.capture.ledger import Ledger
 from memvault.claude.paths import project_dir
 from memvault.cli.capture import offer_backfill
 from memvault.index.filter import EVERYTHING
 from tests.capture.test_pipeline import CENTS, LAUNCH, LONG_AGO, PNPM, anywhere_under, configured
-from tests.support.capturing import HANDOFFS, bodies, fire
+from tests.support.capturing import HANDOFFS, STATEMENTS, bodies, fire
 from tests.support.transcripts import Transcript
 
 pytestmark = pytest.mark.usefixtures("woken")
@@ -204,3 +204,14 @@ def test_a_secret_is_masked_where_it_answers_a_question_and_where_it_returns(pro
     fire(project, "SessionEnd", talk.bash(f"load {password}", "").assistant(f"It accepted {password}.").write(path))
     assert project.capture.search("accepted")
     assert not anywhere_under(project.store.home, password)
+
+
+def test_a_conversation_above_several_checkouts_gives_only_this_projects_exchanges(project, checkout, path):
+    talk = Transcript(checkout.parent, branch="HEAD", start=datetime.now(UTC) + timedelta(seconds=5))
+    talk.user(PNPM).assistant("OK.").user(CENTS).assistant("OK.")
+    visits = projects.Visits.of(project.store.home, checkout.parent, talk.session)
+    for turn, name in zip(talk.turns()[1::2], ("other", "shop"), strict=True):
+        visits.add(time=turn.time, project=name, folder=str(checkout.with_name(name)))
+    fire(project, "SessionEnd", talk.write(path))
+    assert [(memory.body, memory.source["branch"]) for memory in project.memories(STATEMENTS)] == [(CENTS, "main")]
+    assert project.capture.search("pnpm") == []

@@ -64,7 +64,7 @@ class ClaudeCode(Reader):
         if kind == "queue-operation":
             self._queue(record)
             return
-        if undone_from := self._rewinds.add(record, line, is_prompt=kind == "user" and _is_prompt(record)):
+        if undone_from := self._rewinds.add(record, line, is_prompt=_is_prompt(record)):
             self._locate(record, line)
             self.out.undo(undone_from)
         self.out.needs_whole |= self._rewinds.has_jumped and not self.out.muted
@@ -212,6 +212,8 @@ class ClaudeCode(Reader):
 
 
 def _is_prompt(record: Record) -> bool:
+    if record.get("type") != "user" or "toolUseResult" in record:
+        return False
     blocks = texts(child(record, "message").get("content"))
     return _from_person(record) and any(block.startswith(_CUSTOM_COMMAND) or typed(block).strip() for block in blocks)
 

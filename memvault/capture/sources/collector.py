@@ -33,8 +33,7 @@ _ONLY_SHOWS = re.compile(
 _SHORTEST_PRIVATE = 8  # a shorter private text, such as "yes", would match all over the conversation
 _PERSON: tuple[Kind, ...] = ("prompt", "mid-turn", "refusal", "answer", "note", "command")
 _SAFE_ID = re.compile(r"\w[\w.:-]{0,99}", re.ASCII)
-_EXIT_STATUS = re.compile(r"\AExit code \d+\n")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 class Place(NamedTuple):
@@ -164,7 +163,7 @@ class Collector:
         if not text:
             return text
         if not text.replace("\n", "").replace("\t", "").isprintable():
-            text = printable(_COLOUR.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
+            text = printable(_CONTROL_SEQUENCE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
         text = without(drop_private(text), "memvault", "system-reminder")
         for private in sorted(self._private, key=len, reverse=True):
             text = text.replace(private, "")
@@ -230,9 +229,8 @@ class Collector:
 
     def _error(self, output: str) -> str:
         """The line that says why a tool failed."""
-        output = self.clean(output)
-        said = _EXIT_STATUS.sub("", output).strip() or output.strip() or "failed without a message"
-        return one_line(failure_line(said, failed=True)[: 4 * _ERROR_LENGTH], _ERROR_LENGTH)
+        line = failure_line(self.clean(output), failed=True) or "failed without a message"
+        return one_line(line[: 4 * _ERROR_LENGTH], _ERROR_LENGTH)
 
     def _label(self, text: str) -> str:
         """A path, branch, title or task, cleaned once however often it recurs."""

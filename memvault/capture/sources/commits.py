@@ -10,7 +10,7 @@ _COMMIT_OPTION = re.compile(r"-[a-z]*m|--message")
 _PULL_REQUEST_OPTIONS = (re.compile(r"-t|--title"), re.compile(r"-b|--body"))
 _FOOTER = re.compile(
     r"^[ \t]*(?:[A-Z]\w*(?:-\w+)*-[Bb]y: .*|\W*Generated (?:with|by) \[?(?:Claude|Codex|Gemini).*|<!--.*-->)$"
-    r"|(?<=\n\n)(?:[A-Z]\w*(?:-\w+)+: \S+\s*)+\Z",
+    r"|(?<=\n\n)(?:[A-Z]\w*(?:-\w+)+: \S+(?:\n|\Z)){1,20}\s*\Z",
     re.MULTILINE,
 )
 _OPENER = re.compile(r"<<-?[ \t]*\\?['\"]?\w")

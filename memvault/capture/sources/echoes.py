@@ -2,9 +2,10 @@
 
 import re
 
+from memvault.text.sentences import sentences
+
 _WORD = re.compile(r"[a-z0-9]+|[^\W\x00-\x7f]")
 _LABEL = re.compile(r"\[[^\[\]\n]{1,40}\]|\bm(?=[a-z]*\d)[a-z0-9]{9}\b|\(\w+, [^()\n]{1,40}\)|\d{4}-\d\d-\d\d")
-_SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？\n])")
 _FRAMING = frozenset(
     _WORD.findall(
         "a according already also an and are as based be before by conversation decided decision earlier fact for "
@@ -34,7 +35,10 @@ class Echoes:
         """The reply without sentences that add nothing to a recalled line. One new word keeps a sentence."""
         if not self._lines:
             return reply
-        return "".join(sentence for sentence in _SENTENCE_END.split(reply) if not self._repeats(sentence))
+        for sentence in filter(self._repeats, sentences(reply)):
+            before, _, after = reply.partition(sentence)
+            reply = before + after.lstrip(" ").removeprefix("\n" if not before or before.endswith("\n") else "")
+        return reply
 
     def _repeats(self, sentence: str) -> bool:
         words = _content_words(sentence)
