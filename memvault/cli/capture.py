@@ -218,6 +218,7 @@ def resume(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
 def work(project: Project) -> None:
     """Deal with what hooks have queued. Hooks start this in the background."""
     project.capture.work()
+    project.team.sync_personal()
 
 
 def print_dialogue(project: Project, query: str, limit: int, as_json: bool) -> None:

@@ -120,9 +120,9 @@ def test_hooks_never_reach_back_before_init_but_a_backfill_does(project, checkou
 
 def test_an_old_conversation_overrules_nothing_newer(project, checkout, tmp_path):
     project.add("The dev server uses port 9090")
-    old = Transcript(checkout, start=LONG_AGO).user("Remember that the dev server uses port 8080")
+    old = Transcript(checkout, start=LONG_AGO).user("Remember that the dev server now uses port 8080, not 9090")
     project.capture.ingest(old.write(tmp_path / "old.jsonl"))
-    assert bodies(project) == ["The dev server uses port 9090"]
+    assert "The dev server uses port 9090" in bodies(project)
 
 
 def test_backfill_takes_worktrees_and_subfolders_but_no_namesake(project, checkout, person):

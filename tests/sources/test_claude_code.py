@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from memvault.capture.dialogue import Turn
+from memvault.capture.dialogue import Reading, Turn
 from memvault.capture.sources import read_file, streams
 from memvault.secrets import Scanner
 from tests.support.transcripts import Transcript
@@ -156,7 +156,7 @@ def test_reading_in_pieces_gives_the_same_dialogue(tmp_path):
 
 def test_a_first_line_still_being_written_is_no_error(tmp_path):
     (tmp_path / "new").write_bytes(full_session().to_bytes()[:50])
-    assert read(tmp_path / "new")[1] == ((), 0, (1,))
+    assert read(tmp_path / "new")[1] == Reading((), 0, (1,))
 
 
 def test_an_offset_that_no_longer_fits_reads_everything(tmp_path):
