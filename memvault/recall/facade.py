@@ -40,14 +40,21 @@ class Recall:
     ) -> Block:
         """What a conversation that starts in `folder` should know, in at most `limit` memories.
 
-        `after` is the id of a conversation that it goes on from.
+        `after` is the id of a conversation that it goes on from. One that resumes gets only what has since
+        entered the briefing.
         """
         from memvault.recall.briefing import for_conversation
 
         with self.store.steady():
-            return for_conversation(
-                self.store, lambda found: self._sift(found, conversation), self._package(folder), limit, after
-            )
+            package = self._package(folder)
+            if not (conversation and conversation.was_briefed()):
+                return for_conversation(
+                    self.store, lambda found: self._sift(found, conversation), package, limit, after
+                )
+            now = for_conversation(self.store, self._checked, package, limit, after)
+            reasons = dict(zip((memory.id for memory in now.memories), now.reasons, strict=True))
+            news = [(memory, reasons[memory.id]) for memory in conversation.unheard(now.memories)]
+            return self._listing(news, "start", None, limit=len(news))
 
     def for_subagent(
         self, conversation: Conversation | None = None, task: Sequence[str] = (), *, folder: Path | None = None
@@ -62,7 +69,7 @@ class Recall:
         """The memories that are clearly relevant to a prompt, or explain an error pasted into it; usually none."""
         from memvault.recall import prompts
 
-        found = [(memory, "a pasted error") for memory, _ in shell.about_output(self.store, prompt, failed=False)]
+        found = [(memory, "a pasted error") for memory, _ in shell.about_output(self.store, prompt, pasted=True)]
         found += [(memory, "fits the prompt") for memory in self.relevant(prompt, semantic=semantic)]
         if prompts.refers_to_earlier_work(prompt):
             found += [(memory, "earlier work") for memory in self._handoffs(prompt, conversation, semantic)]
@@ -147,7 +154,9 @@ class Recall:
             "status": ", ".join(memory.marks) or "active",
             "pinned": "yes" if memory.pinned else "",
             "priority": str(memory.priority or ""),
-            **{key: ", ".join(getattr(memory, key)) for key in ("tags", "keywords", "paths", "supersedes")},
+            **{key: ", ".join(getattr(memory, key)) for key in ("tags", "keywords", "paths", "commands", "supersedes")},
+            "errors": "; ".join(memory.errors),
+            "stop": "yes" if memory.stop else "",
             "cites": ", ".join(f"{cite.path}:{cite.lines}".rstrip(":") for cite in memory.cites),
             "replaced by": ", ".join(newer.id for newer in catalogue.linked("supersedes", [memory.id], EVERYTHING)),
             "disputes": ", ".join(rivals) if memory.disputed else "",

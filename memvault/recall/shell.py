@@ -41,12 +41,12 @@ def stopping(store: Store, line: str) -> Found:
     ]
 
 
-def about_output(store: Store, output: str, *, failed: bool) -> Found:
+def about_output(store: Store, output: str, *, failed: bool = False, pasted: bool = False) -> Found:
     """Those whose `errors` stand in the text. After a failure, also those that quote it or have a rare name from it."""
     keys = _keys(store)
     found = _linked(store, triggers.ERROR, triggers.shown_in(output, keys[triggers.ERROR]))
     quoted = triggers.shown_in(output, keys[triggers.QUOTED_ERROR])
-    if quoted and (failed or failure_line(output)):
+    if quoted and (failed or pasted or failure_line(output)):
         found += _linked(store, triggers.QUOTED_ERROR, quoted)
     for name in triggers.names_in_failure(output, failed=failed):
         found += [(m, name) for m in store.searcher.holding(name, _EXPLANATIONS, _RARE) if not m.errors]

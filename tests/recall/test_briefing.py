@@ -164,3 +164,11 @@ def test_a_block_keeps_its_budget_its_fence_and_whole_lines(seed):
         assert len(re.findall(r"(?i)<\s*/\s*(memvault|system-reminder)", block.text)) == 1
         assert block.text.count("END") == len(block.memories) - len(block.shortened)
         assert len(block.memories) + block.left_out == len(memories)
+
+
+def test_a_resumed_conversation_gets_only_what_is_new(project, store, say):
+    fill(store, notes(100))
+    assert say("SessionStart", source="startup")
+    assert say("SessionStart", source="resume") == ""
+    project.add("Deploys freeze on Friday")
+    assert re.findall(r"(?m)^- .*?(Friday)?$", say("SessionStart", source="resume")) == ["Friday"]
