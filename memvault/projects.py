@@ -18,6 +18,7 @@ from memvault.memory.record import now
 
 RECORD = "project.json"
 SWITCHES = ("capture", "recall")
+_MOST_AT_ONCE = 20  # conversations that run side by side in one folder
 _VISIT_SECONDS = 30 * 86400  # as long as Claude Code can resume a conversation
 
 
@@ -159,8 +160,9 @@ def for_server(home: Path, launched_in: Path, ancestors: Collection[int] = ()) -
     """Where the conversation is that an MCP server serves. The server knows only its folder and parent processes."""
     place = locate(home, launched_in)
     every = [] if place[0] else Visits.launched_in(home, launched_in)
-    own = [visits for visits in every if visits.client in map(str, ancestors)]
-    latest = max(own or every, key=lambda visits: visits.file.stat().st_mtime_ns, default=None)
+    recent = sorted(every, key=lambda visits: visits.file.stat().st_mtime_ns, reverse=True)[:_MOST_AT_ONCE]
+    own = (visits for visits in recent if visits.client in map(str, ancestors))
+    latest = next(own, None) or next((visits for visits in recent if not visits.client), None)
     return (latest and latest.last_place(home)) or place
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 
+from memvault.checkout import Checkout
 from memvault.claude import layers
 from memvault.errors import InvalidInputError
 from memvault.exchange import bundle, compiling, restoring
@@ -101,7 +102,7 @@ class Exchange:
         if format not in compiling.FORMATS:
             raise InvalidInputError(f"{format!r} is not a format: use one of {', '.join(compiling.FORMATS)}")
         self._store.require_project()
-        root = self._store.require_checkout().folder
+        checkout = self._store.require_checkout()
         named = [self._store.get(id) for id in ids]
         if {*filter.scopes, *(memory.scope for memory in named)} - {"team"}:
             raise InvalidInputError("only team memories go into the project's files: run `memvault share` first")
@@ -112,9 +113,11 @@ class Exchange:
                 raise InvalidInputError(f"{min(gone)} is no longer in force, or is disputed: leave it out")
         else:
             wanted = filter._replace(types=filter.types or _STANDING_TYPES, statuses=())
-            loaded = self._loaded_files(format, root)
+            loaded = _loaded_files(format, checkout)
             memories = [m for m in in_force if wanted.accepts(m) and str(m.source.get("file")) not in loaded]
-        return compiling.compile_memories(format, root, memories, Path(out).absolute() if out else None)
+        if checkout.subfolder:
+            memories = [_seen_from(checkout.subfolder, memory) for memory in memories]
+        return compiling.compile_memories(format, checkout.folder, memories, Path(out).absolute() if out else None)
 
     def _import(self, batch: Batch, reader: Reader, sources: Sources, scope: str | None, *, is_named: bool) -> None:
         path = sources.path
@@ -157,10 +160,17 @@ class Exchange:
         )
         return [memory for memory in with_statuses(stored, now()) if memory.status == "active" and not memory.disputed]
 
-    def _loaded_files(self, format: str, root: Path) -> set[str]:
-        """The files that the export's readers load anyway."""
-        found = [file for file in layers.find_layers(root).files if file.file.is_relative_to(root)]
-        if format == compiling.AGENTS_MD:
-            found = [file for file in found if file.file.name == "AGENTS.md"]
-            return {"AGENTS.md", *(file.file.relative_to(root).as_posix() for file in found)}
-        return {file.file.relative_to(root).as_posix() for file in found if file.when != layers.NEVER}
+
+def _loaded_files(format: str, checkout: Checkout) -> set[str]:
+    """The files that the export's readers load anyway."""
+    found = layers.find_layers(checkout.folder).files
+    if format == compiling.AGENTS_MD:
+        loaded = [checkout.folder / "AGENTS.md", *(file.file for file in found if file.file.name == "AGENTS.md")]
+    else:
+        loaded = [file.file for file in found if file.when != layers.NEVER]
+    return {file.relative_to(checkout.root).as_posix() for file in loaded if file.is_relative_to(checkout.root)}
+
+
+def _seen_from(subfolder: str, memory: Memory) -> Memory:
+    """A subfolder's rules give their paths from there."""
+    return memory._replace(paths=tuple(path.removeprefix(f"{subfolder}/") for path in memory.paths))

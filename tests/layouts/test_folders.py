@@ -89,3 +89,14 @@ def test_a_repository_that_only_lies_in_the_checkout_is_not_the_project(person, 
     add_submodule(person, checkout, "vendor/lib")
     person.git(checkout, "init", "--quiet", "scratch/other")
     assert name_at(person, checkout / "scratch" / "other") is None
+
+
+def test_a_subfolder_project_imports_and_exports_its_own_rules(person, project, web):
+    (web / "CLAUDE.md").write_text("Components are written in Svelte.")
+    own = Project.init(web, "web")
+    [(_, imported)] = own.exchange.import_(scope="team").memories
+    assert imported.paths == ()
+    own.add("Carts are kept in local storage.", paths=["web/src/*.js"])
+    [rule] = own.exchange.compile("rules")
+    assert rule.path.parent == web / ".claude" / "rules"
+    assert '- "src/*.js"' in rule.path.read_text()

@@ -37,6 +37,7 @@ def test_a_server_follows_the_conversation_of_its_own_client(person, code):
         projects.Visits.of(person.home, code, conversation).start(client)
         at(person, code, file, conversation)
     assert [projects.for_server(person.home, code, [1, client])[0].name for client in (11, 22)] == ["api", "web"]
+    assert projects.for_server(person.home, code, [33])[0] is None
     projects.Visits.of(person.home, code, "cleared").start("11")
     assert projects.for_server(person.home, code, [11])[0] is None
 
