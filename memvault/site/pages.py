@@ -122,8 +122,8 @@ class _Writer:
         )
 
     def frame(self) -> dict[str, Any]:
-        def link(icon: str, label: str, address: str, count: int = 0) -> dict[str, Any]:
-            return {"icon": icon, "label": label, "address": address, "count": count}
+        def link(icon: str, label: str, address: str, count: int = 0) -> str:
+            return f'<a class="mv-i-{icon}" href="{address}">{label}{f"<small>{count}</small>" if count else ""}</a>'
 
         overview = [
             link("home", "Briefing", "index.html"),
@@ -134,9 +134,8 @@ class _Writer:
         kinds = [link(name, kind.heading, kind.address, len(self.current[name])) for name, kind in KINDS.items()]
         facets = [link(facet.folder, facet.heading, facet.address) for facet in FACETS]
         audience = "" if self.site.name == DEFAULT_NAME else "team memory"
-        sections = {"": overview, "Memories": kinds, "Browse by": facets}
         return {
-            "menu": [{"label": label, "links": links} for label, links in sections.items()],
+            "menu": "".join([*overview, "<p>Memories</p>", *kinds, "<p>Browse by</p>", *facets]),
             "audience": "your preview" if self.site.is_preview else audience,
             "can_act": self.can_act,
             "date": _day(self.site.today),

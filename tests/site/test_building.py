@@ -127,6 +127,7 @@ def test_other_builders_build_the_exported_pages(project, write, build, tmp_path
     for page in (file.relative_to(ours) for file in ours.rglob("*.html") if file.name != "404.html"):
         assert unescape(article(ours / page).removesuffix("</div>")) in unescape(article(theirs / page)), page
     assert "<title>&lt;b&gt;Bold" in (theirs / "m" / "note.html").read_text("utf-8")
+    assert 'aria-current="page" href="../facts.html"' in (theirs / "m" / "note.html").read_text("utf-8")
     assert (theirs / "search-index.js").read_bytes() == (ours / "search-index.js").read_bytes()
 
 
