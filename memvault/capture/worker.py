@@ -71,7 +71,8 @@ class Worker:
         for transcript in dict.fromkeys(job.transcript for job in jobs):
             own = [job for job in jobs if job.transcript == transcript]
             if transcript:
-                self._read(own[0]._replace(final=any(job.final for job in own)))
+                final, scripted = any(job.final for job in own), all(job.scripted for job in own)
+                self._read(own[0]._replace(final=final, scripted=scripted))
             for job in own:
                 job.file.unlink(missing_ok=True)
         return jobs

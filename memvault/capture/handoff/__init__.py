@@ -1,6 +1,7 @@
 """Each conversation's hand-off: where its work stands, for whoever picks it up."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
@@ -65,7 +66,8 @@ def date_undated(store: Store, ledger: "Ledger") -> None:
     if undated := [memory for memory in summaries if memory.created and not memory.expires]:
         with store.vault("private").change("Let hand-offs expire once they are stale", _ORIGIN) as change:
             for memory in undated:
-                change.update(memory, expires=_expiry(memory.created))
+                with suppress(InvalidInputError, SecretError):  # a file that today's scanner refuses stays as it is
+                    change.update(memory, expires=_expiry(memory.created))
     ledger.set_stamp("dated", "", "yes")
 
 
