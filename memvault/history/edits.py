@@ -1,14 +1,19 @@
 """Changes to files, told as changes to memories."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from memvault.history.commits import Commit, FileChange, read_log
 from memvault.history.versions import Version, Versions, read_versions
+from memvault.memory.record import TYPES
 from memvault.secrets import Scanner
 from memvault.vault import ORIGIN_TRAILER, Vault
+
+_USUAL_SUBJECT = re.compile(rf"(?:Add|Save|Update|Edit|Share) (?:{'|'.join(TYPES)}): (.+)")
 
 
 class Edit(NamedTuple):
@@ -36,9 +41,10 @@ class Edit(NamedTuple):
 
     def shown(self, scanner: Scanner, *, patch: bool = False) -> "Difference":
         """The edit without secrets, which a commit made with plain git may hold."""
-        is_safe = self.latest.memory and not scanner.scan(self.latest.text)  # a title may be a secret's first half
-        title = self.latest.memory.title if self.latest.memory and is_safe else "(not shown: a secret, or unreadable)"
-        path = scanner.redact(self.latest.path) if is_safe else ""
+        latest = self.latest  # a title may be a secret's first half, so the whole text is scanned
+        is_safe = latest.memory and (latest.is_indexed or not scanner.scan(latest.text))
+        title = latest.memory.title if latest.memory and is_safe else "(not shown: a secret, or unreadable)"
+        path = scanner.redact(latest.path) if is_safe else ""
         return Difference(self.id, self.scope, self.action, title, path, self._patch(scanner) if patch else None)
 
     def _patch(self, scanner: Scanner) -> str:
@@ -47,6 +53,8 @@ class Edit(NamedTuple):
 
 def patch_between(old: str, new: str) -> str:
     """The hunks of a unified diff."""
+    if not old and (lines := new.splitlines()):  # far quicker, for a first push of thousands
+        return "\n+".join([f"@@ -0,0 +1{f',{len(lines)}' if len(lines) > 1 else ''} @@", *lines])
     return "\n".join(list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:])
 
 
@@ -103,7 +111,9 @@ class Step(NamedTuple):
         """The step without secrets."""
         commit = self.commit
         changes = tuple(edit.shown(scanner, patch=patch) for edit in self.edits)
-        subject, origin = scanner.redact(commit.subject), scanner.redact(self.origin)
+        is_title = (usual := _USUAL_SUBJECT.fullmatch(commit.subject)) and changes and usual[1] == changes[0].title
+        subject = commit.subject if is_title else scanner.redact(commit.subject)  # a shown title has been scanned
+        origin = _redacted_word(scanner, self.origin)
         return Event(commit.hash, self.vault.scope, commit.time, commit.author, subject, origin, changes, self.is_draft)
 
     def about(self, id: str) -> "Step":
@@ -111,9 +121,14 @@ class Step(NamedTuple):
         return self._replace(edits=[edit for edit in self.edits if edit.id == id])
 
 
-def steps_of(vault: Vault, commits: list[Commit]) -> list[Step]:
+@lru_cache(maxsize=64)
+def _redacted_word(scanner: Scanner, word: str) -> str:
+    return scanner.redact(word)
+
+
+def steps_of(vault: Vault, commits: list[Commit], known: Versions | None = None) -> list[Step]:
     """Each commit with the memories that it changed."""
-    versions = read_versions(vault, (change for commit in commits for change in commit.changes))
+    versions = read_versions(vault, (change for commit in commits for change in commit.changes), known)
     return [Step(vault, commit, edits_of(vault, commit.changes, versions)) for commit in commits]
 
 

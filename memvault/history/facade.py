@@ -12,15 +12,15 @@ from memvault.history.commits import read_log, read_outlines
 from memvault.history.edits import Difference, Edit, Event, Step, paired, steps_of
 from memvault.history.states import Point, files_at, point_of
 from memvault.history.tracing import current, locate, newest_first, trace
-from memvault.history.versions import version_on_disk, versions_in
-from memvault.index.filter import EVERYTHING, Filter
+from memvault.history.versions import Version, Versions, version_on_disk, versions_in
+from memvault.index.filter import EVERYTHING
 from memvault.memory.record import STORED_STATUSES, Memory
 from memvault.memory.standing import with_statuses
 from memvault.sightings import Sighting, open_sightings
 from memvault.store import Store
 from memvault.vault import Vault, is_memory_path
 
-_FIRST_BATCH, _LATER_BATCHES = 30, 500  # commits read at once
+_FIRST_BATCH, _LATER_BATCHES = 30, 600  # commits read at once
 
 
 class Story(NamedTuple):
@@ -69,7 +69,7 @@ class History:
                 if (step.vault.scope, step.commit.hash) in wanted or (step.is_draft and step.vault.scope in vaults)
             )
         else:
-            steps = newest_first(_steps(vaults[name], commits) for name, commits in chosen.items())
+            steps = newest_first(self._steps(vaults[name], commits, patch=patch) for name, commits in chosen.items())
         return [step.shown(self._store.scanner, patch=patch) for step in islice(steps, limit)]
 
     def diff(
@@ -143,15 +143,33 @@ class History:
         return point_of(vaults, since, starting=True) if since else None, point_of(vaults, until) if until else None
 
     def _held(self, vault: Vault, point: Point) -> list[Memory]:
-        """A vault's memories at a point. The catalogue has already read and scanned the files that are still so."""
-        then, now, edited = files_at(vault, point), files_at(vault, None), _hand_edited(vault)
-        indexed = self._store.memories(Filter(scopes=(vault.scope,), statuses=STORED_STATUSES))
-        same = {path for path, blob in then.items() if now.get(path) == blob} - edited
-        memories = {memory.path: memory for memory in indexed if memory.path in same}
+        """A vault's memories at a point."""
+        indexed, then = self._indexed(vault), files_at(vault, point)
+        # A stored status, such as "done", is hidden behind "superseded", which may not have held then.
+        same = (version.memory for key in then.items() if (version := indexed.get(key)))
+        memories = {memory.path: memory for memory in same if memory and memory.status in STORED_STATUSES}
         for version in versions_in(vault, {path: blob for path, blob in then.items() if path not in memories}):
             if version.memory and not self._store.scanner.scan(version.text):
                 memories[version.path] = version.memory
         return [memories[path] for path in sorted(memories)]
+
+    def _indexed(self, vault: Vault) -> Versions:
+        """The committed files that the catalogue has already read and scanned."""
+        blobs, edited = files_at(vault, None), _hand_edited(vault)
+        memories = self._store.memories(EVERYTHING._replace(scopes=(vault.scope,)))
+        same = (memory for memory in memories if memory.path in blobs and memory.path not in edited)
+        return {(memory.path, blobs[memory.path]): Version(memory.path, "", memory, True) for memory in same}
+
+    def _steps(self, vault: Vault, commits: Iterator[str], *, patch: bool) -> Iterator[Step]:
+        """The steps of these commits, read only as far as they are asked for."""
+        known: Versions = {}
+        size = _FIRST_BATCH
+        while batch := list(islice(commits, size)):
+            if len(batch) == _LATER_BATCHES and not patch:
+                known = known or self._indexed(vault)
+            log = read_log(vault, *batch, options=["--no-walk=unsorted"])
+            yield from (step for step in steps_of(vault, log, known or None) if not step.only_merges)
+            size = _LATER_BATCHES
 
     def _sightings(self, id: str) -> list[Sighting]:
         if self._store.record is None:
@@ -184,15 +202,6 @@ def _commits(vault: Vault, start: Point | None, end: Point | None, author: str |
         is_theirs = name in commit.author.casefold() and len(commit.parents) < 2  # a merge brings others' changes
         if (is_theirs or not name) and not is_early and not is_late:
             yield commit.hash
-
-
-def _steps(vault: Vault, commits: Iterator[str]) -> Iterator[Step]:
-    """The steps of these commits, read only as far as they are asked for."""
-    size = _FIRST_BATCH
-    while batch := list(islice(commits, size)):
-        steps = steps_of(vault, read_log(vault, *batch, options=["--no-walk=unsorted"]))
-        yield from (step for step in steps if not step.only_merges)
-        size = _LATER_BATCHES
 
 
 def _edits_between(vault: Vault, start: Point | None, end: Point | None) -> list[Edit]:

@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 from memvault.history.commits import Commit, read_log
 from memvault.history.versions import Versions, read_versions
-from memvault.memory.record import FOLDER
-from memvault.vault import Vault
+from memvault.vault import Vault, is_memory_path
 
 LEDGER = ".purged"
 
@@ -18,7 +17,7 @@ def purged_at(vault: Vault, revision: str = "HEAD") -> set[str]:
 def paths_ever(vault: Vault) -> set[str]:
     """The path of every memory that a vault or its history holds."""
     logged = {change.path for commit in read_log(vault, "--all") for change in commit.changes}
-    return logged | {file.relative_to(vault.path).as_posix() for file in (vault.path / FOLDER).rglob("*.md")}
+    return logged | set(filter(is_memory_path, vault.git.names("ls-files", "--others", "-z")))
 
 
 def versions_of(vault: Vault, commits: list[Commit], ids: Collection[str]) -> Versions:

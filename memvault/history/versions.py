@@ -19,6 +19,7 @@ class Version(NamedTuple):
     path: str
     text: str
     memory: Memory | None
+    is_indexed: bool = False  # the catalogue vouches that it has no secret, and its text wasn't read
 
     @property
     def id(self) -> str:

@@ -87,9 +87,10 @@ class Push:
         self._publication = publishing.arrange(vault, objects, head, list(filter(None, parents)))
         earlier = former in self._publication.parents and former != merged
         count = vault.git.run("rev-list", "--count", former, *([f"^{merged}"] if merged else [])) if earlier else "0"
+        flags = self._flags(theirs, ours)  # first, since its scan answers for the others too
         return Outgoing(
             *(vault.scope, remote.label, branch, head, differences(objects, self._scanner, theirs, ours, patch=True)),
-            self._flags(theirs, ours),
+            flags,
             self._withheld(theirs, ours),
             is_forced,
             tuple(map(self._scanner.redact, self._publication.typed_messages)),
@@ -135,18 +136,19 @@ class Push:
 
 
 class _OnceScanner(Scanner):
-    """A push asks several things about each text. One with no finding of any kind is scanned once."""
+    """A push asks several things about each text and name. One that is clean is scanned once."""
 
     def __init__(self, scanner: Scanner) -> None:
         super().__init__(scanner.terms, scanner.allowed)
-        self._scanner = scanner
-        self._clean: set[str] = set()
+        self._clean: dict[str, bool] = {}  # and whether of personal details too
 
     def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Finding]:
-        if after or (text not in self._clean and self._scanner.scan(text, True)):
-            return self._scanner.scan(text, personal, after=after)
-        self._clean.add(text)
-        return []
+        if not after and text in self._clean and self._clean[text] >= personal:
+            return []
+        findings = super().scan(text, personal, after=after)
+        if not findings and not after:
+            self._clean[text] = personal
+        return findings
 
     def redact(self, text: str, *, after: str = "") -> str:
-        return text if text in self._clean and not after else self._scanner.redact(text, after=after)
+        return super().redact(text, after=after) if self.scan(text, after=after) else text

@@ -1,31 +1,35 @@
 """Pack a project into one file: a gzipped tar of a manifest, each vault's history and files, and the state."""
 
-import io
+import gzip
 import json
 import os
 import sqlite3
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from memvault import files
 from memvault.errors import InvalidInputError
+from memvault.history.commits import commit_at
+from memvault.history.drafts import DRAFTS
 from memvault.history.purged import paths_ever
 from memvault.index.filter import EVERYTHING
 from memvault.keep.copies import BACKUPS, MANIFEST
 from memvault.memory.record import FOLDER, now
+from memvault.secrets import drop_private
 from memvault.store import Store
-from memvault.vault import Vault
+from memvault.vault import PICTURES, Vault, is_memory_path
 
 FORMAT = 1
 STATE = "state"
 
 # Jobs name files on this machine for a worker to read, and an archive may set no path that we use.
 LOCAL_STATE = ("queue", "open", "backlog")
+_CHUNK = 1 << 22  # bytes
 _TRANSIENT = (".lock", "-journal", "-wal", "-shm", files.TEMPORARY_SUFFIX)
 
 
@@ -52,16 +56,47 @@ def backup(store: Store, target: Path | None, *, overwrite: bool) -> Backup:
     with tempfile.TemporaryDirectory(prefix=".memvault-", dir=target.parent) as scratch:
         partial = Path(scratch, "archive")
         partial.touch(mode=0o600)
-        with tarfile.open(partial, "w:gz", compresslevel=6) as archive:
+        with partial.open("wb") as file:
+            archive = _Archive(file)
             branches = {vault.scope: _pack_vault(archive, vault, Path(scratch)) for vault in vaults}
             for path in filter(is_portable_state, _files_under(store.state, store.state)):
-                _pack_file(archive, f"{STATE}/{path}", _steady(store.state / path, Path(scratch)))
+                if (store.state / path).is_symlink():
+                    continue
+                with suppress(FileNotFoundError):  # a worker tidied the state meanwhile
+                    archive.add(f"{STATE}/{path}", *_read(_steady(store.state / path, Path(scratch))))
             paths = sorted({path for vault in vaults for path in paths_ever(vault)})  # for a purge to look up
-            _pack(archive, MANIFEST, json.dumps(manifest | {"branches": branches, "paths": paths}, indent=1).encode())
-        with partial.open("ab") as file:
-            os.fsync(file.fileno())
+            archive.add(MANIFEST, json.dumps(manifest | {"branches": branches, "paths": paths}).encode())
+            archive.close()
         partial.replace(target)
     return Backup(target, record.name, store.catalogue.count(EVERYTHING), target.stat().st_size)
+
+
+class _Archive:
+    """A tar in several gzip members, which readers take as one. What git has compressed isn't compressed again."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._waiting = bytearray()
+
+    def add(self, name: str, content: bytes, modified: float = 0, *, is_compressed: bool = False) -> None:
+        member = tarfile.TarInfo(name)
+        member.size, member.mtime, member.mode = len(content), int(modified), 0o600  # a bare note is dated by its time
+        if is_compressed:
+            self._flush()
+        self._waiting += member.tobuf(tarfile.GNU_FORMAT, "utf-8") + content + bytes(-len(content) % tarfile.BLOCKSIZE)
+        if is_compressed or len(self._waiting) > _CHUNK:
+            self._flush(0 if is_compressed else 3)
+
+    def close(self) -> None:
+        self._waiting += bytes(2 * tarfile.BLOCKSIZE)
+        self._flush()
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
+    def _flush(self, level: int = 3) -> None:
+        if self._waiting:
+            self._file.write(gzip.compress(self._waiting, level))
+            self._waiting.clear()
 
 
 def _checked_target(store: Store, target: Path | None, overwrite: bool) -> Path:
@@ -78,39 +113,66 @@ def _checked_target(store: Store, target: Path | None, overwrite: bool) -> Path:
     return target
 
 
-def _pack_vault(archive: tarfile.TarFile, vault: Vault, scratch: Path) -> str:
+def _pack_vault(archive: _Archive, vault: Vault, scratch: Path) -> str:
     """Add a vault's history, and its files as they stand. Returns its branch."""
     git = vault.git
     with vault.locked():
         if git.run("rev-parse", "--is-shallow-repository") == "true":
             raise InvalidInputError(f"{vault.path} has only part of its history: run `git fetch --unshallow` there")
-        if git.run("rev-parse", "--verify", "--quiet", "HEAD", check=False):
+        if commit_at(git, "HEAD"):
             bundle = scratch / f"{vault.scope}.bundle"
-            git.run("bundle", "create", "--quiet", str(bundle), "HEAD", "--branches", "--tags")
-            archive.add(bundle, bundle.name)
-        status = git.names("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
-        uncommitted = {line[3:] for line in status}
-        # Memories are read even when git ignores them.
-        paths = {*git.names("ls-files", "-z"), *uncommitted, *_files_under(vault.path / FOLDER, vault.path)}
-        for path in sorted(path for path in paths if os.path.lexists(vault.path / path)):
-            try:
-                file = vault.file(path)
-            except InvalidInputError:
-                vault.warn(f"{vault.path / path} is a link, so it is left out of the backup")
-                continue
-            _pack_file(archive, f"{vault.scope}/{path}", file, vault if path in uncommitted else None)
+            drafts = [DRAFTS] if commit_at(git, DRAFTS) else []
+            git.run("bundle", "create", "--quiet", str(bundle), "HEAD", "--branches", "--tags", *drafts)
+            archive.add(bundle.name, bundle.read_bytes(), is_compressed=True)
+        tracked, edited = set(git.names("ls-files", "-z")), vault.hand_edits()
+        # Memories are read even when git ignores them. Other ignored files, such as an editor's copies, are not.
+        ignored = set(filter(is_memory_path, _files_under(vault.path / FOLDER, vault.path))) - tracked
+        for path in sorted({*tracked, *edited, *ignored}):
+            if path in edited or path in ignored:
+                _pack_unscanned(archive, vault, path)
+            elif os.path.islink(file := os.path.join(vault.path, path)):
+                vault.warn(f"{file} is a link, so it is left out of the backup")
+            elif os.path.isfile(file):
+                archive.add(f"{vault.scope}/{path}", *_read(file))
         return git.run("branch", "--show-current")
+
+
+def _pack_unscanned(archive: _Archive, vault: Vault, path: str) -> None:
+    """Add a file that no commit holds, without its secrets and private spans. What can't be scanned is left out."""
+    if not os.path.lexists(vault.path / path):
+        return
+    scanner = vault.scanner()
+    try:
+        content, modified = _read(vault.file(path))
+    except (InvalidInputError, IsADirectoryError):
+        vault.warn(f"{vault.path / path} is a link or a folder, so it is left out of the backup")
+        return
+    if not path.lower().endswith(PICTURES):
+        if b"\0" in content:
+            vault.warn(f"{vault.path / path} is not UTF-8 text and can't be scanned, so it is left out of the backup")
+            return
+        text = content.decode(errors="surrogateescape")
+        if (safe := scanner.redact(drop_private(text))) != text:
+            vault.warn(f"{vault.path / path} holds a secret or a private span, which is masked in the backup")
+            content = safe.encode(errors="surrogateescape")
+    archive.add(f"{vault.scope}/{scanner.redact(path).replace('REDACTED:', 'REDACTED ')}", content, modified)
 
 
 def _files_under(folder: Path, root: Path) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name != ".git"]
-        yield from (Path(parent, name).relative_to(root).as_posix() for name in names if name != ".git")
+        prefix = "" if parent == str(root) else f"{Path(parent).relative_to(root).as_posix()}/"
+        yield from (prefix + name for name in names if name != ".git")
+
+
+def _read(file: Path | str) -> tuple[bytes, float]:
+    with open(file, "rb", buffering=0) as opened:
+        return opened.readall(), os.fstat(opened.fileno()).st_mtime
 
 
 def _steady(file: Path, scratch: Path) -> Path:
     """A database may be in the middle of a transaction, so SQLite makes the copy. A damaged one goes as it is."""
-    if file.suffix != ".sqlite" or file.is_symlink():
+    if file.suffix != ".sqlite":
         return file
     try:
         with closing(sqlite3.connect(file)) as live, closing(sqlite3.connect(scratch / file.name)) as copy:
@@ -118,24 +180,3 @@ def _steady(file: Path, scratch: Path) -> Path:
     except sqlite3.DatabaseError:
         return file
     return scratch / file.name
-
-
-def _pack_file(archive: tarfile.TarFile, name: str, file: Path, unscanned_in: Vault | None = None) -> None:
-    if file.is_symlink() or not file.is_file():
-        return
-    try:
-        content, modified = file.read_bytes(), file.stat().st_mtime
-    except FileNotFoundError:  # a worker tidied the state meanwhile
-        return
-    if unscanned_in and b"\0" not in content:
-        text = content.decode(errors="surrogateescape")
-        if (redacted := unscanned_in.scanner().redact(text)) != text:
-            unscanned_in.warn(f"{file} holds a secret, which is masked in the backup")
-            content = redacted.encode(errors="surrogateescape")
-    _pack(archive, name, content, modified)
-
-
-def _pack(archive: tarfile.TarFile, name: str, content: bytes, modified: float = 0) -> None:
-    member = tarfile.TarInfo(name)
-    member.size, member.mtime, member.mode = len(content), int(modified), 0o600  # a bare note is dated by its time
-    archive.addfile(member, io.BytesIO(content))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from memvault import config, files, projects
 from memvault.errors import GitError, InvalidInputError
 from memvault.guard import hooks
+from memvault.history.drafts import DRAFTS
 from memvault.history.purged import purged_at
 from memvault.index.filter import EVERYTHING
 from memvault.keep.copies import MANIFEST, REPLACED
@@ -137,6 +138,7 @@ def _rebuild(vault: Vault, bundle: Path, branch: str, archive: Path) -> None:
                 if file.readline(20) not in (b"# v2 git bundle\n", b"# v3 git bundle\n"):
                     raise _not_a_backup(archive)
             refs = ["refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*", *([] if branch else [f"HEAD:{head}"])]
+            refs.append(f"{DRAFTS}*:{DRAFTS}*")  # as a pattern, it may be absent
             git.run("-c", "protocol.file.allow=always", "fetch", "--quiet", "--update-head-ok", str(bundle), *refs)
             git.run("reset", "--quiet", "--mixed")
             bundle.unlink()

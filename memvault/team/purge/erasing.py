@@ -120,6 +120,7 @@ def _forget_and_record(store: Store, vault: Vault, ids: set[str], traces: Traces
     """The ledger comes before the rewrite, so that after a crash no push can send them."""
     unindexed = [version for version in _unindexed(store, vault) if version.id in ids]
     present = [memory for memory in store.memories(EVERYTHING._replace(scopes=(vault.scope,))) if memory.id in ids]
+    present += [version.memory for version in unindexed if version.memory and version.memory.supersedes]
     if present:
         changes.forget(store, present, _ORIGIN)
     erase_traces(store, vault, traces)
