@@ -1,9 +1,11 @@
-"""Clones of one team vault work at random, then sync until they are quiet. Nobody runs git by hand.
+"""Clones of one team vault work at random, then sync until they are quiet.
 
     python -m benchmarks.team_simulation [--seed N] [--clones 5] [--steps 500]
 
-Every write carries a word of its own. An edit is lost if its word is missing at the end although nobody who could
-see it changed or removed it. The exit status is 1 if anything is lost, leaked, broken or different between clones.
+On the remote, reviewers squash pull requests and take memories out of them, forced pushes drop commits, and the
+default branch is renamed. Every write carries a word of its own. An edit is lost if its word is missing at the end
+although nobody who could see it changed or removed it. The exit status is 1 if anything is lost, leaked, broken or
+different between clones.
 """
 
 import argparse
@@ -22,6 +24,8 @@ from memvault.index.filter import EVERYTHING
 
 WEIGHTS = {"add": 14, "paragraph": 16, "append": 6, "title": 5, "tag": 9, "by_hand": 6, "move": 2}
 WEIGHTS |= {"supersede": 8, "forget": 7, "resolve": 3, "sync": 24}
+WEIGHTS |= {"pull_request": 2, "forced_push": 2, "rename_branch": 1}
+WITHOUT_A_MEMORY = ("sync", "resolve", "pull_request", "forced_push", "rename_branch")
 WORD = re.compile(r"\bw\d{5}\b")
 
 
@@ -37,7 +41,8 @@ class Simulation:
         self.written, self.retired = set(), set()
         self.order = {}  # ids by age, since they are random and times are too coarse
         self.forgotten, self.kept = set(), set()
-        self.unpushed = {}  # the clone of each memory that has never left it
+        self.unpushed = {}  # the clone of each word that has never left it
+        self.project = None  # whose step it is
         self.never_to_leave = set()
         self.counts = Counter()
         self.disagreements = {}
@@ -52,13 +57,14 @@ class Simulation:
 
     def word(self):
         self.written.add(word := f"w{len(self.written):05}")
+        self.unpushed[word] = self.project
         return word
 
     def step(self):
-        project = self.random.choice(self.clones)
+        project = self.project = self.random.choice(self.clones)
         action = self.random.choices(list(WEIGHTS), list(WEIGHTS.values()))[0]
         memories = sorted(project.memories(), key=lambda memory: (self.order.get(memory.id, -1), memory.text))
-        if action in ("sync", "resolve"):
+        if action in WITHOUT_A_MEMORY:
             getattr(self, action)(project)
         elif action == "add" or not memories:
             action = "add"
@@ -73,7 +79,7 @@ class Simulation:
         body = "\n\n".join(f"Point {self.word()}." for _ in range(3))
         memory = project.add(body, title=f"Title {self.word()}", type="decision", tags=[self.word()], **keys)
         self.order[memory.id] = len(self.order)
-        self.unpushed[memory.id] = project
+        return memory
 
     def paragraph(self, project, memory):
         parts = memory.body.split("\n\n")
@@ -108,12 +114,43 @@ class Simulation:
         self.add(project, supersedes=[memory.id])
 
     def forget(self, project, memory):
-        words = WORD.findall(Path(memory.file).read_text(encoding="utf-8"))
-        self.retired.update(words)
-        if memory.id in self.unpushed:
-            self.never_to_leave.update(words)
-        self.forgotten.add(memory.id)
+        self.retire(memory)
         project.forget(memory.id)
+
+    def retire(self, memory):
+        self.retired.update(WORD.findall(Path(memory.file).read_text(encoding="utf-8")))
+        self.forgotten.add(memory.id)
+
+    def pull_request(self, project):
+        """Two memories are proposed. The reviewer takes one out, on the branch or while squashing it."""
+        self.sync(project)
+        _, refused = self.add(project), self.add(project)
+        branch = f"request-{len(self.written)}"
+        self.sync(project, branch=branch)
+        self.retire(refused)
+        index = {"GIT_INDEX_FILE": str(self.remote.folder / "index")}
+        self.remote.run("read-tree", branch, env=index)
+        self.remote.run("update-index", "--index-info", stdin=f"0 {'0' * 40}\t{refused.path}\n", env=index)
+        tree = self.remote.run("write-tree", env=index)
+        identity = ("-c", "user.name=Reviewer", "-c", "user.email=reviewer@example.com")
+        for ref in ("HEAD", f"refs/heads/{branch}")[: self.random.randint(1, 2)]:
+            self.remote.run("update-ref", ref, self.remote.run(*identity, "commit-tree", "-p", ref, "-mReview", tree))
+        if self.random.random() < 0.5:
+            self.remote.run("branch", "-D", branch)
+
+    def forced_push(self, project):
+        """A memory is published, a teammate takes it in, and the remote's branch is set back."""
+        self.sync(project)
+        before = self.remote.run("rev-parse", "HEAD")
+        memory = self.add(project)
+        self.sync(project)
+        self.random.choice(self.clones).team.sync(False)
+        self.retire(memory)
+        self.remote.run("update-ref", "HEAD", before)
+
+    def rename_branch(self, project):
+        self.sync(project)
+        self.remote.run("branch", "--move", f"trunk-{self.counts['rename_branch']}")
 
     def resolve(self, project):
         conflicts = sorted(project.team.conflicts(), key=lambda conflict: conflict.sides[0].text)
@@ -125,9 +162,11 @@ class Simulation:
         project.team.resolve(self.random.choice(sides).id, both=self.random.random() < 0.3)
         self.retired |= before - self.words_in(project)
 
-    def sync(self, project):
-        (result,) = project.team.sync(True)
-        self.unpushed = {id: owner for id, owner in self.unpushed.items() if owner is not project}
+    def sync(self, project, branch=None):
+        own = {word for word, owner in self.unpushed.items() if owner is project}
+        self.never_to_leave |= own - self.words_in(project)
+        self.unpushed = {word: owner for word, owner in self.unpushed.items() if word not in own}
+        (result,) = project.team.sync(True, branch=branch)
         self.disagreements |= {frozenset(conflict.ids): conflict.kind for conflict in project.team.conflicts()}
         return result
 
@@ -151,7 +190,8 @@ class Simulation:
             "clones that a further sync changed": len(restless),
             "lost edits": len(self.written - self.retired - self.words_in(first)),
             "forgotten memories back undisputed": len(self.forgotten & present - in_dispute - self.kept),
-            "unpushed, forgotten words on the remote": len(self.never_to_leave & set(WORD.findall(history))),
+            "words of drafts on the remote": len(self.never_to_leave & set(WORD.findall(history))),
+            "branches that split the team": len(re.findall("trunk|main|master", self.remote.run("branch"))) - 1,
             "conflict markers ever committed": len(re.findall(r"(?m)^\+<{7}", history)),
             "unreadable files or shared ids": len(first.problems()),
         }

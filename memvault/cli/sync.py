@@ -153,7 +153,7 @@ def _report_incoming(scope: str, incoming: "Incoming") -> None:
         say(f"  and {len(incoming.changes) - _MOST_ARRIVALS} more: see `memvault log`")
     if incoming.withdrawn:
         names = one_line(", ".join(change.id or change.path for change in incoming.withdrawn), 1000)
-        warn(f"a reviewer or a forced push undid the changes to {names}: `memvault revert ID` brings one back")
+        warn(f"the changes to {names} were undone on the remote, and now here: `memvault revert ID` brings one back")
     if incoming.purged:
         say(f"A teammate purged {', '.join(incoming.purged)}: erased from the history here too.")
     for path in incoming.left_out:

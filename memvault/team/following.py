@@ -1,6 +1,7 @@
 """Keeping up with the remote's branch, also when it gets another name."""
 
 from memvault.errors import GitError
+from memvault.history.rewinds import rewound
 from memvault.team import plain_git
 from memvault.team.address import Address, check_branch
 from memvault.team.remote import Branches, Remote, find_branch, is_shallow, local_settings
@@ -30,6 +31,9 @@ def catch_up(vault: Vault, remote: Remote) -> tuple[Remote, Branches]:
     if known and (successor := _successor(vault, remote, branches, known, settings.get(CHOSEN_BRANCH))):
         old, remote = remote, remote._replace(branch=check_branch(successor))
         with vault.locked():
+            if old.branch not in branches.tips:  # a forced push from before the renaming must still be noticed
+                for commit in (*rewound(vault.git, old.tracking_ref, "HEAD", known), known):
+                    remote.record(remote.branch, commit)
             follow(vault, remote)
             vault.git.run("config", "--local", CHOSEN_BRANCH, "" if successor == branches.default else successor)
             remote.record(old.branch, None)
