@@ -20,7 +20,7 @@ CREATE TABLE IF NOT EXISTS term (
 CREATE INDEX IF NOT EXISTS of_sighting ON term (row);
 """
 _COLUMNS = "kind, text, conversation, turn, time, details, memory, row"
-_NEWEST_WITH_A_TERM = 200  # so that a look-up costs the same after years
+_NEWEST_WITH_A_TERM = 30  # so that a look-up costs the same after years
 
 
 class Sighting(NamedTuple):
@@ -54,14 +54,10 @@ class Sightings:
         self._database.executemany("INSERT OR IGNORE INTO term VALUES (?, ?)", [(term, stored.row) for term in terms])
         return stored
 
-    def sharing(self, terms: Iterable[str], at_least: int) -> list[Sighting]:
-        """The sightings that have at least this many of the terms, oldest first."""
+    def sharing(self, terms: Iterable[str]) -> list[Sighting]:
+        """The latest sightings that have any of these terms, oldest first."""
         newest = f"SELECT row FROM term WHERE term = ? ORDER BY row DESC LIMIT {_NEWEST_WITH_A_TERM}"
-        counts: dict[int, int] = {}
-        for term in terms:
-            for (row,) in self._database.execute(newest, (term,)):
-                counts[row] = counts.get(row, 0) + 1
-        rows = [row for row, count in counts.items() if count >= at_least]
+        rows = [row for term in terms for (row,) in self._database.execute(newest, (term,))]
         return self._select("row IN (SELECT value FROM json_each(?))", json.dumps(rows))
 
     def of(self, memory: str) -> list[Sighting]:

@@ -106,6 +106,7 @@ class Intake:
         try:
             with store.vault("private").change("Drop what was said in undone turns", "capture") as change:
                 drawn = [memory for memory in store.memories(own) if memory.origin("turn") in news.undone]
+                drawn = [memory for memory in drawn if not memory.updated]  # one that was edited is the person's now
                 for memory in drawn:
                     change.remove(memory.path, memory.id)
             handoffs.withdraw(store, drawn, "capture")

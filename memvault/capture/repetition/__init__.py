@@ -68,7 +68,7 @@ def _candidates(store: Store, sightings: Sightings, occurrences: Sequence[Occurr
     proposed: set[int] = set()
     for occurrence in occurrences:
         own = sightings.add(occurrence.sighting, occurrence.terms)
-        others = (one for one in sightings.sharing(occurrence.terms, 1) if one.conversation != own.conversation)
+        others = (one for one in sightings.sharing(occurrence.terms) if one.conversation != own.conversation)
         same = [one for one in others if one.kind == own.kind and occurrence.repeats(one)]
         rows = (own.row, *(one.row for one in same if not one.memory))
         known = _known(store, occurrence, same)

@@ -127,7 +127,8 @@ def _instructions(turn: Turn, topic: set[str], is_english: bool) -> Iterator[Ins
                 "rides": rides,
             }
             sighting = Sighting("said", clause, turn.conversation, turn.id, said_at(turn), details)
-            yield Instruction(turn, sighting, frozenset(key for word in words.all for key in _keys(word)))
+            telling = words.all if reminds or says_order(clause) else words.particular
+            yield Instruction(turn, sighting, frozenset(key for word in telling for key in _keys(word)))
 
 
 def _may_be_habit(clause: str, words: Words, reminds: bool) -> bool:
