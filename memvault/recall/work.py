@@ -49,7 +49,7 @@ def fitting(store: Store, filter: Filter) -> list[tuple[Memory, str]]:
 
 def _changed_files(checkout: Checkout) -> list[str]:
     """Uncommitted changes, and those of the last commits that only this branch has. A slow git is done without."""
-    git, paths = Git(checkout.root), []
+    git, paths = Git(checkout.root), list[str]()
     with suppress(GitError):
         paths += git.uncommitted("--ignore-submodules", timeout=_GIT_SECONDS)
         if checkout.branch not in _TRUNKS:
