@@ -26,7 +26,7 @@ _LEAD_IN = (
 )
 _ALONE = rf"""{_LEAD_IN}(?:[\w.@-]{{2,40}}(?: ?/ ?|:))??({_VALUE})["'`”」]?[.,。]?[ \t]*(?:\r?\n|\Z)"""
 # A heading, words that lead to a value, a name in a list of settings, or a few words alone. Not a line of code.
-_LABEL = r"""\s*(?:#+ .*|[^=(]*(?:[:：={]|\bis)\W*|(?:- )?"?(?:name|key)"?: \S+|[^=(:,"']{1,60})\s*"""
+_LABEL = r"""\s*(?:#+ .*|[^=(]*(?:[:：={]|\bis)\W*|(?:- )?"?(?:name|key)"?: \S+|[^=(:,"]{1,60})\s*"""
 _TITLE = r"\A---\r?\n(?:.*\n){0,40}?title: (.{1,300})\n(?:.*\n){0,200}?---\r?\n"
 
 
@@ -82,7 +82,8 @@ def _table(text: str, headings: list[str], separator: str, start: int) -> tuple[
     """The secrets in the rows from `start`, and where those rows end."""
     rules = [_named(heading) if compiled(r"[^=(.]{2,24}").fullmatch(heading.strip()) else "" for heading in headings]
     spans = []
-    while any(rules) and len(cells := text[start : start + 1000].partition("\n")[0].split(separator)) == len(rules):
+    is_table = any(rules) and (separator == "|" or all(map(str.strip, headings)))  # not a list with an item a line
+    while is_table and len(cells := text[start : start + 1000].partition("\n")[0].split(separator)) == len(rules):
         for cell, rule in zip(cells, rules, strict=True):
             word = cell.strip(" \r`\"'")
             if rule and " " not in word and _fits(word, rule):

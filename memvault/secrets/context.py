@@ -32,7 +32,7 @@ from memvault.secrets.rule import Check, Rule
 _PASSWORD_WORDS = "pass pw"
 _KEY_WORDS = "secret token key cred"
 _ZH_PASSWORD_WORDS = "密码 密碼 口令"
-_ZH_KEY_WORDS = "密钥 秘钥 密鑰 金鑰 私钥 令牌 凭证 授权码"
+_ZH_KEY_WORDS = "密钥 秘钥 密鑰 金鑰 私钥 令牌 權杖 凭证 授权码"
 
 
 def _either(words: str) -> str:
@@ -187,14 +187,22 @@ _SETS = r"\b(?:(?:re)?set|changed?|rotated?|updated?|switch(?:ed)?) (?:[\w'-]{1,
 _GIVEN = r"(?:(?<=[,/] )|(?<=with )|(?<=and )|(?<=with the )|(?<=use the )|(?<=made the ))"
 _PLAIN_WORDS = (
     _plain_password(rf"{_IN_PROSE}{PASSWORD}(?! ?[=:]){STATED}{PLAIN}"),
-    _plain_password(rf"{PASSWORD}(?:\*\*)?(?:[:：]| ->| →)(?:\*\*)? ?(?!\w+(?:[,;)]| =)){PLAIN}"),
+    _plain_password(rf"{PASSWORD_VARIABLE}(?:\*\*)?(?:[:：]| ->| →)(?:\*\*)? ?(?!\w+(?:[,;)]| =)){PLAIN}"),
     _plain_password(rf"{_SETS}{PASSWORD}{CLAUSE} (?:from \S{{1,40}} )?to {PLAIN}", reach=80),
     _plain_password(rf"{_GIVEN}{PASSWORD} (?![a-z]*[^s]s\b){PLAIN}"),
     _plain_password(
-        r"\b(?:use|try|type|enter) [`\"']?([a-z]{5,40})[`\"']? (?:as|for) (?:\w{1,15} ){1,3}password(?! [a-z]{5})",
+        r"""(?<![\w'-])(?<!the )(?<!your )(?<!\ba )[`"']?([a-z]{5,40})[`"']? as (?:the|my|our|your|its|their)"""
+        r" (?:\w{1,15} ){0,2}password(?! (?!for|on|and|to|in|if|when|so)[a-z])",
         "password",
-        80,
+        reach=80,
     ),
+    _plain_password(
+        rf"""{_IN_PROSE}{PASSWORD}(?: (?:for|of|on|to|is|was)\b[\w ]{{0,40}}?)?(?<!named)(?<!called)(?<!\bin),? """
+        r"""["'“‘]([a-z]{5,40})["'”’]"""
+    ),
+    _plain_password(rf"(?<=--){PASSWORD} (?![a-z]*[^s]s\b|flag|switch){PLAIN}"),
+    _plain_password(rf"(?:(?<=[&?])|(?<=[a-z]\.)(?<!self\.)|(?<=\w )){PASSWORD}=([a-z]{{5,40}})(?![\w.,(\[)])"),
+    _plain_password(rf"..{ZH_STATED}[「“『]([a-z]{{5,40}})[」”』]", _ZH_PASSWORD_WORDS),
     _plain_password(
         r"(?:^|(?<=[.,;:] )|(?<=\n))[`\"']?([a-z]{5,40})[`\"']? is (?:the|my|our) (?:\w{1,15} ){0,2}"
         r"password(?! [a-z]{4})",

@@ -18,7 +18,8 @@ ANY_KEY = rf"(?!{_after(_PUBLIC_KEY_KINDS)})key"
 # The same wherever they stand in a sentence, in lower case. A word is the head unless it only qualifies another noun.
 PASSWORD_WORD = (
     r"(?:pass(?:words?|wd|phrase|code)|(?<![a-z])(?:pw|pwd|psk|creds?)|(?:(?<=[_-])|(?<=store)|(?<=key)|(?<=\.pg))pass"
-    r"|credentials?)(?![a-z])|密[码碼]|口令|解[压壓][码碼]|[账帐帳]密"
+    r"|(?:^|(?<=the )|(?<=my )|(?<=our ))pass(?= for| is| was)|credentials?)(?![a-z])"
+    r"|密[码碼]|口令|解[压壓][码碼]|[账帐帳]密"
 )
 _AFTER_A_HEAD = (
     "for of on to from in at with as like is was has got will should do does did changed you we i and or so but if when"
@@ -26,11 +27,11 @@ _AFTER_A_HEAD = (
 )
 PASSWORD_WORD_AS_HEAD = (
     rf"(?:{PASSWORD_WORD})(?=[ \t\r]*(?:[^\w\s-]|\n|\Z|- )| (?:{_AFTER_A_HEAD.replace(' ', '|')}|\w+ly)\b)"
-    r"(?![^\0-~，。？：；（是为為改换換已就还還吗嗎呢吧给給发發])"
+    r"(?!重置|重設|策略|[规規]则|[错錯]|字段|欄位|哈希|[长長强強]度|管理|登|框|[页頁]|表|文件|加密|校验|[验驗]|找回|[过過]期|的)"
 )
 KEY_WORD = (
     rf"(?:secrets?|tokens?|{_after(_KEY_KINDS + ' signing deploy activation product recovery webhook')}keys?"
-    r"|(?<![a-z])(?:t?otp|2fa|mfa|hmac|bearer))(?![a-z])|[密秘私]钥|[密金]鑰|令牌|[凭憑][证證据據]"
+    r"|(?<![a-z])(?:t?otp|2fa|mfa|hmac|bearer))(?![a-z])|[密秘私]钥|[密金]鑰|令牌|[权權]杖|[凭憑][证證据據]"
 )
 STAGE = r"(?:[_-]?(?:\d{1,2}|prod|production|staging|dev|test|live|value|old|new))?"
 ACCOUNT = r"""[`"']?[\w.@-]{2,40}[`"']?(?: ?/ ?|:)"""
@@ -46,7 +47,8 @@ VALUE = rf"(?:\*\*)?(?:{QUOTED}|{OPEN}?{BARE})"
 # A word of letters that ends its clause, as "in" and "stored" don't in "the password is stored in Vault".
 _CLAUSE_END = (
     r"(?=[.!,;)]?[ \t\r]{0,20}(?:\Z|\n|\0)|[.!,;] | ?[^\0-~]| [(-]"
-    r"| (?:and|but|so|if|until|for|on|now|everywhere|though|btw|lol)\b)"
+    r"| (?:and|but|so|if|when|because|since|until|for|on|at|in|as|by|which|like|now|again|last|this|today|yesterday"
+    r"|everywhere|too|though|please|btw|lol)\b)"
 )
 _WORDS = r"[a-z]{5,40}+(?:[-.][a-z]{3,12}+){0,7}|[a-z]{3,4}(?:-[a-z]{3,12}+){2,7}"
 PLAIN = rf"(?:\*\*)?`?({_WORDS})`?(?:\*\*)?{_CLAUSE_END}"
@@ -72,8 +74,9 @@ STATED = rf"{_NAME_END}{CLAUSE}(?:\s{_ADVERB}{_VERB}|'s|,? (?:it's|it is|which i
 
 # Joints in Chinese: "密码（测试环境）已经改成了…". Every part may be left out.
 _ZH_ASIDE = r"(?:[（(][^\n)）]{1,20}[)）])"
-_ZH_ADVERB = "(?:已经|已|现在|目前|默认|暂时|临时|统一|仍然|应该|一直|都|也|就|还|被|先|我|给|的值|值)"
-_ZH_VERB = "(?:(?:修改|更改|更新|重置|设置|设定|改|换|设|变)[成为為]了?|是|为|為|用的是|用|填|如下|输入)"
+_ZH_ADVERB = "(?:已经|已經|請|请|預設|目前|已|现在|默认|暂时|临时|统一|仍然|应该|一直|都|也|就|还|被|先|我|给|的值|值)"
+_ZH_CHANGED = "(?:修改|更改|更新|重置|设置|设定|設定|改|换|換|设|設|变)[成为為]了?"
+_ZH_VERB = f"(?:{_ZH_CHANGED}|是|为|為|[用设設]的是|用|填|打|如下|[输輸]入)"
 _ZH_POINTER = "(?:之前的|原来的|这个|那个|默认的)"
 ZH_STATED = rf"(?:\*\*)?{_ZH_ASIDE}? ?{_ZH_ADVERB}{{0,3}}{_ZH_VERB}?{_ZH_POINTER}?\s?[:：=]?(?:\*\*)?\s{{0,3}}"
 MIXED_STATED = rf"(?= ?[^\0-~]){ZH_STATED}"  # after an English name
@@ -82,7 +85,7 @@ MIXED_STATED = rf"(?= ?[^\0-~]){ZH_STATED}"  # after an English name
 OPENING = r"""[\s"'`*“‘「(\\]*\Z"""
 # After these a value names a thing or a place.
 NAMING = (
-    r"(?i)(?:(?<![a-z-])(?:the|an?|our|in|on|at|for|of|since|under|by|see|via|into|after|before|than|like|named|called"
+    r"(?i)(?:(?<![a-z-])(?:the|an?(?!:)|our|in|on|at|for|of|since|under|by|see|via|into|after|before|than|like|named|called"
     r"|(?:user ?)?name|user|account|host|server|branch|ticket|issue|project|database|db|bucket|ssid|network|file|tag"
     r"|table|column|class|code|error|model|release|item|entry)(?: is|\W? ?[:=])?|(?<![A-Za-z])(?-i:-[uUhHd])"
     rf"|(?:[在见見于於]|叫|名|[账帐帳][号號户戶]|用户|分支|主机|错误码)[是为為:：]?){OPENING}"

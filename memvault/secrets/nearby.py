@@ -16,10 +16,10 @@ _TRIGGERS = (
     " user account admin root ssh sudo sql connect unlock crypt wifi wi-fi +-u+"
 )
 _ENGLISH = tuple(trigger.replace("+", " ") for trigger in _TRIGGERS.split())
-_CHINESE = tuple("密 解压 解壓 口令 登 金鑰 秘钥 私钥 令牌 凭 憑 账 帐 帳 用户".split())
+_CHINESE = tuple("密 解压 解壓 口令 登 金鑰 權杖 权杖 秘钥 私钥 令牌 凭 憑 账 帐 帳 用户".split())
 _ENTERING = (
-    r"(?<![a-z])(?:log(?:ged)? ?[io]n|sign ?in|authenticat[a-z]+|ssh|sudo|unlock[a-z]*|(?:en|de)crypt[a-z]*|wi-?fi)"
-    r"(?![a-z])|登[录陆入錄]|[加解]密"
+    r"(?<![a-z_])(?:log(?:ged)? ?[io]n|sign ?in|authenticat[a-z]+|ssh|sudo|unlock[a-z]*|(?:en|de)crypt[a-z]*|wi-?fi)"
+    r"(?![a-z_])|登[录陆入錄]|[加解]密"
 )
 _ACCOUNT_WORD = (
     rf"{_ENTERING}|(?<![a-z])(?:auth|user(?:name)?|account|admin|root)(?![a-z])|connect|sql|(?:login|auth|credential)\("
@@ -30,7 +30,7 @@ _KEYWORD = rf"{PASSWORD_WORD}|{KEY_WORD}|{_ACCOUNT_WORD}|(?:keys?|(?<![a-z])pass
 _CHARACTER = r"[!#-&*+\--9?-Z\\^_a-z~]"
 _WORD = rf"(?<!{_CHARACTER})(?={_CHARACTER}{{0,60}}?\d){_CHARACTER}{{6,200}}+"
 _DIGIT_IN_A_WORD = r"\d(?:(?<=[A-Za-z!#$%&*@^]\d)|(?<=[A-Za-z][-_.]\d)|[A-Za-z])"
-_WORTH_JUDGING = r"\A(?!.*/.*/.*/)(?=.*[A-Za-z].*[A-Za-z])(?!.*\.[a-z]{1,5}\Z)"  # no path, file, number or version
+_WORTH_JUDGING = r"\A(?!.*/[a-z]{3,}/)(?=.*[A-Za-z].*[A-Za-z])(?!.*\.[a-z]{1,5}\Z)"  # no path, file, number or version
 _NAMES_SOMETHING_PUBLIC = (
     r"(?i)(?<![a-z])(?:ids?|sha\d*|md5|(?<!_)pub|etag|jti|kms|rev|ref|salt|nonce|kid|ssh-\w+|h1)(?![a-z])|(?-i:[a-z]I[dD]\b)"
     r"|hash|pubkey|commit|digest|checksum|fingerprint|integrity|publi[cs]|cache|idempot|page|cursor|uuid|version|base64,"
@@ -39,13 +39,15 @@ _NAMES_SOMETHING_PUBLIC = (
 # After these a value is handed over.
 _HANDING = (
     r"(?i)(?:(?<![a-z])(?:is|was|be|are|it'?s|to|now|still|just|use|using|try|type|enter|with|reads|equals|remains)"
-    rf"|[:=：→>/,，–—-]|[是为為用成试試填入]){OPENING}"
+    rf"|[:=：→>/,，–—-]|[是为為用成试試填入打]){OPENING}"
 )
 _AFTER_AN_ACCOUNT = (
     r"""(?:[\w"'`] ?/ |\w:|["'], ?(?=["'])|\s-(?:[uUl]|-user)\b.*\s-[pPwaAX] |/p:|\bp: """
     rf"|(?:(?:\buser(?:name)?:?|\s-u|账号|用户名) ?[\w.@-]+|\badmin|\broot)(?: |[,，] ?)){OPENING}"
 )
-_AS_A_MEANS = rf"(?:(?<![a-z])(?:with|using|use|type|enter|and)\s|[用入和]){OPENING}"
+# In "the key for the ops account: …", the last noun isn't what the value is.
+_STATES_IT = rf"(?:{PASSWORD_WORD}|{KEY_WORD})(?: [a-z]+)? (?:for|of|on|to) [^.,;:]{{1,60}}(?: is|:){OPENING}"
+_AS_A_MEANS = rf"(?:(?<![a-z])(?:with|using|use|type|enter|and|wants|needs|takes|accepts|expects)\s|[用入和]){OPENING}"
 _ENDS_A_CLAUSE = r"""["'`*”’」)]*(?:\s*\Z|[,;.!?\n]| ?[^\0-~]| [(-]| (?:and|but|or|for|now|if|when|until|so|on|at)\b)"""
 
 
@@ -87,7 +89,7 @@ def _judged(text: str, lowered: str, start: int, word: str) -> Span | None:
     reach = 15 if has(PASSWORD_WORD_AS_HEAD, lowered[first:start]) else 40
     if has(_NAMES_SOMETHING_PUBLIC, before[-reach:]):
         return None
-    if _is_key(word, before, around):
+    if _is_key(word, before, text[end:last], around):
         return start, end, "api-key"
     return (start, end, "password") if _is_password(word, before, text[end:last], around, bool(pair)) else None
 
@@ -101,20 +103,27 @@ def _pair(word: str, before: str) -> re.Match[str] | None:
     return pair if not is_path or has(rf"(?:{PASSWORD_WORD})\W{{1,3}}\Z", before.lower()) else None
 
 
-def _is_key(word: str, before: str, around: str) -> bool:
+def _is_key(word: str, before: str, after: str, around: str) -> bool:
     if values.is_plainly_generated(word) or (has(r"\A(?:[0-9a-f]{32}|[0-9a-f]{48})\Z", word) and values.is_key(word)):
-        return has(rf"{PASSWORD_WORD}|{KEY_WORD}|(?:keys?|auth|log ?in)(?![a-z])|登录", around)
+        return has(rf"{PASSWORD_WORD}|{KEY_WORD}|{_ENTERING}|(?:keys?|auth)(?![a-z])", around)
     # It might be a commit, a hash or an id, so the sentence must speak of a key and hand the value over.
     is_one_run = has(r"\A(?:[\w+]{20,}|[0-9a-fA-F-]{32,}|[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){2,})\Z", word)
-    if not (is_one_run and values.is_key(word)) or has(NAMING, before):
+    if not (is_one_run and values.is_key(word)) or _is_a_name(before):
         return False
-    return has(rf"{PASSWORD_WORD}|{KEY_WORD}", around) and not has(r"(?i)(?:page|next|sync|lock).?token", before)
+    is_given = has(f"{KEY_WORD}|{PASSWORD_WORD}", before.lower()) or not has(r"\A[0-9a-f-]+\Z", word)
+    is_given |= has(r"""\A["'`]? ?(?:(?:is|as|in|into|for)\b|[是作当])""", after)
+    is_position = has(r"(?i)(?:page|next|sync|lock).?token", before)
+    return is_given and not is_position and has(rf"{PASSWORD_WORD}|{KEY_WORD}", around)
+
+
+def _is_a_name(before: str) -> bool:
+    return has(NAMING, before) and not has(_STATES_IT, before.lower())
 
 
 def _is_password(word: str, before: str, after: str, around: str, is_paired: bool) -> bool:
     if values.is_generated_password(word):
         return True
-    if not values.is_password(word) or (not is_paired and has(NAMING, before)):
+    if not values.is_password(word) or (not is_paired and _is_a_name(before)):
         return False
     is_handed_over = has(_HANDING, before) and compiled(_ENDS_A_CLAUSE).match(after) is not None
     if values.is_chosen(word):
@@ -124,5 +133,8 @@ def _is_password(word: str, before: str, after: str, around: str, is_paired: boo
             or (has(rf"(?i)secret(?: is|:)?{OPENING}", before) and "-" not in word)
             or (has(_AS_A_MEANS, before) and has(_ENTERING, around))
         )
-    sentence = compiled(r"[.!?] (?!it\b)|[。！？]").split(before.lower())[-1]
-    return is_handed_over and values.is_numbered_word(word) and has(PASSWORD_WORD_AS_HEAD, sentence)
+    if not (is_handed_over and values.is_numbered_word(word)):
+        return False
+    sentence = compiled(r"[.!] (?!it\b)|[。！]").split(before.lower())[-1]
+    is_second = has(rf"\w / {OPENING}", before) or (has(_AS_A_MEANS, before) and word.islower())
+    return has(PASSWORD_WORD_AS_HEAD, sentence) or (is_second and has(rf"{_ENTERING}|(?:admin|root) /", around))

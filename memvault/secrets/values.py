@@ -45,7 +45,7 @@ _PREDICATE = (
     r"|secure|safe|valid|known|clear|changed|set|sure|usual|necessary|accurate|complete|adequate|defined)"
     r"|(?:short|long|weak|strong|simpl|old|new|eas[iy]|hard|saf|bett|lat|earli|small|larg|bigg)(?:e|er|est)?"
     r"|stale|right|false|fine|there|here|above|below|again|today|tomorrow|yesterday|yours|theirs|mine|other|another"
-    r"|shown|given|taken|chosen|broken|written|forgotten|stolen|gone|built|bogus|complex|random|unique|private|public"
+    r"|shown|given|taken|chosen|broken|written|forgotten|stolen|gone|built|found|drawn|split|bound|bogus|complex|random|unique|private|public"
     r"|separate|obsolete|ready|live|binary|ascii|unicode|(?:lower|upper)case|cleartext|opaque|implicit|explicit"
     r"|first|second|third|twice|alone|instead|anyway|though|enough|either|neither|both|never|always|maybe|still"
     r"|(?:field|prompt|reset|login|manager|polic|rule|check|file|form|store|auth|header|length|strength|change|error"

@@ -331,6 +331,138 @@ Der Server: password is `{l}`
 The database password is {l} and the user is app
 The default login is pi / {l}
 The keystore password is {l} on every environment
+the staging db password is {p}, don't paste it in the public channel
+ok I reset your account, log in with {w} and change it afterwards
+wifi pw for the 3rd floor: {s}
+export BILLING_API_KEY={k}
+mysql -h db.example.com -u report -p'{p}' sales
+Grafana creds are admin / {w}
+the password is {l}, all lowercase
+curl -H "Authorization: Bearer {k}" https://api.example.com/v2/orders
+DATABASE_URL=postgresql://app:{w}@db.example.com:5432/app
+{p} is the new root password on the build box
+here's my personal access token {h} can you try the clone with it
+TOTP seed for the shared ops account: {t}
+client_secret: "{k}"
+I changed the router password to {l} last night
+redis-cli -h cache.example.com -a {w} ping
+sshpass -p '{p}' ssh deploy@bastion.example.com
+when it asks for the passphrase just type {s}
+Authorization: Basic {b}
+the API key they emailed us is {u}
+conn = psycopg2.connect(host="localhost", user="etl", password="{p}")
+{{"username": "qa_bot", "password": "{w}"}}
+zip is attached, password "{l}"
+pass for the keystore is {s}, alias is upload
+docker login -u ci-runner -p {k} registry.example.com
+rotated the webhook signing secret, new value is {h}
+fyi sudo on the pi wants {w}
+my laptop password is {l} if you need to unlock it while I'm out
+can you check why {k} gets a 401? it's our prod API key
+ALTER USER metrics WITH PASSWORD '{p}';
+user: jenkins pwd: {w}
+const stripeSecret = '{k}';
+the demo account uses {l} as its password
+git clone https://oauth2:{h}@git.example.com/team/infra.git
+VPN login is mlopez and the password's {p}
+<add key="SmtpPassword" value="{w}" />
+AES key (base64) for the backups -> {b}
+Password for the PDF is {l}. Let me know when you've opened it.
+echo 'dev:{s}' | sudo chpasswd
+kubectl create secret generic mq --from-literal=password={w}
+temp password {p} expires in 24h
+Server=sql01;Database=Crm;User Id=sa;Pwd={p};
+add {t} to your authenticator app, that's the 2FA secret
+they never changed the admin password, it's still {l}
+curl -u elastic:{w} localhost:9200/_cat/indices
+headers = {{"X-Api-Key": "{k}"}}
+vault unseal key 2 of 5: {b}
+Q: what's the NAS password? A: {s}
+openssl pkcs12 -in client.p12 -passin pass:{w} -nodes
+use token `{h}` for the sonar scan
+JWT_SIGNING_KEY: {b}
+guest wifi password: {l}
+machine ftp.example.com login uploader password {w}
+I got into the iDRAC with root and {p}
+smtp.login("alerts@example.com", "{p}")
+note to self - bitwarden master pw = {p}
+https://maps.example.com/geocode?address=Berlin&apikey={k}
+the password (same for both replicas) should be {w}
+//registry.example.com/:_authToken={u}
+Sam set the kiosk's password to '{l}' so the temps can remember it
+Cookie: sessionid={k}; that's my live admin session
+sorry typo, correct passwd is {s}
+requirepass {p}
+$cred = ConvertTo-SecureString "{p}" -AsPlainText -Force
+**Password:** {w}
+refresh token I got back from the oauth flow: {b}
+terraform apply -var="db_master_password={p}"
+try {w}, that was the password last time I logged in
+our deploy bot authenticates with {k}, keep it to yourself
+7z x dump.7z -p{s}
+测试库的密码是{p}，别外传
+服务器root口令改成了{p}，大家更新一下
+压缩包解压密码：{s}
+会议室WiFi密码就是{l}，全小写
+这是我的接口密钥 {k} 你先拿去调
+后台用 zhangwei / {w} 登录就行
+谷歌验证器的密钥是{t}
+令牌给你：{h}，月底过期
+我把跳板机密码设成 {l} 了
+{w} 是堡垒机的登录密码
+小程序的AppSecret为{k}
+数据库连不上，我输的密码是“{p}”，帮我看下
+邮箱授权码 {k}，填到SMTP配置里
+新同事的初始密码统一为{s}
+加密私钥我贴这里了：{b}
+redis密码还是老的那个，{w}
+支付回调的签名秘钥换成{h}了
+測試機的密碼是 {p}，用完請登出
+帳號：ops01　密碼：{w}
+API 金鑰我放這邊 {k}
+共用電腦的密碼是「{l}」
+存取權杖更新為 {h}，舊的已失效
+資料庫密碼已經重設成{p}囉
+解壓縮密碼請輸入 {s}
+兩步驟驗證的金鑰：{t}
+遠端桌面用 Administrator 登入，密碼打{w}
+廠商給的 token 是 {u}，直接帶在 header
+印表機管理密碼改成{l}了，別跟別人說
+憑證的通行碼為{p}
+login is admin / {s}
+log in to the router with {s}
+tool --password {l} --verbose
+DB_PASS: {l}
+db.password={l}
+https://x.test/login?user=a&password={l}
+host=db user=app password={l}
+the password's {l}
+my passphrase is {l} for the ssh key
+密码：{l}
+預設密碼是 {l}，請盡快更改
+the wifi password at the office is {l}
+password for the ops account: {s}
+the passcode is {l} in case you need it
+it asked for a password so I typed {w}
+new password → {s}
+I set {w} as the root password
+Your temporary password: {l}
+the old password {w} no longer works
+pw {s}
+AWS secret: {b}
+here is the key {b}
+openai key {k}
+api key's {u}
+the secret key for signing cookies is {h}
+2fa secret {t}
+把密码设成{l}了
+口令还是{s}没变
+密码我设的是{l}
+登录密码{s}
+the secret is {s}
+redis password {s}, port 6379
+password reset to {l}
+Password has been set to {l} by IT
 """.splitlines()
 
 HARMLESS = """\
@@ -729,6 +861,121 @@ username is deploy2024, the password is in Vault
 The password for svc-etl-001 is in Vault.
 Ask ops2024@corp.test for the password.
 ssh deploy@build-agent-042 needs no password
+the password is stored in the team vault, ask Priya for access
+fixed in commit {h}, please rebase
+request id {u} returned a 502
+export BILLING_API_KEY=$(cat /run/secrets/billing)
+password must be at least 12 characters long
+the token is expired, just log in again
+sha1sum of the tarball: {h}
+password = os.environ["DB_PASSWORD"]
+Authorization: Bearer <your-token-here>
+I forgot my password again, who can reset it?
+the password is wrong according to the logs
+trace_id={k} span=checkout status=ok
+client_secret: ${{{{ secrets.CLIENT_SECRET }}}}
+we hash passwords with argon2id now
+git cherry-pick {h} # token refresh fix
+rename access_token to accessToken in the response
+max_tokens: 4096
+my test username is {w}
+the password field is hidden on mobile Safari
+DATABASE_URL=postgresql://USER:PASSWORD@HOST:5432/DBNAME
+Idempotency-Key: {u}
+the secret is to keep the functions small
+def verify_password(plain: str, hashed: str) -> bool:
+cache key is {k}, so it misses whenever the lockfile changes
+can you ssh into {s} and check the disk?
+API key rotation is scheduled for Thursday
+<input type="password" name="password" autocomplete="current-password">
+the primary key of the broken row is {u}
+docker login --username ci-runner --password-stdin < token.txt
+Password reset emails are landing in spam
+thumbnail: data:image/png;base64,{b}
+token = lexer.next_token()
+the default password is disabled after first boot
+ETag: "{k}"
+PasswordAuthentication no
+branch feature/{l} has the new login form
+secretName: ingress-tls-cert
+our password policy is ridiculous
+tenant id for the sandbox directory: {u}
+mysql -u root -p inventory
+GPG public key fingerprint {h}
+api_key = "YOUR_API_KEY"
+all tests pass on {s} now
+the passphrase is optional but recommended
+error: password authentication failed for user "{w}"
+POSTGRES_PASSWORD_FILE=/run/secrets/pg_password
+the project codename is {l}
+const [password, setPassword] = useState("");
+token_type: bearer, expires_in: 3600
+reverted {h} because it broke the password reset page
+integrity sha512-{b}
+your password is case-sensitive, check caps lock
+the lexer chokes on the token "{l}" in line 4
+aws secretsmanager get-secret-value --secret-id prod/payments/db
+TODO: move credentials out of the repo
+order reference {t} was refunded yesterday
+db_password = var.db_password
+the wifi password is written on the whiteboard
+uses: actions/checkout@{h}
+pwd prints /home/{w}/projects
+Is the password encrypted at rest?
+KMS key id {u} is pending deletion
+password_min_length = 14
+I've sent the token by Signal, not posting it here
+build artifact checksum {k} matches the release notes
+if (!user.password) throw new Error("password required");
+set the theme to {l} in settings
+the key takeaway is that http2 didn't help
+secret scanning flagged 3 false positives in v2.14.0
+密码我私聊发你了，注意查收
+登录问题在提交 {h} 里修好了
+密码长度至少八位，要包含大小写
+请求ID是{u}，帮忙查下日志
+token过期了，重新登录一下就好
+文件校验值：{k}
+数据库密码是从环境变量读取的
+密码是用bcrypt加密后存的
+我的用户名是{w}，麻烦开个权限
+密钥放在 /etc/app/keys 目录下
+忘记密码的页面样式乱了
+这次调用一共消耗了3500个token
+把 password 字段改成 password_hash
+订单号{t}支付失败了
+密码：请联系管理员获取
+测试机 {s} 今晚重启
+令牌桶的容量配成200就够了
+配置里的 api_key 填你自己的即可
+密碼已經過期，請到入口網站重設
+請退回到 {h} 這個版本
+金鑰每九十天輪替一次
+追蹤編號：{u}
+密碼欄位不可以是空白
+新專案的代號叫 {l}
+權杖是由 Keycloak 簽發的
+映像檔的雜湊值為 {h}
+帳號 {w} 密碼輸錯太多次被鎖住了
+請不要把密碼寫在 README 裡
+圖示轉成 Base64 之後是 {b}
+預設密碼請參考機器背面的貼紙
+Use the hostname as the password salt.
+Click "Forgot password" and "Continue".
+The password field is labelled "Secret".
+The password is found in the runbook.
+The password is stale in staging.
+The --password option is deprecated.
+connect(password=secret_value)
+password="password"
+Log in with oauth2.
+密码的校验逻辑在 validator2024 里
+The password for staging is in "Engineering".
+tests pass for release2024
+It sends nothing as the password is empty.
+Ask Dana for the password.
+Check Confluence for the password
+Prompt users for the password
 """.splitlines()
 
 
