@@ -202,16 +202,22 @@ _PLAIN_WORDS = (
     ),
     _plain_password(rf"(?<=--){PASSWORD} (?![a-z]*[^s]s\b|flag|switch){PLAIN}"),
     _plain_password(rf"(?:(?<=[&?])|(?<=[a-z]\.)(?<!self\.)|(?<=\w )){PASSWORD}=([a-z]{{5,40}})(?![\w.,(\[)])"),
-    _plain_password(rf"..{ZH_STATED}[「“『]([a-z]{{5,40}})[」”』]", _ZH_PASSWORD_WORDS),
+    _plain_password(rf"..{ZH_STATED}[「“『【]([a-z]{{5,40}})[」”』】]", _ZH_PASSWORD_WORDS),
     _plain_password(
         r"(?:^|(?<=[.,;:] )|(?<=\n))[`\"']?([a-z]{5,40})[`\"']? is (?:the|my|our) (?:\w{1,15} ){0,2}"
         r"password(?! [a-z]{4})",
         "password",
         reach=80,
     ),
+    _plain_password(
+        r"""\b(?:us(?:e|ed|ing)|picked|chose|try|type|enter|with|it'?s) [`"']?([a-z]{5,40})[`"']?"""
+        r"(?: for|[.,] that(?:'s| is)) (?:the|my|our|its) (?:\w{1,15} )?password(?! [a-z]{4})",
+        "password",
+        reach=80,
+    ),
     _plain_password(rf"(?:cred(?:ential)?s|login){STATED}[\w.@-]{{2,40}} / {PLAIN}", "cred login"),
-    _plain_password(rf"..{ZH_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀])", _ZH_PASSWORD_WORDS),
-    _plain_password(rf"{PASSWORD}{MIXED_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀])"),
+    _plain_password(rf"..{ZH_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀就即])", _ZH_PASSWORD_WORDS),
+    _plain_password(rf"{PASSWORD}{MIXED_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀就即])"),
     _rule(
         "password",
         "pass phrase mnemonic 助记词",

@@ -18,7 +18,7 @@ ANY_KEY = rf"(?!{_after(_PUBLIC_KEY_KINDS)})key"
 # The same wherever they stand in a sentence, in lower case. A word is the head unless it only qualifies another noun.
 PASSWORD_WORD = (
     r"(?:pass(?:words?|wd|phrase|code)|(?<![a-z])(?:pw|pwd|psk|creds?)|(?:(?<=[_-])|(?<=store)|(?<=key)|(?<=\.pg))pass"
-    r"|(?:^|(?<=the )|(?<=my )|(?<=our ))pass(?= for| is| was)|credentials?)(?![a-z])"
+    r"|(?:^|(?<=the )|(?<=my )|(?<=our ))pass(?= for| is| was)|(?<=, )pass(?= \S*\d)|credentials?)(?![a-z])"
     r"|密[码碼]|口令|解[压壓][码碼]|[账帐帳]密"
 )
 _AFTER_A_HEAD = (
@@ -37,8 +37,8 @@ STAGE = r"(?:[_-]?(?:\d{1,2}|prod|production|staging|dev|test|live|value|old|new
 ACCOUNT = r"""[`"']?[\w.@-]{2,40}[`"']?(?: ?/ ?|:)"""
 
 # Values: printable ASCII. A bare one leaves out the punctuation of the sentence around it.
-OPEN = r"""(?:\\?["'`]|[“‘「『])"""
-_CLOSE = r"""(?:\\?["'`]|[”’」』])"""
+OPEN = r"""(?:\\?["'`]|[“‘「『【])"""
+_CLOSE = r"""(?:\\?["'`]|[”’」』】])"""
 _INNER_SIGN = r"[,;)\]}|](?=[a-z0-9!@#$%^&*]{1,40}+(?![=:]))"
 QUOTED = rf"{OPEN}([!#-&(-\[\]-_a-~]{{4,500}}+){_CLOSE}"
 PHRASE = rf"{OPEN}((?:[a-z]{{2,12}} ){{3,11}}[a-z]{{2,12}}){_CLOSE}"
@@ -70,12 +70,12 @@ _ADVERB = r"(?:(?:now|still|just|currently|always|simply|actually|literally|temp
 _BE = "(?:is|was|are|has been|got|(?:will|should)(?: now| still)? be)"
 _CHANGED = r"(?:(?:re)?set|changed|rotated|updated|defaults|switched)(?:\s\w{1,12})??\s(?:to|as)"
 _VERB = rf"(?:(?:{_BE}\s{_ADVERB})?{_CHANGED}|{_BE}|becomes|became|remains|[-–—=])"
-STATED = rf"{_NAME_END}{CLAUSE}(?:\s{_ADVERB}{_VERB}|'s|,? (?:it's|it is|which is)|[:：]):?\s{{1,4}}{_ADVERB}"
+STATED = rf"{_NAME_END}{CLAUSE}(?:,?\s{_ADVERB}{_VERB}|'s|,? (?:it's|it is|which is)|[:：]):?\s{{1,4}}{_ADVERB}"
 
 # Joints in Chinese: "密码（测试环境）已经改成了…". Every part may be left out.
 _ZH_ASIDE = r"(?:[（(][^\n)）]{1,20}[)）])"
 _ZH_ADVERB = "(?:已经|已經|請|请|預設|目前|已|现在|默认|暂时|临时|统一|仍然|应该|一直|都|也|就|还|被|先|我|给|的值|值)"
-_ZH_CHANGED = "(?:修改|更改|更新|重置|设置|设定|設定|改|换|換|设|設|变)[成为為]了?"
+_ZH_CHANGED = "(?:修改|更改|更新|重置|设置|设定|設定|改|换|換|设|設|变|填)[成为為]了?"
 _ZH_VERB = f"(?:{_ZH_CHANGED}|是|为|為|[用设設]的是|用|填|打|如下|[输輸]入)"
 _ZH_POINTER = "(?:之前的|原来的|这个|那个|默认的)"
 ZH_STATED = rf"(?:\*\*)?{_ZH_ASIDE}? ?{_ZH_ADVERB}{{0,3}}{_ZH_VERB}?{_ZH_POINTER}?\s?[:：=]?(?:\*\*)?\s{{0,3}}"

@@ -13,7 +13,7 @@ from memvault.secrets.rule import Span, compiled, has, positions
 _REACH = 100
 _TRIGGERS = (
     "pass pw cred secret token key auth otp 2fa mfa hmac bearer psk login logon log+in log+on logged sign+in signin"
-    " user account admin root ssh sudo sql connect unlock crypt wifi wi-fi +-u+"
+    " user account admin root ssh sudo sql connect unlock crypt wifi wi-fi +-u+ u/p"
 )
 _ENGLISH = tuple(trigger.replace("+", " ") for trigger in _TRIGGERS.split())
 _CHINESE = tuple("密 解压 解壓 口令 登 金鑰 權杖 权杖 秘钥 私钥 令牌 凭 憑 账 帐 帳 用户".split())
@@ -23,7 +23,7 @@ _ENTERING = (
 )
 _ACCOUNT_WORD = (
     rf"{_ENTERING}|(?<![a-z])(?:auth|user(?:name)?|account|admin|root)(?![a-z])|connect|sql|(?:login|auth|credential)\("
-    r"| -u |[账帐帳][号號户戶]|用户"
+    r"| -u |\bu/p\b|[账帐帳][号號户戶]|用户"
 )
 _KEYWORD = rf"{PASSWORD_WORD}|{KEY_WORD}|{_ACCOUNT_WORD}|(?:keys?|(?<![a-z])pass)(?![a-z])"
 # A whole word with a digit in it. Quotes, brackets and commas part words; a slash or a dot does not.
@@ -33,8 +33,8 @@ _DIGIT_IN_A_WORD = r"\d(?:(?<=[A-Za-z!#$%&*@^]\d)|(?<=[A-Za-z][-_.]\d)|[A-Za-z])
 _WORTH_JUDGING = r"\A(?!.*/[a-z]{3,}/)(?=.*[A-Za-z].*[A-Za-z])(?!.*\.[a-z]{1,5}\Z)"  # no path, file, number or version
 _NAMES_SOMETHING_PUBLIC = (
     r"(?i)(?<![a-z])(?:ids?|sha\d*|md5|(?<!_)pub|etag|jti|kms|rev|ref|salt|nonce|kid|ssh-\w+|h1)(?![a-z])|(?-i:[a-z]I[dD]\b)"
-    r"|hash|pubkey|commit|digest|checksum|fingerprint|integrity|publi[cs]|cache|idempot|page|cursor|uuid|version|base64,"
-    r"|primary|partition|trace|request|session|build|fixed|revision|提交|哈希|指纹|公钥|缓存|摘要|校验"
+    r"|hash|pubkey|commit(?!ted)|digest|checksum|fingerprint|integrity|publi[cs]|cache|idempot|page|cursor|uuid|version|base64,"
+    r"|primary|partition|trace|request(?!ed)|session|build(?!er)|fixed|revision|merged|提交|哈希|指纹|公钥|缓存|摘要|校验"
 )
 # After these a value is handed over.
 _HANDING = (
@@ -47,7 +47,9 @@ _AFTER_AN_ACCOUNT = (
 )
 # In "the key for the ops account: …", the last noun isn't what the value is.
 _STATES_IT = rf"(?:{PASSWORD_WORD}|{KEY_WORD})(?: [a-z]+)? (?:for|of|on|to) [^.,;:]{{1,60}}(?: is|:){OPENING}"
-_AS_A_MEANS = rf"(?:(?<![a-z])(?:with|using|use|type|enter|and|wants|needs|takes|accepts|expects)\s|[用入和]){OPENING}"
+_AS_A_MEANS = (
+    rf"(?:(?<![a-z])(?:with|using|use|type|enter|and|then|wants|needs|takes|accepts|expects)\s|[用入和]){OPENING}"
+)
 _ENDS_A_CLAUSE = r"""["'`*”’」)]*(?:\s*\Z|[,;.!?\n]| ?[^\0-~]| [(-]| (?:and|but|or|for|now|if|when|until|so|on|at)\b)"""
 
 
@@ -87,7 +89,7 @@ def _judged(text: str, lowered: str, start: int, word: str) -> Span | None:
     if not ((values.is_password(word) or values.is_long_key(word)) and has(_KEYWORD, around)):
         return None
     reach = 15 if has(PASSWORD_WORD_AS_HEAD, lowered[first:start]) else 40
-    if has(_NAMES_SOMETHING_PUBLIC, before[-reach:]):
+    if has(_NAMES_SOMETHING_PUBLIC, before[-reach:]) and not has(r"[!$&*^]", word):
         return None
     if _is_key(word, before, text[end:last], around):
         return start, end, "api-key"
@@ -110,8 +112,10 @@ def _is_key(word: str, before: str, after: str, around: str) -> bool:
     is_one_run = has(r"\A(?:[\w+]{20,}|[0-9a-fA-F-]{32,}|[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){2,})\Z", word)
     if not (is_one_run and values.is_key(word)) or _is_a_name(before):
         return False
+    if has(rf"login{OPENING}", before):  # as the command's argument
+        return True
     is_given = has(f"{KEY_WORD}|{PASSWORD_WORD}", before.lower()) or not has(r"\A[0-9a-f-]+\Z", word)
-    is_given |= has(r"""\A["'`]? ?(?:(?:is|as|in|into|for)\b|[是作当])""", after)
+    is_given |= has(r"""\A["'`]?,? ?(?:(?:is|as|in|into|for|which|that)\b|[是作当就])""", after)
     is_position = has(r"(?i)(?:page|next|sync|lock).?token", before)
     return is_given and not is_position and has(rf"{PASSWORD_WORD}|{KEY_WORD}", around)
 
@@ -133,8 +137,14 @@ def _is_password(word: str, before: str, after: str, around: str, is_paired: boo
             or (has(rf"(?i)secret(?: is|:)?{OPENING}", before) and "-" not in word)
             or (has(_AS_A_MEANS, before) and has(_ENTERING, around))
         )
-    if not (is_handed_over and values.is_numbered_word(word)):
+    if not values.is_numbered_word(word):
+        return False
+    if has(r"\s-[uU] .*\s-[pP] " + OPENING, before):
+        return True
+    if not compiled(_ENDS_A_CLAUSE).match(after):
         return False
     sentence = compiled(r"[.!] (?!it\b)|[。！]").split(before.lower())[-1]
     is_second = has(rf"\w / {OPENING}", before) or (has(_AS_A_MEANS, before) and word.islower())
-    return has(PASSWORD_WORD_AS_HEAD, sentence) or (is_second and has(rf"{_ENTERING}|(?:admin|root) /", around))
+    return (has(PASSWORD_WORD_AS_HEAD, sentence) and (is_handed_over or is_second or not word.istitle())) or (
+        is_second and has(rf"{_ENTERING}|(?:admin|root) /", around)
+    )
