@@ -23,8 +23,13 @@ nav:
       - daily-use.md
       - capture.md
       - sources.md
+      - models.md
+      - recall.md
       - search.md
       - agents.md
+      - branches.md
+      - layouts.md
+      - recipes.md
       - upkeep.md
       - import-export.md
   - With a team:

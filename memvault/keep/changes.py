@@ -68,7 +68,7 @@ def replacement(memory: Memory, agent: str, branch: str = "", **keys: Any) -> Me
 
     One with the same text stands only as long as the original is unchanged, so that the team's edits get through.
     """
-    fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": (), "stop": False}
+    fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": ()}
     source = {"agent": agent, **({"package": package} if (package := memory.origin("package")) else {})}
     fresh.update(scope="private", supersedes=(memory.id, *keys.pop("supersedes", memory.supersedes)))
     draft = memory._replace(**(fresh | keys))

@@ -149,6 +149,8 @@ def test_only_a_person_sets_stop(project):
         project.update(mine.id, stop=True, by_agent=True)
     typed = project.add("Never force anything", supersedes=[shared.id])
     assert typed.stop
+    typed = project.update(typed.id, tags=["git"], by_agent=True)
+    assert typed.stop  # an agent's tag doesn't lift it
     assert not project.update(typed.id, body="Force at will", by_agent=True).stop
     assert not project.add("Force now", supersedes=[typed.id], by_agent=True).stop
 
