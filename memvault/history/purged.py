@@ -15,9 +15,10 @@ def purged_at(vault: Vault, revision: str = "HEAD") -> set[str]:
 
 
 def paths_ever(vault: Vault) -> set[str]:
-    """The path of every memory that a vault or its history holds."""
+    """The path of every memory that a vault or its history holds. An uncommitted one's is masked, as in a backup."""
     logged = {change.path for commit in read_log(vault, "--all") for change in commit.changes}
-    return logged | set(filter(is_memory_path, vault.git.names("ls-files", "--others", "-z")))
+    uncommitted = filter(is_memory_path, vault.git.names("ls-files", "--others", "-z"))
+    return logged | set(map(vault.scanner().redact, uncommitted))
 
 
 def versions_of(vault: Vault, commits: list[Commit], ids: Collection[str]) -> Versions:

@@ -1,12 +1,18 @@
+import json
 import random
+import signal
 import subprocess
+import sys
 
 import pytest
 
-from memvault import Project
+from memvault import Project, files
 from memvault.archive import Archive, Evidence
 from memvault.memory.record import Memory
+from memvault.team.purge.remains import copies
 from memvault.team.purge.rewrite import rewrite
+from memvault.team.purge.traces import Traces
+from memvault.upkeep.facade import Upkeep
 from memvault.vault import Vault
 from tests.support.fake_secrets import fake_token
 from tests.support.people import Person
@@ -188,3 +194,90 @@ def test_a_purge_names_a_backup_that_holds_the_text(project, cli):
     memory = project.add(TEXT)
     cli("backup")
     assert "still in the backup" in cli("forget", memory.id, "--purge", "--yes", code=1).err
+
+
+def purge(project, memory):
+    results = project.team.forget_for_good([memory.id], lambda remote: True)
+    return [place for result in results for place in result.remaining]
+
+
+def test_hand_offs_forgotten_copies_drafts_and_state_go_too(project, remote, person):
+    earlier = project.add(TEXT)
+    project.team.sync(True)
+    project.forget(earlier.id)
+    memory = project.add(f"{TEXT}, for now")
+    project.update(memory.id, body=TEXT)
+    project.team.sync(True)
+    project.add(f"Last request: note that {TEXT[:41]}…", type="summary", scope="private", source={"conversation": "b"})
+    files.append_text(project.store.state / "shell/today.jsonl", json.dumps({"command": f"echo '{TEXT}'"}) + "\n{}\n")
+    assert purge(project, memory) == []
+    person.git(remote, "gc", "--prune=now")
+    assert traces(person.home) + traces(remote) == []
+    assert (project.store.state / "shell/today.jsonl").read_text() == "{}\n"
+
+
+def test_what_a_purge_leaves_is_named(project, person):
+    memory, other = project.add(TEXT), project.add(f"Tell nobody that {TEXT}", scope="private")
+    project.update(other.id, body="Tell nobody")
+    (project.store.paths["team"] / "README.md").write_text("Ours")
+    person.git(project.store.paths["team"], "commit", "--all", "--no-verify", "-m", TEXT.lower())
+    files.write_json(project.store.state / "unknown.json", {"said": [TEXT]})
+    named = " ".join(purge(project, memory))
+    assert all(place in named for place in (other.id, "the message of commit", "unknown.json"))
+
+
+def test_only_the_copies_that_hold_a_memory_are_named(project, store, tmp_path):
+    before = project.upkeep.backup().path
+    memory = project.add(f"Ask @reception:\n{TEXT}")
+    holding = project.upkeep.backup().path
+    (holding.parent / "damaged.tar.gz").write_bytes(holding.read_bytes()[:200])
+    (exported,) = project.exchange.compile("rules")
+    store.close()
+    aside = Upkeep.restore(before, home=store.home, replace=True).replaced
+    assert list(copies(store, Traces([memory]))) == [
+        f"the backup {holding}: delete it, and make a new one",
+        f"{aside.parent}, which `restore --force` put aside: delete that folder",
+        f"{exported.path}: export again, or take it out",
+    ]
+
+
+def test_a_shallow_clone_is_completed_first(project, remote, person, tmp_path):
+    memory, kept = project.add(TEXT), project.add("Prices are integer cents")
+    project.team.sync(True)
+    person.git(tmp_path, "clone", "--depth=1", remote.as_uri(), "shallow")
+    other = Person(tmp_path / "other", "Other")
+    with Project.init(other.make_checkout(), home=other.home, path=tmp_path / "shallow") as teammate:
+        assert purge(teammate, memory) == []
+        assert teammate.team.sync(True)[0].outgoing is None
+    project.team.sync(True)
+    assert [found.id for found in project.memories()] == [kept.id]
+    assert "anzibar" not in person.git(remote, "log", "--patch", "main")
+
+
+KILLED_AT_A_GIT_COMMAND = """
+import os, signal, sys
+from memvault import Project, git
+call = git.Git.call
+def watched(self, *arguments, **options):
+    if sys.argv[2] in arguments:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return call(self, *arguments, **options)
+git.Git.call = watched
+Project.open().team.forget_for_good([sys.argv[1]], lambda remote: True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "finish"),
+    [("protocol.file.allow=always", "purge"), ("push", "sync"), ("expire", "purge"), ("gc", "sync")],
+)
+def test_a_killed_purge_is_pointed_out_and_finished(project, remote, person, command, finish):
+    memory = project.add(TEXT)
+    project.team.sync(True)
+    killed = subprocess.run([sys.executable, "-c", KILLED_AT_A_GIT_COMMAND, memory.id, command], check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert "a purge was interrupted" in project.team.notice()
+    purge(project, memory) if finish == "purge" else project.team.sync(True)
+    assert project.team.notice() is None
+    assert traces(person.home) == []
+    assert "anzibar" not in person.git(remote, "log", "--patch", "main")

@@ -6,6 +6,8 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+from memvault.team import background
+
 
 def test_a_conversations_start_merges_what_is_clean_and_pushes_nothing(ann, bo, remote, everything_in):
     ann.project.add("Lint with ruff.")
@@ -64,3 +66,13 @@ def test_it_never_asks_for_credentials(ann, tmp_path):
 def test_the_hooks_part_imports_nothing_heavy():
     code = "import sys, memvault.team.background; print(*{'subprocess', 'git', 'memvault.vault'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_the_news_names_what_teammates_added_once(ann, bo):
+    added = ann.project.add("Lint with ruff.")
+    ann.sync()
+    bo.project.add("Deploy on Tuesdays.", by_agent=True)
+    bo.team.fetch()
+    news = background.news(bo.project.store)
+    assert ([memory.id for memory in news.added], news.to_review, news.disputes) == ([added.id], 1, 0)
+    assert background.news(bo.project.store).added == []

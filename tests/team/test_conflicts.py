@@ -87,3 +87,18 @@ def test_a_file_that_is_no_memory_keeps_both_sides_too(ann, bo):
     bo.team.resolve(conflict.paths[1])
     assert (bo.vault / "README.md").read_text() == f"# Notes for {bo.vault}\n"
     assert bo.team.conflicts() == []
+
+
+@pytest.mark.parametrize("second", ["edits", "forgets", "edits what was forgotten"])
+def test_each_side_is_under_its_author_and_a_merge_is_no_edit(ann, bo, mate, remote, second):
+    cy, id = mate("Cy"), ann.memory.id
+    cy.team.join(str(remote))
+    bo.project.forget(id) if "forgotten" in second else bo.project.update(id, body="Refunds round up.")
+    bo.sync()
+    cy.project.forget(id) if second == "forgets" else cy.project.update(id, body="Refunds round to even.")
+    for clone, pushes in ((cy, False), (cy, True), (ann, True)):
+        clone.team.sync(pushes)
+        (conflict,) = clone.team.conflicts()
+        assert clone.team.authors(conflict) == (["Cy", "Bo"] if "forgotten" in second else ["Bo", "Cy"])
+    editors = [event.author for event in ann.project.history.log(id)]
+    assert editors == ["Cy"] * ("forgotten" in second) + ["Bo", "Ann"]

@@ -125,3 +125,42 @@ def test_review_on_a_terminal(project, person):
     scopes = {memory.body: memory.scope for memory in project.memories()}
     assert scopes == {texts[0]: "team", texts[1]: "private", "Deploy on Tuesdays.": "team"}
     assert project.team.unreviewed() == []
+
+
+def test_sharing_all_never_deletes_a_team_memory_and_says_what_it_left_out(project, cli):
+    rule = project.add("Never use Redis for sessions.")
+    project.forget(rule.id, by_agent=True)
+    habit = project.add("Answer briefly.", type="preference", by_agent=True)
+    fact = project.add("Refunds take five days.", by_agent=True)
+    said = cli("share", "--all", "--force", "--yes").err
+    assert said.count("Left out 1 memory") == 2 and habit.id in said
+    assert [project.get(memory.id).scope for memory in (rule, habit, fact)] == ["team", "private", "team"]
+
+
+def test_sharing_by_branch_or_conversation(project, cli):
+    one, two = (
+        project.add(text, scope="private", source={"conversation": name, "branch": f"feature-{name}"})
+        for name, text in (("one", "Refunds take five days."), ("two", "Carts expire hourly."))
+    )
+    assert [memory["id"] for memory in cli.json("share", "--branch", "feature-one", "--yes")] == [one.id]
+    assert project.get(two.id).scope == "private"
+
+
+def test_a_shared_memory_names_no_private_or_global_one(project):
+    older = [project.add(f"Refunds take a {scope} week.", scope=scope) for scope in ("private", "global")]
+    memory = project.add("Refunds take five days.", scope="private", supersedes=[one.id for one in older])
+    project.team.share(memory.id)
+    assert not any(one.id in project.file_text(memory.id) for one in older)
+    assert [one.id for one in project.memories()] == [memory.id]
+
+
+def test_an_offer_says_a_sentence_once_and_has_its_exchange(project):
+    memory = project.add("Refunds take five days.", by_agent=True, paths=["billing/**"])
+    archive = Archive(project.store)
+    said = ["Hello", "Why so slow?", "Ask the bank.", "Refunds take five days.", "Noted.", "Bye"]
+    turns = [{"id": text, "role": "user", "kind": "prompt", "text": text, "conversation": "one"} for text in said]
+    archive.add("one", turns)
+    archive.keep_evidence(memory.id, Evidence(said[3], "user", conversation="one", turn=said[3]))
+    text = project.team.describe(project.team.offer(memory.id))
+    assert text.count("Refunds take five days") == 1 and "billing/**" in text
+    assert [turn.text for turn in project.team.exchange(memory.id)] == said[1:5]

@@ -1,3 +1,4 @@
+import gzip
 import io
 import os
 import sqlite3
@@ -177,3 +178,15 @@ def test_a_database_is_packed_without_its_unfinished_transaction(project, store,
         Upkeep.restore(project.upkeep.backup(tmp_path).path, home=other.home)
     with closing(sqlite3.connect(other.home / "projects/shop/state/notes.sqlite")) as copy:
         assert copy.execute("SELECT text FROM note").fetchall() == [("kept",)]
+
+
+def test_no_editor_file_secret_or_private_span_is_packed(project):
+    folder, token = project.store.paths["team"] / "memories", fake_token()
+    for name in ("s.md", "s.md~", "#s.md#", "s.md.orig", f"{token}.md"):
+        (folder / name).write_text(f"token {token}")
+    for name in (".s.md.swp", ".s.md.swo"):
+        (folder / name).write_bytes(f"b0VIM\0token {token}".encode())
+    (folder / "n.md").write_text("A note <private>on okapi pay</private>")
+    packed = gzip.decompress(project.upkeep.backup().path.read_bytes())
+    assert token.encode() not in packed and b"okapi" not in packed
+    assert b"A note" in packed
