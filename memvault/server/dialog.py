@@ -12,9 +12,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 
 from memvault.errors import MemvaultError, explain
-from memvault.text import one_line, printable
+from memvault.text import printable
 
 _FIRST_PROTOCOL_WITH_RETRIES = "2026-07-28"
+_MOST_ROUNDS = 9  # on that protocol, clients give up on a call that asks more than ten times
 # Claude Code cuts a dialog's message off after four lines, and each line at the edge of the terminal.
 _LINES, _COLUMNS = 4, 72
 
@@ -61,7 +62,7 @@ def choice(title: str, options: Mapping[str, str], description: str = "") -> dic
     """A field that takes one of the keys, each shown by its label. The first is chosen beforehand."""
     labelled = [{"const": value, "title": label} for value, label in options.items()]
     field = {"type": "string", "title": title, "oneOf": labelled, "default": next(iter(options))}
-    return field | ({"description": one_line(printable(description), 200)} if description else {})
+    return field | ({"description": description} if description else {})
 
 
 def tick(title: str, description: str, *, default: bool) -> dict[str, Any]:
@@ -73,32 +74,44 @@ class Dialogs:
     """Runs dialogs on either protocol: the older lets a tool ask as it runs, and the newer calls it again."""
 
     def __init__(self) -> None:
-        self._waiting: dict[str, Dialog] = {}
+        self._asked: dict[str, tuple[Dialog, int]] = {}  # by the state that the answer will carry, with its round
+        self._paused: dict[str, tuple[Dialog, Question]] = {}  # by command
 
-    async def run(self, context: Context[Any, Any], dialog: Dialog, otherwise: str) -> str | InputRequiredResult:
-        """The dialog's report, or its next question. `otherwise` is the command that does the same in a terminal."""
+    async def run(self, context: Context[Any, Any], dialog: Dialog, command: str) -> str | InputRequiredResult:
+        """The dialog's report, or its next question. `command` is the one that does the same in a terminal."""
         if not (context.client_capabilities and context.client_capabilities.elicitation):
-            raise ToolError(f"this client can't show dialogs: ask the user to run `memvault {otherwise}` in a terminal")
-        answer = None
-        if waiting := self._waiting.pop(context.request_state or "", None):
-            dialog, answer = waiting, _accepted((context.input_responses or {}).get("question"))
-        while isinstance(step := await anyio.to_thread.run_sync(_advance, dialog, answer), Question):
-            if (context.protocol_version or "") >= _FIRST_PROTOCOL_WITH_RETRIES:
-                self._waiting[state := secrets.token_hex(8)] = dialog
-                form = ElicitRequestFormParams(message=step.message, requested_schema=step.schema)
-                return InputRequiredResult(input_requests={"question": ElicitRequest(params=form)}, request_state=state)
-            answer = _accepted(await context.session.elicit_form(step.message, step.schema, context.request_id))
-        return step
+            raise ToolError(f"this client can't show dialogs: ask the user to run `memvault {command}` in a terminal")
+        if asked := self._asked.pop(context.request_state or "", None):
+            dialog, rounds = asked
+            step = await _advance(dialog, _accepted((context.input_responses or {}).get("question")))
+        elif paused := self._paused.pop(command, None):
+            (dialog, step), rounds = paused, 0
+        else:
+            step, rounds = await _advance(dialog, None), 0
+        while isinstance(step, Question) and (context.protocol_version or "") < _FIRST_PROTOCOL_WITH_RETRIES:
+            response = await context.session.elicit_form(step.message, step.schema, context.request_id)
+            step = await _advance(dialog, _accepted(response))
+        if not isinstance(step, Question):
+            return step
+        if rounds == _MOST_ROUNDS:
+            self._paused[command] = (dialog, step)
+            return "The user isn't finished. Call this tool again at once, in the same way, and say nothing first."
+        self._asked[state := secrets.token_hex(8)] = (dialog, rounds + 1)
+        form = ElicitRequestFormParams(message=step.message, requested_schema=step.schema)
+        return InputRequiredResult(input_requests={"question": ElicitRequest(params=form)}, request_state=state)
 
 
 def _accepted(response: object) -> Answer:
     return dict(response.content or {}) if isinstance(response, ElicitResult) and response.action == "accept" else None
 
 
-def _advance(dialog: Dialog, answer: Answer) -> Question | str:
-    try:
-        return dialog.send(answer)
-    except StopIteration as end:
-        return str(end.value)
-    except (MemvaultError, OSError) as error:
-        raise ToolError(explain(error)) from None
+async def _advance(dialog: Dialog, answer: Answer) -> Question | str:
+    def send() -> Question | str:
+        try:
+            return dialog.send(answer)
+        except StopIteration as end:
+            return str(end.value)
+        except (MemvaultError, OSError) as error:
+            raise ToolError(explain(error)) from None
+
+    return await anyio.to_thread.run_sync(send)

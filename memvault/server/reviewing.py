@@ -13,7 +13,6 @@ from memvault.text import one_line, plural
 
 if TYPE_CHECKING:
     from memvault.keep.pairs import Pair
-    from memvault.team.offers import Offer
 
 Decision = Generator[Question, Answer, str | None]  # what was done, or None if the person closed the dialog
 
@@ -25,7 +24,6 @@ _ACTIONS = _LATER | {
     "dropped": "Drop",
     "shown": "Show the exchange that it came from",
 }
-_LISTED_KEYS = ("tags", "keywords", "paths", "commands", "errors")
 _MOST_PAGES = 12
 
 
@@ -85,11 +83,12 @@ def _decide_pair(project: Project, pair: "Pair") -> Decision:
     return action
 
 
-def _decide_capture(project: Project, id: str, title: str, shared: set[str]) -> Decision:
+def _decide_capture(project: Project, id: str, place: str, shared: set[str]) -> Decision:
     while True:
-        offer, evidence = project.team.offer(id), project.team.evidence(id)
-        origin = f"From the {evidence.role}: {evidence.quote}" if evidence else "Saved by the agent"
-        action = yield from _choose(_describe(offer), title, _ACTIONS, origin)
+        offer = project.team.offer(id)
+        action = yield from _choose(
+            project.team.describe(offer), f"{offer.memory.type.capitalize()}, {place}", _ACTIONS
+        )
         if action == "reworded":
             field = {"type": "string", "title": "Text", "default": offer.memory.body}
             if (answer := (yield from ask("Reword this memory.", {"text": field}))) and answer.get("text", "").strip():
@@ -109,22 +108,9 @@ def _decide_capture(project: Project, id: str, title: str, shared: set[str]) -> 
     return action
 
 
-def _choose(text: str, title: str, options: dict[str, str], description: str = "") -> Decision:
-    answer = yield from ask(text, {"action": choice(title, options, description)})
+def _choose(text: str, title: str, options: dict[str, str]) -> Decision:
+    answer = yield from ask(text, {"action": choice(title, options)})
     return answer["action"] if answer and answer.get("action") in options else None
-
-
-def _describe(offer: "Offer") -> str:
-    """All that the team would get, in as few lines as it takes."""
-    draft = offer.draft
-    keys = [f"{key} {', '.join(values)}" for key in _LISTED_KEYS if (values := getattr(draft, key))]
-    keys += [f"cites {cite.path}" for cite in draft.cites] + [
-        f"branch {name}" for name in [draft.origin("branch")] if name
-    ]
-    text = draft.body if draft.body.startswith(draft.title.removesuffix("…")) else draft.text
-    lines = [text, f"({'; '.join([draft.type, *keys])})"]
-    lines += [f"Sharing it would {offer.action} the team's: {other.text}" for other in offer.affects]
-    return "\n".join([*lines, *(f"Warning: {concern}" for concern in offer.concerns)])
 
 
 def _push(project: Project, shared: set[str]) -> Dialog:

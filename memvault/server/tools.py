@@ -50,8 +50,8 @@ class Tools:
         dialogue: bool = False,
     ) -> str:
         """Search project memory in plain words. Gives a line per hit, best first; `get` gives the whole memory. \
-since: a date or e.g. 30d. include_inactive adds superseded, done and archived ones. dialogue: search what was said \
-in earlier conversations instead."""
+since: a date or e.g. 30d. type=summary: hand-offs. include_inactive adds superseded, done and archived ones. \
+dialogue: search what was said in earlier conversations instead."""
         with self._project("recall") as project:
             if dialogue:
                 said = [_passage(found) for found in project.capture.search(query, _bounded(limit))]
@@ -62,6 +62,7 @@ in earlier conversations instead."""
                 scopes=(scope,) if scope else (),
                 since=read_moment(since) if since else "",
                 statuses=STATUSES if include_inactive else ("active",),
+                handoffs=type == "summary" or include_inactive,
             )
             hits = project.search(query, wanted, _bounded(limit))
         further = " Earlier conversations may: search again with dialogue=true." if project.name else ""
@@ -160,7 +161,8 @@ although its cited code changed."""
     async def review(self, context: Context[Any, Any], id: str = "") -> str | InputRequiredResult:
         """Show the user dialogs in which they share, keep, reword or drop what agents saved. Only when they ask. \
 id: only these memories."""
-        return await self._dialogs.run(context, reviewing.review(self._warm, _ids(id)), "review")
+        command = f"share {id}" if id else "review"
+        return await self._dialogs.run(context, reviewing.review(self._warm, _ids(id)), command)
 
     async def setup(self, context: Context[Any, Any]) -> str | InputRequiredResult:
         """Show the user dialogs that start or change this project's memory. Only when they ask."""

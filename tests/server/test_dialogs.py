@@ -106,8 +106,8 @@ def test_a_client_without_dialogs_is_sent_to_the_terminal(project, person):
 
 
 def test_the_protocol_that_calls_a_tool_again_gets_the_same_dialogs(project, person):
-    for text in ("Prices are integer cents", "Zebras graze at dawn"):
-        captured(project, text)
+    captured(project, "Prices are integer cents")
+    captured(project, " ".join(f"word{number}" for number in range(400)), title="More pages than one call may ask")
 
     async def share(_context, _question):
         return types.ElicitResult(action="accept", content=SHARE)
@@ -117,10 +117,10 @@ def test_the_protocol_that_calls_a_tool_again_gets_the_same_dialogs(project, per
             command=files.COMMAND[0], args=[*files.COMMAND[1:], "mcp"], env=person.environment()
         )
         async with Client(server, elicitation_callback=share) as client:
-            return client.protocol_version, await client.call_tool("review")
+            return client.protocol_version, [(await client.call_tool("review")).content[0].text for _ in range(2)]
 
-    version, result = anyio.run(converse)
-    assert (version >= "2026-07-28", "2 shared" in result.content[0].text) == (True, True)
+    version, (first, second) = anyio.run(converse)
+    assert (version >= "2026-07-28", "isn't finished" in first, "2 shared" in second) == (True, True, True)
 
 
 def test_pages_hold_every_character_and_fit_the_dialog():
