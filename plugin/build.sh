@@ -40,7 +40,9 @@ fail() {
 [ "$1" = build ] || { tidy; exit; }
 if ! mkdir building; then # another build is running, or was killed
     sleep 1
-    read -r other <building/pid && kill -0 "$other" && ps -p "$other" -o args= | grep -q build.sh && exit
+    if read -r other <building/pid && kill -0 "$other"; then
+        case $(ps -p "$other" -o args=) in "" | *build.sh*) exit ;; esac # its number may have passed to another program
+    fi
     rm -rf building && mkdir building || exit
 fi
 echo $$ >building/pid

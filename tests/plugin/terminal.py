@@ -10,12 +10,22 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return result
+
+
 class Terminal:
-    def __init__(self, client, *args, columns=120, rows=60):
+    def __init__(self, client, *args, columns=110, rows=44):
         self._tmux = shutil.which("tmux")
         if not self._tmux:
             (pytest.fail if os.environ.get("CI") else pytest.skip)("tmux is not installed")
@@ -24,6 +34,8 @@ class Terminal:
         self._environment = client.environment({"TERM": "xterm-256color", "CLAUDE_CODE_ENTRYPOINT": None})
         size = ("-x", columns, "-y", rows)
         self._run("-f", os.devnull, "new-session", "-d", *size, "-c", client.project, client.executable, *args)
+        self._client = psutil.Process(int(self._run("display-message", "-p", "#{pane_pid}")))
+        self.wait_for("❯")
 
     def __enter__(self):
         return self
@@ -31,6 +43,12 @@ class Terminal:
     def __exit__(self, *_):
         self._run("kill-server", check=False)
         self._folder.cleanup()
+        wait_until(lambda: not self._is_running())  # its last hooks write in the test's folders
+
+    def _is_running(self):
+        with suppress(psutil.Error):
+            return self._client.status() != psutil.STATUS_ZOMBIE
+        return False
 
     def screen(self, *options):
         return self._run("capture-pane", "-p", *options)
@@ -48,7 +66,7 @@ class Terminal:
         self.type(text)
         self.press("Enter")
 
-    def wait_for(self, text, seconds=90):
+    def wait_for(self, text, seconds=60):
         """The screen, as soon as it shows this text, however it is wrapped."""
         deadline = time.monotonic() + seconds
         while text not in " ".join((screen := self.screen()).split()):
