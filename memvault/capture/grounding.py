@@ -107,7 +107,9 @@ def _plain(text: str) -> str:
 
 
 def _subject(candidate: Candidate) -> frozenset[str]:
-    return content_words(f"{candidate.title} {candidate.body}")
+    """A memory spells out names that the person gave in part, so their parts count too."""
+    text = f"{candidate.title} {candidate.body}"
+    return content_words(f"{text} {_MEANINGLESS.sub(' ', text)}")
 
 
 def _quotable(turn: Turn, candidate: Candidate) -> str:

@@ -187,6 +187,12 @@ def test_an_approved_plan_and_linked_text_are_evidence_but_a_pasted_log_is_not(p
     assert bodies(project) == claims
 
 
+def test_a_preference_may_spell_out_a_name_that_the_person_gave_in_part(project, talk, ingest):
+    talk.user("shouldn't that come from moneylib?")
+    ingest(proposal("Round with moneylib.round_half_even", "that come from moneylib", type="preference"))
+    assert [memory.type for memory in project.memories(STATEMENTS)] == ["preference"]
+
+
 def test_cited_lines_become_a_citation(project, checkout, talk, ingest):
     talk.user(f"{CENTS}, see README.md:1")
     ingest(proposal(CENTS, cites=["README.md:1-1", "missing.py:1-2", "../../.gitconfig:1-1"]))
