@@ -57,8 +57,8 @@ def earlier_texts(git: Git, tip: str, published: Sequence[str]) -> Iterator[tupl
     """Each commit and path at which pushing `tip` would send words that `tip` has since lost."""
     commits = read_commits(git, tip, "--not", *published)
     final = blobs_at(git, tip) if commits else {}
-    out_already = read_commits(git, *published, f"^{tip}") if published else []
-    harmless = {"", *final.values(), *(change.new for commit in out_already for change in commit.changes)}
+    replaced = read_commits(git, *published, f"^{tip}") if published else []
+    out_already = {change.new for commit in replaced for change in commit.changes}
     changes = [change for commit in commits for change in commit.changes]
     texts = read_texts(
         git, (blob for change in changes for blob in (change.old, change.new, final.get(change.path, "")))
@@ -70,11 +70,13 @@ def earlier_texts(git: Git, tip: str, published: Sequence[str]) -> Iterator[tupl
             for change in commit.changes
         }
         for change in commit.changes:
-            if change.new not in harmless:
-                added = set(texts[change.new].splitlines()) - set(texts.get(change.old, "").splitlines())
-                if not all(line.startswith("updated:") or _survives(line, ends[change.path]) for line in added):
-                    yield commit, change.path
-        is_ours = ORIGIN_TRAILER in dict(commit.trailers) and len(ends) == 1 and not out_already
+            end = ends[change.path]
+            is_name_gone = change.new and not change.old and not end and change.path not in final
+            old, new = (set(texts.get(blob, "").splitlines()) for blob in (change.old, change.new))
+            lost = (line for line in new - old - set(end.splitlines()) if not line.startswith("updated:"))
+            if change.new not in out_already and (is_name_gone or not all(_survives(line, end) for line in lost)):
+                yield commit, change.path
+        is_ours = ORIGIN_TRAILER in dict(commit.trailers) and len(ends) == 1
         if is_ours and not subject_survives(commit, "".join(ends.values())):
             yield commit, commit.changes[0].path
 

@@ -10,9 +10,9 @@ from memvault.errors import InvalidInputError, NotFoundError
 from memvault.history import undoing
 from memvault.history.commits import read_log, read_outlines
 from memvault.history.edits import Difference, Edit, Event, Step, paired, steps_of
-from memvault.history.states import Point, files_at, point_of
+from memvault.history.states import Point, files_at, indexed_versions, point_of
 from memvault.history.tracing import current, locate, newest_first, trace
-from memvault.history.versions import Version, Versions, version_on_disk, versions_in
+from memvault.history.versions import Versions, version_on_disk, versions_in
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import STORED_STATUSES, Memory
 from memvault.memory.standing import with_statuses
@@ -144,7 +144,7 @@ class History:
 
     def _held(self, vault: Vault, point: Point) -> list[Memory]:
         """A vault's memories at a point."""
-        indexed, then = self._indexed(vault), files_at(vault, point)
+        indexed, then = indexed_versions(self._store, vault), files_at(vault, point)
         # A stored status, such as "done", is hidden behind "superseded", which may not have held then.
         same = (version.memory for key in then.items() if (version := indexed.get(key)))
         memories = {memory.path: memory for memory in same if memory and memory.status in STORED_STATUSES}
@@ -153,20 +153,13 @@ class History:
                 memories[version.path] = version.memory
         return [memories[path] for path in sorted(memories)]
 
-    def _indexed(self, vault: Vault) -> Versions:
-        """The committed files that the catalogue has already read and scanned."""
-        blobs, edited = files_at(vault, None), _hand_edited(vault)
-        memories = self._store.memories(EVERYTHING._replace(scopes=(vault.scope,)))
-        same = (memory for memory in memories if memory.path in blobs and memory.path not in edited)
-        return {(memory.path, blobs[memory.path]): Version(memory.path, "", memory, True) for memory in same}
-
     def _steps(self, vault: Vault, commits: Iterator[str], *, patch: bool) -> Iterator[Step]:
         """The steps of these commits, read only as far as they are asked for."""
         known: Versions = {}
         size = _FIRST_BATCH
         while batch := list(islice(commits, size)):
             if len(batch) == _LATER_BATCHES and not patch:
-                known = known or self._indexed(vault)
+                known = known or indexed_versions(self._store, vault)
             log = read_log(vault, *batch, options=["--no-walk=unsorted"])
             yield from (step for step in steps_of(vault, log, known or None) if not step.only_merges)
             size = _LATER_BATCHES

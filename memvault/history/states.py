@@ -6,7 +6,10 @@ from typing import NamedTuple
 from memvault.errors import InvalidInputError
 from memvault.history.commits import commit_at, empty_tree, read_changes, read_outlines
 from memvault.history.drafts import set_aside
+from memvault.history.versions import Version, Versions
+from memvault.index.filter import EVERYTHING
 from memvault.memory.dates import read_moment
+from memvault.store import Store
 from memvault.vault import Vault
 
 _REF_ORDER = ("team", "private", "global")
@@ -59,6 +62,14 @@ def files_at(vault: Vault, point: Point | None) -> dict[str, str]:
         changes += read_changes(git, base, tip)
     latest = {change.path: change.new for change in changes if change.is_memory}
     return {path: blob for path, blob in latest.items() if blob}
+
+
+def indexed_versions(store: Store, vault: Vault) -> Versions:
+    """The committed files that the catalogue has already read and scanned, without their text."""
+    blobs, edited = files_at(vault, None), vault.git.uncommitted()
+    memories = store.memories(EVERYTHING._replace(scopes=(vault.scope,)))
+    same = (memory for memory in memories if memory.path in blobs and memory.path not in edited)
+    return {(memory.path, blobs[memory.path]): Version(memory.path, "", memory, True) for memory in same}
 
 
 def _tips_at(vault: Vault, point: Point) -> list[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.git import Git
-from memvault.history.commits import FileChange, read_commits
+from memvault.history.commits import FileChange, read_commits, read_texts
 from memvault.history.versions import Version, Versions, read_versions
 from memvault.memory.record import Memory
 from memvault.vault import Vault, is_memory_path
@@ -88,6 +88,11 @@ class Objects:
     def load(self, changes: Iterable[FileChange]) -> Versions:
         """Read both sides of these changes to memories at once. Gives all versions that have been read so far."""
         return read_versions(self.vault, changes, self._versions)
+
+    def take_parsed(self, indexed: Versions) -> None:
+        """Use the memories that the catalogue has parsed, and read only their text."""
+        texts = read_texts(self.git, (blob for _, blob in indexed))
+        self._versions |= {key: Version(key[0], texts[key[1]], version.memory) for key, version in indexed.items()}
 
     def version(self, path: str, file: File) -> Version:
         """A memory's file."""

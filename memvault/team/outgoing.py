@@ -8,6 +8,7 @@ from memvault.guard.scanning import scan_outgoing
 from memvault.history.commits import commit_at
 from memvault.history.drafts import FORMER
 from memvault.history.edits import Difference
+from memvault.history.states import indexed_versions
 from memvault.secrets import Finding, Scanner
 from memvault.store import Store
 from memvault.team import proposals, publishing
@@ -71,6 +72,8 @@ class Push:
         """What would leave; None if nothing. Drafts that came to nothing are then set aside."""
         vault, objects, remote, merged = self._vault, self._objects, self._remote, self._incoming.merged
         theirs, is_forced = objects.tree(merged), merged != self._incoming.tip
+        if not theirs:  # a first push sends every memory
+            objects.take_parsed(indexed_versions(self._store, vault))
         publishing.drop_traces_of_drafts(vault, objects, theirs)
         head = vault.git.run("rev-parse", "HEAD")
         ours = objects.tree(head)

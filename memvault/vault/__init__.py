@@ -1,65 +1,50 @@
 """A vault: a git repository of memories, and the one path by which it is written (scan, lock, write, commit)."""
 
 import os
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from memvault import files, stale_locks
-from memvault.errors import GitError, InvalidInputError, MemvaultError, NotFoundError, NotInitialisedError, SecretError
+from memvault.errors import GitError, InvalidInputError, MemvaultError, NotFoundError, NotInitialisedError
 from memvault.git import VaultGit
-from memvault.memory.record import FOLDER, MAX_BYTES, Memory, new_id, now
-from memvault.secrets import Scanner, refusal, refuse_private
+from memvault.memory.record import MAX_BYTES
+from memvault.secrets import Scanner, refuse_private
 from memvault.secrets.allowed import LOCAL_FOLDER, to_publish
-from memvault.text import one_line, plural, printable, without_colours
+from memvault.text import plural, without_colours
+from memvault.vault.change import Change, refuse_secrets
+from memvault.vault.layout import (
+    ID_TRAILER,
+    MARKER,
+    ORIGIN_TRAILER,
+    PICTURES,
+    WORKFLOW,
+    check_format,
+    commit_message,
+    is_content,
+    is_memory_path,
+    template_folder,
+)
 
-FORMAT = 1
-MARKER = "memvault.toml"
-ID_TRAILER = "Memory-Id"
-ORIGIN_TRAILER = "Memvault-Origin"
-WORKFLOW = ".github/workflows/vault.yml"  # in the template, but copied only on request
+__all__ = [
+    "ID_TRAILER",
+    "MARKER",
+    "ORIGIN_TRAILER",
+    "PICTURES",
+    "WORKFLOW",
+    "Change",
+    "Vault",
+    "check_format",
+    "commit_message",
+    "is_memory_path",
+    "refuse_secrets",
+    "template_folder",
+]
 
-_PACKAGE = Path(__file__).parents[1]
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _MOST_LOOSE_OBJECTS = 6700  # git's own limit
 _held = threading.local()
-
-
-def template_folder() -> Path:
-    """`vault-template/`: inside the package when installed, beside it in a source tree."""
-    return next(folder for base in (_PACKAGE, _PACKAGE.parent) if (folder := base / "vault-template").is_dir())
-
-
-def check_format(marker_text: str, where: object) -> None:
-    """Refuse a vault whose `memvault.toml` names a newer format."""
-    match = re.search(r"""(?mi)^\s*["']?format["']?\s*=\s*["']?(\d{1,9})""", marker_text)
-    if match and int(match[1]) > FORMAT:
-        raise InvalidInputError(f"{where} has format {match[1]} and this memvault reads {FORMAT}: upgrade memvault")
-
-
-def is_memory_path(path: str) -> bool:
-    """Whether a file at this path in a vault is a memory."""
-    return path.startswith(f"{FOLDER}/") and path.lower().endswith(".md") and "/." not in path
-
-
-def _is_content(path: str) -> bool:
-    return is_memory_path(path) or (path.startswith(f"{FOLDER}/") and path.lower().endswith(PICTURES))
-
-
-def commit_message(subject: str, origin: str, ids: Iterable[str] = ()) -> str:
-    """A commit's subject, and trailers for the memories that it touches and for what made it."""
-    trailers = [*(f"{ID_TRAILER}: {id}" for id in dict.fromkeys(ids)), f"{ORIGIN_TRAILER}: {origin}"]
-    return f"{one_line(printable(subject), 100)}\n\n" + "\n".join(trailers) + "\n"
-
-
-def refuse_secrets(scanner: Scanner, text: str) -> None:
-    """Raise SecretError, naming the rule, if the text holds a secret."""
-    if findings := scanner.scan(text):
-        raise SecretError(refusal(findings))
 
 
 class Vault:
@@ -179,7 +164,7 @@ class Vault:
         return next((name for mark, name in marks.items() if (git_dir / mark).exists()), None)
 
     @contextmanager
-    def change(self, subject: str, origin: str = "api") -> Iterator["Change"]:
+    def change(self, subject: str, origin: str = "api") -> Iterator[Change]:
         """Collect one logical change and commit it. If anything fails, nothing is written."""
         with self.locked():
             self.commit_hand_edits()
@@ -193,7 +178,7 @@ class Vault:
         The user's own ignore file keeps out their editor's folders and the like, but never a memory or its pictures.
         """
         edits = self.git.uncommitted()
-        others = [path for path, state in edits.items() if state == "??" and not _is_content(path)]
+        others = [path for path, state in edits.items() if state == "??" and not is_content(path)]
         if others:
             names = "".join(f"./{path}\0" for path in others)
             plain = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that mode, and `./` disarms a leading colon
@@ -310,7 +295,7 @@ class Vault:
         findings = self.scanner().scan(text) or self.scanner().scan(path)
         return f"line {findings[0].line} holds a secret ({findings[0].rule}): remove it" if findings else None
 
-    def _apply(self, change: "Change", origin: str) -> None:
+    def _apply(self, change: Change, origin: str) -> None:
         after = {path: None if text is None else text.encode(errors="replace") for path, text in change.texts.items()}
         after |= change.pictures
         before = {path: file.read_bytes() if (file := self.file(path)).exists() else None for path in after}
@@ -334,67 +319,3 @@ class Vault:
             self.file(path).unlink(missing_ok=True)
         else:
             files.write_atomic(self.file(path), content, durable=durable)
-
-
-class Change:
-    """The writes of one commit. Each is scanned when it is made, and none reaches the disk before the block ends."""
-
-    def __init__(self, vault: Vault, subject: str) -> None:
-        self.vault = vault
-        self.subject = subject  # may be replaced once the outcome is known
-        self.texts: dict[str, str | None] = {}
-        self.pictures: dict[str, bytes] = {}
-        self.ids: list[str] = []
-
-    def add(self, memory: Memory) -> Memory:
-        """Write a new memory, giving it an id, a title, a time and an author where it has none."""
-        from memvault.memory import codec
-
-        memory = codec.complete(memory)
-        memory = memory._replace(
-            id=memory.id or new_id(), created=memory.created or now(), author=memory.author or self.vault.identity[0]
-        )
-        path = codec.file_name(memory)
-        if self.texts.get(path) is not None or self.vault.file(path).exists():
-            raise InvalidInputError(f"{path} already exists: edit it instead")
-        self.write(path, codec.render(memory), memory.id)
-        return memory._replace(scope=self.vault.scope, path=path, file=str(self.vault.path / path))
-
-    def update(self, memory: Memory, **keys: Any) -> Memory:
-        """Replace some keys, or `body`, in a memory's file as it now is. The rest of the file stays as typed."""
-        from memvault.memory import codec
-
-        text = self.texts.get(memory.path) or self.vault.read(memory.path)
-        old = codec.parse(text, memory.path, self.vault.scope)
-        keys = {key: value for key, value in codec.clean(**keys).items() if value != getattr(old, key)}
-        if keys:
-            text = codec.revise(codec.stamp(text, memory), **keys)
-            self.write(memory.path, text, old.id)
-        new = codec.parse(text, memory.path, self.vault.scope)
-        return new._replace(created=new.created or memory.created, file=str(self.vault.path / memory.path))
-
-    def write(self, path: str, text: str, id: str | None = None) -> None:
-        """Write a file's whole text. `id` names the memory in the commit's trailers."""
-        from memvault.memory import codec
-
-        self.vault.file(path)
-        codec.check_text(text)
-        refuse_private(text)
-        refuse_secrets(self.vault.scanner(), text)
-        refuse_secrets(self.vault.scanner(), path)
-        self.texts[path] = text
-        self.ids += [id] if id else []
-
-    def attach(self, path: str, content: bytes) -> None:
-        """Write a picture that a memory shows."""
-        self.vault.file(path)
-        if not path.lower().endswith(PICTURES) or len(content) > 10 * MAX_BYTES:
-            raise InvalidInputError(f"{path} is no picture of up to 10 MB: link to it instead")
-        refuse_secrets(self.vault.scanner(), path)
-        self.pictures[path] = content
-
-    def remove(self, path: str, id: str | None = None) -> None:
-        """Delete a file."""
-        self.vault.file(path)
-        self.texts[path] = None
-        self.ids += [id] if id else []
