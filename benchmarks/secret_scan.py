@@ -102,7 +102,7 @@ def main():
     if arguments.generator:
         measure_generator(arguments.generator)
     measure_phrasings("phrasings that shaped the rules", phrasings)
-    measure_phrasings("phrasings by another writer", unseen_phrasings)
+    measure_phrasings("phrasings written afterwards", unseen_phrasings)
     if arguments.docs:
         measure_docs(arguments.docs)
     measure_speed()

@@ -463,6 +463,104 @@ the secret is {s}
 redis password {s}, port 6379
 password reset to {l}
 Password has been set to {l} by IT
+heads up, prod Mongo password is now {p}
+you can sign in as tester@example.com with password {w}
+pw is {s} btw
+MAILER_TOKEN="{k}"
+PGPASSWORD={w} psql -h localhost -U analytics
+login for the switch -> netadmin:{p}
+The spreadsheet's password is {l}.
+wget --user=mirror --password={w} https://files.example.com/nightly.tgz
+amqp://worker:{s}@mq.example.com:5672/jobs
+{k} <- that's the API key for the weather service
+generated you a fresh CI token, {h}, scoped to read_repo
+otpauth://totp/Acme:ops?secret={t}&issuer=Acme
+  secretAccessKey: '{b}',
+our office wifi password is just {l} lol
+ldapsearch -x -D cn=admin,dc=example,dc=com -w {p}
+keytool -list -keystore release.jks -storepass {w}
+the disk unlocks with {p}
+my ssh key's passphrase is "{l}"
+PRIVATE-TOKEN: {h}
+license server secret is {u}, don't share outside the team
+DriverManager.getConnection(url, "scott", "{w}");
+{{"auth": {{"apiToken": "{k}"}}}}
+password for the recording is {l} in case anyone missed the call
+RDP details: host win-qa-02, user builder, pass {p}
+helm install cache ./redis --set auth.password={w}
+Slack signing secret, as requested: {k}
+Dana says the password to the old wiki is {s}
+I picked {l} for the password, we can harden it later
+oops I committed {h} which is my real GitHub token
+CREATE USER 'backup'@'%' IDENTIFIED BY '{p}';
+u/p for the portal: vendor7 / {w}
+app.secret_key = "{k}"
+root password on the lab VMs = {l}
+requests.get(url, auth=("svc_sync", "{p}"))
+at the login prompt enter pi and then {s}
+the cookie encryption key we run in prod is {b}
+shared inbox password has been changed to {l}, thanks
+net use Z: \\\\files\\share /user:CORP\\anna {p}
+ansible_become_pass: {w}
+your one-time password for first login will be {p}
+wpa_passphrase={s}
+MFA setup key reads {t} if the QR won't scan
+It's {l}. That's the password, seriously.
+htpasswd -b .htpasswd preview {w}
+req.Header.Set("Authorization", "Token {h}")
+PrivateKey = {b}
+password hasn't changed since March: {w}
+gpg --batch --passphrase '{p}' -d payroll.csv.gpg
+paste `{k}` into the API token box and hit save
+ENV ADMIN_PASS={s}
+the tablet's passcode word, i.e. the password, is {l}
+| staging | deploy | password {p} |
+sqlcmd -S localhost -U sa -P "{p}"
+await page.fill('#password', '{w}');
+reminder: the site-to-site pre-shared key is {p}
+wss://stream.example.com/feed?access_token={k}
+both test users have the same password, namely {w}
+vault login {u}
+BIOS is locked, password's {l}
+here is the bearer for the admin API, good for a week: {b}
+new pwd -- {p} -- works on all three nodes
+sasl.jaas.config=PlainLoginModule required username="ingest" password="{w}";
+mosquitto_sub -h localhost -u sensor -P {s} -t '#'
+if SSO is down use the break-glass password {p}
+Datadog app key for the dashboards script is {h}
+credentials: jdoe, {w}
+os.environ["LLM_API_KEY"] = "{k}"
+nmcli dev wifi connect Workshop password {s}
+生产环境MySQL的密码：{p}
+用户名test01，密码{w}，你登上去试试
+网盘文件的密码是 {l}
+刚申请的key是{k}，额度不多省着点用
+管理员密码被我重置为{p}
+VPN口令 {s}，连上之后告诉我
+你用{w}这个密码试一下
+GitLab的访问令牌我生成好了 {h}
+开机密码是{l}，就一个英文单词
+宝塔面板账密：admin/{p}
+动态口令的种子是 {t}，手动添加就行
+对象存储的SK：{b}
+nacos的密码没改过，一直是{w}
+钉钉机器人加签密钥={k}
+路由器后台密码【{s}】
+把密码填成{l}就能进演示环境了
+证书导出时设的密码为 {p} ，记一下
+第三方给的鉴权token：{u}
+正式站後台的密碼換成 {p} 了
+訪客網路密碼：{l}
+這組是我的 API 金鑰：{k}，先借你用
+NAS 帳密是 backup / {w}
+附件有加密，開啟密碼為{s}
+{p} 就是 sudo 的密碼
+部署用的權杖在這 {h}
+驗證器要輸入的密鑰是{t}
+我幫你把密碼設為「{w}」，登入後記得改
+測試帳號的密碼都是 {l}
+LINE 的 channel secret 給你 {k}
+備份檔的解密金鑰如下：{b}
 """.splitlines()
 
 HARMLESS = """\
@@ -976,6 +1074,106 @@ It sends nothing as the password is empty.
 Ask Dana for the password.
 Check Confluence for the password
 Prompt users for the password
+the password is managed by IT, I don't have it
+bisect points at {h} as the first bad commit
+correlation id: {u}
+MAILER_TOKEN=${{MAILER_TOKEN:-}}
+passwords expire every 90 days here
+that token was revoked last week
+md5 of the ISO should be {k}
+password = getpass.getpass("Password: ")
+curl -H "X-Api-Key: $API_KEY" https://api.example.com/status
+does anyone know a decent password manager for Linux?
+the password is incorrect even after the reset
+container {k} exited with code 137
+admin_password: "{{{{ vault_admin_password }}}}"
+we switched password hashing from sha256 to scrypt
+merged the secret rotation PR as {h}
+the variable is called dbPassword2 in the legacy module
+tokenizer = AutoTokenizer.from_pretrained(model_dir)
+assign the ticket to {w}, she owns auth
+my password is too short for the new rules apparently
+redis://:<password>@localhost:6379/0
+partition key: {u}
+it's no secret that the build is slow
+interface Login {{ username: string; password: string }}
+the asset is served as main.{k}.js
+api_token: [REDACTED]
+node {s} is cordoned until the kernel patch
+token bucket refills at 50 per second
+<label for="pw">Confirm password</label>
+OAuth client id (public) is {u}
+ssh-keygen -t ed25519 -f ~/.ssh/id_deploy
+Password: see the 1Password entry named Staging
+the protobuf payload encodes to {b} and it's just a ping
+secret = load_secret(name)
+the root password is locked on cloud images
+Content-MD5: {b}
+passwordless login ships next sprint
+I named the new service {l}
+existingSecret: postgres-credentials
+the password prompt is annoying on every pull
+job {u} failed while refreshing the token
+passwd --expire {w}
+certificate thumbprint: {h}
+SECRET_KEY=<generate-a-random-string>
+second pass over the data takes 40s
+the password is never logged, I checked
+Failed password for invalid user {s} from 192.0.2.14 port 51122
+token_url = "https://auth.example.com/oauth/token"
+the dict key is "{l}", not the plural
+self.api_key = api_key
+prompt_tokens=812 completion_tokens=96
+password strength meter was added in {h}
+ssh-ed25519 {b} is my public key, add it to the box
+the password is identical on staging and dev, which is bad
+grep -rn "{l}" src/auth/password.py
+kubectl get secret app-config -o yaml
+never share your recovery codes with support
+tracking number {t}, the hardware keys arrive Friday
+password: z.string().min(10)
+the key is under the second menu, labelled Advanced
+source = "git+https://git.example.com/lib/auth#{h}"
+bucket {w} holds the nightly exports
+Was the password changed recently?
+X-Request-Id: {k}
+PASSWORD_RESET_TIMEOUT = 3600
+I'll read you the password over the phone
+migration {u} drops the api_tokens table
+logger.info("token refreshed for %s", user.id)
+search the docs for the word {l}
+credentials: 'include'
+private key permissions need to be chmod600 or ssh complains
+密码不对，是不是又有人改了
+最新的commit是{h}，拉一下代码
+密码连续输错五次会锁定半小时
+链路追踪的traceId：{k}
+token是放在请求头里传的
+安装包的SHA1为 {h}
+密钥统一由KMS托管，不落盘
+密码是必填项，前端加个校验
+工号{w}的同事还没激活账号
+私钥文件路径是 ~/.ssh/id_rsa
+修改密码接口返回了500
+这条记录的主键是{u}
+变量名 secretKey 建议改成 signingKey
+快递单号 {t}，U盾已经寄出
+口令：见运维交接文档第三节
+分支名就叫 {l} 吧
+刷新令牌的有效期是7天
+示例里的密码写成 xxxxxx 就好
+密碼是什麼？我這邊登不進去
+這個 bug 是 {h} 帶進來的
+金鑰請向資安部門申請
+工作編號 {u} 還在排隊
+密碼規則改成至少十二碼
+主機 {s} 的憑證下週到期
+權杖驗證失敗時會回傳 401
+下載後請比對檢查碼 {k}
+使用者 {w} 反映收不到重設密碼的信
+資料庫密碼存放在 Vault 裡面
+這是公鑰，可以公開：{b}
+我們已經改用 passkey，不需要密碼了
 """.splitlines()
 
 
