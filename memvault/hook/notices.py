@@ -61,14 +61,15 @@ def _news(store: Store) -> Iterator[str]:
 
 
 def _faults(store: Store) -> Iterator[str]:
+    from memvault.capture.queue import backlog_marker
     from memvault.team.background import notice
 
     if behind := notice(store):
         yield behind.removeprefix("memvault: ")
     if skipped := [problem for problem in store.problems() if problem.kind == "unreadable"]:
         yield f"{plural(len(skipped), 'memory')} can't be recalled: {one_line(str(skipped[0]), 300)}"
-    for problem in Features(store).capture.status()["problems"][:1]:
-        yield f"Capture is failing: {one_line(problem, 300)}"
+    if backlog_marker(store).exists() and (problems := Features(store).capture.status()["problems"]):
+        yield f"Capture is held up: {one_line(problems[0], 300)}"
 
 
 def _invitation(store: Store) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 import io
 import json
+import re
 
 import pytest
 
-from memvault import config
+from memvault import Project, config
 from memvault.capture import journal
 from memvault.hook import events
 
@@ -60,6 +61,15 @@ def test_a_recall_is_one_line_and_otherwise_nothing_is_said(shown, project):
     question = "how long do refund webhooks retry?"
     assert shown("UserPromptSubmit", prompt=question) == "memvault: recalled “Refund webhooks retry for three days”"
     assert "held this command back" in shown("PreToolUse", tool_name="Bash", tool_input={"command": "make deploy"})
+
+
+def test_a_capture_that_keeps_failing_is_named(shown, project, monkeypatch):
+    config.save(project.store.home, "capture.extractor", "anthropic")
+    dialogue = "User: we store money as integer cents.\n\nAssistant: " + "That suits the payment API. " * 200
+    with monkeypatch.context() as capturing:
+        capturing.delenv("MEMVAULT_DISABLE")
+        assert Project.open().capture.ingest(io.BytesIO(dialogue.encode())).pending
+    assert re.search("Capture is held up: .*ANTHROPIC_API_KEY", shown())
 
 
 def test_turning_messages_off_leaves_only_faults(shown, project):
