@@ -6,6 +6,7 @@ as nobody runs it.
 
 import re
 
+from memvault.text import without_colours
 from memvault.text.commands import simple_commands, without_folder_options
 
 TYPE_CHECKING = False
@@ -81,7 +82,7 @@ def names_in_failure(output: str, *, failed: bool) -> list[str]:
     """The rules, codes and identifiers in the lines of a command's output that report a failure."""
     from memvault.text.failures import LOCATION, failure_line
 
-    if not (first := failure_line(output := _ends(output), failed=failed)):
+    if not (first := failure_line(output := without_colours(_ends(output)), failed=failed)):
         return []
     lines = [first, *re.findall(rf"(?m)^[ \t]*{LOCATION}(.*)", output), *re.findall(r"(?m)^ *\d+:\d+ (.*)", output)]
     unplaced = (re.sub(r"(?<!\S)\S*\.\w+[:(]\d\S*", "", line[:500].rstrip()) for line in lines)
@@ -95,7 +96,7 @@ def _ends(output: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return " ".join(re.sub(r"\x1b\[[0-9;:]*[mK]", "", text).casefold().split())
+    return " ".join(without_colours(text).casefold().split())
 
 
 def _key(command: str) -> str:

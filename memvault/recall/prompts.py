@@ -2,6 +2,8 @@
 
 import re
 
+from memvault.text.sentences import without_code_blocks
+
 _URL = r"\b[a-z][a-z+]{1,9}://[^\s/]*([^\s?#>)\]]*)[^\s>)\]]*"
 _SLASH_COMMAND = r"/(?:[\w-]+:)*([\w-]+)(?!\S)"
 _EARLIER_WORK = (
@@ -11,6 +13,7 @@ _EARLIER_WORK = (
     r"|(?:resume|continue|carry on with) (?:the|our|my) (?:\w+ ){0,3}work)\b"
     r"|上次|上回|昨天|昨晚|前天|之前(?:的|做|那)|(?:上一|前一|上)[个個](?:对话|對話|会话|會話)|做到哪|进行到哪|進行到哪"
 )
+_OPENING = 600  # characters
 _MOST_READ = 20_000  # characters at each end
 
 
@@ -24,8 +27,8 @@ def subject(prompt: str) -> str:
 
 
 def refers_to_earlier_work(prompt: str) -> bool:
-    """Whether the user speaks of another conversation's work."""
-    return bool(re.search(_EARLIER_WORK, prompt[:_MOST_READ]))
+    """Whether the user opens by speaking of another conversation's work. What they paste doesn't count."""
+    return bool(re.search(_EARLIER_WORK, without_code_blocks(prompt[:_OPENING])))
 
 
 def _names_in_url(url: re.Match[str]) -> str:

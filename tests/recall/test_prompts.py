@@ -19,6 +19,7 @@ def ask(say, prompt, **fields):
 @pytest.mark.parametrize("prompt", ["where did we leave off?", "finish yesterday's refund webhooks", "上次做到哪了"])
 def test_a_handoff_comes_only_for_earlier_work(say, handoff, prompt):
     assert ask(say, "how are refund webhooks moved to the queue?") == ""
+    assert ask(say, f"why this warning?\n```\n{prompt}\n```") == ""
     assert ask(say, prompt, session_id="before") == ""
     assert handoff.id in ask(say, prompt)
 
