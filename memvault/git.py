@@ -49,6 +49,7 @@ class Git:
             "GIT_CEILING_DIRECTORIES": str(self.folder.resolve().parent),
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_OPTIONAL_LOCKS": "0",
+            "GIT_FLUSH": "0",  # or a log makes a system call for each commit
             "LANGUAGE": "en",
         }
         return {**kept, **ours, **(extra or {})}

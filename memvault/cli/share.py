@@ -108,10 +108,11 @@ def review(project: Project, as_json: bool) -> None:
     if not common.is_interactive():
         return _list(project.team.offers(), stranded, pairs)
     answers: Counter[str] = Counter()
-    for answer in _questions(project, stranded):
-        answers[answer] += 1
-        if answer == "quit":
-            break
+    with common.asking("the ids to `memvault share`"):
+        for answer in _questions(project, stranded):
+            answers[answer] += 1
+            if answer == "quit":
+                break
     done = f"Shared {answers['share']}, kept {answers['keep private']} private, dropped {answers['drop']}."
     return say(f"\n{done} {_NEXT_STEP * bool(answers['share'])}".rstrip())
 
@@ -213,6 +214,5 @@ def _choose(*answers: str) -> str:
     """One of these, "next" or "quit", chosen by its first letter or word."""
     named = {name: answer for answer in (*answers, "next", "quit") for name in (answer[0], answer.split()[0])}
     question = ", ".join(f"[{answer[0]}]{answer[1:]}" for answer in dict.fromkeys(named.values()))
-    with common.asking("the ids to `memvault share`"):
-        typed = click.prompt(question, "n", type=click.Choice(list(named), False), show_choices=False, err=True)
+    typed = click.prompt(question, "n", type=click.Choice(list(named), False), show_choices=False, err=True)
     return named[typed]

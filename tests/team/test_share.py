@@ -7,9 +7,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from memvault import files
+from memvault import Project, files
 from memvault.archive import Archive, Evidence
+from memvault.cli import common
+from memvault.cli.share import review
 from memvault.errors import InvalidInputError
 from memvault.memory.record import Cite, Memory
 from memvault.team.privacy import for_others
@@ -164,3 +167,22 @@ def test_an_offer_says_a_sentence_once_and_has_its_exchange(project):
     text = project.team.describe(project.team.offer(memory.id))
     assert text.count("Refunds take five days") == 1 and "billing/**" in text
     assert [turn.text for turn in project.team.exchange(memory.id)] == said[1:5]
+
+
+def test_review_asks_about_a_deleted_branch_then_a_similar_pair_then_sharing(project, person, checkout, monkeypatch):
+    person.git(checkout, "switch", "--create", "spike")
+    person.git(checkout, "commit", "--allow-empty", "--message", "Try")
+    (checkout / "spike.py").write_text("pass\n")
+    person.git(checkout, "add", ".")
+    person.git(checkout, "commit", "--message", "Try more")
+    spiked = Project.open().add("We dropped Python 3.10.", type="decision", by_agent=True)
+    person.git(checkout, "switch", "main")
+    person.git(checkout, "branch", "-D", "spike")
+    project.add("Nginx listens on port 80")
+    Project.open().add("Nginx listens on port 443", by_agent=True)
+    monkeypatch.setattr(common, "is_interactive", lambda: True)
+    result = CliRunner().invoke(review, input="drop\nboth\nshare\n")
+    assert "The branch spike is gone" in result.stderr and spiked.body in result.stderr
+    assert "Shared 1, kept 0 private, dropped 1." in result.stderr
+    assert [memory.scope for memory in project.memories()] == ["team", "team"]
+    assert project.similar_pairs() == []
