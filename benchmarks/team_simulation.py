@@ -150,7 +150,7 @@ class Simulation:
 
     def rename_branch(self, project):
         self.sync(project)
-        self.remote.run("branch", "--move", f"trunk-{self.counts['rename_branch']}")
+        self.remote.run("branch", "--move", f"trunk-{self.counts.total()}")
 
     def resolve(self, project):
         conflicts = sorted(project.team.conflicts(), key=lambda conflict: conflict.sides[0].text)

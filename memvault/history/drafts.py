@@ -15,7 +15,6 @@ from memvault.history.commits import (
     Outline,
     blobs_at,
     commit_at,
-    empty_tree,
     read_commits,
     read_outlines,
     read_texts,
@@ -31,7 +30,7 @@ FORMER = "refs/memvault/former"  # what the vault's previous remote had
 def replace_head(vault: Vault, old: str, new: str) -> None:
     """Move the branch to a commit with the same files, and keep the old commits as drafts. The caller has the lock."""
     if not vault.git.contains(new, old):
-        chain = commit_at(vault.git, DRAFTS) or vault.commit_tree(empty_tree(vault.git), [], "Keep drafts", "sync")
+        chain = commit_at(vault.git, DRAFTS) or vault.commit_tree(vault.git.run("mktree"), [], "Keep drafts", "sync")
         kept = vault.commit_tree(f"{old}^{{tree}}", [chain, old], "Keep drafts", "sync")
         vault.git.run("update-ref", DRAFTS, kept)
     vault.git.run("update-ref", "-m", "memvault sync", "HEAD", new, old)

@@ -32,6 +32,7 @@ def test_text_that_was_edited_out_is_in_no_commit_subject_or_name(mate, remote, 
         ("Cy", False),
         ("Cy", True),
     ]
+    cy.git("fsck", "--strict")
     cy.project.history.revert(memory.id)
     assert cy.bodies() == [memory.body]
 

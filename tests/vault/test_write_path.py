@@ -105,6 +105,7 @@ def test_a_vault_that_lost_its_repository_does_not_use_an_enclosing_one(cli, che
     cli("init", "--no-install", "--path", "notes")
     cli("add", "Before")
     (checkout / "notes/.git").rename(person.folder / "lost")
+    next(cli.home.glob("projects/*/team-spare.git")).rename(person.folder / "lost-too")
     assert "memvault init" in cli("add", "After", code=1).err
     assert person.git(checkout, "rev-list", "--count", "HEAD") == "1"
     cli("init", "--no-install")
