@@ -1,5 +1,7 @@
 """From `claude plugin install` in a home without memvault to a shared memory, without leaving the client."""
 
+import subprocess
+
 from memvault import Project, __version__
 from tests.plugin.terminal import Terminal, wait_until
 from tests.support.mock_api import strings_in
@@ -73,3 +75,6 @@ def test_install_set_up_recall_review_share_and_update(client, slow_line, person
         "-p", "hello", "--allowedTools", "Bash", script=[{"tool": "Bash", "input": {"command": "memvault --version"}}]
     )
     assert "memvault 99.0.0" in run.sent(-1)
+    (earlier,) = client.config.glob(f"plugins/data/*/venv-{__version__}")
+    wait_until(lambda: client.run("-p", "hello") and earlier.is_symlink(), 60)
+    assert b"99.0.0" in subprocess.check_output([earlier / "bin" / "python", "-P", "-m", "memvault", "--version"])

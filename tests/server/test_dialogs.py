@@ -1,5 +1,6 @@
 """Only a person's answer in a dialog sets a project up, shares or pushes."""
 
+import io
 import random
 import unicodedata
 
@@ -45,12 +46,33 @@ def test_nothing_starts_before_the_person_accepts(mcp, checkout):
     assert "Saved" in mcp.call("remember", text="In time")
 
 
-def test_a_team_remote_is_named_and_not_joined_unasked(mcp, checkout):
+def test_a_team_remote_is_named_and_joined_only_on_a_yes(mcp, checkout, person, tmp_path):
     (checkout / ".memvault.toml").write_text('remote = "https://git.example.com/shop/memory.git"\n')
     mcp.answers = [{"extractor": "rules"}, None]
     assert "didn't join" in mcp.call("setup")
     assert "https://git.example.com/shop/memory.git" in shown(mcp)
     assert Project.open().team.remotes() == {}
+    person.git(tmp_path, "init", "--quiet", "--bare", "memory.git")
+    person.git(tmp_path, "config", "--global", f"url.{tmp_path}/.insteadOf", "https://git.example.com/shop/")
+    mcp.answers = [{"extractor": "rules"}, {}]
+    assert "Joined" in mcp.call("setup")
+    assert person.git(tmp_path / "memory.git", "for-each-ref") == ""  # nothing was sent
+
+
+def test_the_exchange_a_similar_pair_and_a_lost_branch_are_put_to_the_person(project, mcp, person, checkout):
+    person.git(checkout, "checkout", "--quiet", "-b", "spike")
+    person.git(checkout, "commit", "--quiet", "--allow-empty", "--message", "Try it")
+    lost = captured(project, "We drop Python 3.10", type="decision")
+    person.git(checkout, "checkout", "--quiet", "main")
+    person.git(checkout, "branch", "-D", "spike")
+    older = project.add("Nginx listens on port 80 in staging", created="2020-01-01")
+    project.capture.ingest(
+        io.BytesIO(b"User: Remember that Nginx listens on port 443 in staging.\n\nAssistant: Noted, sir.")
+    )
+    mcp.answers = [{"action": "dropped"}, {"action": "replaced"}, {"page": "on"}, {"action": "shown"}, {"then": "back"}]
+    mcp.call("review")
+    assert all(text in shown(mcp) for text in ("spike, is gone", "Older: Nginx", "Noted, sir.")), shown(mcp)
+    assert {lost.id, older.id}.isdisjoint(memory.id for memory in project.memories())
 
 
 def test_each_answer_is_carried_out_and_only_what_was_shown_is_pushed(project, remote, mcp):
