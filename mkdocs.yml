@@ -20,6 +20,7 @@ validation:
 nav:
   - index.md
   - Using it:
+      - plugin.md
       - daily-use.md
       - capture.md
       - sources.md

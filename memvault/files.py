@@ -6,9 +6,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from memvault.errors import BusyError, InvalidInputError
+from memvault.errors import BusyError, InvalidInputError, MemvaultError
+
+if TYPE_CHECKING:
+    import sqlite3
 
 # -E and -P keep the caller's PYTHONPATH and current folder from supplying modules.
 COMMAND = (sys.executable, "-E", "-P", "-m", "memvault")
@@ -88,6 +91,33 @@ def lock(path: Path, timeout: float = 60) -> Iterator[None]:
     finally:
         if connection:
             connection.close()
+
+
+def open_disposable(file: Path, schema: str) -> "sqlite3.Connection":
+    """An SQLite file with this schema, or an empty one in place of a damaged one."""
+    import sqlite3
+
+    try:
+        database = sqlite3.connect(file, timeout=60)
+        if not _is_sound(database):
+            database.close()
+            file.unlink()
+            database = sqlite3.connect(file, timeout=60)
+        database.executescript(schema)
+    except sqlite3.OperationalError as error:
+        raise MemvaultError(f"{file} can't be used ({error}): check its permissions and the free space") from None
+    return database
+
+
+def _is_sound(database: "sqlite3.Connection") -> bool:
+    import sqlite3
+
+    try:
+        return database.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+            return False
+        raise
 
 
 def spawn(*arguments: str, home: Path | None = None, cwd: Path | None = None) -> None:

@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memvault.files import open_disposable
+
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 PRAGMA synchronous = NORMAL;
@@ -99,13 +101,6 @@ class Sightings:
 @contextmanager
 def open_sightings(state: Path) -> Iterator[Sightings]:
     """A project's sightings, in one transaction. A damaged file is started afresh: memories don't depend on it."""
-    file = state / "sightings.sqlite"
     state.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(sqlite3.connect(file, timeout=60)) as database, database:
-            database.executescript(_SCHEMA)
-            yield Sightings(database)
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            file.unlink()
-        raise
+    with closing(open_disposable(state / "sightings.sqlite", _SCHEMA)) as database, database:
+        yield Sightings(database)

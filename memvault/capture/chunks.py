@@ -11,6 +11,7 @@ from memvault.config import Settings
 from memvault.model.backend import is_local
 from memvault.text import count_tokens, one_line
 from memvault.text.commands import simple_commands, start_of
+from memvault.text.markdown import with_code_blocks
 
 CONTEXT_TOKENS = 700  # of earlier turns, repeated before each part
 SMALL_PART_TOKENS = 3000  # for local models, whose context is small
@@ -23,7 +24,6 @@ _LONGEST_CODE = 300
 _LONGEST_COMMAND = 160
 _STEPS_AFTER_FAILURE = 3
 _MOST_NAMED = 12
-_CODE = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
 _OUR_TAGS = re.compile(
     r"<(?=/?(?:user|assistant|commit|tools|(?:new|earlier)_dialogue|known_memories|handoff_so_far|shell|repeated)\b)"
 )
@@ -106,7 +106,7 @@ def _passages(turns: Sequence[Turn]) -> Iterator[tuple[str, str]]:
 def _said(turn: Turn) -> str:
     text = "" if turn.kind == "task" else turn.text
     if turn.role == "assistant":
-        text = shorten(_CODE.sub(lambda code: shorten(code[0], _LONGEST_CODE), text), _LONGEST_REPLY)
+        text = shorten(with_code_blocks(text, lambda code: shorten(code, _LONGEST_CODE)), _LONGEST_REPLY)
     setting = {
         "refusal": f"(refusing the tool call: {turn.about}) ",
         "answer": f"(answering: {turn.about}) ",

@@ -9,6 +9,7 @@ Every text in them is already redacted and free of `<private>` spans and of memv
 """
 
 import re
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["user", "assistant"]
@@ -65,6 +66,12 @@ class Turn(NamedTuple):
     def words(self) -> str:
         """The speaker's own words, without what was pasted."""
         return _PASTE.sub("\n", self.text).strip()
+
+    def through(self, change: Callable[[str], str]) -> "Turn":
+        """The turn with each of its texts changed, as by masking."""
+        steps = tuple(step._replace(command=change(step.command), error=change(step.error)) for step in self.steps)
+        errors = tuple(map(change, self.errors))
+        return self._replace(text=change(self.text), about=change(self.about), errors=errors, steps=steps)
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are set, for one line of JSONL."""

@@ -16,6 +16,7 @@ from memvault.errors import MemvaultError
 from memvault.index.filter import EVERYTHING
 from memvault.keep import handoffs
 from memvault.keep.forgotten import Forgotten
+from memvault.secrets import Masker
 from memvault.sightings import open_sightings
 from memvault.store import Store
 
@@ -45,6 +46,8 @@ class Intake:
         offset = int(self._ledger.stamp("read", job.transcript) or 0)
         masked = self._ledger.stamp("masked", job.transcript).split()
         reading = read_file(Path(job.transcript), self._store.scanner, offset, masked)
+        if offset and set(reading.masked) - set(masked):
+            self._mask_archived(reading)
         conversations = map(self._about_this_project, reading.conversations)
         news = self.sift(conversations, [job.transcript], self._store.require_project().since)
         if job.scripted:  # older clients say so only to their hooks
@@ -112,6 +115,14 @@ class Intake:
             handoffs.withdraw(store, drawn, "capture")
         except MemvaultError as error:  # the new turns must still get in
             store.log(f"capture: memories from undone turns weren't dropped: {error}")
+
+    def _mask_archived(self, reading: Reading) -> None:
+        """Mask, in the turns of earlier readings, the values that this one showed to be secrets."""
+        again = Masker(self._store.scanner, reading.masked).again
+        for conversation in reading.conversations:
+            turns = archived(self._store, conversation.id)
+            if changed := [masked for turn in turns if (masked := turn.through(again)) != turn]:
+                Archive(self._store).add(conversation.id, (turn.to_json() for turn in changed))
 
     def _about_this_project(self, conversation: Conversation) -> Conversation:
         """A conversation launched above several checkouts gives each project the exchanges that touched it."""

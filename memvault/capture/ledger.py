@@ -1,14 +1,13 @@
 """What has been read and what has been extracted. It holds ids and hashes, never text."""
 
 import hashlib
-import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from memvault.capture.dialogue import Turn
-from memvault.errors import MemvaultError
+from memvault.files import open_disposable
 
 LIVE, ASKED = 2, 1  # why a conversation is due; a live one goes before a backfill's
 _MOST_PAID_FAILURES = 3
@@ -59,16 +58,7 @@ class Ledger:
 
     def __init__(self, state: Path) -> None:
         """Open the file, or an empty one in place of a damaged one."""
-        file = state / "capture.sqlite"
-        try:
-            self._database = sqlite3.connect(file, timeout=60)
-            if not _is_sound(self._database):
-                self.close()
-                file.unlink()
-                self._database = sqlite3.connect(file, timeout=60)
-            self._database.executescript(_SCHEMA)
-        except sqlite3.OperationalError as error:
-            raise MemvaultError(f"{file} can't be used ({error}): check its permissions and the free space") from None
+        self._database = open_disposable(state / "capture.sqlite", _SCHEMA)
 
     def close(self) -> None:
         """Close the file."""
@@ -158,15 +148,6 @@ class Ledger:
 
     def _column(self, sql: str, *parameters: object) -> list[str]:
         return [value for (value,) in self._database.execute(sql, parameters)]
-
-
-def _is_sound(database: sqlite3.Connection) -> bool:
-    try:
-        return database.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
-            return False
-        raise
 
 
 def _raw(path: str) -> bytes:

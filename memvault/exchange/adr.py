@@ -11,7 +11,7 @@ from memvault.exchange.blocks import CODE, Block, blocks
 from memvault.memory.header import Header, split
 from memvault.memory.record import Memory
 from memvault.text import one_line
-from memvault.text.sentences import without_code_blocks
+from memvault.text.markdown import without_code_blocks
 
 _FOLDER = re.compile(
     r"(?i)adrs?|(architecture[-_ ]?)?decisions?([-_ ]?(records|log))?|(架[构構])?[决決]策([记記][录錄])?"

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from memvault.text import one_line
-from memvault.text.sentences import without_code_blocks
+from memvault.text.markdown import without_code_blocks
 
 PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 CODE = ("fence", "code_block")

@@ -16,6 +16,11 @@ _QUOTED = re.compile(r"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)""", re.DOTALL)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PLAIN_WORD = re.compile(r"[A-Za-z][A-Za-z0-9:_-]{0,39}")
 _BEFORE_COMMANDS = frozenset("! { } do then else elif if while until time env sudo exec command nohup timeout".split())
+_ONLY_SHOWS = re.compile(
+    r"(?:cd|ls|pwd|cat|head|tail|less|nl|grep|rg|find|wc|sort|uniq|cut|tr|sed|awk|tee|jq|echo|printf|sleep|true|which|for|"
+    r"git (?:log|diff|show|blame|grep|branch|rev-parse|stash)|"
+    r"\S+ (?:\S+ )?(?:status|ps|ls|list|logs|view|diff|checks|--version|--help))(?: |\Z)"
+)
 _OPTIONS_WITH_FOLDER = ("-C", "--dir", "--cwd", "--prefix", "--filter")
 
 
@@ -49,6 +54,11 @@ def without_folder_options(words: list[str]) -> Iterator[str]:
             next(remaining, None)
         elif word.partition("=")[0] not in _OPTIONS_WITH_FOLDER:
             yield word
+
+
+def only_shows(words: list[str]) -> bool:
+    """Whether a command only prints files, logs or state, or moves about. An error in its output is not its own."""
+    return _ONLY_SHOWS.match(" ".join(words[:1] + list(without_folder_options(words[1:]))[:2])) is not None
 
 
 def heredocs(line: str) -> list[str]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-_FENCED = re.compile(r"^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\1|\1[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+from memvault.text.markdown import without_code_blocks
+
 _ABBREVIATIONS = r"(?i:e\.g|i\.e|vs|cf|approx|incl)|Dr|Mrs?|Ms|Prof|St|Inc|Ltd|Co|Jr|Sr|Fig|(?:[A-Z]\.)+[A-Z]"
 _BOUNDARY = re.compile(
     rf"`[^`\n]{{0,500}}`|\b(?:{_ABBREVIATIONS})\.|\b(?:No|etc)\.(?= [\da-z])|^[ \t]*\d+\.(?= \S)"  # no end is in these
@@ -19,11 +20,6 @@ def sentences(text: str) -> list[str]:
     A line break ends a sentence, unless it only wraps a long line.
     """
     return [sentence for piece in _pieces(without_code_blocks(text)) if (sentence := piece.strip())]
-
-
-def without_code_blocks(text: str) -> str:
-    """The text with fenced code blanked, so that line numbers stay."""
-    return _FENCED.sub(lambda block: "\n" * block[0].count("\n"), text) if "```" in text or "~~~" in text else text
 
 
 def _pieces(prose: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memvault.text import sentences as splitter
+from memvault.text.markdown import without_code_blocks
 
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*{0,2}([^\s*][^.。*]{0,30})(?:[:：]\*{0,2}|\*\*[:：]?)")
 _MARKER = re.compile(r"(?:[-*+>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
@@ -29,7 +30,7 @@ def sentences(text: str) -> Iterator[Sentence]:
 def _blocks(text: str) -> Iterator[Sentence]:
     heading, first = "", 0
     lines: list[str] = []
-    for number, typed in enumerate([*splitter.without_code_blocks(text).split("\n"), ""], 1):
+    for number, typed in enumerate([*without_code_blocks(text).split("\n"), ""], 1):
         line = typed.strip()
         marker = _MARKER.match(line)
         title = None if marker else _HEADING.fullmatch(line)

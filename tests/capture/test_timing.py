@@ -206,6 +206,13 @@ def test_a_secret_is_masked_where_it_answers_a_question_and_where_it_returns(pro
     assert not anywhere_under(project.store.home, password)
 
 
+def test_a_value_that_turns_out_to_be_a_secret_is_masked_in_what_was_archived(project, talk, path):
+    password = "Tquxeu" + "78#mQm"
+    fire(project, "PreCompact", talk.user("Fix the import").bash(f"load {password}", "").assistant("Done.").write(path))
+    fire(project, "SessionEnd", talk.user(f"The password is {password}").assistant("Thanks.").write(path))
+    assert not anywhere_under(project.store.state / "dialogue", password)
+
+
 def test_a_conversation_above_several_checkouts_gives_only_this_projects_exchanges(project, checkout, path):
     talk = Transcript(checkout.parent, branch="HEAD", start=datetime.now(UTC) + timedelta(seconds=5))
     talk.user(PNPM).assistant("OK.").user(CENTS).assistant("OK.")

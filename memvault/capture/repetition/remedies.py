@@ -8,15 +8,9 @@ from typing import NamedTuple
 from memvault.capture.dialogue import Step, Turn
 from memvault.capture.subjects import content_words
 from memvault.capture.wording import as_statement, cue, in_language_of, is_question, plain
-from memvault.text.commands import simple_commands, without_folder_options
+from memvault.text.commands import only_shows, simple_commands, without_folder_options
 from memvault.text.sentences import sentences
 
-# These only look or move about. They mend nothing, and of `a | b` they are not what failed.
-_LOOKING = re.compile(
-    r"(?:cd|ls|pwd|cat|head|tail|less|grep|rg|find|wc|sort|uniq|cut|tr|sed|awk|tee|jq|echo|printf|sleep|true|which|xxd|"
-    r"for|git (?:log|diff|show|blame|branch|rev-parse|stash)|"
-    r"\S+ (?:\S+ )?(?:status|ps|ls|list|logs|view|checks|--version|--help))(?: |\Z)"
-)
 _PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:@.-]{0,30}(?:=[\w,-]{1,20})?|--")  # no path, address or quoted text
 _NARRATES = cue(r"\b(?:let me|let's|i'll|i need|i will)\b|\A(?:now|wait)\b|:\Z|\bline \d|\A(?:我|[让讓]我|[现現]在)")
 _MOST_STEPS = 8  # after that the agent has moved on
@@ -36,7 +30,7 @@ class Attempt(NamedTuple):
     @property
     def acting(self) -> list[list[str]]:
         """The commands that do more than look."""
-        return [words for words in self.commands if not _LOOKING.match(" ".join(words))]
+        return [words for words in self.commands if not only_shows(words)]
 
     @property
     def suspects(self) -> list[list[str]]:

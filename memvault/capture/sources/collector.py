@@ -15,7 +15,7 @@ from memvault.capture.sources.pastes import mark_pastes, shorten
 from memvault.capture.sources.streams import Record
 from memvault.secrets import Masker, Scanner, drop_private
 from memvault.text import one_line, printable
-from memvault.text.commands import simple_commands, start_of, without_heredocs
+from memvault.text.commands import only_shows, simple_commands, without_heredocs
 from memvault.text.failures import failure_line
 
 TURN_LENGTH = 20_000
@@ -26,10 +26,6 @@ _STEPS_PER_TURN = 40  # further ones go into a turn of their own
 _COMMAND_LENGTH = 300
 _QUESTION_LENGTH = 300
 _EDITED_PER_STEP = 10
-_ONLY_SHOWS = re.compile(
-    r"(?:cat|cd|echo|find|grep|head|jq|less|ls|nl|rg|sed|sort|tail|wc|git (?:blame|diff|grep|log|show|status)"
-    r"|gh (?:api|\w+ (?:diff|view)))(?: |$)"
-)
 _SHORTEST_PRIVATE = 8  # a shorter private text, such as "yes", would match all over the conversation
 _PERSON: tuple[Kind, ...] = ("prompt", "mid-turn", "refusal", "answer", "note", "command")
 _SAFE_ID = re.compile(r"\w[\w.:-]{0,99}", re.ASCII)
@@ -173,18 +169,13 @@ class Collector:
         """Everything gathered."""
         conversations = []
         for name, turns in self._turns.items():
-            said = tuple(map(self._masked_again, turns.values()) if self.masker.known else turns.values())
+            said = tuple(turns.values())
+            if self.masker.known:  # a value may stand in a turn before the one that showed it to be a secret
+                said = tuple(turn.through(self.masker.again) for turn in said)
             title, undone = self.masker.again(self._titles.get(name, "")), tuple(self._undone.get(name, ()))
             if said or undone:
                 conversations.append(Conversation(name, self.place.agent, said, title, undone))
         return Reading(tuple(conversations), offset, tuple(skipped), self.masker.known)
-
-    def _masked_again(self, turn: Turn) -> Turn:
-        """A value may stand in a turn before the one that showed it to be a secret."""
-        again = self.masker.again
-        steps = tuple(step._replace(command=again(step.command), error=again(step.error)) for step in turn.steps)
-        errors = tuple(map(again, turn.errors))
-        return turn._replace(text=again(turn.text), about=again(turn.about), errors=errors, steps=steps)
 
     def _add(self, kind: Kind, text: str, about: str = "", part: str = "") -> Turn:
         place = self.place
@@ -270,7 +261,7 @@ def _safe_id(text: str) -> str:
 def _only_shows(command: str) -> bool:
     """Whether a command only prints files, logs or history, so that an error in its output is not its own."""
     commands = simple_commands(command)
-    return bool(commands) and all(_ONLY_SHOWS.match(start_of(words)) for words in commands)
+    return bool(commands) and all(map(only_shows, commands))
 
 
 def _limit(text: str) -> str:

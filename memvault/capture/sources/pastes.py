@@ -7,6 +7,7 @@ from itertools import groupby
 from memvault.capture.client_text import may_ask_to_remember
 from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN
 from memvault.capture.sources.markup import split_elements
+from memvault.text.markdown import split_at_code_blocks, with_code_blocks
 
 PASTE_LENGTH = 3000  # characters kept of one paste
 LOG_LENGTH = 600
@@ -14,7 +15,6 @@ _LONG_MESSAGE = 1200
 _LONGEST_TYPED = 6000
 _SHORT_REMARK = 400
 
-_FENCED = re.compile(r"(```.*?(?:```|\Z)|^~~~.*?(?:^~~~|\Z))", re.DOTALL | re.MULTILINE)
 _MACHINE_LINE = re.compile(
     r"""\s*(?:
         [>$❯➜│┃|⎿⏺●✗✓✔✘×╭╰┌└├─━]  |  \[[\w:./ -]{1,40}\](?!\()(?<!\[.\])
@@ -127,11 +127,11 @@ def _mark_quotations(text: str) -> Iterator[str]:
 
 
 def _unfenced(text: str) -> str:
-    return _FENCED.sub(lambda code: "`" * len(code[0]), text)
+    return with_code_blocks(text, lambda code: "`" * len(code))
 
 
 def _mark_code(text: str) -> str:
-    parts = _FENCED.split(text) if text else []
+    parts = split_at_code_blocks(text) if text else []
     return "".join(_paste(part) if index % 2 else _mark_logs(part) for index, part in enumerate(parts))
 
 

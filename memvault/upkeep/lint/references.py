@@ -13,7 +13,7 @@ from memvault.memory.links import WIKI_LINK, by_name, name_key
 from memvault.memory.record import FOLDER, SCOPES, Memory
 from memvault.store import Store
 from memvault.text import one_line
-from memvault.text.sentences import without_code_blocks
+from memvault.text.markdown import without_code_blocks
 from memvault.upkeep.lint.finding import Finding, about, extend
 from memvault.vault import ID_TRAILER
 
