@@ -37,6 +37,9 @@ def catch_up(vault: Vault, remote: Remote) -> tuple[Remote, Branches]:
             follow(vault, remote)
             vault.git.run("config", "--local", CHOSEN_BRANCH, "" if successor == branches.default else successor)
             remote.record(old.branch, None)
+    elif not known and settings.get(CHOSEN_BRANCH) == "" and branches.default and branches.tips:
+        remote = remote._replace(branch=check_branch(branches.default))  # it was empty when this vault joined
+        follow(vault, remote)
     elif known and remote.branch not in branches.tips:
         raise GoneError(
             f"{remote.label} no longer has the branch {remote.branch}: run `memvault init --remote URL --branch NAME` "

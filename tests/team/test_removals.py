@@ -140,3 +140,14 @@ def test_a_deleted_branch_is_not_published_again_unasked(ann, person, remote):
         ann.sync()
     ann.team.join(str(remote), "main")
     assert ann.sync().pushed
+
+
+def test_a_vault_that_joined_an_empty_remote_follows_the_branch_that_it_has_by_now(mate, person, remote):
+    cy, di = mate("Cy"), mate("Di")
+    for one in (cy, di):
+        one.team.join(str(remote))
+    cy.sync()
+    person.git(remote, "branch", "--move", "main", "trunk")
+    di.project.add("Lint with ruff.")
+    di.sync()
+    assert person.git(remote, "branch", "--format=%(refname:short)") == "trunk"
