@@ -46,7 +46,8 @@ class Usage:
         with suppress(OSError):
             status = self._file.stat()
             if self._version != (status.st_ino, status.st_mtime_ns):
-                self._version, self._counts = (status.st_ino, status.st_mtime_ns), files.read_json(self._file)
+                self._version = (status.st_ino, status.st_mtime_ns)
+                self._counts = {id: counts for id, counts in files.read_json(self._file).items() if _is_use(counts)}
         return {id: Use._make(self._counts.get(id) or Use()) for id in (self._counts if ids is None else ids)}
 
     def used(self, ids: Iterable[str]) -> None:
@@ -64,3 +65,8 @@ class Usage:
                 changes = {counter: getattr(use, counter) + 1, time: max(getattr(use, time), when)}
                 self._counts[id] = list((use._asdict() | changes).values())
             files.write_json(self._file, self._counts, durable=False)
+
+
+def _is_use(counts: object) -> bool:
+    """Whether an entry of the file is undamaged."""
+    return isinstance(counts, list) and list(map(type, counts)) == [int, str, int, str]

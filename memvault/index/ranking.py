@@ -24,7 +24,7 @@ SIMILARITY_PER_COVERAGE = 0.7  # a guess at the similarity of a memory that has 
 LEAST_SIMILARITY = 0.15  # for a hit that shares no word with the query
 LEAST_CHARACTER_COVERAGE = 0.3  # for a hit that shares only single Chinese characters
 BACKGROUND_PLACE = 5  # the memory that is so near in meaning is taken to be near by chance
-MOST_BACKGROUND = 0.35  # more than that means that many memories are on the subject
+MOST_BACKGROUND = 0.3  # more than that means that many memories are on the subject
 
 
 # Each is the most that it can add to a score, as a share of that score.

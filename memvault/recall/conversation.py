@@ -92,10 +92,12 @@ class Conversation:
         """The ids left for the latest subagents. Those that start together can't be told apart."""
         tasks = []
         for line in self._lines():
-            with suppress(ValueError):
-                tasks += [json.loads(line)] if line.startswith("{") else []
-        latest = [task for task in reversed(tasks) if tasks[-1]["time"] - task["time"] < _SAME_BATCH_SECONDS]
-        return list(dict.fromkeys(id for task in latest for id in task["ids"]))
+            with suppress(ValueError, LookupError, TypeError):
+                if line.startswith("{"):
+                    task = json.loads(line)
+                    tasks.append((float(task["time"]), list(task["ids"])))
+        latest = (ids for started, ids in reversed(tasks) if tasks[-1][0] - started < _SAME_BATCH_SECONDS)
+        return list(dict.fromkeys(id for ids in latest for id in ids))
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -171,8 +173,9 @@ def _read(lines: Iterable[str]) -> list[Told]:
     told: list[Told] = []
     for line in lines:
         if line.startswith("["):
-            with suppress(ValueError, TypeError):  # cut short by a crash
-                told.append(Told(*json.loads(line)))
+            with suppress(ValueError, TypeError):  # cut short by a crash, or damaged
+                one = Told(*json.loads(line))
+                told += [one] if list(map(type, one)) == [str, str, str, int, str, bool] else []
         elif line[:1] not in ("{", _EMPTIED):  # an earlier version wrote only ids, with ~ before a shortened one
             told += [Told(id.lstrip("~"), shortened=id[0] == "~") for id in line.split()]
     return told
