@@ -9,7 +9,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Record = dict[str, Any]  # a turn, as capture writes it: id, role, kind, text, time, conversation, agent and more
 
+_LABELS = ("id", "role", "kind", "time", "conversation", "agent")  # the keys of a turn that hold nobody's words
 _SNIPPET_WIDTH = 240
 _TURNS_BEFORE, _TURNS_AFTER = 2, 1
 _SHORTEST_TRACE = 20  # bytes; a shorter quotation, such as "yes", is in unrelated turns too
@@ -146,7 +147,7 @@ class Archive:
                 self._file(str(conversation)).unlink(missing_ok=True)
             for file in self._files():
                 turns = _read(file)
-                kept = [turn for turn in turns if not _holds(turn["text"], traces)]
+                kept = [turn for turn in turns if not any(_holds(text, traces) for text in _said_in(turn))]
                 if kept != turns:
                     _write(file, kept)
             self._evidence_file(memory.id).unlink(missing_ok=True)
@@ -207,6 +208,20 @@ def _read(file: Path) -> list[Record]:
 def _write(file: Path, turns: Iterable[Record]) -> None:
     lines = (json.dumps(turn, ensure_ascii=False).encode(errors="replace") + b"\n" for turn in turns)
     files.write_atomic(file, b"".join(lines))
+
+
+def strings_in(data: object) -> Iterator[str]:
+    """Every string in parsed JSON, at any depth."""
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in [*data, *data.values()] if isinstance(data, dict) else data:
+            yield from strings_in(item)
+
+
+def _said_in(turn: Record) -> Iterator[str]:
+    """A turn's text, and the commands, error lines and whatever else is kept with it."""
+    return strings_in([value for key, value in turn.items() if key not in _LABELS])
 
 
 def plain(text: str) -> str:

@@ -6,6 +6,7 @@ from memvault.archive import Archive, Evidence
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.history import read_log
 from memvault.memory.record import Memory
+from memvault.sightings import Sighting, open_sightings
 from tests.support.fake_secrets import fake_token
 
 
@@ -194,3 +195,19 @@ def test_log_reads_in_batches_and_gives_a_title_once(project, cli):
         f"Note {number}." for number in reversed(range(33))
     ]
     assert len(project.history.log(limit=31)) == 31
+
+
+def test_why_shows_when_a_memory_came_up_again(project, cli):
+    memory = project.add("Open pull requests as drafts.")
+    with open_sightings(project.store.state) as sightings:
+        said = [Sighting("said", f"make it a draft {n}", f"c{n}", "1", f"2024-01-0{n}", {}) for n in (1, 2)]
+        sightings.attach([sightings.add(one).row for one in said], memory.id)
+    shown = cli("why", memory.id).out
+    assert "2 times in 2 conversations" in shown and "2024-01-02  said    make it a draft 2" in shown
+
+
+def test_diff_gives_what_a_branch_decided(project, cli):
+    project.add("Queues use NATS.", type="decision", scope="private", source={"branch": "queues"})
+    project.add("Prices are cents.", type="decision")
+    notes = cli("diff", "--branch", "queues").out
+    assert "NATS" in notes and "cents" not in notes

@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from memvault import files, projects
-from memvault.archive import Archive, plain
+from memvault.archive import Archive, plain, strings_in
 from memvault.keep.forgotten import Forgotten
 from memvault.memory.record import Memory
 from memvault.store import Store
@@ -38,7 +38,7 @@ class Traces:
     def are_in_data(self, content: bytes) -> bool:
         """Whether a file or a line holds them, as text or inside JSON."""
         with suppress(ValueError):
-            return any(map(self.are_in, _strings(json.loads(content))))
+            return any(map(self.are_in, strings_in(json.loads(content))))
         return self.are_in(content.decode(errors="replace"))
 
 
@@ -81,11 +81,3 @@ def _own_trace(store: Store, memory: Memory) -> Memory | None:
     if Archive(store).evidence(memory.id):
         return memory
     return memory._replace(source={}) if Traces([memory]).are_in(memory.body or memory.title) else None
-
-
-def _strings(data: object) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | list):
-        for item in [*data, *data.values()] if isinstance(data, dict) else data:
-            yield from _strings(item)
