@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memvault import projects
 from memvault.archive import Archive
-from memvault.capture import pauses, queue, scripts
+from memvault.capture import pauses, queue, scripts, withholding
 from memvault.capture.dialogue import Conversation, Reading, Turn
 from memvault.capture.ledger import Ledger
 from memvault.capture.sources import read_file
@@ -56,7 +56,7 @@ class Intake:
 
     def sift(self, conversations: Iterable[Conversation], paths: Iterable[str], since: str = "") -> list[News]:
         """The new turns of each conversation, from `since` on. Call it after reading `paths`, or a pause is missed."""
-        for transcript, stamp, turns in list(pauses.withheld_turns(self._store, self._ledger, paths)):
+        for transcript, stamp, turns in list(withholding.withheld_turns(self._store, self._ledger, paths)):
             self._ledger.withhold(turns)
             self._ledger.set_stamp("withheld", transcript, stamp)
         periods = pauses.paused_periods(self._store)

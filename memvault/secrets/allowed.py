@@ -36,14 +36,3 @@ def listed_in(vault_path: str | os.PathLike[str], folder: str) -> set[str]:
 def allowed_in(vault_path: str | os.PathLike[str]) -> set[str]:
     """The fingerprints allowed in a vault, by the team or on this machine."""
     return listed_in(vault_path, SHARED_FOLDER) | listed_in(vault_path, LOCAL_FOLDER)
-
-
-def to_publish(vault_path: str | os.PathLike[str], text: str) -> list[str]:
-    """The empty files to commit beside `text`, so that every clone allows what this machine allows in it."""
-    waiting = listed_in(vault_path, LOCAL_FOLDER) - listed_in(vault_path, SHARED_FOLDER)
-    if not waiting:
-        return []
-    from memvault.secrets.scanner import Scanner
-
-    found = {finding.fingerprint for finding in Scanner().scan(text)}
-    return [f"{SHARED_FOLDER}/{name}" for name in sorted(waiting & found)]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
-from memvault.secrets.allowed import fingerprint
+from memvault.secrets.allowed import LOCAL_FOLDER, SHARED_FOLDER, fingerprint, listed_in
 from memvault.secrets.answers import answer_spans, layout_spans
 from memvault.secrets.context import ABBREVIATION_RULES, COMMAND_RULES, COMMAND_SIGN, CONTEXT_RULES
 from memvault.secrets.nearby import nearby_spans
@@ -140,3 +141,12 @@ def _joined(spans: list[Span]) -> list[Span]:
         else:
             joined.append((start, end, rule))
     return joined
+
+
+def allowances_to_publish(vault_path: Path, text: str) -> list[str]:
+    """The empty files to commit beside `text`, so that every clone allows what this machine allows in it."""
+    waiting = listed_in(vault_path, LOCAL_FOLDER) - listed_in(vault_path, SHARED_FOLDER)
+    if not waiting:
+        return []
+    found = {finding.fingerprint for finding in Scanner().scan(text)}
+    return [f"{SHARED_FOLDER}/{name}" for name in sorted(waiting & found)]

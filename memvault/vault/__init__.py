@@ -12,7 +12,8 @@ from memvault.errors import GitError, InvalidInputError, MemvaultError, NotFound
 from memvault.git import VaultGit
 from memvault.memory.record import MAX_BYTES
 from memvault.secrets import Scanner, refuse_private
-from memvault.secrets.allowed import LOCAL_FOLDER, to_publish
+from memvault.secrets.allowed import LOCAL_FOLDER
+from memvault.secrets.scanner import allowances_to_publish
 from memvault.text import plural, without_colours
 from memvault.vault.change import Change, refuse_secrets
 from memvault.vault.layout import (
@@ -232,7 +233,7 @@ class Vault:
         """A false alarm allowed here is committed with the text that holds it, so that teammates can read that."""
         if not (self.path / LOCAL_FOLDER).is_dir() or not (self.path / path).is_file():
             return []
-        names = to_publish(self.path, (self.path / path).read_text(encoding="utf-8", errors="replace"))
+        names = allowances_to_publish(self.path, (self.path / path).read_text(encoding="utf-8", errors="replace"))
         for name in names:
             self._put(name, b"", durable=False)
         return names
