@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +25,8 @@ LEAST_SIMILARITY = 0.15  # for a hit that shares no word with the query
 LEAST_CHARACTER_COVERAGE = 0.3  # for a hit that shares only single Chinese characters
 BACKGROUND_PLACE = 5  # the memory that is so near in meaning is taken to be near by chance
 MOST_BACKGROUND = 0.3  # more than that means that many memories are on the subject
+BACKGROUND_VAULT = 200  # memories. Chance reaches higher among more: by the next figure for ten times as many.
+BACKGROUND_GROWTH = 0.05
 
 
 # Each is the most that it can add to a score, as a share of that score.
@@ -97,7 +99,7 @@ class Evidence:
         self,
         match: Match,
         similarities: "Similarities | None",
-        allowed: Container[int],
+        allowed: Collection[int],
         count: int,
         named: Sequence[int] = (),
     ) -> None:
@@ -113,7 +115,8 @@ class Evidence:
         least = LEAST_SIMILARITY * similarities.trust if similarities else 0
         rows += [row for row, similarity in closest.items() if similarity >= least]
         self.nearest = next(iter(closest), None)
-        self.background = min([*closest.values(), *[0] * BACKGROUND_PLACE][BACKGROUND_PLACE - 1], MOST_BACKGROUND)
+        most = MOST_BACKGROUND + BACKGROUND_GROWTH * math.log10(max(len(allowed) / BACKGROUND_VAULT, 1))
+        self.background = min([*closest.values(), *[0] * BACKGROUND_PLACE][BACKGROUND_PLACE - 1], most)
         self._bm25 = match.rescored([*rows, *named])
         fused = {row: self._fuse(row, self._bm25[row], match.coverage(row)) for row in rows}
         best = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # judged without loading them

@@ -183,5 +183,7 @@ def _read(lines: Iterable[str]) -> list[Told]:
 
 def bare_sentences(text: str) -> set[str]:
     """Whole sentences, without their punctuation: "use npm" must not count as said by "never use npm"."""
-    pieces = re.split(r"[.!?](?:\s|$)|[。！？\n]", text.lower())
-    return {sentence for piece in pieces if (sentence := " ".join(re.findall(r"\w[\w+#]*", piece)))}
+    from memvault.text.sentences import sentences
+
+    pieces = sentences(text.replace("```", "").replace("~~~", ""))  # code counts too
+    return {sentence for piece in pieces if (sentence := " ".join(re.findall(r"\w[\w+#]*", piece.lower())))}

@@ -2,7 +2,7 @@
 
 import re
 
-from memvault.text.sentences import without_code_blocks
+from memvault.text.markdown import without_code_blocks
 
 _URL = r"\b[a-z][a-z+]{1,9}://[^\s/]*([^\s?#>)\]]*)[^\s>)\]]*"
 _SLASH_COMMAND = r"/(?:[\w-]+:)*([\w-]+)(?!\S)"
