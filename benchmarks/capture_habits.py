@@ -15,7 +15,8 @@ from collections import Counter
 from io import BytesIO
 from pathlib import Path
 
-from memvault import Project, config
+from memvault import Project
+from memvault.system import config
 from tests.support.capturing import bodies
 from tests.support.transcripts import Transcript
 

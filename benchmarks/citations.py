@@ -19,11 +19,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.citations import Verifier, make_cite
-from memvault.files import COMMAND, write_atomic
-from memvault.git import Git
+from memvault.memory.citations import Verifier, make_cite
 from memvault.memory.codec import file_name, render
 from memvault.memory.record import Cite, Memory, new_id
+from memvault.system.files import COMMAND, write_atomic
+from memvault.system.git import Git
 
 OLD_COMMITS = 10
 LONGEST_CITATION = 15  # lines

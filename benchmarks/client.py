@@ -22,9 +22,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks import speed
-from memvault import config
-from memvault.index import models
-from memvault.setup.launch import Launch
+from memvault.agents.setup.launch import Launch
+from memvault.index import model_files as models
+from memvault.system import config
 from tests.support.client import Client
 from tests.support.mcp_client import McpClient
 

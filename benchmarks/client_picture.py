@@ -40,7 +40,7 @@ def screen(folder: Path) -> str:
         project.add("Store money as integer cents", type="decision")
         project.add("Tests need the database from `make db`", type="gotcha", errors=["connection refused on port 5433"])
         project.capture.ingest(io.BytesIO(b"User: Remember that refunds over 500 EUR need a second approver.\n"))
-    for name in (".claude-plugin", "plugin", "memvault/setup/skills"):
+    for name in (".claude-plugin", "plugin", "memvault/agents/setup/skills"):
         shutil.copytree(ROOT / name, folder / "marketplace" / name)
     with Client(checkout, folder / "client", env={"HOME": person.folder}) as client:
         client.run("plugin", "install", "memvault", "--marketplace", folder / "marketplace")

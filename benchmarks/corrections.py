@@ -11,7 +11,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from memvault.similarity import contradicts, is_repeat, is_similar, replaces
+from memvault.text.similarity import contradicts, is_repeat, is_similar, replaces
 
 CORRECTIONS = [
     ("The dev server listens on port 8080", "The dev server listens on port 9090"),

@@ -23,7 +23,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.retrieval import Group, arguments, groups, ids, modes, searcher_for
-from memvault import files
+from memvault.system import files
 
 PROMPTS = files.read_json(Path(__file__).with_name("gate_prompts.json"))
 OFF_TOPIC_SAMPLE = 150

@@ -16,7 +16,7 @@ from benchmarks.corrections import BOTH_TRUE, CORRECTIONS, REPEATS
 from benchmarks.vaults import fill
 from memvault import Project
 from memvault.memory.record import Memory, derived_id
-from memvault.vault import Vault
+from memvault.vault.repository import Vault
 
 PLANTED = {"corrections": CORRECTIONS, "rewordings": REPEATS, "both true": BOTH_TRUE}
 

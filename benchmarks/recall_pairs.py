@@ -10,11 +10,11 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.retrieval import arguments, modes, searcher_for
-from memvault import files
 from memvault.index.searcher import Searcher
 from memvault.memory import codec
 from memvault.memory.record import Memory, derived_id
 from memvault.recall.prompts import subject
+from memvault.system import files
 
 
 def figures(searcher: Searcher, pairs: list[dict[str, str]], quiet: list[str], semantic: bool) -> str:

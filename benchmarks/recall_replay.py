@@ -24,12 +24,14 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.retrieval import arguments
-from memvault import Project, config, files
-from memvault.git import Git
-from memvault.hook import events
+from memvault import Project
+from memvault.agents.hook import events
 from memvault.memory import codec
-from memvault.memory.record import Memory, derived_id, now
+from memvault.memory.record import Memory, derived_id
+from memvault.system import config, files
+from memvault.system.git import Git
 from memvault.text import count_tokens
+from memvault.text.clock import now
 
 Json = dict[str, Any]
 PADDING = 2000

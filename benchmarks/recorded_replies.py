@@ -24,8 +24,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from memvault import Project, config
-from memvault.model.budget import Prices
+from memvault import Project
+from memvault.llm.budget import Prices
+from memvault.system import config
 from memvault.text import count_tokens
 from tests.support.mock_api import MockApi
 

@@ -16,13 +16,13 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from memvault import config, files
-from memvault.index import models
+from memvault.index import model_files as models
 from memvault.index.catalogue import Catalogue
 from memvault.index.searcher import Hit, Searcher
 from memvault.memory import codec
 from memvault.memory.record import Memory, derived_id
 from memvault.secrets import Scanner
+from memvault.system import config, files
 
 
 class Group(NamedTuple):

@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.vaults import fill
-from memvault import files
-from memvault.vault import Vault
+from memvault.system import files
+from memvault.vault.repository import Vault
 
 STOCK = {"navigation off": False, "navigation on": True}
 

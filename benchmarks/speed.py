@@ -24,8 +24,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks import vaults
-from memvault import Project, config, files
-from memvault.index import models
+from memvault import Project
+from memvault.index import model_files as models
+from memvault.system import config, files
 from tests.support.mcp_client import McpClient
 
 MODELS = Path(__file__).resolve().parents[1] / ".tools" / "benchmark"

@@ -19,8 +19,8 @@ from collections import Counter
 from pathlib import Path
 
 from memvault import Project
-from memvault.git import Git
 from memvault.index.filter import EVERYTHING
+from memvault.system.git import Git
 
 WEIGHTS = {"add": 14, "paragraph": 16, "append": 6, "title": 5, "tag": 9, "by_hand": 6, "move": 2}
 WEIGHTS |= {"supersede": 8, "forget": 7, "resolve": 3, "sync": 24}

@@ -13,9 +13,10 @@ from functools import cache
 from pathlib import Path
 
 from memvault.memory import codec
-from memvault.memory.record import TYPES, Memory, derived_id, now
+from memvault.memory.record import TYPES, Memory, derived_id
 from memvault.secrets import Scanner
-from memvault.vault import Vault, commit_message
+from memvault.text.clock import now
+from memvault.vault.repository import Vault, commit_message
 
 _SPAN_SECONDS = 365 * 86_400
 _TYPE_WEIGHTS = (30, 35, 5, 15, 5, 10)

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from examples import example_vault
-from memvault import files
+from memvault.system import files
 
 MARK = ".memvault-demo"
 

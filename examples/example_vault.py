@@ -13,9 +13,9 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault import files
 from memvault.memory import codec
-from memvault.vault import ID_TRAILER, Vault
+from memvault.system import files
+from memvault.vault.repository import ID_TRAILER, Vault
 
 EXAMPLES = Path(__file__).parent
 LAST_DAY = date(2026, 12, 22)

@@ -12,12 +12,12 @@ def main() -> None:
     gc.set_threshold(100_000)  # collecting while modules load finds nothing, and takes a tenth of a command's time
     command, *rest = sys.argv[1:] or [""]
     if command == "hook" and "--help" not in rest:
-        from memvault.hook import client
+        from memvault.agents.hook import client
 
         options = dict(zip(rest[::2], rest[1::2], strict=False))
         client.run(options.get("--agent"), options.get("--home"))
     if command == "search" and not any(word.startswith(("--project", "-h", "--help")) for word in rest):
-        from memvault.hook import client
+        from memvault.agents.hook import client
 
         if client.run_on_server(sys.argv[1:]):
             return

@@ -11,7 +11,7 @@ is_ready() {
 
 greeting= instructions=
 if [ -n "$is_wanted" ]; then
-    instructions=$(sed 's/[\\"]/\\&/g' "$root/memvault/server/instructions.txt" | awk '{printf "%s\\n", $0}')
+    instructions=$(sed 's/[\\"]/\\&/g' "$root/memvault/agents/server/instructions.txt" | awk '{printf "%s\\n", $0}')
 fi
 while IFS= read -r request; do
     if [ -n "$greeting" ] && is_ready; then

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import click
 
-from memvault import Project, cli, config
+from memvault import Project, cli
 from memvault.api import settings as settings_api
 from memvault.api.features import Features
-from memvault.store import Store
+from memvault.system import config
+from memvault.vault.store import Store
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 

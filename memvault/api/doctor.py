@@ -8,18 +8,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memvault import log, model, projects
+from memvault import llm as model
 from memvault.api.doctor_agents import FAILED, OK, WARNING, Result, agent_checks
 from memvault.errors import InvalidInputError, MemvaultError
-from memvault.git import Git
-from memvault.guard import hooks as git_hooks
 from memvault.memory.record import FOLDER
+from memvault.system import log, projects
+from memvault.system.git import Git
 from memvault.team.remote import Remote
 from memvault.text import plural
+from memvault.vault.guard import hooks as git_hooks
 
 if TYPE_CHECKING:
     from memvault.api.project import Project
-    from memvault.vault import Vault
+    from memvault.vault.repository import Vault
 
 __all__ = ["FAILED", "OK", "WARNING", "Check", "diagnose"]
 

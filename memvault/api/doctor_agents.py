@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memvault import files
-from memvault.checkout import Checkout
-from memvault.claude import plugin
-from memvault.claude.settings import ClientSettings
+from memvault.agents.setup import trial
+from memvault.agents.setup.agents import AGENTS, CLAUDE_CODE
+from memvault.agents.setup.launch import home_of_hook, home_of_server, plain_hook
 from memvault.errors import MemvaultError
-from memvault.setup import trial
-from memvault.setup.agents import AGENTS, CLAUDE_CODE
-from memvault.setup.launch import home_of_hook, home_of_server, plain_hook
+from memvault.system import files
+from memvault.system.checkout import Checkout
+from memvault.system.claude import plugin
+from memvault.system.claude.settings import ClientSettings
 from memvault.text import plural
 
 if TYPE_CHECKING:

@@ -3,18 +3,18 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memvault.store import Store
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
+    from memvault.agents.setup.facade import Setup
     from memvault.capture.facade import Capture
     from memvault.exchange.facade import Exchange
-    from memvault.guard.facade import Guard
-    from memvault.history.facade import History
     from memvault.recall.facade import Recall
-    from memvault.setup.facade import Setup
     from memvault.site.facade import Site
     from memvault.team.facade import Team
     from memvault.upkeep.facade import Upkeep
+    from memvault.vault.guard.facade import Guard
+    from memvault.vault.history.facade import History
 
 
 class Features:
@@ -47,14 +47,14 @@ class Features:
     @cached_property
     def guard(self) -> "Guard":
         """Scanning for secrets."""
-        from memvault.guard.facade import Guard
+        from memvault.vault.guard.facade import Guard
 
         return Guard(self.store)
 
     @cached_property
     def history(self) -> "History":
         """What changed, when and why."""
-        from memvault.history.facade import History
+        from memvault.vault.history.facade import History
 
         return History(self.store)
 
@@ -82,6 +82,6 @@ class Features:
     @cached_property
     def setup(self) -> "Setup":
         """Installing into agents."""
-        from memvault.setup.facade import Setup
+        from memvault.agents.setup.facade import Setup
 
         return Setup(self.store.home)

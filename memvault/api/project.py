@@ -6,21 +6,21 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from memvault import config, files, projects
 from memvault.api.features import Features
-from memvault.checkout import find_repository
 from memvault.errors import BusyError, InvalidInputError
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.memory.record import FOLDER, Memory
-from memvault.store import Store
+from memvault.system import config, files, projects
+from memvault.system.checkout import find_repository
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
     from memvault.index.catalogue import Problem
     from memvault.index.parts import Progress
     from memvault.index.searcher import Hit
-    from memvault.keep.changes import Forgotten
-    from memvault.keep.pairs import Pair
-    from memvault.keep.reconcile import Saved
+    from memvault.vault.curation.changes import Forgotten
+    from memvault.vault.curation.pairs import Pair
+    from memvault.vault.curation.reconcile import Saved
 
 Location = str | PathLike[str]
 
@@ -74,8 +74,8 @@ class Project(Features):
 
         `path` puts or moves the team vault there. Safe to repeat. `setup.install` connects an agent.
         """
-        from memvault.guard import hooks
-        from memvault.setup.register import register
+        from memvault.vault.guard import hooks
+        from memvault.vault.register import register
 
         if extractor is not None:
             config.convert("capture.extractor", extractor)
@@ -89,7 +89,7 @@ class Project(Features):
     @staticmethod
     def likely_projects(folder: Location = ".", *, home: Location | None = None) -> list[projects.Record]:
         """The projects that an unregistered folder may be a moved or second clone of, to offer before `init`."""
-        from memvault.setup.register import likely_projects
+        from memvault.vault.register import likely_projects
 
         return likely_projects(_home(home), Path(folder))
 
@@ -142,8 +142,8 @@ class Project(Features):
         what its text says it changes. A replacement takes the old memory's type, pin, tags, paths and commands, and
         stays private or global if that was. Text with a secret is refused unless `redact` is set.
         """
-        from memvault.keep import changes, drafts, reconcile
         from memvault.memory import codec
+        from memvault.vault.curation import changes, drafts, reconcile
 
         codec.check_text(text)
         with self.store.steady():
@@ -186,7 +186,7 @@ class Project(Features):
 
     def update(self, id: str, *, redact: bool = False, by_agent: bool = False, **keys: Any) -> Memory:
         """Change some keys, or `body`. An agent's change to a team memory is written as a private replacement."""
-        from memvault.keep import changes, drafts
+        from memvault.vault.curation import changes, drafts
 
         if "cites" in keys:
             keys["cites"] = drafts.cites(self.store, keys["cites"])
@@ -196,14 +196,14 @@ class Project(Features):
         memory = changes.update(self.store, old, self.origin, by_agent=by_agent, **keys)
         if named is None:
             return memory
-        from memvault.keep import replacements
+        from memvault.vault.curation import replacements
 
         stands_in_for = [old.id] if memory.id != old.id else []
         return replacements.supersede(self.store, memory, (*stands_in_for, *replaced), self.origin, by_agent=by_agent)
 
     def replace(self, id: str, *, by: str) -> Memory:
         """Have the memory `by` replace another, besides any that it replaces already. Returns the replacement."""
-        from memvault.keep import changes, replacements
+        from memvault.vault.curation import changes, replacements
 
         newer = self.get(by)
         return replacements.supersede(
@@ -215,26 +215,26 @@ class Project(Features):
 
         Two that are alike are noted as both true, and are no longer pointed out.
         """
-        from memvault.keep import replacements
+        from memvault.vault.curation import replacements
 
         with self.store.steady():
             return replacements.keep(self.store, list({m.id: m for m in map(self.get, ids)}.values()), self.origin)
 
     def similar_pairs(self, among: Iterable[Memory] | None = None) -> list["Pair"]:
         """Active memories that are alike, or only the pairs with one of `among`. `replace` or `keep` settles a pair."""
-        from memvault.keep.pairs import similar_pairs
+        from memvault.vault.curation.pairs import similar_pairs
 
         return similar_pairs(self.store, among)
 
     def stranded(self) -> list[Memory]:
         """The memories whose branch was deleted with no sign of a merge. `keep` or `forget` settles each."""
-        from memvault.keep.branch_notes import stranded
+        from memvault.vault.curation.branch_notes import stranded
 
         return stranded(self.store)
 
     def branch_notes(self, branch: str | None = None) -> str:
         """What a branch, or the current one, decided and found, as Markdown for its pull request."""
-        from memvault.keep.branch_notes import markdown
+        from memvault.vault.curation.branch_notes import markdown
 
         return markdown(self.store, branch)
 
@@ -249,14 +249,14 @@ class Project(Features):
 
     def rewrite(self, id: str, old_text: str, new_text: str, *, redact: bool = False) -> Memory:
         """Replace a memory's whole file, unless it is no longer `old_text`."""
-        from memvault.keep import changes, drafts
+        from memvault.vault.curation import changes, drafts
 
         new_text = drafts.safe_text(self.store, new_text, redact)
         return changes.rewrite(self.store, self._reach(id), old_text, new_text, self.origin)
 
     def forget(self, *ids: str, by_agent: bool = False) -> "Forgotten":
         """Delete memories, and keep capture from saving them again. Git's history keeps their text."""
-        from memvault.keep import changes
+        from memvault.vault.curation import changes
 
         with self.store.steady():
             memories = {memory.id: memory for memory in map(self._reach, ids)}
@@ -274,13 +274,13 @@ class Project(Features):
 
     def model_state(self) -> str:
         """Whether the embedding model is "ready", "not-downloaded", "off", or lacks the extra ("no-extra")."""
-        from memvault.index import models
+        from memvault.index import model_files as models
 
         return models.state(self.store.settings.embeddings_model, self.store.home)
 
     def download_model(self, progress: "Progress | None" = None) -> None:
         """Fetch the embedding model. Nothing else ever does."""
-        from memvault.index import models
+        from memvault.index import model_files as models
 
         models.download(self.store.settings.embeddings_model, self.store.home, progress)
 
@@ -296,7 +296,7 @@ class Project(Features):
             self.store.searcher.catch_up(progress)
 
     def _reach(self, id: str) -> Memory:
-        from memvault.keep import changes
+        from memvault.vault.curation import changes
 
         return changes.reach(self.store, id)
 

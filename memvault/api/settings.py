@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from memvault import config, projects
 from memvault.api.project import Project
 from memvault.errors import InvalidInputError
 from memvault.memory.record import FOLDER
+from memvault.system import config, projects
 
 
 def list_projects(project: Project) -> list[dict[str, Any]]:

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from memvault import __version__, projects
+from memvault import __version__
 from memvault.index.filter import Filter
 from memvault.memory.record import FOLDER, SCOPES
-from memvault.store import Store
+from memvault.system import projects
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
     from memvault.api.project import Project

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memvault import projects
 from memvault.capture.dialogue import Conversation
 from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import first_record
 from memvault.capture.sources.fields import child, string
-from memvault.claude.paths import transcript_folders
-from memvault.git import Git
-from memvault.store import Store
+from memvault.system import projects
+from memvault.system.claude.paths import transcript_folders
+from memvault.system.git import Git
+from memvault.vault.store import Store
 
 
 def roots(store: Store) -> list[Path]:

@@ -7,8 +7,8 @@ from operator import itemgetter
 
 from memvault.capture.dialogue import Step, Turn
 from memvault.capture.sources.pastes import shorten
-from memvault.config import Settings
-from memvault.model.backend import is_local
+from memvault.llm.backend import is_local
+from memvault.system.config import Settings
 from memvault.text import count_tokens, one_line
 from memvault.text.commands import simple_commands, start_of
 from memvault.text.markdown import with_code_blocks

@@ -4,14 +4,15 @@ from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path, PurePosixPath
 
-from memvault import projects
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
-from memvault.checkout import Checkout
 from memvault.errors import InvalidInputError
-from memvault.keep import changes
-from memvault.memory.record import Cite, Memory, now
-from memvault.store import Store
+from memvault.memory.record import Cite, Memory
+from memvault.system import projects
+from memvault.system.checkout import Checkout
+from memvault.text.clock import now
+from memvault.vault.curation import changes
+from memvault.vault.store import Store
 
 _TODO_DAYS = 14  # a captured to-do that nobody mentions again for so long leaves recall
 
@@ -59,7 +60,7 @@ def _cites(checkout: Checkout, candidate: Candidate, turn: Turn) -> tuple[Cite, 
     """Line numbers hold only for the file as it was, so one changed since the conversation isn't cited."""
     cites = []
     for place in candidate.cites:
-        from memvault.citations import make_cite
+        from memvault.memory.citations import make_cite
 
         with suppress(InvalidInputError, OSError):
             cite = make_cite(checkout.root, place, Path(turn.cwd))

@@ -7,10 +7,10 @@ from memvault.capture import chunks, grounding, prompt, rules, shell
 from memvault.capture.candidates import Action, Candidate, Extraction, Handoff
 from memvault.capture.dialogue import Turn
 from memvault.capture.known import Known, known_memories, label
+from memvault.llm import Model, ModelError
 from memvault.memory.codec import title_from
-from memvault.model import Model, ModelError
-from memvault.store import Store
 from memvault.text import one_line, printable
+from memvault.vault.store import Store
 
 _MOST_COMMANDS = 20
 _MOST_MEMORIES = 40  # from one reply

@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from memvault import projects
-from memvault.archive import Archive, Passage
 from memvault.capture import notes, queue
 from memvault.capture.ledger import reasons
 from memvault.errors import InvalidInputError
-from memvault.model import Budget
-from memvault.store import Store
+from memvault.llm import Budget
+from memvault.system import projects
+from memvault.vault.archive import Archive, Passage
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
     from memvault.capture.ingest import Report

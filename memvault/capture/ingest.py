@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
-from memvault.archive import Archive
 from memvault.capture import backfill, queue, rules, scripts, worker
 from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake, archived
@@ -15,7 +14,8 @@ from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import read_file, read_stream
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.memory.record import Memory
-from memvault.store import Store
+from memvault.vault.archive import Archive
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
     from memvault.capture.facade import Progress

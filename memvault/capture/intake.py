@@ -5,20 +5,20 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault import projects
-from memvault.archive import Archive
 from memvault.capture import pauses, queue, scripts, withholding
 from memvault.capture.dialogue import Conversation, Reading, Turn
 from memvault.capture.ledger import Ledger
 from memvault.capture.sources import read_file
-from memvault.checkout import find_repository
 from memvault.errors import MemvaultError
 from memvault.index.filter import EVERYTHING
-from memvault.keep import handoffs
-from memvault.keep.forgotten import Forgotten
 from memvault.secrets import Masker
-from memvault.sightings import open_sightings
-from memvault.store import Store
+from memvault.system import projects
+from memvault.system.checkout import find_repository
+from memvault.vault.archive import Archive
+from memvault.vault.curation import handoffs
+from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.sightings import open_sightings
+from memvault.vault.store import Store
 
 _NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from memvault import files
-from memvault.store import Store
+from memvault.system import files
+from memvault.vault.store import Store
 
 _FILE = "captured.log"
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memvault.archive import Archive, Evidence
 from memvault.capture import drafts, journal
 from memvault.capture.candidates import Candidate, Extraction
 from memvault.capture.dialogue import Turn
@@ -11,13 +10,14 @@ from memvault.capture.drafts import said_at
 from memvault.capture.subjects import content_words, overlap
 from memvault.errors import InvalidInputError, SecretError
 from memvault.index.filter import ACTIVE, EVERYTHING
-from memvault.keep import changes, reconcile
-from memvault.keep.forgotten import Forgotten
-from memvault.keep.lookalikes import lookalikes
 from memvault.memory.record import Memory
-from memvault.sightings import Sighting, open_sightings
-from memvault.similarity import is_repeat
-from memvault.store import Store
+from memvault.text.similarity import is_repeat
+from memvault.vault.archive import Archive, Evidence
+from memvault.vault.curation import changes, reconcile
+from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.lookalikes import lookalikes
+from memvault.vault.sightings import Sighting, open_sightings
+from memvault.vault.store import Store
 
 ORIGIN = "capture"
 _MOST_FORGOTTEN = 3  # a "forget…" that fits more memories than this is too vague to act on

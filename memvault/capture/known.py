@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memvault.archive import Archive
 from memvault.capture import chunks, prompt
 from memvault.capture.dialogue import Turn
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
-from memvault.store import Store
 from memvault.text import count_tokens, one_line
+from memvault.vault.archive import Archive
+from memvault.vault.store import Store
 
 _STATEMENTS = Filter(types=prompt.TYPES)
 _MOST_TOKENS = 3000

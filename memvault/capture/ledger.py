@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.capture.dialogue import Turn
-from memvault.files import open_disposable
+from memvault.system.files import open_disposable
 
 LIVE, ASKED = 2, 1  # why a conversation is due; a live one goes before a backfill's
 _MOST_PAID_FAILURES = 3

@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memvault import files, projects
-from memvault.checkout import Checkout
-from memvault.claude.settings import ClientSettings
 from memvault.errors import MemvaultError, explain
+from memvault.system import files, projects
+from memvault.system.checkout import Checkout
+from memvault.system.claude.settings import ClientSettings
 
 if TYPE_CHECKING:
-    from memvault.store import Store
+    from memvault.vault.store import Store
 
 Importer = Callable[[Path, Collection[Path]], object]  # given the folder, and the files to leave as they are
 Versions = dict[str, list[int]]  # by path: the time of change in nanoseconds, and the size
@@ -40,7 +40,7 @@ def look(store: "Store", since: float, *, is_on: bool) -> bool:
 def follow(store: "Store", bring: Importer) -> None:
     """Import the project's notes if any was added, edited or deleted."""
     from memvault.capture.pauses import paused_periods
-    from memvault.memory.record import now
+    from memvault.text.clock import now
 
     folders = {_folder(store, checkout) for checkout in projects.checkouts(store.require_project())}
     for folder in filter(None, folders):

@@ -8,9 +8,9 @@ import re
 import time
 from pathlib import Path
 
-from memvault import config, files, projects
-from memvault.memory.record import now
-from memvault.store import Store
+from memvault.system import config, files, projects
+from memvault.text.clock import now
+from memvault.vault.store import Store
 
 _NEVER = "9999"
 _PAUSE = re.compile(r"(\d+)-(\d*)")

@@ -3,12 +3,12 @@
 import json
 from typing import NamedTuple
 
-from memvault import model
+from memvault import llm as model
 from memvault.capture import chunks, prompt
 from memvault.capture.dialogue import Conversation, Turn
 from memvault.capture.intake import archived
-from memvault.store import Store
 from memvault.text import count_tokens
+from memvault.vault.store import Store
 
 _CONTEXT_TOKENS = 2000  # known memories, the hand-off and earlier turns, in a typical call
 _REPLY_TOKENS = 1500

@@ -17,11 +17,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memvault import files, projects
 from memvault.capture import notes
+from memvault.system import files, projects
 
 if TYPE_CHECKING:
-    from memvault.store import Store
+    from memvault.vault.store import Store
 
 ORDINARY, URGENT = "queue", "urgent"
 _EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")

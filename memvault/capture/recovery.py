@@ -2,15 +2,15 @@
 
 from contextlib import closing
 
-from memvault import files
-from memvault.archive import Archive
 from memvault.capture import handoff, scripts
 from memvault.capture.intake import archived
 from memvault.capture.ledger import ASKED, Ledger
 from memvault.index.filter import EVERYTHING
-from memvault.keep import handoffs
-from memvault.keep.forgotten import Forgotten
-from memvault.store import Store
+from memvault.system import files
+from memvault.vault.archive import Archive
+from memvault.vault.curation import handoffs
+from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.store import Store
 
 
 def open_ledger(store: Store) -> closing[Ledger]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from memvault.capture.dialogue import Turn
-from memvault.config import Settings
+from memvault.system.config import Settings
 
 _TIME_TO_TYPE = range(10, 3600)  # seconds between a reply and the next prompt
 _FOLLOW_UPS = 2

@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault import files
-from memvault.memory.record import now
 from memvault.secrets import drop_private
-from memvault.store import Store
+from memvault.system import files
 from memvault.text import one_line, printable
+from memvault.text.clock import now
+from memvault.vault.store import Store
 
 _LENGTH = 300
 _HANDLES_SECRETS = re.compile(r"(?i)\b(?:secrets?|\w*passwd|password|passphrase|credentials?|login)\b(?![./])|sudo -S")

@@ -9,7 +9,7 @@ from memvault.capture.intake import Intake
 from memvault.capture.keeper import Keeper
 from memvault.capture.recovery import open_ledger
 from memvault.errors import MemvaultError, explain
-from memvault.store import Store
+from memvault.vault.store import Store
 
 
 def serve(store: Store) -> None:

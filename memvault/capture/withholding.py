@@ -9,7 +9,7 @@ from memvault.capture.dialogue import Turn
 from memvault.capture.ledger import Ledger
 from memvault.capture.sources import read_file
 from memvault.errors import MemvaultError
-from memvault.store import Store
+from memvault.vault.store import Store
 
 _READERS_VERSION = 2  # raised when the readers find more turns, which must be withheld too
 _BLOCK = 1 << 20

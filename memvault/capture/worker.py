@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from memvault import files, model
-from memvault.archive import Archive
+from memvault import llm as model
 from memvault.capture import chunks, extractor, handoff, queue, repetition, rules, shell
 from memvault.capture.candidates import Candidate, Extraction
 from memvault.capture.dialogue import Turn
@@ -15,8 +14,10 @@ from memvault.capture.keeper import Keeper, Kept
 from memvault.capture.ledger import LIVE, Entry, Ledger
 from memvault.capture.recovery import open_ledger
 from memvault.errors import BusyError, MemvaultError, explain
-from memvault.memory.record import now
-from memvault.store import Store
+from memvault.system import files
+from memvault.text.clock import now
+from memvault.vault.archive import Archive
+from memvault.vault.store import Store
 
 _MOST_HALVINGS = 2
 

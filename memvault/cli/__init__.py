@@ -19,7 +19,7 @@ COMMANDS = {
         "projects": "projects switch config status reindex",
         "doctor": "doctor",
     },
-    "Keep": {"keep": "add show list edit done forget keep"},
+    "Keep": {"memories": "add show list edit done forget keep"},
     "Recall": {"recall": "search inject", "stats": "stats"},
     "Capture": {"capture": "ingest pause resume", "shell": "shell-init", "exchange": "import"},
     "Share": {
@@ -118,8 +118,8 @@ def run() -> None:
 
 
 def _explain(error: Exception) -> str:
-    from memvault import config, log
     from memvault.errors import explain
+    from memvault.system import config, log
 
     if isinstance(error, MemvaultError | OSError | UnicodeDecodeError):
         return explain(error)

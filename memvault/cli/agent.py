@@ -21,7 +21,7 @@ def hook(agent: str | None, home: str | None) -> None:
 
     `init` and `install` register it. It always exits 0.
     """
-    from memvault.hook.client import run
+    from memvault.agents.hook.client import run
 
     run(agent, home)
 
@@ -33,8 +33,8 @@ def mcp(name: str | None) -> None:
 
     `init` and `install` register it. While it runs, it also answers hooks and `search` with the index warm.
     """
+    from memvault.agents.server.main import serve
     from memvault.cli.common import project_name
-    from memvault.server.main import serve
 
     serve(project_name(name), _run_captured)
 
@@ -60,6 +60,6 @@ def status_line(home: str | None, theirs: str | None) -> None:
 
     `install --status-line` registers it.
     """
-    from memvault.hook.status_line import compose
+    from memvault.agents.hook.status_line import compose
 
     sys.stdout.buffer.write(compose(sys.stdin.buffer.read(), theirs, home))

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memvault import projects
 from memvault.api.project import Project
 from memvault.cli import common
 from memvault.cli.common import json_option, memory_line, out, pass_project, print_json, say, warn, yes_option
+from memvault.system import projects
 from memvault.text import one_line, plural, printable
 
 if TYPE_CHECKING:

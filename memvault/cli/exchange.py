@@ -6,9 +6,7 @@ from pathlib import Path
 
 import click
 
-from memvault import files
 from memvault.api.project import Project
-from memvault.claude import layers
 from memvault.cli.common import (
     SCOPE,
     TYPE,
@@ -27,6 +25,8 @@ from memvault.errors import InvalidInputError
 from memvault.exchange import batch, bundle, compiling
 from memvault.index.filter import Filter
 from memvault.memory import codec
+from memvault.system import files
+from memvault.system.claude import layers
 from memvault.text import plural, printable
 
 _MOST_LINES = 40

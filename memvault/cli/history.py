@@ -13,10 +13,10 @@ from memvault.cli.common import json_option, memory_line, out, pass_project, pri
 from memvault.text import one_line, plural, printable
 
 if TYPE_CHECKING:
-    from memvault.archive import Evidence
-    from memvault.history.edits import Difference, Event
-    from memvault.sightings import Sighting
     from memvault.team.purge.erasing import Purged
+    from memvault.vault.archive import Evidence
+    from memvault.vault.history.edits import Difference, Event
+    from memvault.vault.sightings import Sighting
 
 _DATE_LIKE = r"\d+[-/.年]\d+[-/.月]"  # even a mistyped date gets the message for a date
 _TERMINAL_LIMIT = 20

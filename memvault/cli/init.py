@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from memvault import config
 from memvault.api import settings
 from memvault.api.project import Project
 from memvault.cli import common
 from memvault.cli.common import say
 from memvault.errors import MemvaultError
+from memvault.system import config
 from memvault.text import has_cjk
 
 _EXTRACTORS = """

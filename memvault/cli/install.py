@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from memvault.agents.setup.agents import AGENTS, CLAUDE_CODE, Agent
+from memvault.agents.setup.facade import Setup, Step
 from memvault.api.project import Project
 from memvault.cli.common import json_option, print_json, say
-from memvault.config import default_home
-from memvault.setup.agents import AGENTS, CLAUDE_CODE, Agent
-from memvault.setup.facade import Setup, Step
+from memvault.system.config import default_home
 
 _OTHER_NAMES = {"claude": CLAUDE_CODE, "gemini-cli": "gemini"}
 

@@ -9,7 +9,7 @@ from memvault.api import settings
 from memvault.api.project import Project
 from memvault.cli import common
 from memvault.cli.common import json_option, out, pass_project, print_json, say
-from memvault.config import KEYS
+from memvault.system.config import KEYS
 from memvault.text import plural, printable
 
 

@@ -11,7 +11,7 @@ from memvault.cli.common import json_option, out, pass_project, print_json, say
 from memvault.text import plural
 
 if TYPE_CHECKING:
-    from memvault.guard.scanning import Leak
+    from memvault.vault.guard.scanning import Leak
 
 _FALSE_ALARM = "For a false alarm, run `memvault scan --allow FINGERPRINT` with the code in brackets."
 
@@ -79,7 +79,7 @@ def git_hook(project: Project, hook: str, remote: str) -> None:
 
 
 def _advice(leaks: "list[Leak]") -> str:
-    from memvault.guard.checks import DRAFT, PURGED, REWOUND
+    from memvault.vault.guard.checks import DRAFT, PURGED, REWOUND
 
     if any(leak.rule == PURGED for leak in leaks):
         return "It would bring back a purged memory: run `memvault sync`, which leaves that out."

@@ -15,8 +15,8 @@ from memvault.memory.record import Memory
 from memvault.text import plural
 
 if TYPE_CHECKING:
-    from memvault.keep.pairs import Pair
     from memvault.team.offers import Offer
+    from memvault.vault.curation.pairs import Pair
 
 _NEXT_STEP = "`memvault sync` sends the team vault's changes to the team."
 _MOST_NAMED = 10
@@ -185,7 +185,7 @@ def _ask_about_pair(project: Project, pair: "Pair", replaced: set[str]) -> str:
 
 
 def _ask_about_sharing(project: Project, id: str) -> str:
-    from memvault.cli.keep import edit
+    from memvault.cli.memories import edit
 
     while True:
         offer = project.team.offer(id)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from memvault import config
 from memvault.api.project import Project
 from memvault.capture import shell
 from memvault.cli.common import out
+from memvault.system import config
 
 
 @click.command("shell-init")

@@ -15,12 +15,12 @@ from memvault.errors import InvalidInputError
 from memvault.text import one_line, plural, printable
 
 if TYPE_CHECKING:
-    from memvault.history.edits import Difference
     from memvault.team.conflicts import Conflict
     from memvault.team.incoming import Incoming
     from memvault.team.joining import Joined
     from memvault.team.outgoing import Outgoing
     from memvault.team.syncing import Confirm, Synced
+    from memvault.vault.history.edits import Difference
 
 _MOST_ARRIVALS = 20
 _MOST_SCREENS = 5

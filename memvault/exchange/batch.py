@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from memvault.index.filter import EVERYTHING
-from memvault.keep.forgotten import Forgotten
 from memvault.memory.record import FOLDER, SCOPES, Memory
-from memvault.store import Store
 from memvault.text import plural
-from memvault.vault import Change
+from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.repository import Change
+from memvault.vault.store import Store
 
 ADDED, UPDATED, ARCHIVED, UNCHANGED, FORGOTTEN, KEPT = "added", "updated", "archived", "unchanged", "forgotten", "kept"
 WRITES = (ADDED, UPDATED, ARCHIVED)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memvault import files
 from memvault.errors import InvalidInputError
 from memvault.memory import codec
 from memvault.memory.record import SCOPES, STORED_STATUSES, Memory
+from memvault.system import files
 from memvault.text import printable
 
 FORMATS = ("md", "json", "jsonl")

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault import files
-from memvault.claude import layers
-from memvault.claude.marked import BEGIN, END, find_block
-from memvault.claude.settings import is_inside
 from memvault.errors import InvalidInputError
 from memvault.exchange.inert import list_item
-from memvault.globs import for_client
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
+from memvault.system import files
+from memvault.system.claude import layers
+from memvault.system.claude.marked import BEGIN, END, find_block
+from memvault.system.files import is_inside
 from memvault.text import count_tokens
+from memvault.text.globs import for_client
 
 RULES, CLAUDE_MD, AGENTS_MD = "rules", "claude-md", "agents-md"
 FORMATS = (RULES, CLAUDE_MD, AGENTS_MD)

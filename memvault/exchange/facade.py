@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 
-from memvault.checkout import Checkout
-from memvault.claude import layers
 from memvault.errors import InvalidInputError
 from memvault.exchange import bundle, compiling, restoring
 from memvault.exchange.batch import Batch, ImportReport, Skipped
@@ -16,10 +14,13 @@ from memvault.exchange.reading import Reader
 from memvault.exchange.sources import Sources, is_markdown, layer_paths, other_paths
 from memvault.index.filter import EVERYTHING, Filter
 from memvault.memory import codec
-from memvault.memory.record import SCOPES, Memory, now
+from memvault.memory.record import SCOPES, Memory
 from memvault.memory.standing import with_statuses
-from memvault.store import Store
-from memvault.vault import MARKER
+from memvault.system.checkout import Checkout
+from memvault.system.claude import layers
+from memvault.text.clock import now
+from memvault.vault.repository import MARKER
+from memvault.vault.store import Store
 
 _STANDING_TYPES = ("decision", "preference", "gotcha", "fact")
 _ANY = Filter(statuses=())

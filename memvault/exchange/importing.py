@@ -11,10 +11,10 @@ from memvault.exchange.reading import Document
 from memvault.exchange.sources import Sources
 from memvault.exchange.splitting import with_less_context
 from memvault.exchange.versions import Versions
-from memvault.keep.changes import chain
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
-from memvault.similarity import overlap, words
+from memvault.text.similarity import overlap, words
+from memvault.vault.curation.changes import chain
 
 _REMOVED = "removed"  # in place of the digest of the keys, once the memory has left its file
 _SAME_STATEMENT = 0.5

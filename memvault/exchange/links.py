@@ -13,7 +13,7 @@ from markdown_it.common.utils import normalizeReference
 from memvault.exchange.blocks import CODE, PARSER
 from memvault.exchange.sources import NOTE, SUFFIXES, Source, Sources
 from memvault.memory.record import FOLDER, MAX_BYTES
-from memvault.vault import PICTURES
+from memvault.vault.repository import PICTURES
 
 _LARGEST_PICTURE = 10 * MAX_BYTES
 _LINK = re.compile(

@@ -8,10 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memvault import files
-from memvault.claude.instructions import parse_instructions
-from memvault.claude.layers import AUTO_INDEX, LOCAL_NAME, MAX_HOPS, resolve_import
-from memvault.claude.marked import without_block
 from memvault.errors import InvalidInputError
 from memvault.exchange import adr
 from memvault.exchange.bundle import is_markdown_bundle
@@ -20,9 +16,14 @@ from memvault.exchange.splitting import split_instructions
 from memvault.memory import codec
 from memvault.memory.dates import read_date
 from memvault.memory.header import Header, split
-from memvault.memory.record import FOLDER, MAX_BYTES, Memory, derived_id, now
+from memvault.memory.record import FOLDER, MAX_BYTES, Memory, derived_id
 from memvault.secrets import Scanner, drop_private
+from memvault.system import files
+from memvault.system.claude.instructions import parse_instructions
+from memvault.system.claude.layers import AUTO_INDEX, LOCAL_NAME, MAX_HOPS, resolve_import
+from memvault.system.claude.marked import without_block
 from memvault.text import one_line, without_colours
+from memvault.text.clock import now
 
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t*]+\[([^]\n]*)\]\(<?(?:\./)?([^/)>\n]+\.md)>?\)(.*)$")
 _EVERY_FILE = {"*", "**", "**/*", "*.*", "**/*.*"}

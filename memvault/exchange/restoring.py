@@ -12,7 +12,7 @@ from memvault.exchange.reading import modified, read_markdown
 from memvault.exchange.sources import Sources
 from memvault.memory import codec
 from memvault.memory.record import Memory, derived_id
-from memvault.vault import is_memory_path
+from memvault.vault.repository import is_memory_path
 
 
 def import_entries(batch: Batch, name: str, entries: Sequence[Entry], scope: str | None) -> None:

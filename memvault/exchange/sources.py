@@ -7,12 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.checkout import Checkout, find_repository
-from memvault.claude import layers, paths
-from memvault.claude.settings import is_inside
 from memvault.errors import InvalidInputError
 from memvault.exchange import adr, versions
-from memvault.git import Git
+from memvault.system.checkout import Checkout, find_repository
+from memvault.system.claude import layers, paths
+from memvault.system.files import is_inside
+from memvault.system.git import Git
 
 INSTRUCTIONS, INDEX, NOTE = "instructions", "index", "note"
 SUFFIXES = (".md", ".markdown", ".mdc")

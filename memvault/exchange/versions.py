@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault import files
-from memvault.checkout import Checkout
-from memvault.git import Git
+from memvault.system import files
+from memvault.system.checkout import Checkout
+from memvault.system.git import Git
 
 _DIGITS = 10
 _ABSENT = "0" * _DIGITS  # as git names a deleted file's content

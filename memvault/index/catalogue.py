@@ -9,15 +9,16 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memvault import files
 from memvault.errors import BusyError
 from memvault.index import triggers
 from memvault.index.database import Database
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.index.sweep import Folder, digests, sweep
-from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory, now
+from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory
 from memvault.memory.standing import DISPUTED, ELSEWHERE, STATUS
 from memvault.secrets import Scanner
+from memvault.system import files
+from memvault.text.clock import now
 
 VERSION = 5  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1

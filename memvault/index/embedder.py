@@ -9,9 +9,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from memvault import files
 from memvault.errors import InvalidInputError
-from memvault.index import models
+from memvault.index import model_files as models
+from memvault.system import files
 from memvault.text import has_cjk
 
 Vector = NDArray[np.float32]

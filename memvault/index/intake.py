@@ -15,9 +15,10 @@ from memvault.index import triggers
 from memvault.index.database import Database
 from memvault.index.sweep import UNSETTLED, Folder
 from memvault.memory import codec, standing
-from memvault.memory.record import MAX_BYTES, SCOPES, Memory, now
+from memvault.memory.record import MAX_BYTES, SCOPES, Memory
 from memvault.secrets import Scanner, refusal, refuse_private
 from memvault.text import printable, without_colours
+from memvault.text.clock import now
 
 _WITHHELD = "withheld"  # the status of a row that stands for a skipped file, and has no content
 _BATCH = 250  # files to a transaction, so that readers see a long intake progress

@@ -11,11 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memvault import files
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import EVERYTHING
 from memvault.index.terms import terms
 from memvault.memory.record import Memory
+from memvault.system import files
 
 if TYPE_CHECKING:
     from memvault.index.postings import Reader

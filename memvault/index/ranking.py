@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from memvault.index.matching import Match
 from memvault.index.passages import Locator, Snippet, merged
 from memvault.index.terms import is_unspaced
-from memvault.memory.record import Memory, now
-from memvault.usage import Use
+from memvault.memory.record import Memory
+from memvault.memory.usage import Use
+from memvault.text.clock import now
 
 if TYPE_CHECKING:
     from memvault.index.meaning import Similarities

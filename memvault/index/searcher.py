@@ -8,10 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memvault import files
-from memvault.config import Settings
 from memvault.errors import BusyError, InvalidInputError, MemvaultError
-from memvault.index import dates, gate, models
+from memvault.index import dates, gate
+from memvault.index import model_files as models
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import ACTIVE, Filter
 from memvault.index.keywords import DamagedIndexError, KeywordIndex
@@ -20,8 +19,11 @@ from memvault.index.parts import Progress
 from memvault.index.query import Query, parse
 from memvault.index.questions import questions
 from memvault.index.ranking import Evidence, Hit, Scored
-from memvault.memory.record import Memory, now
-from memvault.usage import Usage
+from memvault.memory.record import Memory
+from memvault.memory.usage import Usage
+from memvault.system import files
+from memvault.system.config import Settings
+from memvault.text.clock import now
 
 if TYPE_CHECKING:
     from memvault.index.embedder import Embedder

@@ -3,7 +3,7 @@
 import os
 import time
 
-from memvault.home import MEMORIES
+from memvault.system.home import MEMORIES
 
 TYPE_CHECKING = False
 

@@ -19,9 +19,9 @@ from memvault.memory.record import (
     Cite,
     Memory,
     derived_id,
-    now,
 )
 from memvault.text import one_line, printable
+from memvault.text.clock import now
 from memvault.text.sentences import sentences
 
 # In the order that a new file has them.

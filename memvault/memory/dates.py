@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from memvault.errors import InvalidInputError
-from memvault.memory.record import now
+from memvault.text.clock import now
 
 _YEAR_FIRST = r"(\d{4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})日?(?:[T\s]+(\d{1,2})(:.*))?"
 _YEAR_LAST = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})"

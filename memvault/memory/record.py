@@ -1,12 +1,11 @@
 """The memory record, its vocabulary and its ids."""
 
 import os
-import time
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from memvault.home import MEMORIES
+from memvault.system.home import MEMORIES
 from memvault.text import one_line, printable
 
 TYPES = ("decision", "fact", "preference", "gotcha", "todo", "summary")
@@ -123,8 +122,3 @@ def derived_id(seed: str) -> str:
 def _id_from(entropy: bytes) -> str:
     number, base = int.from_bytes(entropy), len(_ID_CHARACTERS)
     return "m" + "".join(_ID_CHARACTERS[number // base**place % base] for place in range(9))
-
-
-def now(seconds: float | None = None) -> str:
-    """The present, or a Unix time, as memories write it."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

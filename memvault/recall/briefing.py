@@ -9,7 +9,7 @@ from memvault.recall import conflicts, likelihood, work
 from memvault.recall.block import AGREED, OWN, UNREVIEWED, Block, Entry, Layout, least_tokens, standing
 from memvault.recall.conversation import bare_sentences
 from memvault.recall.likelihood import Candidate
-from memvault.store import Store
+from memvault.vault.store import Store
 
 Sift = Callable[[Sequence[Memory]], list[Memory]]
 

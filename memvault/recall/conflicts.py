@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memvault.index.filter import ACTIVE
 from memvault.memory.record import Memory
 from memvault.recall.likelihood import with_ids
-from memvault.store import Store
+from memvault.vault.store import Store
 
 REASON = "may conflict with another"
 
@@ -27,8 +27,8 @@ def rivalries(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
     by_id = {memory.id: memory for memory in memories}
     pairs = [(memory, by_id[id]) for memory in memories for id in memory.disputes if id in by_id]
     if len(statements := [memory for memory in memories if memory.type != "summary"]) > 1:
-        from memvault.keep.pairs import may_conflict, statement
-        from memvault.similarity import likely_pairs
+        from memvault.text.similarity import likely_pairs
+        from memvault.vault.curation.pairs import may_conflict, statement
 
         likely = likely_pairs([(statement(memory), memory.title) for memory in statements])
         pairs += [pair for one, other in likely if may_conflict(*(pair := (statements[one], statements[other])))]

@@ -9,11 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault import files
 from memvault.errors import BusyError
-from memvault.memory.record import Memory, now
+from memvault.memory.record import Memory
 from memvault.recall.block import Block
+from memvault.system import files
 from memvault.text import count_tokens
+from memvault.text.clock import now
 
 KEPT_DAYS = 30  # as long as Claude Code keeps a transcript
 MOMENTS = ("start", "prompt", "file", "command", "error", "stop", "subagent")
@@ -148,7 +149,7 @@ class Conversation:
     def _loaded(self) -> set[str]:
         if self._instructions_from is None:
             return set()
-        from memvault.claude import layers
+        from memvault.system.claude import layers
 
         if self._reading:
             return bare_sentences(layers.text_loaded_with(self._instructions_from, self._reading))

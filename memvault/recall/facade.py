@@ -9,7 +9,7 @@ from memvault.memory.record import Memory
 from memvault.recall import conflicts, places, shell
 from memvault.recall.block import OWN, Block, Entry, Layout, standing
 from memvault.recall.conversation import Conversation, Told
-from memvault.store import Store
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
     from memvault.index.searcher import Hit
@@ -212,7 +212,7 @@ class Recall:
         citing = [memory for memory in memories if memory.cites and memory.scope != "global"][:_MOST_CHECKED]
         if not (citing and self.store.checkout):
             return list(memories)
-        from memvault.citations import Verifier
+        from memvault.memory.citations import Verifier
 
         verifier = Verifier(self.store.checkout.root, self.store.cache)
         stale = {memory.id for memory in citing if not all(map(verifier.still_there, memory.cites[:10]))}

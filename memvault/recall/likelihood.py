@@ -15,10 +15,10 @@ from typing import NamedTuple
 from memvault.index.catalogue import BY_PRIORITY
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
+from memvault.memory.usage import Use
 from memvault.recall.block import AGREED, standing
-from memvault.store import Store
 from memvault.text import plural
-from memvault.usage import Use
+from memvault.vault.store import Store
 
 _ANY_TASK = 2  # for a rule or a gotcha, which may bear on any task, while a fact bears on few
 _AGREED = 2

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from memvault import globs
 from memvault.index.filter import ACTIVE, Filter
 from memvault.memory.record import Memory
-from memvault.store import Store
+from memvault.text import globs
+from memvault.vault.store import Store
 
 _MOST = 50
 

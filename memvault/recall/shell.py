@@ -8,8 +8,8 @@ from memvault.index.catalogue import Catalogue
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
 from memvault.recall.likelihood import is_rule
-from memvault.store import Store
 from memvault.text.failures import failure_line
+from memvault.vault.store import Store
 
 Found = list[tuple[Memory, str]]  # each memory with the key that it answers to
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from memvault.index.filter import EVERYTHING, Filter
 from memvault.memory.record import Memory
+from memvault.memory.usage import Use
 from memvault.recall.conversation import KEPT_DAYS, MOMENTS, everything_told
-from memvault.store import Store
-from memvault.usage import Use
+from memvault.vault.store import Store
 
 
 class Moment(NamedTuple):

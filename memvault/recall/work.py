@@ -3,13 +3,13 @@
 import re
 from contextlib import suppress
 
-from memvault.checkout import Checkout
 from memvault.errors import GitError
-from memvault.git import Git
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
 from memvault.recall import places
-from memvault.store import Store
+from memvault.system.checkout import Checkout
+from memvault.system.git import Git
+from memvault.vault.store import Store
 
 _TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
 _BRANCH_NOISE = r"(?i)\b(feature|feat|fix|bugfix|hotfix|chore|refactor|release|wip|worktree|claude|codex)\b"

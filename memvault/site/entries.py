@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from memvault.citations import Check
 from memvault.index.catalogue import Problem
+from memvault.memory.citations import Check
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
 from memvault.site import markup
@@ -17,7 +17,7 @@ from memvault.site.addresses import memory_address
 from memvault.site.forge import Forge
 from memvault.site.revisions import CommittedEdit, Revision
 from memvault.text import one_line
-from memvault.vault import Vault
+from memvault.vault.repository import Vault
 
 DEFAULT_NAME = "Team memory"
 EXCERPT_WIDTH = 190

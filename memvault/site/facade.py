@@ -16,7 +16,7 @@ from memvault.site.inbox import Review
 from memvault.site.live import LiveSite
 from memvault.site.pages import SiteContent, content_of
 from memvault.site.server import Preview
-from memvault.store import Store
+from memvault.vault.store import Store
 
 DEFAULT_OPTIONS = Options()
 

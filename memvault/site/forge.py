@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-from memvault.git import Git
+from memvault.system.git import Git
 
 _SCP_FORM = re.compile(r"(?:[^/]+@)?(?P<host>[^/:@]{2,}):(?!//)(?P<path>.+)")
 _HOST = re.compile(r"\w[\w-]*(\.[\w-]+)*", re.ASCII)

@@ -8,22 +8,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from memvault.citations import Check, Verifier
 from memvault.errors import InvalidInputError, MemvaultError, NotInitialisedError, SecretError
-from memvault.git import Git
-from memvault.history import read_log
-from memvault.history.edits import steps_of
 from memvault.index.filter import EVERYTHING
 from memvault.memory import codec
-from memvault.memory.record import MAX_BYTES, Cite, Memory, now
-from memvault.projects import folder_of
+from memvault.memory.citations import Check, Verifier
+from memvault.memory.record import MAX_BYTES, Cite, Memory
 from memvault.site.entries import CONFLICT_KEY, DEFAULT_NAME, SiteInput, VaultHistory
 from memvault.site.forge import Forge, forge_of, forge_of_clone, published_branch
 from memvault.site.linking import LinkedEntries
 from memvault.site.revisions import CommittedEdit
-from memvault.store import Store
+from memvault.system.git import Git
+from memvault.system.projects import folder_of
 from memvault.text import printable
-from memvault.vault import Vault
+from memvault.text.clock import now
+from memvault.vault.history import read_log
+from memvault.vault.history.edits import steps_of
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 
 class Options(NamedTuple):

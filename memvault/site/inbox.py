@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from memvault.archive import Evidence, Said
 from memvault.errors import InvalidInputError
 from memvault.memory import codec
 from memvault.memory.record import Memory
-from memvault.store import Store
+from memvault.vault.archive import Evidence, Said
+from memvault.vault.store import Store
 
 Form = Mapping[str, str]
 

@@ -7,19 +7,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from operator import attrgetter
 
-from memvault.citations import Check
 from memvault.errors import MemvaultError
 from memvault.index.terms import terms
 from memvault.index.vocabulary import ENGLISH_STOPWORDS
+from memvault.memory.citations import Check
 from memvault.memory.codec import title_from
 from memvault.memory.links import by_name, name_key
 from memvault.memory.record import Memory
-from memvault.similarity import neighbours
 from memvault.site import markup, removed_words
 from memvault.site.entries import SiteEntry, SiteInput
 from memvault.site.revisions import CommittedEdit, person, revisions
 from memvault.text import printable
-from memvault.vault import PICTURES, Vault
+from memvault.text.similarity import neighbours
+from memvault.vault.repository import PICTURES, Vault
 
 RELATED = 4
 LEAST_SIMILARITY = 0.07

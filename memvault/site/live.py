@@ -5,10 +5,10 @@ from pathlib import Path
 
 from memvault.errors import InvalidInputError
 from memvault.index.sweep import digests, sweep
-from memvault.memory.record import now
 from memvault.site import gather, inbox, mkdocs_build
 from memvault.site.pages import content_of
-from memvault.store import Store
+from memvault.text.clock import now
+from memvault.vault.store import Store
 
 
 class LiveSite:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memvault.errors import InvalidInputError
-from memvault.files import read_json, write_json
+from memvault.system.files import read_json, write_json
 
 MARKER = ".memvault-site"
 CNAME = "CNAME"  # names the domain of a site on GitHub Pages

@@ -9,12 +9,12 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from memvault import files
 from memvault.errors import InvalidInputError
-from memvault.git import Git
-from memvault.history.commits import commit_at
+from memvault.system import files
+from memvault.system.git import Git
 from memvault.team.merge.files import folders_of
 from memvault.team.objects import SCRATCH_PREFIX, Objects, changed, scratch_folder
+from memvault.vault.history.commits import commit_at
 
 JOURNAL = ".git/memvault-advance.json"
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memvault import files
+from memvault.system import files
 
 if TYPE_CHECKING:
     from memvault.memory.record import Memory
-    from memvault.store import Store
+    from memvault.vault.store import Store
 
 PURGING = ".git/memvault-purging.json"  # there from the start of a purge's rewrite to the end of its sweep
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from memvault.history.tracing import trace
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import Memory
-from memvault.store import Store
 from memvault.team.merge.files import original_of
 from memvault.team.merge.memories import DELETION, KIND_KEY, TEXT, rivals
-from memvault.vault import Vault
+from memvault.vault.history.tracing import trace
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 REPLACEMENT, FILE = "replacement", "file"
 

@@ -1,12 +1,12 @@
 """What arrives or leaves in a sync, told as memories rather than as files, and without secrets."""
 
-from memvault.history.commits import FileChange
-from memvault.history.edits import Difference, edits_of, patch_between
-from memvault.history.purged import LEDGER
 from memvault.secrets import Scanner
 from memvault.team.objects import File, Objects, Tree, changed
 from memvault.text import one_line
-from memvault.vault import template_folder
+from memvault.vault.history.commits import FileChange
+from memvault.vault.history.edits import Difference, edits_of, patch_between
+from memvault.vault.history.purged import LEDGER
+from memvault.vault.repository import template_folder
 
 
 def differences(

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from memvault.archive import Archive, Evidence, Said
 from memvault.errors import InvalidInputError, MemvaultError
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
-from memvault.store import Store
 from memvault.team import background, conflicts, incoming, joining, offers, pending, resolving, sharing, syncing
 from memvault.team.address import Address, check_branch
 from memvault.team.conflicts import Conflict
@@ -17,7 +15,9 @@ from memvault.team.purge import erasing
 from memvault.team.remote import Remote
 from memvault.team.standing import Standing, standing, suggestion
 from memvault.team.syncing import Confirm, OnMerge, Synced, SyncError
-from memvault.vault import WORKFLOW, Vault, template_folder
+from memvault.vault.archive import Archive, Evidence, Said
+from memvault.vault.repository import WORKFLOW, Vault, template_folder
+from memvault.vault.store import Store
 
 
 class Team:

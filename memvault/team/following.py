@@ -1,11 +1,11 @@
 """Keeping up with the remote's branch, also when it gets another name."""
 
 from memvault.errors import GitError
-from memvault.history.rewinds import rewound
 from memvault.team import plain_git
 from memvault.team.address import Address, check_branch
 from memvault.team.remote import Branches, Remote, find_branch, is_shallow, local_settings
-from memvault.vault import Vault
+from memvault.vault.history.rewinds import rewound
+from memvault.vault.repository import Vault
 
 CHOSEN_BRANCH = "memvault.branch"  # a git setting: the branch named at joining, or empty for the remote's default
 

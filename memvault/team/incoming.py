@@ -5,12 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError, MemvaultError
-from memvault.history.commits import FileChange
-from memvault.history.edits import Difference
-from memvault.history.purged import carried, purged_at
-from memvault.history.rewinds import rewound
 from memvault.memory.record import FOLDER
-from memvault.store import Store
 from memvault.team import plain_git, proposals, publishing
 from memvault.team.advance import advance, resume
 from memvault.team.differences import differences
@@ -21,7 +16,12 @@ from memvault.team.proposals import Review
 from memvault.team.purge import sweeping
 from memvault.team.purge.rewrite import rewrite, without
 from memvault.team.remote import Branches, Remote
-from memvault.vault import MARKER, Vault, check_format, template_folder
+from memvault.vault.history.commits import FileChange
+from memvault.vault.history.edits import Difference
+from memvault.vault.history.purged import carried, purged_at
+from memvault.vault.history.rewinds import rewound
+from memvault.vault.repository import MARKER, Vault, check_format, template_folder
+from memvault.vault.store import Store
 
 _FORGE_FILES = re.compile(r"(?i)(readme|licen[cs]e|copying)[^/]*|\.git(ignore|attributes|keep)")
 _ONLY_READ = re.compile(r"(?i).*\.(md|txt|png|jpe?g|gif|webp)")

@@ -4,9 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.git import Git
-from memvault.history.drafts import FORMER
-from memvault.store import Store
+from memvault.system.git import Git
 from memvault.team import pointer
 from memvault.team.address import Address, check_branch, check_url, is_same_repository
 from memvault.team.following import CHOSEN_BRANCH, follow
@@ -14,7 +12,9 @@ from memvault.team.incoming import Incoming, check_is_vault, merge_fetched, prep
 from memvault.team.objects import Objects
 from memvault.team.purge import sweeping
 from memvault.team.remote import CANDIDATE, Remote, fetch_branch, find_branch, local_settings
-from memvault.vault import Vault
+from memvault.vault.history.drafts import FORMER
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 
 class Joined(NamedTuple):

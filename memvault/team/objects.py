@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.git import Git
-from memvault.history.commits import FileChange, read_commits, read_texts
-from memvault.history.versions import Version, Versions, read_versions
 from memvault.memory.record import Memory
-from memvault.vault import Vault, is_memory_path
+from memvault.system.git import Git
+from memvault.vault.history.commits import FileChange, read_commits, read_texts
+from memvault.vault.history.versions import Version, Versions, read_versions
+from memvault.vault.repository import Vault, is_memory_path
 
 if TYPE_CHECKING:
     from git import Repo

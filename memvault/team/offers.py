@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault import projects
-from memvault.archive import Archive, plain
 from memvault.errors import InvalidInputError
 from memvault.index.filter import Filter
-from memvault.keep.replacements import nameable
 from memvault.memory.record import STATUSES, Memory
-from memvault.store import Store
+from memvault.system import projects
 from memvault.team.pending import found, unreviewed
 from memvault.team.privacy import for_others, personal_details, pictures_of
 from memvault.text import one_line, printable
+from memvault.vault.archive import Archive, plain
+from memvault.vault.curation.replacements import nameable
+from memvault.vault.store import Store
 
 EFFECTS = {"replace": "replaces", "update": "changes the keys of", "forget": "forgets"}
 _SHOWN_KEYS = ("tags", "keywords", "paths", "commands", "errors", "due", "expires")

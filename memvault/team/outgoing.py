@@ -4,13 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.errors import SecretError
-from memvault.guard.scanning import scan_outgoing
-from memvault.history.commits import commit_at
-from memvault.history.drafts import FORMER
-from memvault.history.edits import Difference
-from memvault.history.states import indexed_versions
 from memvault.secrets import Finding, Scanner
-from memvault.store import Store
 from memvault.team import proposals, publishing
 from memvault.team.conflicts import role
 from memvault.team.differences import describe, differences
@@ -19,7 +13,13 @@ from memvault.team.objects import REGULAR, File, Objects, Tree, changed
 from memvault.team.privacy import Flag, personal_details
 from memvault.team.remote import Branches, Remote
 from memvault.text import plural, printable
-from memvault.vault import Vault
+from memvault.vault.guard.scanning import scan_outgoing
+from memvault.vault.history.commits import commit_at
+from memvault.vault.history.drafts import FORMER
+from memvault.vault.history.edits import Difference
+from memvault.vault.history.states import indexed_versions
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 
 class Outgoing(NamedTuple):

@@ -7,7 +7,7 @@ from memvault.index.filter import EVERYTHING
 from memvault.memory.record import Memory
 
 if TYPE_CHECKING:
-    from memvault.store import Store
+    from memvault.vault.store import Store
 
 KEPT_KEY, KEPT = "share", "never"  # `share: never` marks a private memory that was reviewed and kept
 

@@ -3,10 +3,10 @@
 import re
 
 from memvault.errors import InvalidInputError
-from memvault.store import Store
 from memvault.team.address import check_url, without_credentials
 from memvault.team.joining import Joined, join
 from memvault.team.remote import Remote, list_branches
+from memvault.vault.store import Store
 
 _GLOBAL, _PRIVATE = "global", "private/"
 _ROOT_LENGTH = 8

@@ -3,14 +3,14 @@
 import shlex
 from collections import defaultdict
 
-from memvault import files
 from memvault.errors import GitError, InvalidInputError
-from memvault.guard import hooks
+from memvault.system import files
 from memvault.team.merge.files import merge_file, signed
 from memvault.team.merge.memories import marked_sides
 from memvault.team.objects import File, Objects, Tree
 from memvault.team.remote import Remote, local_settings
-from memvault.vault import Vault
+from memvault.vault.guard import hooks
+from memvault.vault.repository import Vault
 
 _DEFAULTS = {
     "push.default": "upstream",  # the remote's branch may be named otherwise

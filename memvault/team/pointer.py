@@ -3,8 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from memvault import files
 from memvault.errors import InvalidInputError
+from memvault.system import files
 from memvault.team.address import (
     Address,
     check_branch,

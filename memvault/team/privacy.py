@@ -11,7 +11,7 @@ from memvault.memory import codec
 from memvault.memory.record import FOLDER, Memory
 from memvault.secrets import Scanner, drop_private
 from memvault.team.pending import KEPT_KEY
-from memvault.vault import PICTURES
+from memvault.vault.repository import PICTURES
 
 _SOURCE_KEYS = ("agent", "conversation", "turn", "time", "branch", "package")
 _LOCAL_KEYS = (KEPT_KEY, "evidence", "quote", "quotes", "transcript", "transcript_path", "cwd")

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.history.commits import FileChange, read_commits
-from memvault.history.drafts import DRAFTS
 from memvault.team.remote import Branches, Remote
+from memvault.vault.history.commits import FileChange, read_commits
+from memvault.vault.history.drafts import DRAFTS
 
 
 class Review(NamedTuple):

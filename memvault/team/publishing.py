@@ -7,16 +7,17 @@ from datetime import datetime
 from typing import NamedTuple
 
 from memvault.errors import GitError
-from memvault.history import drafts
-from memvault.history.commits import Commit, read_commits
-from memvault.memory.record import Memory, now
+from memvault.memory.record import Memory
 from memvault.secrets import Scanner
 from memvault.secrets.allowed import SHARED_FOLDER
 from memvault.team.advance import advance
 from memvault.team.conflicts import role
 from memvault.team.objects import REGULAR, File, Objects, Tree, changed
 from memvault.text import plural
-from memvault.vault import ORIGIN_TRAILER, Vault, commit_message
+from memvault.text.clock import now
+from memvault.vault.history import drafts
+from memvault.vault.history.commits import Commit, read_commits
+from memvault.vault.repository import ORIGIN_TRAILER, Vault, commit_message
 
 _BUILDING = "refs/memvault/publishing"
 _ORIGIN = "sync"

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from memvault.errors import GitError, InvalidInputError
-from memvault.git import Git
-from memvault.guard.checks import CHECKED
-from memvault.history.commits import commit_at
+from memvault.system.git import Git
 from memvault.team.address import Address, check_branch, without_credentials
 from memvault.team.objects import scratch_folder
 from memvault.text import one_line, printable
-from memvault.vault import WORKFLOW, Vault
+from memvault.vault.guard.checks import CHECKED
+from memvault.vault.history.commits import commit_at
+from memvault.vault.repository import WORKFLOW, Vault
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from memvault.errors import InvalidInputError, NotFoundError
-from memvault.keep.changes import chain
 from memvault.memory import codec
 from memvault.memory.record import Memory
-from memvault.store import Store
 from memvault.team.conflicts import FILE, Conflict, conflicts, role
 from memvault.team.merge.memories import DELETION, KIND_KEY, TEXT
-from memvault.vault import Change
+from memvault.vault.curation.changes import chain
+from memvault.vault.repository import Change
+from memvault.vault.store import Store
 
 _ORIGIN = "resolve"
 

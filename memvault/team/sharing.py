@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from memvault.errors import InvalidInputError
-from memvault.history.undoing import SHARE_ORIGIN
-from memvault.keep import changes
-from memvault.keep.replacements import hide_the_rest
 from memvault.memory import codec
 from memvault.memory.record import FOLDER, Memory
-from memvault.store import Store
 from memvault.team.conflicts import tidy
 from memvault.team.offers import Offer, offer
 from memvault.team.pending import KEPT, KEPT_KEY, found
 from memvault.team.privacy import pictures_of
 from memvault.text import plural
-from memvault.vault import Change, Vault
+from memvault.vault.curation import changes
+from memvault.vault.curation.replacements import hide_the_rest
+from memvault.vault.history.undoing import SHARE_ORIGIN
+from memvault.vault.repository import Change, Vault
+from memvault.vault.store import Store
 
 _SETTABLE = (
     *("type", "status", "tags", "keywords", "paths", "commands", "errors", "cites"),

@@ -4,14 +4,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.history.commits import empty_tree, read_changes
-from memvault.store import Store
 from memvault.team import background, pointer
 from memvault.team.address import Address
 from memvault.team.conflicts import conflicts
 from memvault.team.pending import unreviewed
 from memvault.team.remote import Remote
-from memvault.vault import Vault, is_memory_path
+from memvault.vault.history.commits import empty_tree, read_changes
+from memvault.vault.repository import Vault, is_memory_path
+from memvault.vault.store import Store
 
 
 class Standing(NamedTuple):

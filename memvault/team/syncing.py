@@ -7,11 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from memvault import files
 from memvault.errors import BusyError, GitError, MemvaultError, SecretError
-from memvault.history.purged import purged_at
-from memvault.history.tracing import current
-from memvault.store import Store
+from memvault.system import files
 from memvault.team import background
 from memvault.team.conflicts import tidy
 from memvault.team.following import GoneError, catch_up
@@ -20,7 +17,10 @@ from memvault.team.objects import Objects
 from memvault.team.outgoing import Outgoing, Push
 from memvault.team.purge import sweeping
 from memvault.team.remote import Remote, RemoteError
-from memvault.vault import Vault
+from memvault.vault.history.purged import purged_at
+from memvault.vault.history.tracing import current
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 ATTEMPTS = 10
 

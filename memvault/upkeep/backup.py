@@ -12,17 +12,18 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from memvault import files
 from memvault.errors import InvalidInputError
-from memvault.history.commits import commit_at
-from memvault.history.drafts import DRAFTS
-from memvault.history.purged import paths_ever
 from memvault.index.filter import EVERYTHING
-from memvault.keep.copies import BACKUPS, MANIFEST
-from memvault.memory.record import FOLDER, now
+from memvault.memory.record import FOLDER
 from memvault.secrets import drop_private
-from memvault.store import Store
-from memvault.vault import PICTURES, Vault, is_memory_path
+from memvault.system import files
+from memvault.text.clock import now
+from memvault.vault.curation.copies import BACKUPS, MANIFEST
+from memvault.vault.history.commits import commit_at
+from memvault.vault.history.drafts import DRAFTS
+from memvault.vault.history.purged import paths_ever
+from memvault.vault.repository import PICTURES, Vault, is_memory_path
+from memvault.vault.store import Store
 
 FORMAT = 1
 STATE = "state"

@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from memvault.index.filter import EVERYTHING
-from memvault.keep.copies import FOLDS
-from memvault.memory.record import SCOPES, Memory, now
-from memvault.model import Model, ModelError, for_store
+from memvault.llm import Model, ModelError, for_store
+from memvault.memory.record import SCOPES, Memory
 from memvault.secrets import drop_private
-from memvault.store import Store
 from memvault.text import count_tokens, one_line, plural, printable
+from memvault.text.clock import now
 from memvault.upkeep import digests
 from memvault.upkeep.topics import by_topic
+from memvault.vault.curation.copies import FOLDS
+from memvault.vault.store import Store
 
 DIGEST_TAG = "digest"
 _MOST_ORIGINALS = 20

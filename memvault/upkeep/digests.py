@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Sequence
 
+from memvault.llm import Model, ModelError
 from memvault.memory.record import Memory
-from memvault.model import Model, ModelError
-from memvault.similarity import words
 from memvault.text import one_line
+from memvault.text.similarity import words
 from memvault.upkeep.prose import Sentence, sentences
 
 _SENTENCES_EACH = 3

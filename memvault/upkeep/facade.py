@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memvault import config
 from memvault.memory.record import Memory
-from memvault.store import Store
+from memvault.system import config
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
     from memvault.upkeep.backup import Backup
@@ -40,8 +40,8 @@ class Upkeep:
 
         An agent's confirmation of a team memory is written as a private replacement, which is what is returned.
         """
-        from memvault.keep import changes
         from memvault.upkeep.verify import anchor_again
+        from memvault.vault.curation import changes
 
         memory = self._store.get(id)
         anchors = anchor_again(self._store, memory, [cites] if isinstance(cites, str) else cites)

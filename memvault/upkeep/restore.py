@@ -9,18 +9,19 @@ import zlib
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from memvault import config, files, projects
 from memvault.errors import GitError, InvalidInputError
-from memvault.guard import hooks
-from memvault.history.drafts import DRAFTS
-from memvault.history.purged import purged_at
 from memvault.index.filter import EVERYTHING
-from memvault.keep.copies import MANIFEST, REPLACED
-from memvault.memory.record import FOLDER, SCOPES, now
-from memvault.store import Store
+from memvault.memory.record import FOLDER, SCOPES
+from memvault.system import config, files, projects
 from memvault.text import plural
+from memvault.text.clock import now
 from memvault.upkeep.backup import FORMAT, LOCAL_STATE, STATE, is_portable_state
-from memvault.vault import Vault
+from memvault.vault.curation.copies import MANIFEST, REPLACED
+from memvault.vault.guard import hooks
+from memvault.vault.history.drafts import DRAFTS
+from memvault.vault.history.purged import purged_at
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 _MOST_FILES = 1_000_000
 # What must not be captured stays so, even if it was said after the backup.

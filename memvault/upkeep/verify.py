@@ -6,17 +6,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memvault import globs
-from memvault.citations import STATES, Check, Verifier, make_cite
-from memvault.citations.making import cite_lines, line_range
-from memvault.citations.source import Tree
-from memvault.citations.tracing import Passage, trace
 from memvault.errors import InvalidInputError
 from memvault.index.filter import Filter
+from memvault.memory.citations import STATES, Check, Verifier, make_cite
+from memvault.memory.citations.making import cite_lines, line_range
+from memvault.memory.citations.source import Tree
+from memvault.memory.citations.tracing import Passage, trace
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
-from memvault.store import Store
-from memvault.text import plural, printable
+from memvault.text import globs, plural, printable
+from memvault.vault.store import Store
 
 MOST_EXPLAINED = 10  # memories in one run, unless they were asked for by id
 _MOST_LINES, _LONGEST_LINE = 30, 200

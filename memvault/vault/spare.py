@@ -4,8 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from memvault import files
-from memvault.git import VaultGit
+from memvault.system import files
+from memvault.system.git import VaultGit
 
 _LOCAL = ("-c", "protocol.file.allow=always")
 _BESIDE_HISTORY = ("HEAD", "config")  # the vault's branch, and its remote

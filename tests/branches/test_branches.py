@@ -4,8 +4,8 @@ from functools import partial
 import pytest
 
 from memvault import Filter, Project
-from memvault.git import Git
-from memvault.memory.record import now
+from memvault.system.git import Git
+from memvault.text.clock import now
 
 HERE = Filter(here=True)
 DECISION = "We decided to drop Python 3.10"

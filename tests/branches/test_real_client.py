@@ -2,7 +2,7 @@
 
 import subprocess
 
-from memvault import files
+from memvault.system import files
 from tests.support.client import Client
 
 

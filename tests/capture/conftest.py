@@ -1,7 +1,7 @@
 import pytest
 
 from memvault.capture import queue
-from memvault.claude.paths import project_dir
+from memvault.system.claude.paths import project_dir
 from tests.support.transcripts import Transcript
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from memvault.capture import queue
-from memvault.claude.paths import project_dir
+from memvault.system.claude.paths import project_dir
 from tests.capture.test_pipeline import configured
 from tests.support.capturing import bodies, fire
 

@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 
-from memvault import Project, config
+from memvault import Project
 from memvault.capture import chunks, extractor, queue, shell
 from memvault.capture.candidates import Candidate
 from memvault.capture.known import label
-from memvault.model import for_store
+from memvault.llm import for_store
+from memvault.system import config
 from tests.support.capturing import HANDOFF, HANDOFFS, STATEMENTS, bodies, chat, fire, proposal, reply
 from tests.support.fake_secrets import fake_token
 from tests.support.mock_api import MockApi, strings_in
@@ -23,7 +24,7 @@ def api(monkeypatch):
     with MockApi(default=reply()["text"]) as api:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", api.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-        monkeypatch.setattr("memvault.model.model.RETRY_WAITS", ())
+        monkeypatch.setattr("memvault.llm.model.RETRY_WAITS", ())
         monkeypatch.setattr(queue, "wake", lambda store: None)
         yield api
 

@@ -10,12 +10,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memvault import Project, config, files
-from memvault.archive import Archive
+from memvault import Project
 from memvault.capture import worker
 from memvault.capture.ledger import Ledger
-from memvault.claude.paths import project_dir
 from memvault.errors import InvalidInputError
+from memvault.system import config, files
+from memvault.system.claude.paths import project_dir
+from memvault.vault.archive import Archive
 from tests.support.capturing import HANDOFFS, STATEMENTS, bodies, fire, wait_until_idle
 from tests.support.transcripts import Transcript
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from memvault.claude.paths import encode_folder
+from memvault.system.claude.paths import encode_folder
 from tests.plugin.terminal import Terminal
 from tests.support.capturing import wait_until_idle
 from tests.support.client import Client

@@ -4,11 +4,11 @@ from io import BytesIO
 
 import pytest
 
-from memvault import config
 from memvault.capture import journal, repetition
-from memvault.sightings import open_sightings
+from memvault.system import config
 from memvault.text.commands import simple_commands, start_of
 from memvault.text.failures import failure_line
+from memvault.vault.sightings import open_sightings
 from tests.support.capturing import STATEMENTS, bodies
 from tests.support.transcripts import Transcript
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from benchmarks.corrections import BOTH_TRUE, CORRECTIONS
-from memvault.similarity import contradicts, is_repeat, is_similar, neighbours, overlap, replaces
+from memvault.text.similarity import contradicts, is_repeat, is_similar, neighbours, overlap, replaces
 
 
 @pytest.mark.parametrize(("old", "new"), CORRECTIONS)

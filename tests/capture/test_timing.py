@@ -6,12 +6,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import zstandard
 
-from memvault import Project, config, projects
+from memvault import Project
 from memvault.capture import queue, worker
 from memvault.capture.ledger import Ledger
-from memvault.claude.paths import project_dir
 from memvault.cli.capture import offer_backfill
 from memvault.index.filter import EVERYTHING
+from memvault.system import config, projects
+from memvault.system.claude.paths import project_dir
 from tests.capture.test_pipeline import CENTS, LAUNCH, LONG_AGO, PNPM, anywhere_under, configured
 from tests.support.capturing import HANDOFFS, STATEMENTS, bodies, fire
 from tests.support.transcripts import Transcript

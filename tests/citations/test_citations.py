@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from memvault.citations import Verifier, make_cite
 from memvault.errors import InvalidInputError
-from memvault.git import Git
+from memvault.memory.citations import Verifier, make_cite
 from memvault.memory.record import Cite
 from memvault.secrets import Scanner
+from memvault.system.git import Git
 
 TOTAL = "def total(items):\n    cents = sum(item.cents for item in items)\n    return cents\n"
 CODE = f"import os\n\n{TOTAL}\nLIMIT = 30\n"
@@ -102,7 +102,7 @@ def test_hooks_follow_a_move_that_a_check_found(root, tmp_path):
 def test_the_hook_check_starts_no_process(root):
     cite = make_cite(root, "src/pay.py:3-5")._replace(path="missing.py")
     script = (
-        "import sys, pathlib; from memvault.citations import Verifier; from memvault.memory.record import Cite\n"
+        "import sys, pathlib; from memvault.memory.citations import Verifier; from memvault.memory.record import Cite\n"
         f"print(Verifier(pathlib.Path({str(root)!r})).still_there({cite!r}), 'subprocess' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False", "False"]

@@ -1,6 +1,6 @@
 import pytest
 
-from memvault.globs import matches
+from memvault.text.globs import matches
 
 # The answers for these two paths are those of the real client for a rule's `paths`.
 NEAR, DEEP = "src/api/a.ts", "lib/src/api/a.ts"

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from memvault.claude import layers, paths
-from memvault.claude.instructions import parse_instructions
-from memvault.claude.layers import find_layers, text_loaded_at_start, text_loaded_with
+from memvault.system.claude import layers, paths
+from memvault.system.claude.instructions import parse_instructions
+from memvault.system.claude.layers import find_layers, text_loaded_at_start, text_loaded_with
 from tests.support.client import Client
 
 # Each file holds a word that starts with ZZ, by which it is recognised in a request.
@@ -195,7 +195,7 @@ def test_text_keeps_the_files_own_line_numbers():
 def test_the_hooks_path_loads_no_heavy_package(root):
     write(root, EVERY_LAYER)
     code = (
-        "import sys, pathlib; from memvault.claude.layers import text_loaded_at_start as text; text(pathlib.Path());"
+        "import sys, pathlib; from memvault.system.claude.layers import text_loaded_at_start as text; text(pathlib.Path());"
         "print({'yaml', 'frontmatter', 'markdown_it', 'subprocess'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True) == "set()\n"

@@ -6,9 +6,10 @@ import re
 
 import pytest
 
-from memvault import Project, config
+from memvault import Project
+from memvault.agents.hook import events
 from memvault.capture import journal
-from memvault.hook import events
+from memvault.system import config
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from memvault.claude import paths
+from memvault.system.claude import paths
 from tests.support.client import Client
 
 

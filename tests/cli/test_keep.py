@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault import files
+from memvault.system import files
 
 pytestmark = pytest.mark.usefixtures("project")
 

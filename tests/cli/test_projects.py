@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from memvault import __version__, config, files
+from memvault import __version__
+from memvault.system import config, files
 
 
 def init(cli, *arguments, **options):

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from memvault import Project, files
+from memvault import Project
 from memvault.index.filter import Filter
+from memvault.system import files
 from tests.support.client import Client
 
 TOOLS = ("--permission-mode", "manual", "--allowedTools", "Read")

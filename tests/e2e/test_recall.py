@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from memvault import files
+from memvault.system import files
 from tests.support.client import Client
 
 TOOLS = ("--permission-mode", "manual", "--allowedTools", "Read")

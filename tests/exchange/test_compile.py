@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from memvault.claude.marked import BEGIN, END, find_block
 from memvault.errors import InvalidInputError
 from memvault.exchange.inert import list_item
 from memvault.index.filter import Filter
+from memvault.system.claude.marked import BEGIN, END, find_block
 from tests.support.client import Client
 
 THEIRS = "\ufeff# Shop\r\n\r\n- Lines are at most 100 characters\r\n"

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from memvault import Project
-from memvault.claude import paths
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
+from memvault.system.claude import paths
 from tests.support.fake_secrets import fake_token
 from tests.support.people import Person
 

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from memvault import files
 from memvault.memory.record import MAX_BYTES
+from memvault.system import files
 from tests.support.transcripts import Transcript
 
 QUESTION = "how long do refund webhooks retry?"

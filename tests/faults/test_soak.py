@@ -12,8 +12,8 @@ from contextlib import suppress
 
 import psutil
 
-from memvault import files
 from memvault.index.filter import EVERYTHING
+from memvault.system import files
 from tests.support.mcp_client import McpClient
 from tests.support.transcripts import Transcript
 

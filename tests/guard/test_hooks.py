@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from memvault.guard import hooks
-from memvault.vault import Vault, template_folder
+from memvault.vault.guard import hooks
+from memvault.vault.repository import Vault, template_folder
 from tests.support.fake_secrets import fake_token
 
 TOKEN = fake_token()

@@ -6,14 +6,15 @@ import sys
 
 import pytest
 
-from memvault import Project, files
-from memvault.archive import Archive, Evidence
+from memvault import Project
 from memvault.memory.record import Memory
+from memvault.system import files
 from memvault.team.purge.remains import copies
 from memvault.team.purge.rewrite import rewrite
 from memvault.team.purge.traces import Traces
 from memvault.upkeep.facade import Upkeep
-from memvault.vault import Vault
+from memvault.vault.archive import Archive, Evidence
+from memvault.vault.repository import Vault
 from tests.support.fake_secrets import fake_token
 from tests.support.people import Person
 
@@ -256,7 +257,8 @@ def test_a_shallow_clone_is_completed_first(project, remote, person, tmp_path):
 
 KILLED_AT_A_GIT_COMMAND = """
 import os, signal, sys
-from memvault import Project, git
+from memvault import Project
+from memvault.system import git
 call = git.Git.call
 def watched(self, *arguments, **options):
     if sys.argv[2] in arguments:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memvault.archive import Archive
 from memvault.memory.record import Memory
+from memvault.vault.archive import Archive
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from memvault.archive import Archive, Evidence
 from memvault.errors import InvalidInputError, NotFoundError
-from memvault.history import read_log
 from memvault.memory.record import Memory
-from memvault.sightings import Sighting, open_sightings
+from memvault.vault.archive import Archive, Evidence
+from memvault.vault.history import read_log
+from memvault.vault.sightings import Sighting, open_sightings
 from tests.support.fake_secrets import fake_token
 
 

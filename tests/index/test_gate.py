@@ -1,7 +1,7 @@
 import pytest
 
-from memvault import config
 from memvault.index.questions import questions
+from memvault.system import config
 from tests.support.searching import Shelf, real_model
 
 REFUNDS = "Refund webhooks retry for three days"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from memvault import files
 from memvault.index import parts, postings
+from memvault.system import files
 from tests.support.people import imported_by
 from tests.support.searching import Shelf
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from memvault import config
 from memvault.errors import InvalidInputError, MemvaultError
-from memvault.index import models
+from memvault.index import model_files as models
 from memvault.index.embedder import OnnxEmbedder
+from memvault.system import config
 from tests.support.people import imported_by
 from tests.support.searching import Shelf, real_model
 

@@ -3,8 +3,9 @@ import random
 import pytest
 
 from memvault.index.filter import EVERYTHING, Filter
-from memvault.memory.record import derived_id, now
-from memvault.usage import Usage
+from memvault.memory.record import derived_id
+from memvault.memory.usage import Usage
+from memvault.text.clock import now
 from tests.support.searching import Shelf
 
 NOTES = {

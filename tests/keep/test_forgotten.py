@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memvault.keep.forgotten import Forgotten
+from memvault.vault.curation.forgotten import Forgotten
 
 # What version 0.1.0 wrote into forgotten.json for each text.
 MARKS = {

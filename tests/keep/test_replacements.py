@@ -5,8 +5,8 @@ import pytest
 from memvault import Project
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
-from memvault.memory.record import now
 from memvault.memory.standing import with_statuses
+from memvault.text.clock import now
 from tests.support.capturing import bodies
 
 

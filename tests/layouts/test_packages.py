@@ -1,6 +1,6 @@
 import pytest
 
-from memvault.checkout import Checkout
+from memvault.system.checkout import Checkout
 
 
 def checkout_with(root, *names):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from memvault import Project, projects
+from memvault import Project
+from memvault.system import projects
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import yaml
 from memvault.errors import InvalidInputError
 from memvault.memory import codec
 from memvault.memory.dates import read_date, read_moment
-from memvault.memory.record import MAX_BYTES, Cite, Memory, new_id, now
+from memvault.memory.record import MAX_BYTES, Cite, Memory, new_id
+from memvault.text.clock import now
 
 
 def read(header, body="Body.", path="memories/note.md"):

@@ -7,14 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memvault import Project, config
-from memvault.model import Budget, CapReachedError, Model, ModelError, TruncatedError, for_store
-from memvault.model.anthropic_api import AnthropicApi
-from memvault.model.backend import http_error
-from memvault.model.budget import Prices
-from memvault.model.claude_cli import ClaudeCli
-from memvault.model.openai_compatible import OpenAiCompatible
+from memvault import Project
+from memvault.llm import Budget, CapReachedError, Model, ModelError, TruncatedError, for_store
+from memvault.llm.anthropic_api import AnthropicApi
+from memvault.llm.backend import http_error
+from memvault.llm.budget import Prices
+from memvault.llm.claude_cli import ClaudeCli
+from memvault.llm.openai_compatible import OpenAiCompatible
 from memvault.secrets import Scanner
+from memvault.system import config
 from tests.support import mock_api
 from tests.support.client import API_KEY, find_client
 
@@ -39,7 +40,7 @@ def api(monkeypatch, tmp_path):
         monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
         monkeypatch.setenv("ANTHROPIC_BASE_URL", api.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", API_KEY)
-        monkeypatch.setattr("memvault.model.model.RETRY_WAITS", (0, 0))
+        monkeypatch.setattr("memvault.llm.model.RETRY_WAITS", (0, 0))
         yield api
 
 
@@ -193,7 +194,7 @@ def test_a_gateway_gets_only_its_own_key(variable, gateways_token, api, make, mo
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", gateways_token)
     monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Gateway-Token: also-its-own")
     with mock_api.MockApi([answer("anthropic")]) as anthropic:
-        monkeypatch.setattr("memvault.model.anthropic_api._ANTHROPIC", anthropic.url)
+        monkeypatch.setattr("memvault.llm.anthropic_api._ANTHROPIC", anthropic.url)
         monkeypatch.setenv(variable, "whose-is-this")
         with pytest.raises(ModelError, match="not Anthropic's"):
             make("anthropic", key_variable=variable).ask("Be brief.", "text", SCHEMA)
@@ -285,7 +286,7 @@ def test_without_its_key_the_api_is_not_called(api, make):
 
 def test_the_client_keeps_its_login_reads_no_file_and_leaves_no_trace(api, make, monkeypatch, tmp_path):
     monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy-login")
-    monkeypatch.setattr("memvault.model.claude_cli._has_gateway", lambda: False)  # the mock plays Anthropic itself
+    monkeypatch.setattr("memvault.llm.claude_cli._has_gateway", lambda: False)  # the mock plays Anthropic itself
     (tmp_path / "notes.txt").write_text("CONTENT OF THE FILE")
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude" / "CLAUDE.md").write_text("OWN INSTRUCTIONS")
@@ -348,7 +349,7 @@ def test_a_client_that_is_missing_old_or_hangs_is_named(on_help, otherwise, reas
     monkeypatch.setenv("PATH", str(tmp_path))
     for limit in ("TIMEOUT", "_PROBE_TIMEOUT"):
         if "sleep" in ((otherwise if limit == "TIMEOUT" else on_help) or ""):
-            monkeypatch.setattr(f"memvault.model.claude_cli.{limit}", 0.2)
+            monkeypatch.setattr(f"memvault.llm.claude_cli.{limit}", 0.2)
     if on_help:
         cases = f"--help) {on_help};; auth) : >{tmp_path}/prompted;; *) {otherwise};;"
         (tmp_path / "claude").write_text(f"#!/bin/sh\ncase $1 in {cases} esac\n")

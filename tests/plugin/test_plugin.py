@@ -7,7 +7,7 @@ import shutil
 import psutil
 
 from memvault import __version__
-from memvault.setup.agents import CLAUDE_EVENTS
+from memvault.agents.setup.agents import CLAUDE_EVENTS
 from tests.plugin.conftest import ROOT
 from tests.plugin.terminal import Terminal, wait_until
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memvault.hook import events
+from memvault.agents.hook import events
 
 
 @pytest.fixture

@@ -86,7 +86,7 @@ def test_a_silent_file_hook_opens_no_project_until_a_memory_changes(cli, person,
     memory = project.add("Generated: don't edit", paths=["api/**"])
     event = {"hook_event_name": "PostToolUse", "cwd": str(checkout), "tool_input": {"file_path": "web/a.py"}}
     assert touch(cli, "web/a.py") == touch(cli, "web/a.py") == ""
-    assert "memvault.store" not in imported_by(person, "hook", stdin=json.dumps(event))
+    assert "memvault.vault.store" not in imported_by(person, "hook", stdin=json.dumps(event))
     assert memory.id in touch(cli, "api/a.py")
     Path(memory.file).write_text(Path(memory.file).read_text().replace("api/", "web/"))
     assert memory.id in touch(cli, "web/a.py", session="two")
@@ -148,5 +148,5 @@ def test_hooks_load_nothing_heavy(person, project, refunds, event):
     project.catch_up()
     project.memories()
     loaded = imported_by(person, "hook", stdin=json.dumps({"hook_event_name": event, "prompt": QUESTION}))
-    assert "memvault.hook.events" in loaded
+    assert "memvault.agents.hook.events" in loaded
     assert not loaded & {"click", "git", "yaml", "anthropic", "mcp", "numpy", "mkdocs", "dataclasses"}

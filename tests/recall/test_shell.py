@@ -128,7 +128,7 @@ def test_a_silent_command_opens_no_project(cli, person, project, checkout):
     assert cli.hook("PreToolUse", **bash("ls")) == cli.hook("PreToolUse", **bash("ls")) == ""
     for name in ("PreToolUse", "PostToolUseFailure"):
         event = {"hook_event_name": name, "cwd": str(checkout), **bash("git status", error="no")}
-        assert "memvault.store" not in imported_by(person, "hook", stdin=json.dumps(event))
+        assert "memvault.vault.store" not in imported_by(person, "hook", stdin=json.dumps(event))
     assert "Tags are signed" in cli.hook("PreToolUse", **bash("git push"))
     assert "Tags are signed" in cli.hook("PostToolUseFailure", session="two", **bash("x", error="Unsigned tag"))
 

@@ -8,8 +8,9 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters, types
 
-from memvault import Project, files
-from memvault.server.dialog import pages
+from memvault import Project
+from memvault.agents.server.dialog import pages
+from memvault.system import files
 from tests.support.mcp_client import McpClient
 
 SHARE = {"action": "shared"}

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memvault.setup.launch import Launch
+from memvault.agents.setup.launch import Launch
 from tests.support.mcp_client import McpClient
 from tests.support.people import imported_by
 

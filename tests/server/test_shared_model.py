@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from memvault.agents.server.model import SharedModel
 from memvault.index import embedder
-from memvault.server.model import SharedModel
 from tests.support.searching import FakeEmbedder
 
 

@@ -31,7 +31,7 @@ def ask(cli, **options):
 
 def test_the_server_answers_and_the_hook_loads_nothing(cli, mcp, refunds, person, checkout):
     event = {"hook_event_name": "UserPromptSubmit", "prompt": QUESTION, "session_id": "one", "cwd": str(checkout)}
-    assert "memvault.hook.events" not in imported_by(person, "hook", stdin=json.dumps(event))
+    assert "memvault.agents.hook.events" not in imported_by(person, "hook", stdin=json.dumps(event))
     assert ask(cli, session="one") == ""
     assert refunds.id in ask(cli, session="two")
     (socket,) = (person.home / "run").iterdir()

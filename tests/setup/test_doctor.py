@@ -6,12 +6,13 @@ from functools import partial
 
 import pytest
 
-from memvault import Project, config
+from memvault import Project
+from memvault.agents.setup import trial
+from memvault.agents.setup.facade import Setup
 from memvault.api import doctor
-from memvault.claude import paths
 from memvault.index import searcher
-from memvault.setup import trial
-from memvault.setup.facade import Setup
+from memvault.system import config
+from memvault.system.claude import paths
 from tests.support.mock_api import MockApi
 from tests.support.searching import FakeEmbedder
 

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from memvault.agents.setup import launch
+from memvault.agents.setup.facade import Setup
 from memvault.errors import InvalidInputError
-from memvault.setup import launch
-from memvault.setup.facade import Setup
 
 # What Claude Code 2.1.50 knows. Any other event would disable every hook in the file.
 OLD_CLIENT_EVENTS = {

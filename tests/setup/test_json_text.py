@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from memvault.setup.json_text import rewrite
+from memvault.agents.setup.json_text import rewrite
 
 
 def random_value(rng, depth=0):

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
+from memvault.agents.setup import launch, trial
+from memvault.agents.setup.facade import Setup
 from memvault.api import doctor
-from memvault.setup import launch, trial
-from memvault.setup.facade import Setup
 
 THEIRS = {
     "cursor": (".cursor/hooks.json", '{\n  "version": 1,\n  "hooks": {\n    "stop": [{"command": "./a.sh"}]\n  }\n}\n'),

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 import pytest
 
 from examples import example_vault
-from memvault.git import Git
 from memvault.site import pages
+from memvault.system.git import Git
 
 
 def titles(page):

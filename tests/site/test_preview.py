@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from memvault import files
 from memvault.errors import InvalidInputError
+from memvault.system import files
 
 
 def get(url, path="/", host=None):

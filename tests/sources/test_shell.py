@@ -6,8 +6,9 @@ import time
 
 import pytest
 
-from memvault import Project, files, projects
+from memvault import Project
 from memvault.capture import shell
+from memvault.system import files, projects
 
 ARGUMENTS = {"bash": ["--norc", "--noprofile", "-i"], "zsh": ["-f", "-i"]}
 TOKEN = "gh" + "p_" + "Zx81Qw7LmN4vB2cR9tY6uK3aS5dF0gH1jP8e"

@@ -4,7 +4,7 @@ import itertools
 import json
 import subprocess
 
-from memvault import files
+from memvault.system import files
 
 
 class McpClient:

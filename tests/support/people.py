@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from memvault import files
+from memvault.system import files
 
 
 class Result(NamedTuple):

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from memvault import config
 from memvault.errors import MemvaultError
-from memvault.index import models
+from memvault.index import model_files as models
 from memvault.index.catalogue import Catalogue
 from memvault.index.embedder import Embedding
 from memvault.index.searcher import Searcher
@@ -17,6 +16,7 @@ from memvault.index.terms import tokens
 from memvault.memory import codec
 from memvault.memory.record import SCOPES, Memory, derived_id
 from memvault.secrets import Scanner
+from memvault.system import config
 
 TOOLS = Path(__file__).resolve().parents[2] / ".tools"
 

@@ -53,7 +53,7 @@ def everything_in(person):
     """The text of every object in a repository, reachable or not."""
 
     def read(repository):
-        from memvault.git import Git
+        from memvault.system.git import Git
 
         return Git(repository).run("cat-file", "--batch-all-objects", "--batch")
 

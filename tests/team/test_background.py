@@ -64,7 +64,7 @@ def test_it_never_asks_for_credentials(ann, tmp_path):
 
 
 def test_the_hooks_part_imports_nothing_heavy():
-    code = "import sys, memvault.team.background; print(*{'subprocess', 'git', 'memvault.vault'} & sys.modules.keys())"
+    code = "import sys, memvault.team.background; print(*{'subprocess', 'git', 'memvault.vault.repository'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault.git import Git
+from memvault.system.git import Git
 from memvault.team.syncing import SyncError
 
 

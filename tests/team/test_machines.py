@@ -2,8 +2,9 @@
 
 import pytest
 
-from memvault import Project, config
+from memvault import Project
 from memvault.errors import InvalidInputError
+from memvault.system import config
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from memvault.memory.record import Memory, now
+from memvault.memory.record import Memory
 from memvault.team import publishing
+from memvault.text.clock import now
 
 
 def push(mate):

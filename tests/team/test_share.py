@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from memvault import Project, files
-from memvault.archive import Archive, Evidence
+from memvault import Project
 from memvault.cli import common
 from memvault.cli.share import review
 from memvault.errors import InvalidInputError
 from memvault.memory.record import Cite, Memory
+from memvault.system import files
 from memvault.team.privacy import for_others
+from memvault.vault.archive import Archive, Evidence
 
 SOURCE = {"agent": "claude-code", "conversation": "c1", "turn": "t1"}
 

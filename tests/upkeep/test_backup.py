@@ -7,11 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from memvault import Project, projects
+from memvault import Project
 from memvault.errors import InvalidInputError
-from memvault.guard import hooks
 from memvault.index.filter import EVERYTHING
+from memvault.system import projects
 from memvault.upkeep.facade import Upkeep
+from memvault.vault.guard import hooks
 from tests.support.fake_secrets import fake_token
 from tests.support.people import Person
 

@@ -3,9 +3,11 @@ import time
 
 import pytest
 
-from memvault import Project, config
+from memvault import Project
 from memvault.index.filter import EVERYTHING
-from memvault.memory.record import Memory, now
+from memvault.memory.record import Memory
+from memvault.system import config
+from memvault.text.clock import now
 from memvault.upkeep.topics import by_topic
 from tests.support.fake_secrets import fake_token
 from tests.support.mock_api import MockApi, strings_in

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from memvault.memory.record import Memory
-from memvault.similarity import likely_pairs
+from memvault.text.similarity import likely_pairs
 from tests.support.fake_secrets import fake_token
 
 

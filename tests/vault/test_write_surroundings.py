@@ -3,7 +3,7 @@
 import pytest
 
 from memvault import Project
-from memvault.git import Git
+from memvault.system.git import Git
 
 SETTINGS = {
     "log.follow": "true",

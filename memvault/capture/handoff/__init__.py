@@ -12,12 +12,13 @@ from memvault.capture.handoff import text
 from memvault.capture.handoff.summary import summarise
 from memvault.errors import InvalidInputError, SecretError
 from memvault.index.filter import ACTIVE, EVERYTHING
-from memvault.keep import handoffs
-from memvault.keep.forgotten import Forgotten
-from memvault.keep.lookalikes import lookalikes
-from memvault.memory.record import Memory, now
-from memvault.similarity import is_repeat
-from memvault.store import Store
+from memvault.memory.record import Memory
+from memvault.text.clock import now
+from memvault.text.similarity import is_repeat
+from memvault.vault.curation import handoffs
+from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.lookalikes import lookalikes
+from memvault.vault.store import Store
 
 if TYPE_CHECKING:
     from memvault.capture.keeper import Kept

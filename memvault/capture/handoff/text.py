@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
 from memvault.capture.wording import in_language_of
-from memvault.keep import handoffs
 from memvault.memory.record import Memory
 from memvault.text import has_cjk, one_line
+from memvault.vault.curation import handoffs
 
 TAG = "handoff"
 ENGLISH, SIMPLIFIED, TRADITIONAL = range(3)  # places in each tuple of labels

@@ -14,9 +14,10 @@ from memvault.capture.drafts import said_at
 from memvault.capture.repetition.failures import failures_in
 from memvault.capture.repetition.instructions import instructions_in
 from memvault.index.filter import Filter
-from memvault.memory.record import Memory, now
-from memvault.sightings import Sighting, Sightings, open_sightings
-from memvault.store import Store
+from memvault.memory.record import Memory
+from memvault.text.clock import now
+from memvault.vault.sightings import Sighting, Sightings, open_sightings
+from memvault.vault.store import Store
 
 _STATEMENTS = Filter(types=("preference", "decision", "fact", "gotcha"))
 _MOST_COMPARED = 5  # memories, for each sighting

@@ -13,10 +13,10 @@ from memvault.capture.repetition.remedies import Attempt, attempts, remedy, show
 from memvault.capture.subjects import content_words
 from memvault.capture.wording import in_language_of
 from memvault.memory.record import Memory
-from memvault.sightings import Sighting
 from memvault.text import one_line
 from memvault.text.commands import start_of
 from memvault.text.failures import LOCATION
+from memvault.vault.sightings import Sighting
 
 _PLACE = re.compile(rf"\A(?:{LOCATION}|\d+:\d+ |E )\s*")
 _IN_A_FILE = re.compile(r"\A\S+\.\w+[:(]\d|\A\d+:\d+ ")

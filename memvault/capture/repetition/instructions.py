@@ -24,15 +24,11 @@ from memvault.capture.repetition.clauses import (
     says_order,
 )
 from memvault.capture.repetition.routine import Words, weight, words_of
-from memvault.capture.wording import (
-    ONLY_THIS_TIME,
-    UNSURE,
-    in_language_of,
-)
+from memvault.capture.wording import ONLY_THIS_TIME, UNSURE, in_language_of
 from memvault.memory.record import Memory
-from memvault.sightings import Sighting
 from memvault.text import has_cjk, one_line
 from memvault.text.sentences import sentences
+from memvault.vault.sightings import Sighting
 
 TAG = "habit"
 

@@ -5,13 +5,13 @@ import re
 import tempfile
 from pathlib import Path
 
-from memvault import files
 from memvault.errors import InvalidInputError
-from memvault.git import Git
 from memvault.memory import codec
+from memvault.system import files
+from memvault.system.git import Git
 from memvault.team.merge.memories import KIND_KEY, merge_memory, merge_texts
 from memvault.team.objects import File, Objects, Tree
-from memvault.vault import is_memory_path
+from memvault.vault.repository import is_memory_path
 
 _SECOND_COPY = re.compile(r"(.+)\.disputed-[0-9a-f]{8}", re.DOTALL)
 

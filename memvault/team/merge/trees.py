@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from memvault.history.commits import FileChange
 from memvault.memory import codec
 from memvault.memory.record import FOLDER, TYPES, Memory
 from memvault.team.merge.files import folders_of, merge_file, second_copy, signed
 from memvault.team.merge.memories import mend, rivals
 from memvault.team.objects import REGULAR, File, Objects, Tree, changed
-from memvault.vault import MARKER, is_memory_path
+from memvault.vault.history.commits import FileChange
+from memvault.vault.repository import MARKER, is_memory_path
 
 _OUR_FOLDERS = (FOLDER, *(f"{FOLDER}/{kind}" for kind in TYPES))
 

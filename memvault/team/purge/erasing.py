@@ -3,16 +3,9 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from memvault.archive import plain
 from memvault.errors import InvalidInputError, MemvaultError
-from memvault.history.commits import read_log
-from memvault.history.purged import LEDGER, purged_at
-from memvault.history.tracing import current, locate
-from memvault.history.versions import Version, read_versions, version_on_disk
 from memvault.index.filter import EVERYTHING
-from memvault.keep import changes
 from memvault.memory.record import Memory
-from memvault.store import Store
 from memvault.team.incoming import merge_fetched, pull
 from memvault.team.objects import Objects
 from memvault.team.purge import sweeping
@@ -21,7 +14,14 @@ from memvault.team.purge.rewrite import rewrite, without
 from memvault.team.purge.traces import Traces, erase_traces
 from memvault.team.remote import Remote, is_shallow
 from memvault.text import plural
-from memvault.vault import Vault
+from memvault.vault.archive import plain
+from memvault.vault.curation import changes
+from memvault.vault.history.commits import read_log
+from memvault.vault.history.purged import LEDGER, purged_at
+from memvault.vault.history.tracing import current, locate
+from memvault.vault.history.versions import Version, read_versions, version_on_disk
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 _ORIGIN = "purge"
 

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memvault.claude.layers import find_layers
-from memvault.history.commits import read_commits
-from memvault.history.purged import carried, paths_ever
-from memvault.history.versions import read_versions
 from memvault.index.filter import EVERYTHING
-from memvault.keep.copies import BACKUPS, FOLDS, MANIFEST, REPLACED
-from memvault.store import Store
+from memvault.system.claude.layers import find_layers
 from memvault.team.privacy import pictures_of
 from memvault.team.purge.traces import Traces, state_files, stores_that_read
 from memvault.team.remote import Remote
-from memvault.vault import Vault
+from memvault.vault.curation.copies import BACKUPS, FOLDS, MANIFEST, REPLACED
+from memvault.vault.history.commits import read_commits
+from memvault.vault.history.purged import carried, paths_ever
+from memvault.vault.history.versions import read_versions
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 STASH = "refs/stash"
 

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from memvault.errors import GitError
-from memvault.git import Git, VaultGit
-from memvault.history.commits import Commit, FileChange, commit_at, read_changes, read_commits
-from memvault.history.purged import versions_of
-from memvault.history.versions import Versions
 from memvault.secrets import Scanner
 from memvault.secrets.allowed import SHARED_FOLDER
+from memvault.system.git import Git, VaultGit
 from memvault.team.objects import scratch_folder
 from memvault.text import one_line, printable
-from memvault.vault import ID_TRAILER, ORIGIN_TRAILER, Vault
+from memvault.vault.history.commits import Commit, FileChange, commit_at, read_changes, read_commits
+from memvault.vault.history.purged import versions_of
+from memvault.vault.history.versions import Versions
+from memvault.vault.repository import ID_TRAILER, ORIGIN_TRAILER, Vault
 
 _NEUTRAL_SUBJECT = "Update memories"
 _RESULT = "refs/memvault/rewritten"

@@ -3,19 +3,20 @@
 import shutil
 from collections.abc import Collection, Sequence
 
-from memvault import files
-from memvault.history.changelists import discard_cache
-from memvault.history.commits import read_commits
-from memvault.history.drafts import DRAFTS, FORMER
-from memvault.history.purged import versions_of
 from memvault.memory.record import Memory
-from memvault.store import Store
+from memvault.system import files
 from memvault.team.background import PURGING
 from memvault.team.objects import SCRATCH_PREFIX
 from memvault.team.purge.remains import STASH, remains
 from memvault.team.purge.rewrite import rewrite
 from memvault.team.purge.traces import Traces, erase_traces
-from memvault.vault import Vault, spare
+from memvault.vault import spare
+from memvault.vault.history.changelists import discard_cache
+from memvault.vault.history.commits import read_commits
+from memvault.vault.history.drafts import DRAFTS, FORMER
+from memvault.vault.history.purged import versions_of
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 _LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "MERGE_MSG", "AUTO_MERGE", "REBASE_HEAD")
 

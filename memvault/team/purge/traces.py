@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from memvault import files, projects
-from memvault.archive import Archive, plain, strings_in
-from memvault.keep.forgotten import Forgotten
 from memvault.memory.record import Memory
-from memvault.store import Store
-from memvault.vault import Vault
+from memvault.system import files, projects
+from memvault.vault.archive import Archive, plain, strings_in
+from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.repository import Vault
+from memvault.vault.store import Store
 
 # In bytes. A shorter text is found elsewhere by accident, and a teammate's purge must not wipe out unrelated things.
 _SHORTEST_ASKED, _SHORTEST = 10, 20

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from memvault.index.filter import EVERYTHING
-from memvault.memory.record import Memory, now
-from memvault.store import Store
+from memvault.memory.record import Memory
 from memvault.text import plural
+from memvault.text.clock import now
 from memvault.upkeep.lint import clashes, references
 from memvault.upkeep.lint.finding import Finding, about
+from memvault.vault.store import Store
 
 __all__ = ["Finding", "lint"]
 

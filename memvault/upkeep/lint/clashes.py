@@ -6,17 +6,17 @@ from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.claude.layers import NEVER, find_layers
-from memvault.keep import pairs
-from memvault.keep.changes import chain
 from memvault.memory.record import Memory
 from memvault.memory.standing import branch_of
-from memvault.similarity import contradicts, is_repeat, is_similar, likely_pairs, overlap, repeat_key, words
-from memvault.store import Store
+from memvault.system.claude.layers import NEVER, find_layers
 from memvault.text import one_line
+from memvault.text.similarity import contradicts, is_repeat, is_similar, likely_pairs, overlap, repeat_key, words
 from memvault.upkeep.lint.finding import Finding, about, extend
 from memvault.upkeep.prose import sentences
-from memvault.vault import Change
+from memvault.vault.curation import pairs
+from memvault.vault.curation.changes import chain
+from memvault.vault.repository import Change
+from memvault.vault.store import Store
 
 _SAME_SUBJECT = 0.5  # the overlap of two titles
 _OPENING_SENTENCES = 3

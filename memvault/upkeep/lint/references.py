@@ -7,15 +7,15 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from urllib.parse import unquote
 
-from memvault.history.commits import read_log
-from memvault.history.purged import purged_at
 from memvault.memory.links import WIKI_LINK, by_name, name_key
 from memvault.memory.record import FOLDER, SCOPES, Memory
-from memvault.store import Store
 from memvault.text import one_line
 from memvault.text.markdown import without_code_blocks
 from memvault.upkeep.lint.finding import Finding, about, extend
-from memvault.vault import ID_TRAILER
+from memvault.vault.history.commits import read_log
+from memvault.vault.history.purged import purged_at
+from memvault.vault.repository import ID_TRAILER
+from memvault.vault.store import Store
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 # Not an embedded picture, a shell test or an index such as rows[[0, 1]].

@@ -1,0 +1,1 @@
+"""Everything that speaks to a client: hooks, the MCP server and set-up."""

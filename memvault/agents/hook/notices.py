@@ -1,0 +1,109 @@
+"""What the user is shown in their agent: short messages that the model never sees."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from memvault.agents.hook import address
+from memvault.api.features import Features
+from memvault.errors import MemvaultError
+from memvault.memory.record import Memory
+from memvault.system import config, projects
+from memvault.system.claude import paths
+from memvault.text import one_line, plural, printable
+from memvault.vault.store import Store
+
+_MOST_TITLES = 3
+_TITLE_WIDTH = 70
+_DEEDS = {"saved": "Saved since last time", "replaced": "Saved in place of older ones", "hid": "Hidden"}
+
+
+def message(store: Store, event: dict[str, Any], told: Sequence[Memory] = (), *, stops: bool = False) -> str | None:
+    """The message for an event that brought these memories. News is shown once, so only where someone can read it."""
+    if event.get("unseen") or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
+        return None
+    if event.get("hook_event_name") == "SessionStart":
+        lines = list(_at_start(store, told, is_new=event.get("source") != "compact"))
+    else:
+        deed = "held this command back once, for" if stops else "recalled"
+        lines = [f"{deed} {_titles(told)}"] if told and store.settings.messages else []
+    return printable("memvault: " + "\n".join(lines)) if lines else None
+
+
+def _at_start(store: Store, told: Sequence[Memory], *, is_new: bool) -> Iterator[str]:
+    if store.settings.messages:
+        if told:
+            yield f"{plural(len(told), 'memory')} given to this conversation."
+        if is_new:
+            yield from _news(store) if store.record else ()
+            yield from _invitation(store)
+    if store.record and is_new:  # turning messages off doesn't hide that memory has stopped working
+        yield from _faults(store)
+
+
+def _news(store: Store) -> Iterator[str]:
+    from memvault.capture import journal
+    from memvault.team.background import news
+
+    deeds = journal.take_unseen(store)
+    for action, wording in _DEEDS.items():
+        found = (store.catalogue.with_id_prefix(deed.id) for deed in deeds if deed.action == action)
+        if memories := [memory for matches in found for memory in matches[:1]]:
+            yield f"{wording}: {_titles(memories)}"
+    team = news(store)
+    if team.added:
+        yield f"From teammates: {_titles(team.added)}"
+    if team.to_review:
+        yield f"{plural(team.to_review, 'memory')} to review: {_command('review', 'review')}"
+    if team.disputes:
+        yield f"{plural(team.disputes, 'dispute')} to settle: `memvault conflicts`"
+
+
+def _faults(store: Store) -> Iterator[str]:
+    from memvault.capture.queue import backlog_marker
+    from memvault.team.background import notice
+
+    if behind := notice(store):
+        yield behind.removeprefix("memvault: ")
+    if skipped := [problem for problem in store.problems() if problem.kind == "unreadable"]:
+        yield f"{plural(len(skipped), 'memory')} can't be recalled: {one_line(str(skipped[0]), 300)}"
+    if backlog_marker(store).exists() and (problems := Features(store).capture.status()["problems"]):
+        yield f"Capture is held up: {one_line(problems[0], 300)}"
+
+
+def _invitation(store: Store) -> Iterator[str]:
+    """How to start, said once for each checkout that has no memory or hasn't joined its team's."""
+    if store.checkout is None or (not store.record and projects.holds_checkouts(store.home, store.checkout.folder)):
+        return
+    names_team = (store.checkout.folder / ".memvault.toml").is_file()
+    said = store.home / "invited" / f"{address.digest(str(store.checkout.key))}{'-team' * names_team}"
+    if said.exists() or (store.record and not (names_team and _has_not_joined(store))):
+        return
+    with suppress(OSError):  # what can't be noted would be said every time
+        config.make_home(store.home)
+        said.parent.mkdir(exist_ok=True)
+        said.touch()
+        start = _command("setup", "init")
+        if names_team:
+            yield f"this project has a team memory that you haven't joined. To join it: {start}"
+        else:
+            yield f"this project has no memory yet, and nothing is captured. To start: {start}"
+
+
+def _has_not_joined(store: Store) -> bool:
+    try:
+        return Features(store).team.suggested_remote() is not None
+    except MemvaultError:
+        return False
+
+
+def _command(skill: str, command: str) -> str:
+    """What to type: the skill, where the agent has it."""
+    has_skill = "CLAUDE_PLUGIN_ROOT" in os.environ or ("CLAUDECODE" in os.environ and paths.skill_file(skill).exists())
+    return f"/memvault:{skill}" if has_skill else f"`memvault {command}`"
+
+
+def _titles(memories: Sequence[Memory]) -> str:
+    titles = [f"“{one_line(memory.title, _TITLE_WIDTH)}”" for memory in memories[:_MOST_TITLES]]
+    return ", ".join(titles) + (f" and {more} more" if (more := len(memories) - len(titles)) else "")

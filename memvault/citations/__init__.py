@@ -1,6 +1,0 @@
-"""Tie a memory to lines of code, and find those lines again by their content."""
-
-from memvault.citations.making import make_cite
-from memvault.citations.verifier import STATES, Check, Verifier
-
-__all__ = ["STATES", "Check", "Verifier", "make_cite"]

@@ -1,5 +1,0 @@
-"""What the vaults' git history says about their memories."""
-
-from memvault.history.commits import read_log
-
-__all__ = ["read_log"]

@@ -1,0 +1,23 @@
+"""The language model: one way to ask for a structured reply, three backends, and a daily spending cap.
+
+model = for_store(store)  # None unless the user chose an extractor that uses a model
+if model:
+    data = model.ask(system_prompt, text, json_schema)
+"""
+
+from memvault.llm.backend import Backend, CapReachedError, ModelError, Reply, Request, TimedOutError, TruncatedError
+from memvault.llm.budget import Budget
+from memvault.llm.model import Model, for_store
+
+__all__ = [
+    "Backend",
+    "Budget",
+    "CapReachedError",
+    "Model",
+    "ModelError",
+    "Reply",
+    "Request",
+    "TimedOutError",
+    "TruncatedError",
+    "for_store",
+]

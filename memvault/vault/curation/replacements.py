@@ -1,0 +1,105 @@
+"""One memory taking another's place, and undoing that."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any
+
+from memvault.index.filter import EVERYTHING
+from memvault.memory import standing
+from memvault.memory.record import SCOPES, Memory
+from memvault.vault.curation import changes, handoffs, pairs
+from memvault.vault.store import Store
+
+_STANDS_FOR = "stands_for"  # a key of `source`: the team memory on whose behalf this private one hides others
+
+
+def existing(store: Store, ids: Iterable[str]) -> list[Memory]:
+    """The memories that have these ids. Those that were forgotten are left out."""
+    return [memory for id in ids for memory in store.catalogue.with_id_prefix(id) if memory.id == id]
+
+
+def inherited(old: Memory, scope: str, *, by_agent: bool) -> dict[str, Any]:
+    """The keys that pass to a replacement, so that it comes up where the old one did. The team gets no private ones."""
+    if _is_secret_from(old, scope):
+        return {}
+    keys = ["pinned", "priority", "tags", "paths", "commands", "errors", *([] if by_agent else ["stop"])]
+    return {key: getattr(old, key) for key in keys}
+
+
+def nameable(store: Store, ids: Sequence[str], scope: str) -> tuple[str, ...]:
+    """Those ids that the `supersedes` of a memory in this scope may hold. `hide_the_rest` deals with the others."""
+    if scope != "team":
+        return tuple(ids)
+    return tuple(old.id for old in existing(store, ids) if not _is_secret_from(old, scope))
+
+
+def hide_the_rest(store: Store, newer: Memory, ids: Sequence[str], origin: str) -> None:
+    """A team file names no memory that only this user has. So a private, archived one names them on its behalf."""
+    if rest := tuple(old.id for old in existing(store, ids) if _is_secret_from(old, newer.scope)):
+        title = f"Replaced by the team's {newer.id}"
+        hider = Memory(title=title, status="archived", supersedes=rest, expires=newer.expires)
+        with store.vault("private").change(title, origin) as change:
+            change.add(hider._replace(type=newer.type, source={_STANDS_FOR: newer.id}))
+
+
+def supersede(store: Store, newer: Memory, ids: Sequence[str], origin: str, *, by_agent: bool = False) -> Memory:
+    """Make `ids` the whole list of what a memory replaces."""
+    ids = [id for id in ids if id != newer.id]
+    if by_agent:
+        ids = within_package(store, newer, ids)
+    scope = "private" if changes.needs_review(store, newer, by_agent=by_agent) else newer.scope
+    allowed = {*newer.supersedes, *nameable(store, ids, scope)}
+    changed = changes.update(store, newer, origin, by_agent=by_agent, supersedes=[id for id in ids if id in allowed])
+    hide_the_rest(store, changed, [id for id in ids if id not in allowed], origin)
+    handoffs.withdraw(store, existing(store, set(ids) - set(newer.supersedes)), origin)
+    return changed
+
+
+def within_package(store: Store, newer: Memory, ids: Sequence[str]) -> list[str]:
+    """The ids without those of another package's memories, which only a person can replace from here."""
+    foreign = {old.id for old in existing(store, ids) if pairs.in_other_packages(old, newer)}
+    return [id for id in ids if id not in foreign]
+
+
+def keep(store: Store, memories: Sequence[Memory], origin: str) -> list[Memory]:
+    """Put memories in force everywhere. Any two of them that are alike are noted as both true, and only that."""
+    alike = [pair for pair in combinations(memories, 2) if pairs.are_alike(*pair)]
+    paired = {memory.id for pair in alike for memory in pair}
+    for memory in memories:
+        if memory.status != "active":
+            _bring_back(store, memory, origin)
+        elif standing.branch_of(memory) and memory.id not in paired:
+            changes.update(store, memory, origin, source={**memory.source, standing.EVERYWHERE: "true"})
+    for one, other in alike:
+        _set_apart(store, (one.id, other.id), origin)
+    return [store.get(memory.id) for memory in memories]
+
+
+def _bring_back(store: Store, old: Memory, origin: str) -> None:
+    for newer in store.catalogue.linked("supersedes", [old.id], EVERYTHING):
+        rest = tuple(id for id in newer.supersedes if id != old.id)
+        if _STANDS_FOR in newer.source and not rest:
+            with store.vault(newer.scope).change(f"Keep {old.id}", origin) as change:
+                change.remove(newer.path, newer.id)
+        elif newer.scope in SCOPES:
+            changes.update(store, newer, origin, supersedes=rest)
+        for rival in existing(store, [newer.origin(_STANDS_FOR) or newer.id]):
+            if rival.status == "active":
+                _set_apart(store, (old.id, rival.id), origin)
+    old = store.get(old.id)
+    keys: dict[str, Any] = {"expired": {"expires": ""}, "archived": {"status": "active"}}.get(old.status, {})
+    if old.status == "superseded" and standing.is_amendment(old):
+        keys = {"supersedes": (), "source": {key: old.source[key] for key in old.source if key != standing.AMENDS}}
+    changes.update(store, old, origin, **keys)
+
+
+def _set_apart(store: Store, ids: tuple[str, str], origin: str) -> None:
+    """The note goes on the more private of the two, or else on the newer."""
+    by_age = sorted(map(store.get, ids), key=lambda memory: memory.created, reverse=True)
+    holder, other = sorted(by_age, key=lambda memory: {"private": 0, "global": 1, "team": 2}.get(memory.scope, 3))
+    if holder.scope in SCOPES and pairs.are_alike(holder, other):
+        changes.update(store, holder, origin, distinct_from=(*holder.distinct_from, other.id))
+
+
+def _is_secret_from(memory: Memory, scope: str) -> bool:
+    return scope == "team" and memory.scope in ("private", "global")

@@ -1,0 +1,300 @@
+"""One project's storage: its three vaults, their index, its settings and its state. Features are built on this."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memvault.errors import InvalidInputError, NotFoundError, NotInitialisedError
+from memvault.index.filter import ACTIVE, Filter
+from memvault.memory.record import SCOPES, Memory
+from memvault.system import config, files, log, projects
+from memvault.system.checkout import Checkout
+from memvault.text import printable
+
+if TYPE_CHECKING:
+    from memvault.index.catalogue import Catalogue, Problem
+    from memvault.index.embedder import Embedder
+    from memvault.index.searcher import Hit, Searcher
+    from memvault.memory.branches import Branches
+    from memvault.memory.usage import Usage
+    from memvault.secrets import Scanner
+    from memvault.vault.repository import Vault
+
+READ_ONLY = "read:"  # how the scope of a vault named in `vaults.read` starts
+
+
+class Store:
+    """Without a `record`, only the global vault is there. Each part is imported and opened at its first use.
+
+    Every read first looks for changed files. A `patient` store waits for the index to catch up; another hands long
+    work to a background process and answers with what it has.
+    """
+
+    def __init__(
+        self,
+        home: Path,
+        record: projects.Record | None = None,
+        checkout: Checkout | None = None,
+        *,
+        patient: bool = True,
+        warn: Callable[[str], None] | None = None,
+    ) -> None:
+        self.home = home
+        self.record = record
+        self.name = record.name if record else None
+        self.checkout = checkout
+        self.patient = patient
+        self.warn = warn or self.log
+        self.may_have_changed: Callable[[], bool] = lambda: True  # a process that watches the files knows better
+        self.edited_folders: Callable[[], set[str] | None] = lambda: None  # and where, since the last call
+        self.open_embedder: Callable[[Path], Embedder] | None = None  # for a process that shares one model
+        folder = projects.folder_of(home, self.name)
+        self.state = folder / "state"
+        self.cache = folder / "cache"
+        self.paths = {"global": home / "global"}
+        if record:
+            self.paths = {"private": folder / "private", "team": projects.team_folder(home, record), **self.paths}
+        self._read_after: int | None = None  # how many writes there had been at the last complete refresh
+        self._branches: dict[Checkout | None, Branches] = {}  # a server's store moves between worktrees
+
+    @classmethod
+    def of_vault(cls, home: Path, vault: Path, scratch: Path, checkout: Checkout | None = None) -> "Store":
+        """One vault alone, as the team scope, with its state and cache in `scratch`."""
+        store = cls(home, checkout=checkout)
+        store.paths, store.state, store.cache = {"team": vault}, scratch / "state", scratch / "cache"
+        return store
+
+    @cached_property
+    def settings(self) -> config.Settings:
+        """The user's settings for this project."""
+        return config.load(self.home, self.name)
+
+    @cached_property
+    def read_only(self) -> dict[str, Path]:
+        """The vaults that `vaults.read` names, by their scopes, such as "read:conventions". They have no `Vault`."""
+        found: dict[str, Path] = {}
+        for folder in self.settings.read_vaults if "global" in self.paths else ():
+            path = (self.home / os.path.expanduser(folder)).resolve()
+            if path not in (*found.values(), *(own.resolve() for own in self.paths.values())):
+                name = (
+                    projects.safe_name(path.parent.name if path.name == "team" else path.name).lower().replace(" ", "-")
+                )
+                found[f"{READ_ONLY}{name}" + (f"-{len(found) + 1}" if READ_ONLY + name in found else "")] = path
+        return found
+
+    @property
+    def readable(self) -> dict[str, Path]:
+        """Every vault that is searched and recalled, by scope, most specific first."""
+        return self.paths | self.read_only
+
+    @cached_property
+    def vaults(self) -> dict[str, "Vault"]:
+        """The vaults by scope, most specific first. The global one may not exist yet."""
+        from memvault.vault.repository import Vault
+
+        spares = {"team": self.state.parent / "team-spare.git"} if self.record and self.record.team_path else {}
+        return {
+            scope: Vault(path, scope, lambda: self.scanner, self.warn, spare=spares.get(scope))
+            for scope, path in self.paths.items()
+        }
+
+    def vault(self, scope: str) -> "Vault":
+        """The vault to write to."""
+        if scope in self.read_only:
+            raise InvalidInputError(
+                f"that memory is in {self.read_only[scope]}, which this project only reads: "
+                "change it there, or replace it here with `memvault add --supersedes ID`"
+            )
+        if scope not in SCOPES:
+            raise InvalidInputError(f"{scope!r} is not a scope: use one of {', '.join(SCOPES)}")
+        if scope not in self.vaults:
+            self.require_project()
+        if scope == "global" and not self.paths[scope].exists():
+            config.make_home(self.home)
+            self.vaults[scope].create()
+        return self.vaults[scope]
+
+    def require_project(self) -> projects.Record:
+        """The project's record. Raises NotInitialisedError outside any project."""
+        if self.record is None:
+            raise NotInitialisedError(
+                "this folder belongs to no project: run init (`memvault init`), or give --project"
+            )
+        return self.record
+
+    def require_checkout(self) -> Checkout:
+        """The project's working copy. Raises NotInitialisedError if there is none."""
+        if self.checkout is None:
+            raise NotInitialisedError("this needs the project's code: run it in a checkout where `memvault init` ran")
+        return self.checkout
+
+    def secret_rules(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The user's own terms and the allowed fingerprints, as they now are."""
+        from memvault.secrets import allowed_in
+
+        allowed = {fingerprint for path in self.paths.values() for fingerprint in allowed_in(path)}
+        return self.settings.privacy_terms, tuple(sorted(allowed))
+
+    def settings_files(self) -> list[Path]:
+        """What decides, besides the memory files, which memories this store has."""
+        from memvault.secrets.allowed import LOCAL_FOLDER, SHARED_FOLDER
+
+        allowances = [path / folder for path in self.paths.values() for folder in (LOCAL_FOLDER, SHARED_FOLDER)]
+        return [self.home / "config.toml", self.home / "projects", self.state.parent / projects.RECORD, *allowances]
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        """The secret scanner, with the user's terms and allowances."""
+        from memvault.secrets import Scanner
+
+        return Scanner(*self._rules)
+
+    @cached_property
+    def _rules(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return self.secret_rules()
+
+    def reload_rules(self) -> None:
+        """Take in allowances that were made or pulled since the scanner was."""
+        if self._rules != self.secret_rules():
+            self.close()
+            for part in ("_rules", "scanner", "_catalogue"):
+                self.__dict__.pop(part, None)
+            self._read_after = None
+
+    @cached_property
+    def usage(self) -> "Usage":
+        """How often memories were opened or said again."""
+        from memvault.memory.usage import Usage
+
+        return Usage(self.state)
+
+    @property
+    def branches(self) -> "Branches":
+        """Which branches hold work that the checkout lacks."""
+        from memvault.memory.branches import Branches
+
+        if self.checkout not in self._branches:
+            self._branches[self.checkout] = Branches(self.checkout, self.state, self.cache)
+        return self._branches[self.checkout]
+
+    @cached_property
+    def _catalogue(self) -> "Catalogue":
+        import zlib
+
+        from memvault.index.catalogue import Catalogue
+        from memvault.secrets import RULES_VERSION
+
+        if not self.home.exists() and self.cache.is_relative_to(self.home):
+            config.make_home(self.home)
+        basis = (*self._rules, *self.read_only)
+        rules = f"{RULES_VERSION} {zlib.crc32(ascii(basis).encode())}"
+        return Catalogue(self.cache, self.readable, lambda: self.scanner, rules)
+
+    @property
+    def catalogue(self) -> "Catalogue":
+        """The catalogue, brought in step with the files."""
+        writes = sum(vault.writes for vault in self.vaults.values())
+        if self.may_have_changed() or writes != self._read_after:
+            self._read_after = None
+            self.reload_rules()
+            if self.record and self.record.team_path:
+                self.vaults["team"].recover()
+            for vault in self.vaults.values():
+                vault.check_format()
+            if self._catalogue.refresh(patient=self.patient, edited=self.edited_folders()):
+                self._read_after = writes
+            else:
+                self.index_in_background()
+        bound = self._catalogue.branches  # branches move while the vaults stand still
+        self._catalogue.away = self.branches.away(bound, patient=self.patient) if bound else {}
+        if bound and self.branches.is_behind and not self.patient:
+            self.index_in_background()
+        return self._catalogue
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from memvault.index.searcher import Searcher
+
+        return Searcher(
+            self._catalogue,
+            self.cache,
+            self.settings,
+            self.home,
+            usage=self.usage,
+            open_embedder=self.open_embedder,
+            on_backlog=self.index_in_background,
+        )
+
+    @property
+    def searcher(self) -> "Searcher":
+        """Search over the files as they now are."""
+        _ = self.catalogue
+        self._searcher.patient = self.patient
+        return self._searcher
+
+    @contextmanager
+    def steady(self) -> Iterator[None]:
+        """Look for others' changes once only in this block. Changes made through `Vault.change` still show."""
+        watch = self.may_have_changed
+        first = iter([True])
+        self.may_have_changed = lambda: next(first, False) and watch()
+        try:
+            yield
+        finally:
+            self.may_have_changed = watch
+
+    def discard_catalogue(self) -> None:
+        """Have the next read parse every file again."""
+        self._catalogue.database.delete()
+        self._read_after = None
+
+    def index_in_background(self) -> None:
+        """Have another process catch the index up."""
+        if self.cache.is_relative_to(self.home):
+            project = [f"--project={self.name}"] if self.name else []
+            files.spawn("reindex", "--background", *project, home=self.home, cwd=self.home)
+
+    def get(self, id: str) -> Memory:
+        """The memory with this id or unique prefix, whatever its status."""
+        prefix = printable(id).strip().strip("[]").lower()
+        found = self.catalogue.with_id_prefix(prefix) if prefix else []
+        found = [memory for memory in found if memory.id == prefix] or found
+        if not found:
+            raise NotFoundError(f"no memory has the id {prefix[:70]!r}: `memvault list --all` shows the ids")
+        if len(found) > 1 and found[0].id == found[-1].id:
+            places = " and ".join(memory.file for memory in found)
+            raise NotFoundError(f"{places} have the same id: delete one, or remove the id line from one")
+        if len(found) > 1:
+            raise NotFoundError(f"{prefix!r} could be {', '.join(m.id for m in found[:5])}: give more of the id")
+        return found[0]
+
+    def memories(self, filter: Filter = ACTIVE, limit: int | None = None) -> list[Memory]:
+        """The memories that pass a filter, newest first. Those of read-only vaults come only if it names them."""
+        own = tuple(self.paths) if self.read_only else ()
+        return self.catalogue.memories(filter._replace(scopes=filter.scopes or own), limit)
+
+    def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10, *, semantic: bool = True) -> list["Hit"]:
+        """The best matches for plain text."""
+        return self.searcher.search(query, filter, limit, semantic=semantic)
+
+    def problems(self) -> list["Problem"]:
+        """Files that are skipped, partly ignored, or share an id."""
+        return [problem for problem in self.catalogue.problems() if problem.scope in self.paths]
+
+    def is_on(self, kind: str) -> bool:
+        """Whether "capture" or "recall" runs."""
+        return projects.is_on(self.home, self.name, kind)
+
+    def log(self, message: str) -> None:
+        """Add a line to the project's log, without secrets. Never fails."""
+        log.write(self.state, self.scanner.redact(message))
+
+    def close(self) -> None:
+        """Release the index. The store opens it again if it is used again."""
+        if "_catalogue" in self.__dict__:
+            self._catalogue.database.close()
+        if searcher := self.__dict__.pop("_searcher", None):
+            searcher.close()
