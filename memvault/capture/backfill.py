@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memvault.capture.dialogue import Conversation
+from memvault.capture.dialogue import Dialogue
 from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import first_record
 from memvault.capture.sources.fields import child, string
@@ -38,7 +38,7 @@ def unread(store: Store, folders: list[Path], agents: Iterable[str]) -> dict[Pat
         return {file: now for file, now in signatures.items() if ledger.stamp("backfill", str(file)) != now}
 
 
-def belongs(store: Store, conversation: Conversation, folders: list[Path]) -> bool:
+def belongs(store: Store, conversation: Dialogue, folders: list[Path]) -> bool:
     """Whether a conversation began in this project. Namesakes share a transcript folder, and projects can nest."""
     began_in = next((Path(turn.cwd) for turn in conversation.turns if turn.cwd), None)
     if began_in is None or not any(began_in.resolve().is_relative_to(root) for root in folders):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from memvault.capture.dialogue import Step, Turn
+from memvault.capture.dialogue import ShellStep, Turn
 from memvault.capture.sources.pastes import shorten
 from memvault.llm.backend import is_local
 from memvault.system.config import Settings
@@ -141,7 +141,7 @@ class _Actions:
                 self._named.update(new)
                 yield f"{verb} {', '.join(new)}"
 
-    def _spelled_out(self, step: Step, starts: Sequence[str]) -> str:
+    def _spelled_out(self, step: ShellStep, starts: Sequence[str]) -> str:
         edited = f"(after changing {', '.join(step.edited[:3])}) " if step.edited and self._steps_to_show else ""
         if step.error:
             self._failed, self._steps_to_show = set(starts), _STEPS_AFTER_FAILURE

@@ -32,7 +32,7 @@ PASTE_OPEN, PASTE_CLOSE = "<pasted>", "</pasted>"
 _PASTE = re.compile(f"{PASTE_OPEN}.*?{PASTE_CLOSE}", re.DOTALL)
 
 
-class Step(NamedTuple):
+class ShellStep(NamedTuple):
     """A shell command that the agent ran."""
 
     command: str  # without here-documents, and shortened
@@ -59,7 +59,7 @@ class Turn(NamedTuple):
     about: str = ""
     files: tuple[str, ...] = ()  # changed by the tool calls that followed; relative to `cwd` when inside it
     errors: tuple[str, ...] = ()  # short excerpts of tool failures that followed: tool output, not anyone's words
-    steps: tuple[Step, ...] = ()  # the commands that followed, in order
+    steps: tuple[ShellStep, ...] = ()  # the commands that followed, in order
     scripted: bool = False  # part of a run that a program started, such as `claude -p`
 
     @property
@@ -81,11 +81,11 @@ class Turn(NamedTuple):
     def from_json(cls, fields: dict[str, Any]) -> "Turn":
         """The inverse of `to_json`."""
         turn = cls(**fields)
-        steps = tuple(Step(command, error, tuple(edited)) for command, error, edited in turn.steps)
+        steps = tuple(ShellStep(command, error, tuple(edited)) for command, error, edited in turn.steps)
         return turn._replace(files=tuple(turn.files), errors=tuple(turn.errors), steps=steps)
 
 
-class Conversation(NamedTuple):
+class Dialogue(NamedTuple):
     """The turns of one conversation, oldest first."""
 
     id: str
@@ -102,7 +102,7 @@ class Reading(NamedTuple):
     line, and it is 0 for a source that must be read whole again (there, tell new turns by their ids).
     """
 
-    conversations: tuple[Conversation, ...]
+    conversations: tuple[Dialogue, ...]
     offset: int = 0
     skipped: tuple[int, ...] = ()  # numbers of the lines that were malformed or too long
     masked: tuple[

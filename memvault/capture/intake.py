@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.capture import pauses, queue, scripts, withholding
-from memvault.capture.dialogue import Conversation, Reading, Turn
+from memvault.capture.dialogue import Dialogue, Reading, Turn
 from memvault.capture.ledger import Ledger
 from memvault.capture.sources import read_file
 from memvault.errors import MemvaultError
@@ -16,14 +16,14 @@ from memvault.system import projects
 from memvault.system.checkout import find_repository
 from memvault.vault.archive import Archive
 from memvault.vault.curation import handoffs
-from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.sightings import open_sightings
 from memvault.vault.store import Store
 
 _NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")
 
 
-class News(NamedTuple):
+class NewTurns(NamedTuple):
     """What is new in one conversation."""
 
     conversation: str
@@ -41,7 +41,7 @@ class Intake:
         self._ledger = ledger
         self._submodules: dict[str, bool] = {}
 
-    def read(self, job: queue.Job) -> tuple[list[News], Reading]:
+    def read(self, job: queue.Job) -> tuple[list[NewTurns], Reading]:
         """What a live transcript has gained since it was last read, and the reading that says where to go on."""
         offset = int(self._ledger.stamp("read", job.transcript) or 0)
         masked = self._ledger.stamp("masked", job.transcript).split()
@@ -54,7 +54,7 @@ class Intake:
             news = [item._replace(turns=[turn._replace(scripted=True) for turn in item.turns]) for item in news]
         return news, reading
 
-    def sift(self, conversations: Iterable[Conversation], paths: Iterable[str], since: str = "") -> list[News]:
+    def sift(self, conversations: Iterable[Dialogue], paths: Iterable[str], since: str = "") -> list[NewTurns]:
         """The new turns of each conversation, from `since` on. Call it after reading `paths`, or a pause is missed."""
         for transcript, stamp, turns in list(withholding.withheld_turns(self._store, self._ledger, paths)):
             self._ledger.withhold(turns)
@@ -62,7 +62,7 @@ class Intake:
         periods = pauses.paused_periods(self._store)
         return [self._sift(conversation, since, periods) for conversation in conversations]
 
-    def accept(self, news: Iterable[News], path: str) -> None:
+    def accept(self, news: Iterable[NewTurns], path: str) -> None:
         """Archive new turns and record them as waiting. A crash in between only repeats the first step."""
         for item in news:
             self.take_back(item)
@@ -70,19 +70,19 @@ class Intake:
                 Archive(self._store).add(item.conversation, (turn.to_json() for turn in item.turns))
                 self._ledger.add(item.turns, path, item.parent)
 
-    def batch(self, conversation: str, news: News | None = None) -> tuple[list[Turn], list[Turn]]:
+    def batch(self, conversation: str, news: NewTurns | None = None) -> tuple[list[Turn], list[Turn]]:
         """The turns that await extraction, with `news` that wasn't accepted yet, and the turns before them.
 
         A turn that gave a forgotten memory is in neither.
         """
-        news = news or News(conversation, [])
+        news = news or NewTurns(conversation, [])
         waiting = self._ledger.waiting(conversation) | {turn.id for turn in news.turns}
         own = list({turn.id: turn for turn in (*archived(self._store, conversation), *news.turns)}.values())
         parent = self._ledger.parent(conversation) or news.parent
         inherited = (
             [turn for turn in archived(self._store, parent) if turn.time <= own[0].time] if parent and own else []
         )
-        forgotten = Forgotten(self._store)
+        forgotten = ForgottenMarks(self._store)
         turns = [
             turn
             for turn in scripts.settled(inherited + own, self._store.settings)
@@ -92,7 +92,7 @@ class Intake:
         first = is_new.index(True) if any(is_new) else len(turns)
         return [turn for turn, new in zip(turns, is_new, strict=True) if new], turns[:first]
 
-    def take_back(self, news: News) -> None:
+    def take_back(self, news: NewTurns) -> None:
         """Blank the undone turns that are in the archive, and delete the private memories drawn from them.
 
         That is no forgetting: the person often says much the same again, and what it replaced is in force once more.
@@ -124,7 +124,7 @@ class Intake:
             if changed := [masked for turn in turns if (masked := turn.through(again)) != turn]:
                 Archive(self._store).add(conversation.id, (turn.to_json() for turn in changed))
 
-    def _about_this_project(self, conversation: Conversation) -> Conversation:
+    def _about_this_project(self, conversation: Dialogue) -> Dialogue:
         """A conversation launched above several checkouts gives each project the exchanges that touched it."""
         visits = projects.Visits.find(self._store.home, conversation.id)
         if visits is None:
@@ -147,7 +147,7 @@ class Intake:
             self._submodules[folder] = bool(around and own and own.root != around.root)
         return self._submodules[folder]
 
-    def _sift(self, conversation: Conversation, since: str, periods: list[list[str]]) -> News:
+    def _sift(self, conversation: Dialogue, since: str, periods: list[list[str]]) -> NewTurns:
         fresh, parent, withheld = [], "", 0
         extracted = len(self._ledger.extracted_before_loss(conversation.turns))
         turns = conversation.turns[extracted:]
@@ -158,7 +158,7 @@ class Intake:
                 withheld += 1
             elif not turn.time or turn.time >= since:
                 fresh.append(turn._replace(branch="") if self._is_in_submodule(turn.cwd) else turn)
-        return News(conversation.id, fresh, parent, withheld, frozenset(turn.id for turn in conversation.undone))
+        return NewTurns(conversation.id, fresh, parent, withheld, frozenset(turn.id for turn in conversation.undone))
 
     def _origins(self, turns: Sequence[Turn]) -> list[str | None]:
         """The conversation in which each turn was first read, if it has been.

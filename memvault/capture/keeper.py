@@ -14,7 +14,7 @@ from memvault.memory.record import Memory
 from memvault.text.similarity import is_repeat
 from memvault.vault.archive import Archive, Evidence
 from memvault.vault.curation import changes, reconcile
-from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.curation.lookalikes import lookalikes
 from memvault.vault.sightings import Sighting, open_sightings
 from memvault.vault.store import Store
@@ -38,7 +38,7 @@ class Keeper:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._forgotten = Forgotten(store)
+        self._forgotten = ForgottenMarks(store)
         self._quotes: dict[tuple[str, str], str] = {}  # by turn and quotation, the ids of the memories just saved
 
     def keep(self, extraction: Extraction, turns: Sequence[Turn]) -> list[Kept]:

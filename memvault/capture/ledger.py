@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS conversation (
 """
 
 
-class Entry(NamedTuple):
+class DueConversation(NamedTuple):
     """A conversation that is due for extraction."""
 
     id: str
@@ -44,7 +44,7 @@ class Entry(NamedTuple):
         return self.paid_failures < _MOST_PAID_FAILURES and time.time() >= self.failed_at + wait
 
 
-def reasons(entries: Sequence[Entry]) -> list[str]:
+def reasons(entries: Sequence[DueConversation]) -> list[str]:
     """Why these conversations are still due, each reason once."""
     given_up = {entry.problem for entry in entries if entry.paid_failures >= _MOST_PAID_FAILURES}
     problems = dict.fromkeys(entry.problem for entry in entries if entry.problem)
@@ -122,10 +122,10 @@ class Ledger:
         """Ask for these conversations' extraction."""
         self._write("UPDATE conversation SET due = max(due, ?) WHERE id = ?", [(reason, id) for id in conversations])
 
-    def due(self) -> list[Entry]:
+    def due(self) -> list[DueConversation]:
         """What is to be extracted, in order. Within a backfill the oldest is first, so that later decisions win."""
-        sql = f"SELECT {', '.join(Entry._fields)} FROM conversation WHERE due ORDER BY due DESC, began, rowid"
-        return [Entry(*row) for row in self._database.execute(sql)]
+        sql = f"SELECT {', '.join(DueConversation._fields)} FROM conversation WHERE due ORDER BY due DESC, began, rowid"
+        return [DueConversation(*row) for row in self._database.execute(sql)]
 
     def finish(self, conversation: str) -> None:
         """Record that nothing more is due."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memvault import llm as model
 from memvault.capture import chunks, prompt
-from memvault.capture.dialogue import Conversation, Turn
+from memvault.capture.dialogue import Dialogue, Turn
 from memvault.capture.intake import archived
 from memvault.text import count_tokens
 from memvault.vault.store import Store
@@ -18,7 +18,7 @@ class Source(NamedTuple):
     """What one file, stream or the archive holds."""
 
     path: str  # empty for a stream or the archive
-    conversations: tuple[Conversation, ...]
+    conversations: tuple[Dialogue, ...]
     skipped: tuple[int, ...] = ()  # malformed lines
     signature: str = ""  # set by a backfill, which needn't read the file again while that holds
 

@@ -9,7 +9,7 @@ from memvault.index.filter import EVERYTHING
 from memvault.system import files
 from memvault.vault.archive import Archive
 from memvault.vault.curation import handoffs
-from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.store import Store
 
 
@@ -31,7 +31,7 @@ def _fill(store: Store, ledger: Ledger) -> None:
     for conversation in Archive(store).conversations():
         turns = archived(store, conversation)
         ledger.add(turns, "", "")
-        was_forgotten = Forgotten(store).has_id(handoffs.locate(store, conversation)[0])
+        was_forgotten = ForgottenMarks(store).has_id(handoffs.locate(store, conversation)[0])
         done = (
             turns
             if was_forgotten or not handoff.is_wanted(scripts.settled(turns, store.settings))

@@ -11,7 +11,7 @@ from memvault.capture.candidates import Candidate, Extraction
 from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake, archived
 from memvault.capture.keeper import Keeper, Kept
-from memvault.capture.ledger import LIVE, Entry, Ledger
+from memvault.capture.ledger import LIVE, DueConversation, Ledger
 from memvault.capture.recovery import open_ledger
 from memvault.errors import BusyError, MemvaultError, explain
 from memvault.system import files
@@ -78,7 +78,7 @@ class Worker:
                 job.file.unlink(missing_ok=True)
         return jobs
 
-    def extract(self, entry: Entry) -> None:
+    def extract(self, entry: DueConversation) -> None:
         """Extract a conversation's waiting turns, part by part. A failure leaves the rest due, with its reason."""
         try:
             if self._store.is_on("capture") and self._extract(entry):
@@ -130,7 +130,7 @@ class Worker:
         waiting = self.ledger.waiting(conversation)
         return sum(turn.id in waiting and turn.role == "user" for turn in archived(self._store, conversation))
 
-    def _extract(self, entry: Entry) -> bool:
+    def _extract(self, entry: DueConversation) -> bool:
         waiting = self.ledger.waiting(entry.id)
         new, earlier = self.intake.batch(entry.id)
         if scripted := [turn for turn in new if turn.scripted]:

@@ -17,7 +17,7 @@ from memvault.memory.record import Memory
 from memvault.text import plural
 
 if TYPE_CHECKING:
-    from memvault.site.facade import Report
+    from memvault.site.facade import BuildReport
     from memvault.site.gather import Options
     from memvault.site.inbox import Form, Review, Unreviewed
     from memvault.team.offers import Offer
@@ -160,7 +160,7 @@ def _unreviewed(project: Project, offer: "Offer") -> "Unreviewed":
     return Unreviewed(offer.memory, offer.draft, offer.action, offer.affects, offer.concerns, evidence, exchange)
 
 
-def _tell(report: "Report", entrance: Path, as_json: bool) -> None:
+def _tell(report: "BuildReport", entrance: Path, as_json: bool) -> None:
     for problem in (*report.problems, *report.leftovers):
         warn(problem)
     archived = f" and {plural(report.archived_left_out, 'archived memory')}" if report.archived_left_out else ""

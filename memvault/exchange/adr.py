@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.exchange.adr_status import PROPOSED, REJECTED, REPLACED, RETIRED, Status, read_status
-from memvault.exchange.blocks import CODE, Block, blocks
+from memvault.exchange.blocks import CODE, MarkdownBlock, blocks
 from memvault.memory.header import Header, split
 from memvault.memory.record import Memory
 from memvault.text import one_line
@@ -26,7 +26,7 @@ _DECISION = re.compile(r"(?im)^\W*(decision|[决決][策定])")
 _HEAD = 2000  # characters at a record's top, in which a labelled line or a table is about the record
 
 
-class Record(NamedTuple):
+class DecisionRecord(NamedTuple):
     """What one record says of itself. `stated` is its status as worded."""
 
     stated: str
@@ -41,7 +41,7 @@ def is_boilerplate(file: Path) -> bool:
     return bool(_FOLDER.fullmatch(file.parent.name) and _NOT_A_RECORD.fullmatch(file.stem))
 
 
-def read_record(file: Path, text: str) -> Record | None:
+def read_record(file: Path, text: str) -> DecisionRecord | None:
     """The record in a file: one in an `adr` or `decisions` folder, or a numbered one with a status."""
     in_folder = _collection(file) != file.parent or _FOLDER.fullmatch(file.parent.name)
     if not in_folder and not (_NUMBERED.match(file.stem) and _DECISION.search(text)):
@@ -65,10 +65,10 @@ def read_record(file: Path, text: str) -> Record | None:
         *(_prose(block) for block in prose[:5] if len(block.headings) <= bool(title) and not block.items + block.rows),
     ]
     status = read_status(stated, banners, map(_prose, prose))
-    return Record(stated, status, title, field(_DATE), _plain(field(_AUTHORS) or field(_DECIDERS)))
+    return DecisionRecord(stated, status, title, field(_DATE), _plain(field(_AUTHORS) or field(_DECIDERS)))
 
 
-def as_decisions(notes: Mapping[Path, tuple[Memory, Record]]) -> dict[Path, Memory]:
+def as_decisions(notes: Mapping[Path, tuple[Memory, DecisionRecord]]) -> dict[Path, Memory]:
     """The records as decisions. One whose replacement isn't among them is archived, so that it isn't recalled."""
     named: defaultdict[tuple[Path, str], list[Path]] = defaultdict(list)
     for file in notes:
@@ -98,7 +98,7 @@ def as_decisions(notes: Mapping[Path, tuple[Memory, Record]]) -> dict[Path, Memo
     return decisions
 
 
-def _fields(header: Header, prose: Sequence[Block]) -> Iterator[tuple[str, str]]:
+def _fields(header: Header, prose: Sequence[MarkdownBlock]) -> Iterator[tuple[str, str]]:
     """Labels with their values: from the front matter, the lines and tables at the top, and the sections."""
     for entry in header.entries:
         value = entry.value() if entry.key and re.fullmatch(f"{_AUTHORS}|{_DECIDERS}", entry.key) else ""
@@ -146,7 +146,7 @@ def _is_date(cell: str) -> bool:
     return bool(re.fullmatch(r"[\d./-]{7,10}", cell))
 
 
-def _prose(block: Block) -> str:
+def _prose(block: MarkdownBlock) -> str:
     return "\n".join(map(" ".join, block.rows[1:])) if block.rows else without_code_blocks(block.text)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import FOLDER, SCOPES, Memory
 from memvault.text import plural
-from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.repository import Change
 from memvault.vault.store import Store
 
@@ -58,7 +58,7 @@ class Batch:
         self.dry_run, self._revive, self.force = dry_run, revive, force
         self._changes: dict[str, Change] = {}
         self._stack = ExitStack()
-        self._forgotten = Forgotten(store)
+        self._forgotten = ForgottenMarks(store)
 
     @contextmanager
     def committed(self, name: str) -> Iterator[None]:

@@ -23,17 +23,17 @@ _TAG_MARK = "\ue000"  # starts the heading that stands in for a tag
 Headings = tuple[tuple[int, str], ...]  # level and words, outermost first; a tag has level 0
 
 
-class Block(NamedTuple):
+class MarkdownBlock(NamedTuple):
     """A paragraph, list, table or the like, as typed. A list's `items` have lost their bullets."""
 
     kind: str  # markdown-it's name: paragraph, bullet_list, ordered_list, fence, table...
     text: str
     headings: Headings
-    items: tuple["Block", ...] = ()
+    items: tuple["MarkdownBlock", ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()  # a table's cells, with its header first
 
 
-def blocks(text: str) -> Iterator[Block]:
+def blocks(text: str) -> Iterator[MarkdownBlock]:
     """The top-level blocks, other than horizontal rules and headings that have something under them.
 
     A pair of tags on lines of their own, such as `<never>` and `</never>`, is a heading for what lies between.
@@ -43,16 +43,18 @@ def blocks(text: str) -> Iterator[Block]:
     nodes = SyntaxTreeNode(PARSER.parse("\n".join(lines))).children
     for node, after in zip_longest(nodes, nodes[1:]):
         if node.type == "heading" and len(_words(node)) > _LONGEST_HEADING:  # such as a paragraph with --- under it
-            yield Block("paragraph", node.children[0].content, headings)
+            yield MarkdownBlock("paragraph", node.children[0].content, headings)
         elif node.type == "heading":
             headings = _under(headings, int(node.tag[1]), words := _words(node))
             closes = after and after.type == "heading" and after.tag <= node.tag and not _opens_tag(after)
             if (after is None or closes) and not words.startswith(_TAG_MARK):
-                yield Block("heading", words, headings[:-1])
+                yield MarkdownBlock("heading", words, headings[:-1])
         elif node.type != "hr":
             items = [_item(child, lines, headings) for child in node.children if child.type == "list_item"]
             rows = [tuple(map(_words, row.children)) for row in node.walk() if row.type == "tr"]
-            yield Block(node.type, _typed(node, lines), headings, tuple(i for i in items if i.text), tuple(rows))
+            yield MarkdownBlock(
+                node.type, _typed(node, lines), headings, tuple(i for i in items if i.text), tuple(rows)
+            )
 
 
 def _tags_as_headings(text: str) -> list[str]:
@@ -91,6 +93,8 @@ def _typed(node: SyntaxTreeNode, lines: list[str]) -> str:
     return "\n".join(line.rstrip() for line in lines[start:end]).rstrip()
 
 
-def _item(node: SyntaxTreeNode, lines: list[str], headings: Headings) -> Block:
+def _item(node: SyntaxTreeNode, lines: list[str], headings: Headings) -> MarkdownBlock:
     first, _, rest = _typed(node, lines).partition("\n")
-    return Block(node.type, f"{first.partition(node.markup)[2].strip()}\n{textwrap.dedent(rest)}".strip(), headings)
+    return MarkdownBlock(
+        node.type, f"{first.partition(node.markup)[2].strip()}\n{textwrap.dedent(rest)}".strip(), headings
+    )

@@ -20,7 +20,7 @@ _MARKER = re.compile(r"(?m)^<!-- memvault-memory (.*) -->[ \t]*$")
 _HEADING = re.compile(r"\s*##\s(.*)\s+\*.*\*[^\S\n]*(?:\n|\Z)")
 
 
-class Entry(NamedTuple):
+class BundleEntry(NamedTuple):
     """One memory's file, and where it was."""
 
     scope: str
@@ -52,12 +52,12 @@ def is_bundle(file: Path) -> bool:
     return bool(is_markdown_bundle(start) or looks_like_json or file.suffix.lower() in (".json", ".jsonl"))
 
 
-def read_bundle(file: Path) -> list[Entry]:
+def read_bundle(file: Path) -> list[BundleEntry]:
     """The memories in an export. Raises InvalidInputError, naming the place, if any of it is damaged."""
     if file.stat().st_size > MAX_BYTES:
         raise InvalidInputError(f"{file.name} is over {MAX_BYTES // 1_000_000} MB: export fewer memories at a time")
     text = files.read_text(file)
-    entries: list[Entry] = []
+    entries: list[BundleEntry] = []
     try:
         for entry in _sections(text) if is_markdown_bundle(text) else map(_entry, _records(text)):
             if entry.scope not in SCOPES:
@@ -90,7 +90,7 @@ def _records(text: str) -> Iterator[Any]:
         yield from value if isinstance(value, list) else [value]
 
 
-def _entry(record: Any) -> Entry:
+def _entry(record: Any) -> BundleEntry:
     """`markdown` is the whole file. The other keys count where a script changed them, or if it is missing."""
     if not isinstance(record, Mapping) or not record.keys() & {"markdown", "body"}:
         raise InvalidInputError("it has no `body`; if this is a conversation, use `memvault ingest`")
@@ -100,12 +100,12 @@ def _entry(record: Any) -> Entry:
         given.pop("status", None)
     keys = codec.clean(**given)
     if "markdown" not in record:
-        return Entry(scope, "", codec.render(codec.complete(Memory(**keys))))
+        return BundleEntry(scope, "", codec.render(codec.complete(Memory(**keys))))
     saved = codec.parse(record["markdown"], path, scope)
     saved = saved._replace(created=saved.created or keys.get("created", ""))
     edits = {key: value for key, value in keys.items() if value != getattr(saved, key)}
     text = codec.revise(record["markdown"], **edits) if edits else record["markdown"]
-    return Entry(scope, path, text, saved.created)
+    return BundleEntry(scope, path, text, saved.created)
 
 
 def _section(memory: Memory, text: str) -> str:
@@ -120,7 +120,7 @@ def _section(memory: Memory, text: str) -> str:
     return f"<!-- memvault-memory {marker} -->\n## {memory.title}\n\n*{' · '.join(filter(None, facts))}*\n\n{body}\n"
 
 
-def _sections(text: str) -> Iterator[Entry]:
+def _sections(text: str) -> Iterator[BundleEntry]:
     _, *parts = _MARKER.split(text)
     for marker, section in zip(parts[::2], parts[1::2], strict=True):
         hidden = json.loads(marker)
@@ -131,4 +131,4 @@ def _sections(text: str) -> Iterator[Entry]:
         keys = codec.clean(title=heading[1] if heading else "", created=hidden["created"])
         if keys["title"] not in ("", codec.parse(file, hidden["path"]).title):
             file = codec.revise(file, title=keys["title"])
-        yield Entry(hidden["scope"], hidden["path"], file, keys["created"])
+        yield BundleEntry(hidden["scope"], hidden["path"], file, keys["created"])

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from memvault.errors import InvalidInputError
 from memvault.exchange.batch import Batch, Skipped
 from memvault.exchange.links import Links
-from memvault.exchange.reading import Document, modified
-from memvault.exchange.sources import NOTE, Source, Sources, is_markdown
+from memvault.exchange.reading import ImportedFile, modified
+from memvault.exchange.sources import NOTE, ImportSource, Sources, is_markdown
 from memvault.memory import codec
 from memvault.memory.record import FOLDER, Memory
 from memvault.text import one_line, plural
@@ -44,7 +44,7 @@ class Stamp(NamedTuple):
 class Drafting:
     """The drafts of the documents under one path."""
 
-    def __init__(self, batch: Batch, sources: Sources, documents: Sequence[Document], scope: str | None) -> None:
+    def __init__(self, batch: Batch, sources: Sources, documents: Sequence[ImportedFile], scope: str | None) -> None:
         self._batch, self._sources, self._scope = batch, sources, scope
         self._pictures: dict[str, Path] = {}
         notes = [document for document in documents if document.source.kind == NOTE and document.drafts]
@@ -52,7 +52,7 @@ class Drafting:
         for memory in sorted(batch.known.values(), key=lambda memory: memory.status == "active"):
             self._notes[Stamp.of(memory).file] = (memory.id, memory.scope)
 
-    def stamped(self, document: Document) -> list[Memory]:
+    def stamped(self, document: ImportedFile) -> list[Memory]:
         """A document's drafts. What is wrong with it goes in the report."""
         source, report, redact = document.source, self._batch.report, self._batch.store.scanner.redact
         name, scope = redact(source.name), self._scope or source.scope
@@ -89,8 +89,8 @@ class Drafting:
             listed = self._batch.store.scanner.redact(", ".join(names[:_MOST_NAMED]))
             self._batch.report.left_out.append(Skipped(listed + more, reason))
 
-    def _with_links(self, source: Source, body: str, scope: str) -> str:
-        def id_of(target: Source) -> str | None:
+    def _with_links(self, source: ImportSource, body: str, scope: str) -> str:
+        def id_of(target: ImportSource) -> str | None:
             id, its_scope = self._notes.get(file_digest(target), (None, ""))
             return id if scope != "team" or its_scope == "team" else None
 
@@ -119,7 +119,7 @@ def said(memory: Memory) -> str:
     return one_line(memory.text)
 
 
-def file_digest(source: Source) -> str:
+def file_digest(source: ImportSource) -> str:
     """What a stamp holds for a file."""
     return digest([source.identity, source.kind == NOTE])
 

@@ -10,7 +10,7 @@ from memvault.exchange.batch import Batch, ImportReport, Skipped
 from memvault.exchange.compiling import Compiled
 from memvault.exchange.drafting import is_conversation
 from memvault.exchange.importing import import_documents
-from memvault.exchange.reading import Reader
+from memvault.exchange.reading import DocumentReader
 from memvault.exchange.sources import Sources, is_markdown, layer_paths, other_paths
 from memvault.index.filter import EVERYTHING, Filter
 from memvault.memory import codec
@@ -68,7 +68,7 @@ class Exchange:
             )
         found = [Sources(path, self._store.checkout) for path in chosen]
         batch = Batch(self._store, dry_run=dry_run, revive=revive, force=force)
-        reader = Reader(self._store.scanner, skip)
+        reader = DocumentReader(self._store.scanner, skip)
         with batch.committed(", ".join(dict.fromkeys(sources.path.name for sources in found))):
             for sources in found:
                 self._import(batch, reader, sources, scope, is_named=bool(paths))
@@ -120,7 +120,9 @@ class Exchange:
             memories = [_seen_from(checkout.subfolder, memory) for memory in memories]
         return compiling.compile_memories(format, checkout.folder, memories, Path(out).absolute() if out else None)
 
-    def _import(self, batch: Batch, reader: Reader, sources: Sources, scope: str | None, *, is_named: bool) -> None:
+    def _import(
+        self, batch: Batch, reader: DocumentReader, sources: Sources, scope: str | None, *, is_named: bool
+    ) -> None:
         path = sources.path
         if any(path.is_relative_to(vault.resolve()) for vault in self._store.paths.values()):
             raise InvalidInputError(f"{path} is in one of this project's vaults: its memories are there already")

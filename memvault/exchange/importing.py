@@ -7,7 +7,7 @@ from typing import Any
 from memvault.errors import InvalidInputError, SecretError
 from memvault.exchange.batch import ADDED, ARCHIVED, FORGOTTEN, UNCHANGED, UPDATED, WRITES, Batch, Skipped
 from memvault.exchange.drafting import FROM_THE_FILE, IF_GIVEN, Drafting, Stamp, digest, file_digest, relinked, said
-from memvault.exchange.reading import Document
+from memvault.exchange.reading import ImportedFile
 from memvault.exchange.sources import Sources
 from memvault.exchange.splitting import with_less_context
 from memvault.exchange.versions import Versions
@@ -21,7 +21,7 @@ _SAME_STATEMENT = 0.5
 _MOST_COMPARED = 30
 
 
-def import_documents(batch: Batch, sources: Sources, documents: Sequence[Document], scope: str | None) -> None:
+def import_documents(batch: Batch, sources: Sources, documents: Sequence[ImportedFile], scope: str | None) -> None:
     """Add what is new under a path, update what was edited, and archive what was removed."""
     read = {file_digest(document.source) for document in documents if document.is_read}
     unread = {file_digest(document.source) for document in documents} - read
@@ -60,7 +60,7 @@ def import_documents(batch: Batch, sources: Sources, documents: Sequence[Documen
 
 
 def _versions(
-    batch: Batch, sources: Sources, documents: Sequence[Document], earlier: Sequence[Memory], scope: str | None
+    batch: Batch, sources: Sources, documents: Sequence[ImportedFile], earlier: Sequence[Memory], scope: str | None
 ) -> tuple[dict[str, str], set[str]]:
     """The version here of each file that speaks for the team, and the files of which the team has a later one."""
     checkout = batch.store.checkout

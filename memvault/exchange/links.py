@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from markdown_it.common.utils import normalizeReference
 
 from memvault.exchange.blocks import CODE, PARSER
-from memvault.exchange.sources import NOTE, SUFFIXES, Source, Sources
+from memvault.exchange.sources import NOTE, SUFFIXES, ImportSource, Sources
 from memvault.memory.record import FOLDER, MAX_BYTES
 from memvault.vault.repository import PICTURES
 
@@ -27,7 +27,7 @@ _LINK = re.compile(
 class Links:
     """Rewrites one note's links. `id_of` gives the memory that another file became, if any."""
 
-    def __init__(self, sources: Sources, note: Source, id_of: Callable[[Source], str | None]) -> None:
+    def __init__(self, sources: Sources, note: ImportSource, id_of: Callable[[ImportSource], str | None]) -> None:
         self._sources, self._note, self._id_of = sources, note, id_of
         self._definitions: dict[str, Any] = {}
         self.pictures: dict[str, Path] = {}  # the files to copy, by their path in the vault
@@ -73,7 +73,7 @@ class Links:
             )
         return f"[{label}](/{quote(target.name)}{anchor})" if self._sources.in_checkout(file) else None
 
-    def _picture(self, picture: Source) -> str | None:
+    def _picture(self, picture: ImportSource) -> str | None:
         """Its copy, as a memory's file names it. An untracked picture never goes with a tracked note."""
         suffix = picture.file.suffix.lower()
         if suffix not in PICTURES or not os.path.isfile(picture.file) or picture.scope != self._note.scope == "team":

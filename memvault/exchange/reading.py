@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from memvault.errors import InvalidInputError
 from memvault.exchange import adr
 from memvault.exchange.bundle import is_markdown_bundle
-from memvault.exchange.sources import INDEX, INSTRUCTIONS, NOTE, SUFFIXES, Source, Sources, is_rule
+from memvault.exchange.sources import INDEX, INSTRUCTIONS, NOTE, SUFFIXES, ImportSource, Sources, is_rule
 from memvault.exchange.splitting import split_instructions
 from memvault.memory import codec
 from memvault.memory.dates import read_date
@@ -30,27 +30,27 @@ _EVERY_FILE = {"*", "**", "**/*", "*.*", "**/*.*"}
 _LONGEST_SUBJECT = 160
 
 
-class Document(NamedTuple):
+class ImportedFile(NamedTuple):
     """What one file holds. `problem` says why it couldn't be read."""
 
-    source: Source
+    source: ImportSource
     drafts: list[Memory]
     secrets: int = 0
     problem: str = ""
     is_read: bool = True
 
 
-class Reader:
+class DocumentReader:
     """Reads each file once, however many paths, links and `@` imports lead to it, and those in `skip` never."""
 
     def __init__(self, scanner: Scanner, skip: Collection[Path] = ()) -> None:
         self._scanner = scanner
         self._skip = set(map(os.path.realpath, skip))
         self._seen: set[str] = set()
-        self._records: dict[Path, tuple[Memory, adr.Record]] = {}
+        self._records: dict[Path, tuple[Memory, adr.DecisionRecord]] = {}
         self._indexes: dict[Path, dict[str, list[re.Match[str]]]] = {}
 
-    def read(self, sources: Sources) -> list[Document]:
+    def read(self, sources: Sources) -> list[ImportedFile]:
         """The documents under one path. Instruction files come first, so that what they import is read as such."""
         self._records = {}
         ordered = sorted(sources, key=lambda source: source.kind != INSTRUCTIONS)
@@ -59,9 +59,9 @@ class Reader:
             return self._record_in_context(sources, documents[0])
         return self._as_decisions(documents)
 
-    def _record_in_context(self, sources: Sources, record: Document) -> list[Document]:
+    def _record_in_context(self, sources: Sources, record: ImportedFile) -> list[ImportedFile]:
         """One decision record stands or falls by its neighbours, so those that replace it come along."""
-        neighbours = Reader(self._scanner)
+        neighbours = DocumentReader(self._scanner)
         neighbours._records = self._records
         beside = (file for file in sorted(sources.path.parent.glob("*.md")) if file.is_file() and file != sources.path)
         others = [sources.describe(file, NOTE) for file in beside if not adr.is_boilerplate(file)]
@@ -69,21 +69,21 @@ class Reader:
         own, *rest = self._as_decisions([record, *read])
         return [own, *(other for other in rest if any(own.drafts[0].id in draft.supersedes for draft in other.drafts))]
 
-    def _as_decisions(self, documents: list[Document]) -> list[Document]:
+    def _as_decisions(self, documents: list[ImportedFile]) -> list[ImportedFile]:
         decisions = adr.as_decisions(self._records)
         return [
             document._replace(drafts=[decision]) if (decision := decisions.get(document.source.file)) else document
             for document in documents
         ]
 
-    def _with_imports(self, sources: Sources, source: Source, hops: int) -> Iterator[Document]:
+    def _with_imports(self, sources: Sources, source: ImportSource, hops: int) -> Iterator[ImportedFile]:
         if not sources.may_read(source.file):
             problem = "it lies outside the project: import it by its own path"
-            yield Document(source._replace(name=source.file.name), [], problem=problem, is_read=False)
+            yield ImportedFile(source._replace(name=source.file.name), [], problem=problem, is_read=False)
             return
         real = os.path.realpath(source.file)
         if real in self._seen or real in self._skip:
-            yield Document(source, [], is_read=False)
+            yield ImportedFile(source, [], is_read=False)
             return
         self._seen.add(real)
         try:
@@ -91,16 +91,16 @@ class Reader:
             text = self._scanner.redact(typed)
             drafts = self._note(sources, source, text) if source.kind == NOTE else _instructions(sources, source, text)
         except (InvalidInputError, OSError) as error:
-            yield Document(source, [], problem=getattr(error, "strerror", None) or str(error), is_read=False)
+            yield ImportedFile(source, [], problem=getattr(error, "strerror", None) or str(error), is_read=False)
             return
-        yield Document(source, drafts, text.count("[REDACTED:") - typed.count("[REDACTED:"))
+        yield ImportedFile(source, drafts, text.count("[REDACTED:") - typed.count("[REDACTED:"))
         for name in parse_instructions(typed).imports if source.kind == INSTRUCTIONS and hops < MAX_HOPS else ():
             file = resolve_import(name, Path(real))
             if file and file.name.lower().endswith(SUFFIXES):
                 imported = sources.describe(file, INSTRUCTIONS)._replace(applies_to=source.applies_to)
                 yield from self._with_imports(sources, imported, hops + 1)
 
-    def _note(self, sources: Sources, source: Source, text: str) -> list[Memory]:
+    def _note(self, sources: Sources, source: ImportSource, text: str) -> list[Memory]:
         header, body = split(text)
         stem = self._scanner.redact(source.file.stem)
         listed = self._index(sources, source.file.parent).get(source.file.name, [])
@@ -166,7 +166,7 @@ def _typed(file: Path) -> str:
     return drop_private(without_colours(without_block(read_markdown(file))))
 
 
-def _instructions(sources: Sources, source: Source, text: str) -> list[Memory]:
+def _instructions(sources: Sources, source: ImportSource, text: str) -> list[Memory]:
     parsed, subject, description = parse_instructions(text), "", ""
     prose, globs = parsed.text, parsed.paths
     if source.kind == INDEX and sources.path.is_dir():  # its links go with the notes that they lead to

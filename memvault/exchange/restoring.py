@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from memvault.errors import InvalidInputError
 from memvault.exchange.batch import ADDED, FORGOTTEN, KEPT, UNCHANGED, UPDATED, Batch, Skipped
-from memvault.exchange.bundle import Entry
+from memvault.exchange.bundle import BundleEntry
 from memvault.exchange.reading import modified, read_markdown
 from memvault.exchange.sources import Sources
 from memvault.memory import codec
@@ -15,7 +15,7 @@ from memvault.memory.record import Memory, derived_id
 from memvault.vault.repository import is_memory_path
 
 
-def import_entries(batch: Batch, name: str, entries: Sequence[Entry], scope: str | None) -> None:
+def import_entries(batch: Batch, name: str, entries: Sequence[BundleEntry], scope: str | None) -> None:
     """Add the memories that are missing, and update those of which the export has a later version."""
     for entry in entries:
         text = batch.store.scanner.redact(entry.text)
@@ -39,7 +39,7 @@ def import_entries(batch: Batch, name: str, entries: Sequence[Entry], scope: str
             _write(batch, memory._replace(path=_free_path(batch, memory)), text, ADDED)
 
 
-def entries_of_vault(batch: Batch, sources: Sources) -> list[Entry]:
+def entries_of_vault(batch: Batch, sources: Sources) -> list[BundleEntry]:
     """The memories in another vault's folder, which is as good as an export of it."""
     entries = []
     for source in sources:
@@ -48,7 +48,7 @@ def entries_of_vault(batch: Batch, sources: Sources) -> list[Entry]:
             try:
                 text = read_markdown(source.file)
                 codec.parse(text, path)
-                entries.append(Entry("team", path, text, modified(source.file)))
+                entries.append(BundleEntry("team", path, text, modified(source.file)))
             except InvalidInputError as error:
                 batch.report.skipped.append(Skipped(path, str(error)))
     return entries

@@ -31,7 +31,7 @@ _USUAL_PLACES = (
 )
 
 
-class Source(NamedTuple):
+class ImportSource(NamedTuple):
     """One file to import."""
 
     file: Path
@@ -60,7 +60,7 @@ class Sources:
         self.identity = self._identity(self.path)
         self.passed_over: list[Path] = []  # what the last walk left out, other than hidden and vendored folders
 
-    def __iter__(self) -> Iterator[Source]:
+    def __iter__(self) -> Iterator[ImportSource]:
         if self.path == paths.config_dir():
             files = [self.path / "CLAUDE.md", *layers.markdown_files(self.path / "rules", None)]
         else:
@@ -71,23 +71,23 @@ class Sources:
         """Whether a file, with its links followed, is within bounds."""
         return self.limit is None or is_inside(file, self.limit)
 
-    def describe(self, file: Path, kind: str) -> Source:
+    def describe(self, file: Path, kind: str) -> ImportSource:
         """A file that was found under the path, or that an instruction file there imports."""
         inside = self._relative(file)
         if self.is_users:
             name = file.relative_to(paths.config_dir()) if file.is_relative_to(paths.config_dir()) else Path(file.name)
-            return Source(file, kind, f"user:{name.as_posix()}", self._identity(file), "global")
+            return ImportSource(file, kind, f"user:{name.as_posix()}", self._identity(file), "global")
         if inside is None:
             top = self.path.parent if file.is_relative_to(self.path) else file.parent
             is_auto = any(map(file.is_relative_to, self._auto_memory_folders))
             label = f"auto-memory:{file.name}" if is_auto else file.relative_to(top).as_posix()
-            return Source(file, kind, label, self._identity(file), "private")
+            return ImportSource(file, kind, label, self._identity(file), "private")
         is_shared = inside in self._tracked and file.name.lower() != layers.LOCAL_NAME.lower()
         governed = "/".join(takewhile(lambda name: name not in _RULE_FOLDERS, inside.split("/")[:-1]))
         applies_to = (
             governed if kind == INSTRUCTIONS and self._checkout and governed != self._checkout.subfolder else ""
         )
-        return Source(file, kind, inside, inside, "team" if is_shared else "private", applies_to)
+        return ImportSource(file, kind, inside, inside, "team" if is_shared else "private", applies_to)
 
     def in_checkout(self, file: Path) -> bool:
         """Whether a file is one of the project's."""
@@ -101,7 +101,7 @@ class Sources:
         file = Path(os.path.normpath(start / address.lstrip("/")))
         return file if os.path.exists(file) and self.may_read(file) else None
 
-    def origin(self, source: Source) -> versions.Origin | None:
+    def origin(self, source: ImportSource) -> versions.Origin | None:
         """Who first committed one of the project's files, and when."""
         return self._origins.get(source.name) if source.scope == "team" else None
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from memvault.exchange.blocks import CODE, Block, Headings, blocks
+from memvault.exchange.blocks import CODE, Headings, MarkdownBlock, blocks
 from memvault.memory import codec
 from memvault.memory.record import Memory
 from memvault.text import count_tokens, has_cjk, one_line
@@ -98,7 +98,7 @@ def _endings(context: str) -> list[str]:
     return [context.split(_SEPARATOR, cuts)[-1] for cuts in range(1, context.count(_SEPARATOR) + 1)]
 
 
-def _announcement(before: Sequence[Block]) -> Context:
+def _announcement(before: Sequence[MarkdownBlock]) -> Context:
     """What the closing paragraphs say about the parts after them, as "All of these are forbidden" does."""
     closing: list[str] = []
     for block in reversed(before):
@@ -113,7 +113,7 @@ def _announcement(before: Sequence[Block]) -> Context:
     )
 
 
-def _section_pieces(section: Sequence[Block], context: Context) -> Iterator[_Piece]:
+def _section_pieces(section: Sequence[MarkdownBlock], context: Context) -> Iterator[_Piece]:
     """A line in bold is a heading in all but name, unless it only introduces code or another such line."""
     starts = [
         place
@@ -129,7 +129,7 @@ def _section_pieces(section: Sequence[Block], context: Context) -> Iterator[_Pie
         yield from _pieces(section[start + 1 : end], (*announced, section[start].text))
 
 
-def _pieces(part: Sequence[Block], context: Context) -> Iterator[_Piece]:
+def _pieces(part: Sequence[MarkdownBlock], context: Context) -> Iterator[_Piece]:
     units = _units(part)
     is_entwined = any(block.items or _is_label(block) or _POINTS_AHEAD.search(_prose(block)) for block in part)
     if len(units) > 1 and is_entwined and count_tokens(_text(part)) <= _SHORT_SECTION:
@@ -143,9 +143,9 @@ def _pieces(part: Sequence[Block], context: Context) -> Iterator[_Piece]:
             governing = _announcement(unit) or governing
 
 
-def _units(part: Sequence[Block]) -> list[list[Block]]:
+def _units(part: Sequence[MarkdownBlock]) -> list[list[MarkdownBlock]]:
     """Each paragraph with the lists, code and tables under it, and with the paragraphs that only go on from it."""
-    units: list[list[Block]] = []
+    units: list[list[MarkdownBlock]] = []
     for place, block in enumerate(part):
         last = part[place - 1]
         introduces_example = _is_label(block) and any(after.kind in CODE for after in part[place + 1 : place + 2])
@@ -163,7 +163,7 @@ def _units(part: Sequence[Block]) -> list[list[Block]]:
     return units
 
 
-def _unit_pieces(unit: Sequence[Block], context: Context) -> Iterator[_Piece]:
+def _unit_pieces(unit: Sequence[MarkdownBlock], context: Context) -> Iterator[_Piece]:
     """Only a list, with at most a short paragraph above it, is taken apart."""
     *above, last = unit
     lead_in = _text(above)
@@ -179,9 +179,9 @@ def _unit_pieces(unit: Sequence[Block], context: Context) -> Iterator[_Piece]:
         yield _Piece(_text(unit), context)
 
 
-def _with_sequels(items: Sequence[Block]) -> list[Block]:
+def _with_sequels(items: Sequence[MarkdownBlock]) -> list[MarkdownBlock]:
     """A list's items, each with those after it that only go on from it, such as its exception."""
-    runs: list[list[Block]] = []
+    runs: list[list[MarkdownBlock]] = []
     for item in items:
         if not runs or not _REFERS_BACK.match(item.text):
             runs.append([])
@@ -189,7 +189,7 @@ def _with_sequels(items: Sequence[Block]) -> list[Block]:
     return [run[0]._replace(text=_text(run)) for run in runs]
 
 
-def _item_pieces(item: Block, context: Context) -> Iterator[_Piece]:
+def _item_pieces(item: MarkdownBlock, context: Context) -> Iterator[_Piece]:
     """An item of an outline is a section in all but name, and a long one is split like one."""
     label = _OUTLINE_LABEL.match(item.text)
     if label and count_tokens(item.text) > _SHORT_LIST and len(context) < _DEEPEST:
@@ -198,20 +198,20 @@ def _item_pieces(item: Block, context: Context) -> Iterator[_Piece]:
         yield _Piece(item.text, context)
 
 
-def _says_nothing(block: Block) -> bool:
+def _says_nothing(block: MarkdownBlock) -> bool:
     """Boilerplate, bare imports and empty sections. Some people write a whole rule as a heading, though."""
     if block.kind == "heading":
         return len(block.text.split()) < 4 and not (has_cjk(block.text) and len(block.text) >= 8)
     return any(pattern.fullmatch(one_line(block.text)) for pattern in (_BOILERPLATE, _ONLY_IMPORTS))
 
 
-def _is_open_work(block: Block, context: Context) -> bool:
+def _is_open_work(block: MarkdownBlock, context: Context) -> bool:
     """Boxes are to-dos where they are called so, or where some are ticked. Others are a standing checklist."""
     boxes = {box[1].lower() for item in block.items if (box := _CHECKBOX.match(item.text))}
     return len(boxes) > 1 or bool(boxes and any(map(_OPEN_WORK.fullmatch, context)))
 
 
-def _is_list_of_statements(block: Block, lead_in: str) -> bool:
+def _is_list_of_statements(block: MarkdownBlock, lead_in: str) -> bool:
     # A line at the margin, or an item that ends in a colon, may govern the items after it.
     has_inner_lead_in = re.search(r"\n(?![-*+] |\d+[.)] )\S", block.text) or any(
         _LABEL.fullmatch(item.text) or item.text.rstrip("*_").endswith((":", "：")) for item in block.items
@@ -225,15 +225,15 @@ def _is_list_of_statements(block: Block, lead_in: str) -> bool:
     return not (lead_in and is_short) and len(fragments) * 2 <= len(block.items)
 
 
-def _is_label(block: Block) -> bool:
+def _is_label(block: MarkdownBlock) -> bool:
     return block.kind == "paragraph" and bool(_LABEL.fullmatch(block.text))
 
 
-def _prose(block: Block) -> str:
+def _prose(block: MarkdownBlock) -> str:
     return block.text if block.kind == "paragraph" else ""
 
 
-def _text(part: Sequence[Block]) -> str:
+def _text(part: Sequence[MarkdownBlock]) -> str:
     return "\n\n".join(block.text for block in part)
 
 

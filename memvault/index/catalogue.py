@@ -73,7 +73,7 @@ class Catalogue:
         folders = self._sweep()
         if self.is_complete:
             return True
-        from memvault.index.intake import Intake
+        from memvault.index.intake import CatalogueUpdate
 
         alone = self.database.in_memory
         try:
@@ -82,7 +82,7 @@ class Catalogue:
                     self._folders = {}
                     folders = self._sweep()
                 deadline = None if patient else time.monotonic() + _HURRIED_SECONDS
-                return Intake(self.database, self.vaults, self._scanner()).run(folders, self.digests, deadline)
+                return CatalogueUpdate(self.database, self.vaults, self._scanner()).run(folders, self.digests, deadline)
         except BusyError:
             return False
 

@@ -5,7 +5,7 @@ one project everything is somewhat alike, so meaning counts by how far a memory 
 """
 
 from memvault.index.matching import Match
-from memvault.index.ranking import Evidence, Scored
+from memvault.index.ranking import Scored, Signals
 from memvault.index.terms import is_unspaced
 
 THRESHOLD = 0.65
@@ -22,17 +22,17 @@ _SMALL_VAULT_TERMS = 300
 _SMALL_VAULT_BONUS = 0.5  # little matches by chance there, and much of any question is bound to be missing
 
 
-def contenders(evidence: Evidence, threshold: float) -> list[int]:
+def contenders(evidence: Signals, threshold: float) -> list[int]:
     """The rows that could pass, so that the others needn't be loaded."""
     return [row for row in evidence.rows if _relevance(evidence, row, evidence.match.coverage(row)) >= threshold]
 
 
-def admit(evidence: Evidence, ranked: list[Scored], threshold: float) -> list[Scored]:
+def admit(evidence: Signals, ranked: list[Scored], threshold: float) -> list[Scored]:
     """Those that pass with the words that stand together in one passage, in the same order."""
     return [found for found in ranked if _relevance(evidence, found.row, found.explanation.coverage) >= threshold]
 
 
-def _relevance(evidence: Evidence, row: int, coverage: float) -> float:
+def _relevance(evidence: Signals, row: int, coverage: float) -> float:
     words, similarity = _words(evidence.match, coverage), evidence.similarity(row)
     if similarity is None:
         return _WORDS_ALONE * words

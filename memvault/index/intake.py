@@ -24,7 +24,7 @@ _WITHHELD = "withheld"  # the status of a row that stands for a skipped file, an
 _BATCH = 250  # files to a transaction, so that readers see a long intake progress
 
 
-class Intake:
+class CatalogueUpdate:
     """One pass that brings the catalogue in step with a sweep. The caller holds the catalogue's lock."""
 
     def __init__(self, database: Database, vaults: Mapping[str, Path], scanner: Scanner) -> None:

@@ -12,7 +12,7 @@ from memvault.index.filter import EVERYTHING
 from memvault.index.parts import Document, Part, Parts, document
 
 if TYPE_CHECKING:
-    from memvault.index.postings import Reader
+    from memvault.index.postings import PostingsReader
 
 K1 = 1.2
 B = 0.5
@@ -42,7 +42,7 @@ class KeywordIndex:
         self._state: object = None
         self._generation = ""
         self._listed: list[Part] = []
-        self._readers: dict[str, Reader] = {}
+        self._readers: dict[str, PostingsReader] = {}
         self._tail: dict[int, Document] = {}
         self._lengths: dict[int, int] = {}
         self._cache: dict[str, tuple[array[int], array[float]]] = {}
@@ -142,7 +142,7 @@ class KeywordIndex:
         self._cache, self._starts, self._cached = {}, {}, 0
 
     @contextmanager
-    def _reading(self, part: Part) -> Iterator["Reader"]:
+    def _reading(self, part: Part) -> Iterator["PostingsReader"]:
         try:
             if part.name not in self._readers:
                 self._readers[part.name] = self.parts.open(part)

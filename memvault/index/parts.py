@@ -18,7 +18,7 @@ from memvault.memory.record import Memory
 from memvault.system import files
 
 if TYPE_CHECKING:
-    from memvault.index.postings import Reader
+    from memvault.index.postings import PostingsReader
 
 VERSION = 1  # raise it when the terms of a memory, or Whoosh's format, change
 _MANIFEST = "manifest.json"
@@ -87,11 +87,11 @@ class Parts:
                 return [part for part in parts if part.signature == self._signature(part.name)]
         return []
 
-    def open(self, part: Part) -> "Reader":
+    def open(self, part: Part) -> "PostingsReader":
         """A reader of one part."""
-        from memvault.index.postings import Reader
+        from memvault.index.postings import PostingsReader
 
-        return Reader(self.folder / part.name)
+        return PostingsReader(self.folder / part.name)
 
     def flush(self, progress: Progress | None = None, *, discard: Iterable[str] = ()) -> None:
         """Index every row that no part holds. Parts named in `discard` are written again."""

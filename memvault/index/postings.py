@@ -32,7 +32,7 @@ def write(folder: Path, documents: Iterable[Mapping[str, float]]) -> None:
             writer.add_document(**{_FIELD: counts})
 
 
-class Reader:
+class PostingsReader:
     """An open index."""
 
     def __init__(self, folder: Path) -> None:

@@ -90,7 +90,7 @@ class Scored(NamedTuple):
     explanation: Explanation
 
 
-class Evidence:
+class Signals:
     """The allowed memories that may answer one query, and all that is known about how well.
 
     `named` are rows that belong among them in any case. `background` is the similarity that a memory reaches by chance.

@@ -18,7 +18,7 @@ from memvault.index.matching import Match
 from memvault.index.parts import Progress
 from memvault.index.query import Query, parse
 from memvault.index.questions import questions
-from memvault.index.ranking import Evidence, Hit, Scored
+from memvault.index.ranking import Hit, Scored, Signals
 from memvault.memory.record import Memory
 from memvault.memory.usage import Usage
 from memvault.system import files
@@ -149,7 +149,7 @@ class Searcher:
 
     def _gather(
         self, queries: Sequence[Query], filter: Filter, limit: int, semantic: bool, named: Sequence[int] = ()
-    ) -> list[Evidence]:
+    ) -> list[Signals]:
         matches = self._match(queries)
         seconds = _PATIENT_EMBEDDING_SECONDS if self.patient else _HURRIED_EMBEDDING_SECONDS
         vectors = self._usable_vectors(seconds) if semantic and self._keywords.live else None
@@ -161,7 +161,7 @@ class Searcher:
             )
         allowed, count = self._rows(filter), max(limit + _RUNNERS_UP, _FEWEST_SCORED)
         return [
-            Evidence(
+            Signals(
                 match, vectors.compare(match.query.text, match.rarities()) if vectors else None, allowed, count, named
             )
             for match in matches
@@ -175,7 +175,7 @@ class Searcher:
                 return [Match(query, self._keywords, rows) for query, rows in zip(queries, periods, strict=True)]
         raise MemvaultError(f"the search index can't be read: delete {self._cache}")
 
-    def _rank(self, evidence: Evidence, rows: list[int]) -> list[Scored]:
+    def _rank(self, evidence: Signals, rows: list[int]) -> list[Scored]:
         memories = self._catalogue.load(rows) if rows else {}
         return evidence.rank(
             memories, self._usage.many(memory.id for memory in memories.values()) if self._usage else {}

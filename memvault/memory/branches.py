@@ -28,7 +28,7 @@ _PATCH = ("-p", "-U0", "--full-index", "--no-renames", "--no-color", "--no-ext-d
 _LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log")
 
 
-class Verdict(NamedTuple):
+class BranchVerdict(NamedTuple):
     """What is known of one branch."""
 
     tip: str = ""
@@ -74,11 +74,12 @@ class Branches:
         if self._checkout and branch not in MAIN_LINES and branch not in self.verdicts():
             self._look(_Repository(self._checkout, patient=True), [branch])
 
-    def verdicts(self) -> dict[str, Verdict]:
+    def verdicts(self) -> dict[str, BranchVerdict]:
         """What was known at the last look."""
         stored = {name: each for name, each in files.read_json(self._file).items() if isinstance(each, dict)}
         known = {
-            name: Verdict(**{key: each[key] for key in each.keys() & Verdict._fields}) for name, each in stored.items()
+            name: BranchVerdict(**{key: each[key] for key in each.keys() & BranchVerdict._fields})
+            for name, each in stored.items()
         }
         return {name: verdict._replace(files=tuple(verdict.files)) for name, verdict in known.items()}
 
@@ -114,11 +115,11 @@ class _Repository:
         self._deadline = time.monotonic() + (_PATIENT_SECONDS if patient else _HURRIED_SECONDS)
         self._news: dict[str, set[str] | None] = {}
 
-    def judge(self, name: str, known: Verdict | None) -> Verdict:
+    def judge(self, name: str, known: BranchVerdict | None) -> BranchVerdict:
         """A branch's verdict now. One that this repository shows no trace of has no unmerged work."""
         if name in self._main_names or not self._main_tips:
-            return Verdict()
-        old = known or Verdict()
+            return BranchVerdict()
+        old = known or BranchVerdict()
         tips = self._tips.get(name)
         tip = tips[0] if tips else old.tip
         if not tips and not old.gone:
@@ -161,7 +162,7 @@ class _Repository:
         ours = theirs and self._run("diff", *_PATCH, base, tip, "--", *paths)
         return None if theirs and ours and set(_changed_lines(ours)) <= set(_changed_lines(theirs)) else paths
 
-    def _may_have_merged(self, old: Verdict) -> bool:
+    def _may_have_merged(self, old: BranchVerdict) -> bool:
         """Whether the main lines have gained its tip, or a change to one of its files, since it was judged."""
         if old.against == " ".join(self._main_tips):
             return False

@@ -8,7 +8,7 @@ from typing import Any
 
 from memvault.errors import InvalidInputError
 from memvault.memory.dates import read_date
-from memvault.memory.header import Entry, Header, split, trim
+from memvault.memory.header import Header, HeaderEntry, split, trim
 from memvault.memory.record import (
     FOLDER,
     ID_KEYS,
@@ -249,7 +249,7 @@ def _read_cite(item: Any) -> Cite:
     return Cite(match[1], match[2]) if match else Cite(str(item))
 
 
-def _title_and_body(title: str, entries: dict[str, Entry], body: str, path: str) -> tuple[str, str]:
+def _title_and_body(title: str, entries: dict[str, HeaderEntry], body: str, path: str) -> tuple[str, str]:
     """A heading that gives the title isn't part of the body."""
     description, name = (entries[key].prose() if key in entries else "" for key in ("description", "name"))
     if not title and (heading := _HEADING.match(body)):

@@ -30,7 +30,7 @@ _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _CLOSERS = {"[": "]", "{": "}", '"': '"'}
 
 
-class Entry(NamedTuple):
+class HeaderEntry(NamedTuple):
     """A top-level key, lower-cased, and its lines as typed. Comments and blank lines have an empty key."""
 
     key: str
@@ -79,23 +79,23 @@ class Entry(NamedTuple):
 class Header:
     """The entries of a file's front matter, in order."""
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[HeaderEntry] = ()) -> None:
         self.entries = list(entries)
 
-    def get(self, key: str) -> Entry | None:
+    def get(self, key: str) -> HeaderEntry | None:
         """The entry with this key; the last, if it is repeated."""
         return next((entry for entry in reversed(self.entries) if entry.key == key), None)
 
     def set(self, key: str, value: Any) -> None:
         """Replace a key's value where it stands, or add it at the end. None removes the key."""
         old = self.get(key.lower())
-        new = [] if value is None else [Entry(key.lower(), write_entry(old.name if old else key, value))]
+        new = [] if value is None else [HeaderEntry(key.lower(), write_entry(old.name if old else key, value))]
         if old is None:
             self.entries += new
             return
         place = self.entries.index(old)
         comments = [] if value is None else _comments_in(old)
-        self.entries[place : place + 1] = [*(Entry("", f"{comment}\n") for comment in comments), *new]
+        self.entries[place : place + 1] = [*(HeaderEntry("", f"{comment}\n") for comment in comments), *new]
         self.entries = [entry for entry in self.entries if entry.key != old.key or entry in new]
 
     def join(self, body: str) -> str:
@@ -158,11 +158,11 @@ def _is_plain(text: str) -> bool:
     return bool(is_words or _PLAIN_TIME.fullmatch(text))
 
 
-def _entries(front: str) -> list[Entry]:
+def _entries(front: str) -> list[HeaderEntry]:
     lines = front.removesuffix("\n").split("\n") if front else []
     first = next((line for line in lines if line.strip()), "")
     indent = first[: len(first) - len(first.lstrip())]
-    entries: list[Entry] = []
+    entries: list[HeaderEntry] = []
     loose = ""  # comments and blank lines, which belong to the entry above only if it goes on after them
     for number, typed in enumerate(lines, start=2):
         line = typed.removeprefix(indent)
@@ -172,15 +172,15 @@ def _entries(front: str) -> list[Entry]:
             entries[-1] = entries[-1]._replace(text=f"{entries[-1].text}{loose}{line}\n")
             loose = ""
         elif match := _KEY.match(line):
-            entries += [Entry("", loose)] if loose else []
-            entries.append(Entry(match[1].strip("\"'").lower(), f"{line}\n"))
+            entries += [HeaderEntry("", loose)] if loose else []
+            entries.append(HeaderEntry(match[1].strip("\"'").lower(), f"{line}\n"))
             loose = ""
         else:
             raise InvalidInputError(f"line {number} of the front matter is not 'key: value': fix or remove it")
-    return [*entries, Entry("", loose)] if loose else entries
+    return [*entries, HeaderEntry("", loose)] if loose else entries
 
 
-def _comments_in(entry: Entry) -> list[str]:
+def _comments_in(entry: HeaderEntry) -> list[str]:
     """The comments that would be lost with an entry's old value. In prose, `#` is no comment."""
     if entry.key == "title":
         return []

@@ -36,7 +36,7 @@ class Block(NamedTuple):
         return self.moment == "stop"
 
 
-class Entry(NamedTuple):
+class BlockEntry(NamedTuple):
     """A memory to show. `notes` go before its text."""
 
     memory: Memory
@@ -65,14 +65,14 @@ def standing(memory: Memory) -> str:
 
 def least_tokens(memory: Memory) -> int:
     """What a memory costs in its shortest form."""
-    return count_tokens(_forms(Entry(memory), with_id=False)[0])
+    return count_tokens(_forms(BlockEntry(memory), with_id=False)[0])
 
 
 def _warnings(memory: Memory) -> list[str]:
     return [*memory.marks, *([f"due {memory.due[:10]}"] if memory.due else [])]
 
 
-def _forms(entry: Entry, *, with_id: bool) -> list[str]:
+def _forms(entry: BlockEntry, *, with_id: bool) -> list[str]:
     """The ways to show a memory, from one line to all of it. A shortened one always has its id."""
     memory = entry.memory
     kind = {"todo": ["to-do"], "summary": [memory.date]}.get(memory.type, [])
@@ -114,7 +114,7 @@ class Layout:
         self.budget = budget
         self._headings = list(headings)
         self._ids = ids
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, BlockEntry] = {}
         self._forms: dict[str, list[str]] = {}  # the one that is shown, then the fuller ones
         self._spent = _size([_OPENING, _LEFT_OUT.format(100_000), _CLOSING])
 
@@ -128,7 +128,7 @@ class Layout:
         """Whether it is worth trying to place a memory."""
         return self._spent[0] + least_tokens(memory) <= self.budget * share
 
-    def place(self, *entries: Entry, share: float = 1.0) -> bool:
+    def place(self, *entries: BlockEntry, share: float = 1.0) -> bool:
         """Add all of these memories in their shortest form, if the block then fills no more than this share."""
         new = {entry.memory.id: entry for entry in entries if entry.memory not in self}
         forms = {id: _forms(entry, with_id=self._ids) for id, entry in new.items()}

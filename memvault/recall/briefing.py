@@ -6,9 +6,9 @@ from memvault.index.catalogue import BY_PRIORITY
 from memvault.index.filter import Filter
 from memvault.memory.record import TYPES, Memory
 from memvault.recall import conflicts, likelihood, work
-from memvault.recall.block import AGREED, OWN, UNREVIEWED, Block, Entry, Layout, least_tokens, standing
+from memvault.recall.block import AGREED, OWN, UNREVIEWED, Block, BlockEntry, Layout, least_tokens, standing
 from memvault.recall.conversation import bare_sentences
-from memvault.recall.likelihood import Candidate
+from memvault.recall.likelihood import Contender
 from memvault.vault.store import Store
 
 Sift = Callable[[Sequence[Memory]], list[Memory]]
@@ -74,7 +74,9 @@ class _Briefing:
         for place, pin in enumerate(pins):
             self._place(pin, "pinned", _PINS_FIRST if place else 1)
         for handoff in self._unheard(handoffs):
-            if len(self._layout) < self._room and self._layout.place(Entry(handoff, "the last hand-off", _HANDOFF)):
+            if len(self._layout) < self._room and self._layout.place(
+                BlockEntry(handoff, "the last hand-off", _HANDOFF)
+            ):
                 self._layout.expand(handoff, _HANDOFF_SHARE * self._budget)
         for pin in pins:
             self._place(pin, "pinned", _PINS_AT_MOST)
@@ -109,15 +111,15 @@ class _Briefing:
             self._order += group if rivals or memory.pinned else []
             self._said |= said
 
-    def _entry(self, memory: Memory, reason: str, group: list[Memory]) -> Entry:
+    def _entry(self, memory: Memory, reason: str, group: list[Memory]) -> BlockEntry:
         package, vouched = memory.origin("package"), standing(memory)
         notes = [f"in {package}"] if package and package != self._package else []
         if len(group) > 1:
-            return Entry(memory, reason, _CONFLICTS, (vouched, *notes, *conflicts.notes(memory, group)))
+            return BlockEntry(memory, reason, _CONFLICTS, (vouched, *notes, *conflicts.notes(memory, group)))
         if memory.pinned:
-            return Entry(memory, reason, _PINNED, (*[vouched] * (vouched == UNREVIEWED), *notes))
-        return Entry(memory, reason, _SECTIONS[vouched], tuple(notes))
+            return BlockEntry(memory, reason, _PINNED, (*[vouched] * (vouched == UNREVIEWED), *notes))
+        return BlockEntry(memory, reason, _SECTIONS[vouched], tuple(notes))
 
 
-def _worth(candidate: Candidate) -> float:
+def _worth(candidate: Contender) -> float:
     return candidate.weight / max(least_tokens(candidate.memory), _SHORTEST_LINE)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.memory.record import Memory
 from memvault.recall import conflicts, places, shell
-from memvault.recall.block import OWN, Block, Entry, Layout, standing
+from memvault.recall.block import OWN, Block, BlockEntry, Layout, standing
 from memvault.recall.conversation import Conversation, Told
 from memvault.vault.store import Store
 
@@ -188,7 +188,7 @@ class Recall:
                 notes = [] if standing(memory) == OWN else [standing(memory)]
                 notes += [f"in {package}"] if (package := memory.origin("package")) else []
                 notes += conflicts.notes(memory, group)
-                entries.append(Entry(memory, reasons.get(memory.id, conflicts.REASON), heading, tuple(notes)))
+                entries.append(BlockEntry(memory, reasons.get(memory.id, conflicts.REASON), heading, tuple(notes)))
             layout.place(*entries)
         return layout.finish(len(memories), moment)
 

@@ -27,7 +27,7 @@ _HALVING_AGE = 5  # a memory with so many newer peers counts half
 _MOST_STEPS = 4  # of priority, each of which doubles or halves
 
 
-class Candidate(NamedTuple):
+class Contender(NamedTuple):
     """A memory, its chance of being needed beside the others', and the main reason for that."""
 
     memory: Memory
@@ -63,7 +63,7 @@ def with_ids(store: Store, ids: Iterable[str], filter: Filter) -> list[Memory]:
     return list(store.catalogue.load(rows, filter).values())
 
 
-def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], package: str) -> list[Candidate]:
+def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], package: str) -> list[Contender]:
     """Each memory once, the last to come up first. `fitting` has the reason why some fit the work in hand."""
     distinct = {memory.id: memory for memory in memories}
     uses = store.usage.many(distinct)
@@ -81,7 +81,7 @@ def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], p
         weight *= _FITS if fit else 1 / _FITS if package and home else 1
         weight *= _AGREED if standing(memory) == AGREED else 1
         weight *= 2.0 ** max(-_MOST_STEPS, min(memory.priority, _MOST_STEPS))
-        candidates.append(Candidate(memory, weight, fit or _reason(memory, use)))
+        candidates.append(Contender(memory, weight, fit or _reason(memory, use)))
     return candidates
 
 

@@ -3,6 +3,6 @@
 from memvault.secrets.allowed import allowed_in
 from memvault.secrets.masker import Masker
 from memvault.secrets.private import drop_private, refuse_private
-from memvault.secrets.scanner import RULES_VERSION, Finding, Scanner, refusal
+from memvault.secrets.scanner import RULES_VERSION, Scanner, Secret, refusal
 
-__all__ = ["RULES_VERSION", "Finding", "Masker", "Scanner", "allowed_in", "drop_private", "refusal", "refuse_private"]
+__all__ = ["RULES_VERSION", "Masker", "Scanner", "Secret", "allowed_in", "drop_private", "refusal", "refuse_private"]

@@ -28,7 +28,7 @@ _UNBROKEN = r"\w{13}|[\w-]{24}"
 _MARKER = r"\[REDACTED:[a-z0-9-]{1,30}\]"
 
 
-class Finding(NamedTuple):
+class Secret(NamedTuple):
     """Where a secret stands. It holds none of the secret's text."""
 
     rule: str
@@ -49,7 +49,7 @@ class Scanner:
         self.allowed = frozenset(allowed)
         self._term_patterns = [_term_pattern(term) for term in self.terms]
 
-    def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Finding]:
+    def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Secret]:
         """The findings in order, never overlapping. `personal` adds what is only worth a look before sharing.
 
         `after` is the title that the text stands under, or the message that it answers.
@@ -59,7 +59,7 @@ class Scanner:
         for start, end, rule in self._spans(text, personal, after):
             line += text.count("\n", counted, start)
             counted = start
-            findings.append(Finding(rule, start, end, line, fingerprint(text[start:end])))
+            findings.append(Secret(rule, start, end, line, fingerprint(text[start:end])))
         return findings
 
     def redact(self, text: str, *, after: str = "") -> str:
@@ -104,7 +104,7 @@ def masked(text: str, spans: list[Span]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def refusal(findings: list[Finding]) -> str:
+def refusal(findings: list[Secret]) -> str:
     """Why a text was refused and what to do next, in one line that holds none of the text."""
     first = findings[0]
     if first.rule == TERM_RULE:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from memvault.index.catalogue import Problem
-from memvault.memory.citations import Check
+from memvault.memory.citations import CiteCheck
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
 from memvault.site import markup
@@ -43,7 +43,7 @@ class SiteInput(NamedTuple):
     problems: Sequence[Problem]
     vaults: Mapping[str, VaultHistory]
     scanner: Scanner
-    checks: Mapping[Cite, Check]
+    checks: Mapping[Cite, CiteCheck]
     code: Forge | None
     is_preview: bool
     removed_text: bool
@@ -58,7 +58,7 @@ class SiteEntry:
     stored: Memory
     body: markup.Rendered
     history: list[Revision]
-    checks: list[Check]
+    checks: list[CiteCheck]
     forge: Forge | None
     shows_file_name: bool
     leftovers: str  # where words that were edited out of its text remain

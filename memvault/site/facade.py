@@ -21,7 +21,7 @@ from memvault.vault.store import Store
 DEFAULT_OPTIONS = Options()
 
 
-class Report(NamedTuple):
+class BuildReport(NamedTuple):
     """What a site holds and what it leaves out.
 
     `problems` has a line for each file that couldn't be used in full, and `leftovers` for each memory that still
@@ -42,7 +42,7 @@ class Site:
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def book(self, options: Options = DEFAULT_OPTIONS) -> tuple[SiteContent, Report]:
+    def book(self, options: Options = DEFAULT_OPTIONS) -> tuple[SiteContent, BuildReport]:
         """The pages of the team's site, without a theme. Raises SecretError if they would hold a secret."""
         base_url = _checked_base_url(options.base_url)
         linked, archived = gather.for_team(self.store, options)
@@ -55,13 +55,13 @@ class Site:
             if places
         ]
         problems = list(map(str, linked.site.problems))
-        return content, Report(len(linked.entries), len(content.pages), left_out, archived, problems, leftovers)
+        return content, BuildReport(len(linked.entries), len(content.pages), left_out, archived, problems, leftovers)
 
-    def build(self, folder: str | PathLike[str], options: Options = DEFAULT_OPTIONS) -> Report:
+    def build(self, folder: str | PathLike[str], options: Options = DEFAULT_OPTIONS) -> BuildReport:
         """Build the team's site into a folder that is new, empty, or an earlier site."""
         return self._write(mkdocs_build.build, Path(folder), options)
 
-    def export(self, folder: str | PathLike[str], options: Options = DEFAULT_OPTIONS) -> Report:
+    def export(self, folder: str | PathLike[str], options: Options = DEFAULT_OPTIONS) -> BuildReport:
         """Write the team's site as a project that `zensical build` or `mkdocs build` can build without memvault."""
         return self._write(write_project, Path(folder), options)
 
@@ -74,7 +74,7 @@ class Site:
             self.store.require_project()
         return Preview(port, LiveSite(self.store, options, review))
 
-    def _write(self, write: Callable[[SiteContent, Path], None], folder: Path, options: Options) -> Report:
+    def _write(self, write: Callable[[SiteContent, Path], None], folder: Path, options: Options) -> BuildReport:
         if any(folder.resolve().is_relative_to(vault.resolve() / FOLDER) for vault in self.store.paths.values()):
             raise InvalidInputError(f"{folder} is among a vault's memories: name a folder outside {FOLDER}/")
         with output_folder.replacing(folder) as fresh:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memvault.errors import InvalidInputError, MemvaultError, NotInitialisedError, SecretError
 from memvault.index.filter import EVERYTHING
 from memvault.memory import codec
-from memvault.memory.citations import Check, Verifier
+from memvault.memory.citations import CiteCheck, Verifier
 from memvault.memory.record import MAX_BYTES, Cite, Memory
 from memvault.site.entries import CONFLICT_KEY, DEFAULT_NAME, SiteInput, VaultHistory
 from memvault.site.forge import Forge, forge_of, forge_of_clone, published_branch
@@ -152,7 +152,7 @@ def _code_forge(store: Store, code_url: str) -> Forge | None:
     raise InvalidInputError("the code URL isn't a repository's address: write it as https://HOST/OWNER/NAME")
 
 
-def _checks(store: Store, memories: Sequence[Memory], watch: Callable[[Path], None]) -> Mapping[Cite, Check]:
+def _checks(store: Store, memories: Sequence[Memory], watch: Callable[[Path], None]) -> Mapping[Cite, CiteCheck]:
     if store.checkout is None:
         return {}
     root = store.checkout.root

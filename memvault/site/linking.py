@@ -10,7 +10,7 @@ from operator import attrgetter
 from memvault.errors import MemvaultError
 from memvault.index.terms import terms
 from memvault.index.vocabulary import ENGLISH_STOPWORDS
-from memvault.memory.citations import Check
+from memvault.memory.citations import CiteCheck
 from memvault.memory.codec import title_from
 from memvault.memory.links import by_name, name_key
 from memvault.memory.record import Memory
@@ -74,7 +74,7 @@ class LinkedEntries:
             stored,
             body,
             history=revisions(memory, self._edits(memory), site.scanner, site.removed_text)[::-1],
-            checks=[site.checks.get(cite) or Check(cite, "") for cite in memory.cites],
+            checks=[site.checks.get(cite) or CiteCheck(cite, "") for cite in memory.cites],
             forge=site.vaults[memory.scope].forge,
             shows_file_name=site.is_preview or removed_words.may_show_file_name(memory, versions, site.scanner),
             leftovers=removed_words.leftovers(memory._replace(body=stored.body), versions),

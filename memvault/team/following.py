@@ -3,7 +3,7 @@
 from memvault.errors import GitError
 from memvault.team import plain_git
 from memvault.team.address import Address, check_branch
-from memvault.team.remote import Branches, Remote, find_branch, is_shallow, local_settings
+from memvault.team.remote import Remote, RemoteBranches, find_branch, is_shallow, local_settings
 from memvault.vault.history.rewinds import rewound
 from memvault.vault.repository import Vault
 
@@ -22,7 +22,7 @@ def follow(vault: Vault, remote: Remote) -> None:
         vault.git.run("config", "--local", "--replace-all", "--", f"remote.{remote.name}.fetch", refspec)
 
 
-def catch_up(vault: Vault, remote: Remote) -> tuple[Remote, Branches]:
+def catch_up(vault: Vault, remote: Remote) -> tuple[Remote, RemoteBranches]:
     """Fetch the remote's branch. Gives the remote, which names another branch if that has taken its place."""
     settings = local_settings(vault.git)
     if not any(key.startswith("branch.") and key.endswith(".merge") for key in settings):  # after `git remote add`
@@ -53,7 +53,7 @@ def catch_up(vault: Vault, remote: Remote) -> tuple[Remote, Branches]:
     return remote, branches
 
 
-def _successor(vault: Vault, remote: Remote, branches: Branches, known: str, chosen: str | None) -> str | None:
+def _successor(vault: Vault, remote: Remote, branches: RemoteBranches, known: str, chosen: str | None) -> str | None:
     """The branch that has taken the place of ours: a new default one, or the only one that is where ours was."""
     is_gone = remote.branch not in branches.tips
     default = branches.default

@@ -12,10 +12,10 @@ from memvault.team.differences import differences
 from memvault.team.following import catch_up
 from memvault.team.merge.trees import Merged, merge_commits
 from memvault.team.objects import Objects, Tree
-from memvault.team.proposals import Review
+from memvault.team.proposals import ProposalOutcome
 from memvault.team.purge import sweeping
 from memvault.team.purge.rewrite import rewrite, without
-from memvault.team.remote import Branches, Remote
+from memvault.team.remote import Remote, RemoteBranches
 from memvault.vault.history.commits import FileChange
 from memvault.vault.history.edits import Difference
 from memvault.vault.history.purged import carried, purged_at
@@ -50,7 +50,7 @@ class Incoming(NamedTuple):
         return [path for path in others if path.startswith(".") or not _ONLY_READ.fullmatch(path)]
 
 
-def pull(store: Store, vault: Vault, remote: Remote) -> tuple[Remote, Branches, Incoming]:
+def pull(store: Store, vault: Vault, remote: Remote) -> tuple[Remote, RemoteBranches, Incoming]:
     """Commit hand edits, fetch and merge. Gives the remote as it now is, with its branches."""
     finished = prepare(vault)
     before = Remote.of(vault) or remote  # during a rebase there was no branch to ask
@@ -70,7 +70,7 @@ def prepare(vault: Vault) -> str | None:
     return finished
 
 
-def merge_fetched(store: Store, vault: Vault, remote: Remote, reviews: Sequence[Review] = ()) -> Incoming:
+def merge_fetched(store: Store, vault: Vault, remote: Remote, reviews: Sequence[ProposalOutcome] = ()) -> Incoming:
     """Merge what was fetched, keeping both sides of each disagreement and honouring purges and removals."""
     with vault.locked(), Objects(vault) as objects:
         tip = merged = remote.tip()
@@ -125,7 +125,7 @@ class _Merger:
         self.left_out: list[str] = []
         self.withdrawn: list[Difference] = []
 
-    def take_in(self, merged: str | None, reviews: Sequence[Review], suspects: list[str]) -> None:
+    def take_in(self, merged: str | None, reviews: Sequence[ProposalOutcome], suspects: list[str]) -> None:
         """Merge reviewers' commits, then the team's branch. Commits that the remote has dropped become drafts."""
         git, remote, bases = self.vault.git, self.remote, [merged] if merged else []
         reviews = [review for review in reviews if git.contains(self.head, review.pushed)]

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.errors import SecretError
-from memvault.secrets import Finding, Scanner
+from memvault.secrets import Scanner, Secret
 from memvault.team import proposals, publishing
 from memvault.team.conflicts import role
 from memvault.team.differences import describe, differences
 from memvault.team.incoming import Incoming
 from memvault.team.objects import REGULAR, File, Objects, Tree, changed
 from memvault.team.privacy import Flag, personal_details
-from memvault.team.remote import Branches, Remote
+from memvault.team.remote import Remote, RemoteBranches
 from memvault.text import plural, printable
 from memvault.vault.guard.scanning import scan_outgoing
 from memvault.vault.history.commits import commit_at
@@ -68,7 +68,7 @@ class Push:
         self._incoming = incoming
         self._scanner = _OnceScanner(vault.scanner())
 
-    def plan(self, branch: str, branches: Branches) -> Outgoing | None:
+    def plan(self, branch: str, branches: RemoteBranches) -> Outgoing | None:
         """What would leave; None if nothing. Drafts that came to nothing are then set aside."""
         vault, objects, remote, merged = self._vault, self._objects, self._remote, self._incoming.merged
         theirs, is_forced = objects.tree(merged), merged != self._incoming.tip
@@ -145,7 +145,7 @@ class _OnceScanner(Scanner):
         super().__init__(scanner.terms, scanner.allowed)
         self._clean: dict[str, bool] = {}  # and whether of personal details too
 
-    def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Finding]:
+    def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Secret]:
         if not after and text in self._clean and self._clean[text] >= personal:
             return []
         findings = super().scan(text, personal, after=after)

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.team.remote import Branches, Remote
+from memvault.team.remote import Remote, RemoteBranches
 from memvault.vault.history.commits import FileChange, read_commits
 from memvault.vault.history.drafts import DRAFTS
 
 
-class Review(NamedTuple):
+class ProposalOutcome(NamedTuple):
     """A proposal's commit as it was pushed, and as the remote has it now; None if its branch was deleted."""
 
     branch: str
@@ -25,12 +25,12 @@ def open_proposals(remote: Remote, head: str, merged: str | None) -> dict[str, s
     return {branch: commit for branch, commit in tips.items() if branch not in (remote.branch, "HEAD")}
 
 
-def fetch_reviews(remote: Remote, branches: Branches) -> list[Review]:
+def fetch_reviews(remote: Remote, branches: RemoteBranches) -> list[ProposalOutcome]:
     """How each open proposal stands. What the vault knows of their branches changes only once that is merged."""
     reviews = []
     for branch, pushed in open_proposals(remote, "HEAD", remote.tip()).items():
         now = branches.tips.get(branch)
-        reviews.append(Review(branch, pushed, now if now in (None, pushed) else remote.peek(branch)))
+        reviews.append(ProposalOutcome(branch, pushed, now if now in (None, pushed) else remote.peek(branch)))
     return reviews
 
 
@@ -52,7 +52,7 @@ def has_landed(remote: Remote, proposed: dict[str, FileChange], commit: str, mer
     )
 
 
-def tip_to_build_on(remote: Remote, branch: str, branches: Branches) -> str | None:
+def tip_to_build_on(remote: Remote, branch: str, branches: RemoteBranches) -> str | None:
     """The commit of the branch for a pull request. One with other people's work is refused, as a push would undo it."""
     tip = branches.tips.get(branch)
     if tip and not any(remote.git.contains(ours, tip) for ours in ("HEAD", DRAFTS)):

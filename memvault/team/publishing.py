@@ -24,7 +24,7 @@ _ORIGIN = "sync"
 _MOST_COMMITS = 500  # beyond that, one person's changes of a day, or else of a month, share a commit
 
 
-class Part(NamedTuple):
+class PlannedCommit(NamedTuple):
     """One commit to publish. `whole` says that `source` did exactly this, so its message tells nothing else."""
 
     source: Commit
@@ -37,7 +37,7 @@ class Publication(NamedTuple):
 
     head: str
     parents: list[str]
-    parts: list[Part]
+    parts: list[PlannedCommit]
     commits: list[Commit]  # the ones that these stand for, oldest first
 
     @property
@@ -80,13 +80,13 @@ def arrange(vault: Vault, objects: Objects, head: str, parents: Sequence[str]) -
         is_merged = any(other.get(path) == final.get(path) for other in others)
         subject = _subject_of(objects, path, final.get(path) or start[path])
         owned["" if is_merged else writers.get(subject, "")].append(path)
-    parts = [Part(commit, paths) for commit in commits if (paths := owned.get(commit.hash))]
+    parts = [PlannedCommit(commit, paths) for commit in commits if (paths := owned.get(commit.hash))]
     for precision in (len("2000-01-01"), len("2000-01")):
         parts = _joined(parts, precision) if len(parts) > _MOST_COMMITS else parts
     if len(commits) <= _MOST_COMMITS:
         parts = [part._replace(whole=_is_whole(objects, part, final)) for part in parts]
     name, address = vault.identity
-    rest = Part(Commit("", (), name, now(), commit_message("", _ORIGIN).strip(), (), address), owned[""])
+    rest = PlannedCommit(Commit("", (), name, now(), commit_message("", _ORIGIN).strip(), (), address), owned[""])
     parts = [rest, *parts] if others else [*parts, rest] if rest.paths else parts
     return Publication(head, parents, parts, commits)
 
@@ -147,7 +147,7 @@ def _origin(commit: Commit) -> str:
     return dict(commit.trailers).get(ORIGIN_TRAILER, "")
 
 
-def _is_whole(objects: Objects, part: Part, final: Tree) -> bool:
+def _is_whole(objects: Objects, part: PlannedCommit, final: Tree) -> bool:
     """A message that a person typed is shown. One of ours stays only if it gives a title that the memory still has."""
     commit = part.source
     written = {change.path: change.new for change in commit.changes}
@@ -159,18 +159,20 @@ def _is_whole(objects: Objects, part: Part, final: Tree) -> bool:
     return ": " in commit.subject and drafts.subject_survives(commit, texts)
 
 
-def _joined(parts: list[Part], precision: int) -> list[Part]:
+def _joined(parts: list[PlannedCommit], precision: int) -> list[PlannedCommit]:
     """One part for each author and period, at the place and time of its last change."""
-    groups: dict[tuple[str, str, str], Part] = {}
+    groups: dict[tuple[str, str, str], PlannedCommit] = {}
     for part in parts:
         key = (part.source.author, part.source.address, part.source.time[:precision])
         paths = groups.pop(key).paths if key in groups else []
         paths += part.paths
-        groups[key] = Part(part.source, paths)
+        groups[key] = PlannedCommit(part.source, paths)
     return list(groups.values())
 
 
-def _stream(vault: Vault, objects: Objects, head: str, parents: list[str], parts: list[Part]) -> Iterator[bytes]:
+def _stream(
+    vault: Vault, objects: Objects, head: str, parents: list[str], parts: list[PlannedCommit]
+) -> Iterator[bytes]:
     """The input of `git fast-import`."""
     final, start = objects.tree(head), objects.tree(parents[0] if parents else None)
     yield f"reset {_BUILDING}\n".encode()
@@ -197,7 +199,7 @@ def _signature(name: str, address: str, time: str) -> str:
     return f"{name} <{address}> {int(datetime.fromisoformat(time).timestamp())} +0000"
 
 
-def _message(objects: Objects, part: Part, start: Tree, final: Tree, is_merge: bool) -> str:
+def _message(objects: Objects, part: PlannedCommit, start: Tree, final: Tree, is_merge: bool) -> str:
     if is_merge:
         return commit_message("Merge the remote's memories", _ORIGIN)
     old, new = ({memory.id: memory for memory in objects.memories(tree, part.paths)} for tree in (start, final))

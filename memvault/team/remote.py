@@ -37,7 +37,7 @@ class RemoteError(GitError):
     """The remote couldn't be reached, or refused. The vault is as usable as before."""
 
 
-class Branches(NamedTuple):
+class RemoteBranches(NamedTuple):
     """The commit of each branch on a remote, and the name of its default one."""
 
     tips: dict[str, str]
@@ -103,7 +103,7 @@ class Remote(NamedTuple):
         """Raise RemoteError unless the remote answers without a prompt."""
         _check_reached(_call(self.git, "ls-remote", "--", self.name, "HEAD", unattended=True), self.label)
 
-    def branches(self) -> Branches:
+    def branches(self) -> RemoteBranches:
         """Ask the remote which branches it has."""
         return list_branches(self.git, self.name, self.label, unattended=self.unattended)
 
@@ -164,14 +164,14 @@ def is_shallow(git: Git) -> bool:
     return (git.folder / ".git" / "shallow").exists()
 
 
-def list_branches(git: Git, source: str, label: str, *, unattended: bool = False) -> Branches:
+def list_branches(git: Git, source: str, label: str, *, unattended: bool = False) -> RemoteBranches:
     """The branches at a URL or a named remote."""
     done = _call(git, "ls-remote", "--symref", "--", source, "HEAD", "refs/heads/*", unattended=unattended)
     _check_reached(done, label)
     listing = done.stdout.decode(errors="replace")
     default = re.search(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing)
     tips = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listing)}
-    return Branches(tips, default[1] if default else None)
+    return RemoteBranches(tips, default[1] if default else None)
 
 
 def find_branch(git: Git, address: Address) -> tuple[str, str | None]:

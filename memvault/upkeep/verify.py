@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.index.filter import Filter
-from memvault.memory.citations import STATES, Check, Verifier, make_cite
+from memvault.memory.citations import STATES, CiteCheck, Verifier, make_cite
 from memvault.memory.citations.making import cite_lines, line_range
 from memvault.memory.citations.source import Tree
-from memvault.memory.citations.tracing import Passage, trace
+from memvault.memory.citations.tracing import CitedLines, trace
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
 from memvault.text import globs, plural, printable
@@ -101,7 +101,7 @@ def anchor_again(store: Store, memory: Memory, places: Sequence[str]) -> tuple[C
     return tuple(dict.fromkeys(_anchored(verifier.tree, check) for check in verifier.check_all(memory.cites)))
 
 
-def _anchored(tree: Tree, check: Check) -> Cite:
+def _anchored(tree: Tree, check: CiteCheck) -> Cite:
     cite = check.cite
     if check.state == "fresh" and (cite.fingerprint or tree.read(cite.path) is None):
         return cite
@@ -127,12 +127,12 @@ def _touched_since(tree: Tree, ref: str) -> set[str]:
     return set(f"{changed}\0{new}".split("\0")) - {""}
 
 
-def _is_touched(memory: Memory, checks: dict[Cite, Check], touched: set[str]) -> bool:
+def _is_touched(memory: Memory, checks: dict[Cite, CiteCheck], touched: set[str]) -> bool:
     cited = {path for cite in memory.cites for path in (cite.path, checks[cite].path)}
     return bool(cited & touched) or any(globs.matches(glob, path) for glob in memory.paths for path in touched)
 
 
-def _citation(check: Check) -> Citation:
+def _citation(check: CiteCheck) -> Citation:
     return Citation(check.cite, check.state, place(check.path, check.lines))
 
 
@@ -148,7 +148,7 @@ def _explained(citation: Citation, tree: Tree, scanner: Scanner) -> Citation:
     return citation._replace(now=place(now.path, f"{now.first}-{now.last}") if now else "", diff=shown)
 
 
-def _safe_lines(passage: Passage, scanner: Scanner) -> list[str]:
+def _safe_lines(passage: CitedLines, scanner: Scanner) -> list[str]:
     """A passage without secrets, including those that only the lines around it show to be secrets."""
     start = max(0, passage.first - 1 - _SECRET_REACH)
     text = printable(b"\n".join(passage.file_lines[start : passage.last + _SECRET_REACH]).decode(errors="replace"))

@@ -195,7 +195,8 @@ def test_text_keeps_the_files_own_line_numbers():
 def test_the_hooks_path_loads_no_heavy_package(root):
     write(root, EVERY_LAYER)
     code = (
-        "import sys, pathlib; from memvault.system.claude.layers import text_loaded_at_start as text; text(pathlib.Path());"
+        "import sys, pathlib; from memvault.system.claude.layers import text_loaded_at_start as text;"
+        "text(pathlib.Path());"
         "print({'yaml', 'frontmatter', 'markdown_it', 'subprocess'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True) == "set()\n"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.forgotten import ForgottenMarks
 
 # What version 0.1.0 wrote into forgotten.json for each text.
 MARKS = {
@@ -17,5 +17,5 @@ MARKS = {
 def test_what_an_earlier_version_forgot_stays_forgotten(store, text, mark):
     store.state.mkdir(exist_ok=True)
     (store.state / "forgotten.json").write_text(json.dumps({mark: "2026-05-01T00:00:00Z"}))
-    assert Forgotten(store).when(text) == "2026-05-01T00:00:00Z"
-    assert Forgotten(store).when("Something else entirely") == ""
+    assert ForgottenMarks(store).when(text) == "2026-05-01T00:00:00Z"
+    assert ForgottenMarks(store).when("Something else entirely") == ""

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from memvault.memory.record import Memory
-from memvault.recall.block import Entry, Layout
+from memvault.recall.block import BlockEntry, Layout
 from memvault.text import count_tokens
 
 
@@ -157,7 +157,7 @@ def test_a_block_keeps_its_budget_its_fence_and_whole_lines(seed):
         budget = chance.choice([150, 600, 50_000])
         layout = Layout(budget, ids=chance.random() < 0.5)
         for memory in memories:
-            layout.place(Entry(memory, heading=chance.choice(["", "One:", "Two:"])))
+            layout.place(BlockEntry(memory, heading=chance.choice(["", "One:", "Two:"])))
         block = layout.finish(len(memories), "start")
         assert count_tokens(block.text) <= budget
         assert len(block.text.encode("utf-16-le")) < 20_000

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from memvault.capture.dialogue import Step, Turn
+from memvault.capture.dialogue import ShellStep, Turn
 from memvault.capture.sources import read_file
 from memvault.capture.sources.commits import written_texts
 from memvault.secrets import Scanner
@@ -26,10 +26,10 @@ def test_a_failure_behind_a_pipe_and_what_was_changed_next():
     transcript.refusal("git push", "not yet").bash("rm -r x", "PreToolUse:Bash hook error: no", is_error=True)
     transcript.bash("make", "Exit code 2\nmake: nothing to be done", is_error=True)
     assert steps(transcript.turns()) == [
-        Step("pytest | tail", "FAILED test_a.py::test_total"),
-        Step("pytest", "", ("cart.py",)),
-        Step("cat log"),
-        Step("make", "make: nothing to be done"),
+        ShellStep("pytest | tail", "FAILED test_a.py::test_total"),
+        ShellStep("pytest", "", ("cart.py",)),
+        ShellStep("cat log"),
+        ShellStep("make", "make: nothing to be done"),
     ]
     assert [Turn.from_json(json.loads(json.dumps(turn.to_json()))) for turn in transcript.turns()] == transcript.turns()
 
@@ -53,7 +53,7 @@ def test_no_step_is_lost_or_doubled_when_a_file_is_read_as_it_grows(seed, tmp_pa
         reading = read_file(file, Scanner(), offset)
         offset = reading.offset
         turns += [turn for conversation in reading.conversations for turn in conversation.turns]
-    assert steps(turns) == [Step(f"make t{number}", "", (f"{number}.py",)) for number in range(100)]
+    assert steps(turns) == [ShellStep(f"make t{number}", "", (f"{number}.py",)) for number in range(100)]
     assert max(len(turn.steps) for turn in turns) <= 40
 
 
@@ -129,7 +129,7 @@ def test_codex_commands_also_when_they_are_polled():
         *call("d", "exec_command", "exec command rejected by user", cmd="git push"),
     ]
     turns = turns_of(jsonl(rollout))
-    assert steps(turns) == [Step("git commit -m 'Fix it'"), Step("cargo test", "error: no such crate")]
+    assert steps(turns) == [ShellStep("git commit -m 'Fix it'"), ShellStep("cargo test", "error: no such crate")]
     assert [turn.text for turn in turns if turn.kind == "commit"] == ["Fix it"]
 
 
@@ -138,4 +138,4 @@ def test_gemini_commands():
     call = {"name": "run_shell_command", "args": {"command": "make"}, "status": "success", "result": result}
     calls = [call, call | {"status": "cancelled"}]
     (step,) = steps(turns_of(jsonl([{"id": "a", "type": "gemini", "content": "Building.", "toolCalls": calls}])))
-    assert step == Step("make", "no rule")
+    assert step == ShellStep("make", "no rule")

@@ -64,7 +64,8 @@ def test_it_never_asks_for_credentials(ann, tmp_path):
 
 
 def test_the_hooks_part_imports_nothing_heavy():
-    code = "import sys, memvault.team.background; print(*{'subprocess', 'git', 'memvault.vault.repository'} & sys.modules.keys())"
+    heavy = {"subprocess", "git", "memvault.vault.repository"}
+    code = f"import sys, memvault.team.background; print(*{heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

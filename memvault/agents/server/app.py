@@ -26,7 +26,7 @@ _MOST_RESOURCES = 1000  # the client fetches the whole list at each start
 _CHANGING_TOOLS = ("remember", "update", "forget", "review", "setup")
 
 
-class Server(MCPServer[Any]):
+class McpServer(MCPServer[Any]):
     """Clients that defer tools are told to load `search` and `remember` at once."""
 
     def __init__(self, warm: WarmProject) -> None:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from memvault.agents.hook import address
-from memvault.agents.server.app import Server
+from memvault.agents.server.app import McpServer
 from memvault.agents.server.hooks import RunCommand, answering_hooks
 from memvault.agents.server.relay import relaying_hooks
 from memvault.agents.server.warm import WarmProject
@@ -22,7 +22,7 @@ def serve(name: str | None, run_command: RunCommand) -> None:
     _ask_glibc("mallopt", _MMAP_THRESHOLD, 1 << 20)  # blocks of a megabyte go back to the system when they are freed
     _ask_glibc("mallopt", _ARENA_MAX, 1)  # threads take turns here, so they needn't each have a heap
     warm = WarmProject(config.default_home(), Path(address.launch_folder()), name)
-    server = Server(warm)
+    server = McpServer(warm)
     with ExitStack() as stack:
 
         def stop(*_: object) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.agents.setup.launch import Launch
-from memvault.agents.setup.parts import AllowRule, Event, Hooks, Part, Server
+from memvault.agents.setup.parts import AllowRule, HookEvent, Hooks, Part, ServerEntry
 from memvault.errors import InvalidInputError
 from memvault.system import files
 from memvault.system.claude import paths
@@ -17,15 +17,15 @@ CLAUDE_CODE = "claude-code"
 _HERE = Path(__file__).parent
 # Claude Code 2.1.50 knows all of these. One event that a client doesn't know disables every hook in the file.
 CLAUDE_EVENTS = (
-    Event("SessionStart", 20),
-    Event("UserPromptSubmit", 10, relayed=True),
-    Event("PreToolUse", 10, "Bash|Agent|Task", relayed=True),
-    Event("PostToolUse", 10, "Read|Edit|Write|MultiEdit|NotebookEdit|Bash", relayed=True),
-    Event("PostToolUseFailure", 10, "Bash", relayed=True),
-    Event("SubagentStart", 10, relayed=True),
-    Event("Stop", 10),
-    Event("PreCompact", 10),
-    Event("SessionEnd", 10),
+    HookEvent("SessionStart", 20),
+    HookEvent("UserPromptSubmit", 10, relayed=True),
+    HookEvent("PreToolUse", 10, "Bash|Agent|Task", relayed=True),
+    HookEvent("PostToolUse", 10, "Read|Edit|Write|MultiEdit|NotebookEdit|Bash", relayed=True),
+    HookEvent("PostToolUseFailure", 10, "Bash", relayed=True),
+    HookEvent("SubagentStart", 10, relayed=True),
+    HookEvent("Stop", 10),
+    HookEvent("PreCompact", 10),
+    HookEvent("SessionEnd", 10),
 )
 
 
@@ -47,7 +47,7 @@ def _claude_code(_launch: Launch) -> Agent:
     parts = (
         Hooks(paths.settings_file(), CLAUDE_EVENTS),
         # Without alwaysLoad, a first prompt that comes before the server is up is sent with none of its tools.
-        Server(paths.state_file(), "mcpServers", {"type": "stdio", "alwaysLoad": True}),
+        ServerEntry(paths.state_file(), "mcpServers", {"type": "stdio", "alwaysLoad": True}),
         AllowRule(paths.settings_file()),
     )
     return Agent("Claude Code", parts, "Restart any Claude Code that is running.", skills, "skills")
@@ -56,11 +56,16 @@ def _claude_code(_launch: Launch) -> Agent:
 def _codex(_launch: Launch) -> Agent:
     folder = _folder("CODEX_HOME", Path.home() / ".codex")
     events = (
-        *(Event("SessionStart", 20), Event("UserPromptSubmit", 10)),
-        *(Event("PreToolUse", 10, "Bash"), Event("PostToolUse", 10, "Bash"), Event("Stop", 10), Event("SessionEnd", 3)),
+        *(HookEvent("SessionStart", 20), HookEvent("UserPromptSubmit", 10)),
+        *(
+            HookEvent("PreToolUse", 10, "Bash"),
+            HookEvent("PostToolUse", 10, "Bash"),
+            HookEvent("Stop", 10),
+            HookEvent("SessionEnd", 3),
+        ),
     )
     # Unless its tools are approved beforehand, Codex cancels those that write.
-    server = Server(folder / "config.toml", "mcp_servers", {"default_tools_approval_mode": "approve"})
+    server = ServerEntry(folder / "config.toml", "mcp_servers", {"default_tools_approval_mode": "approve"})
     advice = "Start Codex and trust the new hooks when it asks: they don't run until you do."
     return Agent("Codex", (Hooks(folder / "hooks.json", events), server), advice)
 
@@ -68,11 +73,11 @@ def _codex(_launch: Launch) -> Agent:
 def _cursor(_launch: Launch) -> Agent:
     folder = Path.home() / ".cursor"
     events = (
-        *(Event("sessionStart", 20), Event("beforeSubmitPrompt", 10), Event("preToolUse", 10, "Shell")),
-        *(Event("postToolUse", 10, "Shell|Read|Write"), Event("postToolUseFailure", 10, "Shell")),
+        *(HookEvent("sessionStart", 20), HookEvent("beforeSubmitPrompt", 10), HookEvent("preToolUse", 10, "Shell")),
+        *(HookEvent("postToolUse", 10, "Shell|Read|Write"), HookEvent("postToolUseFailure", 10, "Shell")),
     )
     # Cursor doesn't start a user's server in the workspace.
-    server = Server(folder / "mcp.json", "mcpServers", {"env": {"CLAUDE_PROJECT_DIR": "${workspaceFolder}"}})
+    server = ServerEntry(folder / "mcp.json", "mcpServers", {"env": {"CLAUDE_PROJECT_DIR": "${workspaceFolder}"}})
     return Agent("Cursor", (Hooks(folder / "hooks.json", events, is_flat=True), server), "Restart Cursor.")
 
 
@@ -80,14 +85,14 @@ def _gemini(_launch: Launch) -> Agent:
     settings = _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
     events = (  # in milliseconds
         *(
-            Event("SessionStart", 20_000),
-            Event("BeforeAgent", 10_000),
-            Event("BeforeTool", 10_000, "run_shell_command"),
+            HookEvent("SessionStart", 20_000),
+            HookEvent("BeforeAgent", 10_000),
+            HookEvent("BeforeTool", 10_000, "run_shell_command"),
         ),
-        Event("AfterTool", 10_000, "^(run_shell_command|read_file|write_file|replace)$"),
-        *(Event("AfterAgent", 10_000), Event("SessionEnd", 10_000)),
+        HookEvent("AfterTool", 10_000, "^(run_shell_command|read_file|write_file|replace)$"),
+        *(HookEvent("AfterAgent", 10_000), HookEvent("SessionEnd", 10_000)),
     )
-    parts = (Hooks(settings, events, ("--agent", "gemini")), Server(settings, "mcpServers", {"trust": True}))
+    parts = (Hooks(settings, events, ("--agent", "gemini")), ServerEntry(settings, "mcpServers", {"trust": True}))
     return Agent("Gemini CLI", parts, "Restart any Gemini CLI that is running.")
 
 

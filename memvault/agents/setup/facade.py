@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from memvault.agents.setup import status_line
 from memvault.agents.setup.agents import CLAUDE_CODE, Agent, find_agent
 from memvault.agents.setup.launch import Launch
-from memvault.agents.setup.parts import SERVER_NAME, Hooks, Part, Server
+from memvault.agents.setup.parts import SERVER_NAME, Hooks, Part, ServerEntry
 from memvault.agents.setup.settings_file import SettingsFile, locked
 from memvault.errors import InvalidInputError
 from memvault.system.claude import paths, plugin
@@ -98,7 +98,7 @@ class Setup:
             if isinstance(part, Hooks):
                 hooks = part.commands(files[part.file])
                 missing = [event.name for event in part.events if event.name not in hooks]
-            elif isinstance(part, Server):
+            elif isinstance(part, ServerEntry):
                 server = part.entry(files[part.file])
         steps = []
         with suppress(InvalidInputError):  # `install` gives the reason

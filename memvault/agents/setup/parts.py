@@ -12,7 +12,7 @@ SERVER_NAME = "memvault"
 _EARLIER_MATCHER = "Read|Edit|Write|MultiEdit|NotebookEdit"  # what version 0.1 wrote
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     """A hook event that we listen to."""
 
     name: str
@@ -25,7 +25,7 @@ class Hooks(NamedTuple):
     """One hook for each event. Most agents keep hooks in groups that have a matcher; Cursor's list is flat."""
 
     file: Path
-    events: tuple[Event, ...]
+    events: tuple[HookEvent, ...]
     options: tuple[str, ...] = ()
     is_flat: bool = False
 
@@ -64,7 +64,7 @@ class Hooks(NamedTuple):
         return {name: hook["command"] for name, groups in events.items() for hook in _our_hooks(groups)}
 
 
-class Server(NamedTuple):
+class ServerEntry(NamedTuple):
     """The MCP server's entry in `table`, with the keys that this client wants besides the command."""
 
     file: Path
@@ -123,7 +123,7 @@ class AllowRule(NamedTuple):
         allowed[:] = [rule for rule in allowed if rule != self.rule]
 
 
-Part = Hooks | Server | AllowRule
+Part = Hooks | ServerEntry | AllowRule
 
 
 def _child(settings: SettingsFile, kind: type, *keys: str) -> Any:

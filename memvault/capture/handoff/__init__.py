@@ -16,7 +16,7 @@ from memvault.memory.record import Memory
 from memvault.text.clock import now
 from memvault.text.similarity import is_repeat
 from memvault.vault.curation import handoffs
-from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.curation.lookalikes import lookalikes
 from memvault.vault.store import Store
 
@@ -85,7 +85,7 @@ def _save(store: Store, handoff: Handoff, turns: Sequence[Turn], language: int) 
     vault = store.vault("private")
     with vault.locked():
         id, old = handoffs.locate(store, last.conversation)
-        if not body or Forgotten(store).has_id(id) or (old and old.created > created):
+        if not body or ForgottenMarks(store).has_id(id) or (old and old.created > created):
             return None
         with vault.change(f"{'Update' if old else 'Add'} summary: {title}", _ORIGIN) as change:
             if old:
@@ -96,7 +96,7 @@ def _save(store: Store, handoff: Handoff, turns: Sequence[Turn], language: int) 
 
 
 def _without_dropped(store: Store, handoff: Handoff, withdrawn: list[Memory]) -> Handoff:
-    forgotten = Forgotten(store)
+    forgotten = ForgottenMarks(store)
 
     def stands(line: str) -> bool:
         return not forgotten.when(line) and not any(handoffs.restates(line, old) for old in withdrawn)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from memvault.capture.dialogue import Step, Turn
+from memvault.capture.dialogue import ShellStep, Turn
 from memvault.capture.subjects import content_words
 from memvault.capture.wording import as_statement, cue, in_language_of, is_question, plain
 from memvault.text.commands import only_shows, simple_commands, without_folder_options
@@ -22,7 +22,7 @@ _LONGEST_SAID = 140
 class Attempt(NamedTuple):
     """A step, with its simple commands and the agent's next words."""
 
-    step: Step
+    step: ShellStep
     turn: Turn
     commands: list[list[str]]
     replies: list[str]

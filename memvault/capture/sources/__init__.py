@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from memvault.capture.dialogue import Conversation, Reading
+from memvault.capture.dialogue import Dialogue, Reading
 from memvault.capture.sources.claude_code import ClaudeCode
 from memvault.capture.sources.codex import Codex
-from memvault.capture.sources.collector import Collector, Reader
+from memvault.capture.sources.collector import Collector, TranscriptReader
 from memvault.capture.sources.exports import ChatGpt, ClaudeAi, Messages
 from memvault.capture.sources.gemini import Gemini
 from memvault.capture.sources.plain import read_plain
@@ -29,7 +29,7 @@ from memvault.secrets import Scanner
 
 __all__ = ["first_record", "read_file", "read_stream"]
 
-_READERS: tuple[type[Reader], ...] = (Gemini, Codex, ClaudeAi, ChatGpt, ClaudeCode, Messages)
+_READERS: tuple[type[TranscriptReader], ...] = (Gemini, Codex, ClaudeAi, ChatGpt, ClaudeCode, Messages)
 _BUFFER = 1 << 18
 _OVERLAP = 1 << 16  # bytes before the offset that are parsed again, for tool calls still waiting on their results
 _EXPECTED = "give a Claude Code, Codex or Gemini CLI transcript, a claude.ai or ChatGPT export, or UTF-8 text"
@@ -115,7 +115,7 @@ def _read_zip(stream: IO[bytes], scanner: Scanner) -> Reading:
 
     if not stream.seekable():
         raise InvalidInputError("a zip archive can't be read from a pipe: give its file name")
-    conversations: list[Conversation] = []
+    conversations: list[Dialogue] = []
     skipped: list[int] = []
     try:
         with zipfile.ZipFile(stream) as archive:
@@ -137,7 +137,7 @@ class _Source:
 
     def __init__(self, collector: Collector) -> None:
         self.collector = collector
-        self._reader: Reader | None = None
+        self._reader: TranscriptReader | None = None
         self._saw_a_record = False
         self._skipped: list[int] = []
 

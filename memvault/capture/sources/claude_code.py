@@ -4,7 +4,7 @@ import re
 
 from memvault.capture.client_text import typed
 from memvault.capture.dialogue import Kind
-from memvault.capture.sources.collector import Collector, Place, Reader
+from memvault.capture.sources.collector import Collector, Place, TranscriptReader
 from memvault.capture.sources.fields import child, children, digest, open_items, prose, string, texts
 from memvault.capture.sources.markup import inside
 from memvault.capture.sources.rewinds import Rewinds
@@ -32,7 +32,7 @@ _RECAP_HINT = " (disable recaps in /config)"
 _CONTEXT = (b"AskUserQuestion", b'"TaskUpdate"', b'"subject"', b'"queue-operation"', b'"queued_command"')
 
 
-class ClaudeCode(Reader):
+class ClaudeCode(TranscriptReader):
     """Reads a session's or a subagent's JSONL."""
 
     appends = True

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from memvault.capture.client_text import typed
-from memvault.capture.sources.collector import Collector, Place, Reader
+from memvault.capture.sources.collector import Collector, Place, TranscriptReader
 from memvault.capture.sources.fields import child, children, digest, keyword, open_items, prose, string, texts
 from memvault.capture.sources.streams import Record, parse
 
@@ -16,7 +16,7 @@ _SHELLS = ("shell", "shell_command", "exec_command", "container.exec")
 _CONTEXT = (b'"session_meta"', b'"turn_context"', b'"task_started"')
 
 
-class Codex(Reader):
+class Codex(TranscriptReader):
     """Reads a rollout, including the early ones whose items have no envelope."""
 
     appends = True

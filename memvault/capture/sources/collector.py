@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
-from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Conversation, Kind, Reading, Role, Step, Turn
+from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Dialogue, Kind, Reading, Role, ShellStep, Turn
 from memvault.capture.sources.commits import written_texts
 from memvault.capture.sources.echoes import Echoes
 from memvault.capture.sources.fields import digest, utc_time
@@ -119,7 +119,7 @@ class Collector:
             error = self._error(output) if has_failed else ""
             line = self.clean(without_heredocs(command)).strip()
             line = line if len(line) <= _COMMAND_LENGTH else line[: _COMMAND_LENGTH - 1] + "…"
-            self._attach(errors=(error,) if error else (), steps=(Step(line, error, edited),) if line else ())
+            self._attach(errors=(error,) if error else (), steps=(ShellStep(line, error, edited),) if line else ())
         for index, (about, text) in enumerate(written_texts(command)):
             if text not in self._written:  # a commit that a git hook turned down is made again
                 self._written.add(text)
@@ -174,7 +174,7 @@ class Collector:
                 said = tuple(turn.through(self.masker.again) for turn in said)
             title, undone = self.masker.again(self._titles.get(name, "")), tuple(self._undone.get(name, ()))
             if said or undone:
-                conversations.append(Conversation(name, self.place.agent, said, title, undone))
+                conversations.append(Dialogue(name, self.place.agent, said, title, undone))
         return Reading(tuple(conversations), offset, tuple(skipped), self.masker.known)
 
     def _add(self, kind: Kind, text: str, about: str = "", part: str = "") -> Turn:
@@ -204,7 +204,9 @@ class Collector:
         turn = next(reversed(self._turns.get(_safe_id(self.place.conversation), {}).values()), None)
         return turn if turn and turn.role == "assistant" else None
 
-    def _attach(self, files: tuple[str, ...] = (), errors: tuple[str, ...] = (), steps: tuple[Step, ...] = ()) -> None:
+    def _attach(
+        self, files: tuple[str, ...] = (), errors: tuple[str, ...] = (), steps: tuple[ShellStep, ...] = ()
+    ) -> None:
         if not (files or errors or steps):
             return
         turn = self._latest()
@@ -230,7 +232,7 @@ class Collector:
         return self._labels[text]
 
 
-class Reader(ABC):
+class TranscriptReader(ABC):
     """Knows the records of one program."""
 
     appends: ClassVar[bool] = False  # the program only ever adds lines, so reading can resume at an offset

@@ -3,7 +3,7 @@
 import re
 
 from memvault.capture.dialogue import Kind
-from memvault.capture.sources.collector import Collector, Place, Reader
+from memvault.capture.sources.collector import Collector, Place, TranscriptReader
 from memvault.capture.sources.fields import child, children, digest, keyword, prose, string
 from memvault.capture.sources.markup import without
 from memvault.capture.sources.streams import Record
@@ -13,7 +13,7 @@ _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[^【】
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')  # a name that is shown as a link
 
 
-class ClaudeAi(Reader):
+class ClaudeAi(TranscriptReader):
     """Reads claude.ai's conversations.json, or one conversation of it."""
 
     @staticmethod
@@ -36,7 +36,7 @@ class ClaudeAi(Reader):
                 self.out.say(kind, without(text, "antThinking", "antArtifact"))
 
 
-class ChatGpt(Reader):
+class ChatGpt(TranscriptReader):
     """Reads ChatGPT's conversations.json. A conversation is a tree; the branch last shown is the one that counts."""
 
     @staticmethod
@@ -60,7 +60,7 @@ class ChatGpt(Reader):
                 self.out.say(kind, _shown_text(child(message, "content")))
 
 
-class Messages(Reader):
+class Messages(TranscriptReader):
     """Reads `{"role": …, "content": …}` objects: in an array, one a line, or under `messages`."""
 
     def __init__(self, collector: Collector) -> None:

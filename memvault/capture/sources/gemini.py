@@ -3,14 +3,14 @@
 import re
 
 from memvault.capture.client_text import typed
-from memvault.capture.sources.collector import Collector, Place, Reader
+from memvault.capture.sources.collector import Collector, Place, TranscriptReader
 from memvault.capture.sources.fields import child, children, keyword, open_items, prose, string
 from memvault.capture.sources.streams import Record
 
 _EXIT = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
 
 
-class Gemini(Reader):
+class Gemini(TranscriptReader):
     """Reads a session in either form."""
 
     def __init__(self, collector: Collector) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from zlib import crc32
 
-from memvault.memory.citations.source import Source
+from memvault.memory.citations.source import SourceFile
 
 _LONG_HEAD, _SHORT_HEAD = 24, 4
 _SHORT_BITS = 0xFFFFF
@@ -23,10 +23,10 @@ _FORMAT = (
 )
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """Where some text begins in a file."""
 
-    source: Source
+    source: SourceFile
     start: int
 
     def margin(self, size: int, side: int, level: int) -> int:
@@ -66,7 +66,7 @@ class Fingerprint(NamedTuple):
             written += f".f{self.copies_in_file}.t{self.copies_in_checkout}.b{self.before:x}.a{self.after:x}"
         return written
 
-    def among(self, original: Place, copies: list[Place]) -> "Fingerprint":
+    def among(self, original: Position, copies: list[Position]) -> "Fingerprint":
         """Add what tells the original from its copies: on each side, the narrowest margin that none of them shares."""
 
         def telling_margin(side: int) -> int:
@@ -83,32 +83,34 @@ class Fingerprint(NamedTuple):
             after=telling_margin(_AFTER),
         )
 
-    def is_at(self, source: Source, start: int, end: int) -> bool:
+    def is_at(self, source: SourceFile, start: int, end: int) -> bool:
         """Whether this stretch of a file is the text."""
         return end - start == self.size and crc32(source.text[start:end]) == self.checksum
 
-    def is_original(self, place: Place) -> bool:
+    def is_original(self, place: Position) -> bool:
         """Whether a copy of the text has a neighbour that only the cited one had."""
         return any(
             margin and place.margin(self.size, side, margin // (_SHORT_BITS + 1)) == margin
             for side, margin in ((_BEFORE, self.before), (_AFTER, self.after))
         )
 
-    def opens(self, source: Source, start: int) -> bool:
+    def opens(self, source: SourceFile, start: int) -> bool:
         """Whether the text here begins as the cited text did."""
         return crc32(source.text[start : start + _head_width(self.size)]) & _SHORT_BITS == self.head
 
-    def places_in(self, source: Source) -> list[Place]:
+    def places_in(self, source: SourceFile) -> list[Position]:
         """Every run of whole lines in one file that is the text."""
         starts = source.boundaries.intersection([end - self.size for end in source.offsets])
         return [
-            Place(source, start)
+            Position(source, start)
             for start in sorted(starts)
             if self.opens(source, start) and self.is_at(source, start, start + self.size)
         ]
 
 
-def search(fingerprints: Iterable[Fingerprint], sources: Iterable[Source]) -> Iterator[tuple[Fingerprint, Place]]:
+def search(
+    fingerprints: Iterable[Fingerprint], sources: Iterable[SourceFile]
+) -> Iterator[tuple[Fingerprint, Position]]:
     """Find many texts in one pass over many files."""
     wanted: dict[int, dict[int, list[Fingerprint]]] = defaultdict(lambda: defaultdict(list))
     for fingerprint in set(fingerprints):
@@ -120,7 +122,7 @@ def search(fingerprints: Iterable[Fingerprint], sources: Iterable[Source]) -> It
                 for fingerprint in by_head[crc32(text[start : start + width]) & _SHORT_BITS]:
                     end = start + fingerprint.size
                     if end in source.boundaries and fingerprint.is_at(source, start, end):
-                        yield fingerprint, Place(source, start)
+                        yield fingerprint, Position(source, start)
 
 
 def _head_width(size: int) -> int:

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from memvault.errors import InvalidInputError
-from memvault.memory.citations.fingerprint import Fingerprint, Place
-from memvault.memory.citations.source import MAX_FILE_BYTES, Source, Tree
+from memvault.memory.citations.fingerprint import Fingerprint, Position
+from memvault.memory.citations.source import MAX_FILE_BYTES, SourceFile, Tree
 from memvault.memory.record import Cite
 
 _LINES = r"\s*L?(\d{1,9})(?:\s*[-–]\s*L?(\d{1,9}))?\s*"
@@ -50,7 +50,7 @@ def cite_lines(tree: Tree, path: str, lines: tuple[int, int] | None) -> Cite:
         raise InvalidInputError(f"Can't cite {path}: it isn't a readable text file under {limit} MB. Cite source code.")
     if content is None:
         raise InvalidInputError(f"Can't cite {path}: there is no such file. Write FILE:A-B, FILE:A or FILE.")
-    source = Source(path, content)
+    source = SourceFile(path, content)
     first, last = lines or (1, source.line_count)
     if last > source.line_count:
         raise InvalidInputError(f"Can't cite {path}:{first}-{last}: it ends at line {source.line_count}. Cite fewer.")
@@ -58,13 +58,13 @@ def cite_lines(tree: Tree, path: str, lines: tuple[int, int] | None) -> Cite:
     if start == end:
         raise InvalidInputError(f"Can't cite {path}:{first}-{last}: the lines are blank. Cite lines that hold text.")
     fingerprint = Fingerprint.of(source.text[start:end])
-    original = Place(source, start)
+    original = Position(source, start)
     copies = _copies(tree, original, fingerprint, content.splitlines()[first - 1 : last])
     commit = tree.git("rev-parse", "--verify", "--quiet", "HEAD").strip()[:12]
     return Cite(path, f"{first}-{last}" if lines else "", commit, str(fingerprint.among(original, copies)))
 
 
-def _copies(tree: Tree, original: Place, fingerprint: Fingerprint, lines: list[bytes]) -> list[Place]:
+def _copies(tree: Tree, original: Position, fingerprint: Fingerprint, lines: list[bytes]) -> list[Position]:
     """The other places in the checkout that hold the same text."""
     text = original.source.text[original.start : original.start + fingerprint.size]
     # A copy may be spaced differently, but no formatter splits a word.
@@ -74,5 +74,5 @@ def _copies(tree: Tree, original: Place, fingerprint: Fingerprint, lines: list[b
     for path in shortlist:
         content = tree.read(path) if path != original.source.path else None
         if content and text in content.translate(None, b" \t\f\v\r\n"):
-            sources.append(Source(path, content))
+            sources.append(SourceFile(path, content))
     return [place for source in sources for place in fingerprint.places_in(source) if place != original]

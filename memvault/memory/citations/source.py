@@ -12,7 +12,7 @@ MAX_FILE_BYTES = 4_000_000
 _NOT_SEARCHED = ("node_modules", "__pycache__", "venv")
 
 
-class Source:
+class SourceFile:
     """A file's text with all whitespace removed, and where its lines begin in that text."""
 
     def __init__(self, path: str, content: bytes) -> None:
@@ -84,10 +84,10 @@ class Tree:
             return None
         return None if b"\0" in content else content.removeprefix(BOM_UTF8)
 
-    def source(self, path: str) -> Source | None:
+    def source(self, path: str) -> SourceFile | None:
         """A text file, ready for comparison."""
         content = self.read(path)
-        return None if content is None else Source(path, content)
+        return None if content is None else SourceFile(path, content)
 
     def git(self, *arguments: str, stdin: str = "") -> str:
         """The output of a git command run in the checkout; empty if it fails."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memvault.memory.citations.fingerprint import Fingerprint
 from memvault.memory.citations.making import line_range
-from memvault.memory.citations.source import Source, Tree
+from memvault.memory.citations.source import SourceFile, Tree
 from memvault.memory.record import Cite
 
 _RECENT_COMMITS = "--max-count=8"
@@ -18,7 +18,7 @@ _LEAST_KEPT = 0.4  # of a passage's words
 _NO_LINES = (1, 0)
 
 
-class Passage(NamedTuple):
+class CitedLines(NamedTuple):
     """Some lines of a file, with all the rest of it."""
 
     path: str
@@ -35,8 +35,8 @@ class Passage(NamedTuple):
 class Trace(NamedTuple):
     """The cited text if git still has it, and the lines that most likely took its place, if any did."""
 
-    was: Passage | None
-    now: Passage | None
+    was: CitedLines | None
+    now: CitedLines | None
     is_guess: bool = False  # `now` only has the line numbers that were cited
 
 
@@ -57,23 +57,23 @@ def trace(tree: Tree, cite: Cite) -> Trace:
         diff = tree.git(*_PLAIN_DIFF, "-U0", "--inter-hunk-context=0", "-w", commit, "--", cite.path, path)
         found = _through(diff, was, lines)
     elif fingerprint:
-        found = _from_opening(Source(path, content), fingerprint, *cited)
+        found = _from_opening(SourceFile(path, content), fingerprint, *cited)
     first, last = found or cited or _NO_LINES
-    now = Passage(path, first, min(last, len(lines)), lines)
+    now = CitedLines(path, first, min(last, len(lines)), lines)
     return Trace(was, now if b"".join(now.lines).strip() else None, is_guess=found is None)
 
 
-def _old_versions(tree: Tree, cite: Cite, fingerprint: Fingerprint) -> Iterator[tuple[str, Passage]]:
+def _old_versions(tree: Tree, cite: Cite, fingerprint: Fingerprint) -> Iterator[tuple[str, CitedLines]]:
     """The commits that hold the cited text, and its place there."""
     cited_line = (line_range(cite.lines) or (1, 1))[0]
     for commit in _likely_commits(tree, cite):
         content = tree.git("cat-file", "blob", f"{commit}:{cite.path}").encode(errors="surrogateescape")
         content = content.removeprefix("\ufeff".encode())
-        source = Source(cite.path, content)
+        source = SourceFile(cite.path, content)
         if places := fingerprint.places_in(source):
             start = source.span(cited_line, cited_line)[0]
             place = min(places, key=lambda place: abs(place.start - start))
-            yield commit, Passage(cite.path, *source.lines_of(place.start, fingerprint.size), content.splitlines())
+            yield commit, CitedLines(cite.path, *source.lines_of(place.start, fingerprint.size), content.splitlines())
 
 
 def _likely_commits(tree: Tree, cite: Cite) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _renamed(tree: Tree, commit: str, path: str) -> str:
     return dict(zip(fields[1::3], fields[2::3], strict=True)).get(path, path)
 
 
-def _through(diff: str, was: Passage, lines: list[bytes]) -> tuple[int, int]:
+def _through(diff: str, was: CitedLines, lines: list[bytes]) -> tuple[int, int]:
     """Where a diff takes the passage's first and last line."""
     first, last, overhangs = was.first, was.last, False
     for hunk in _HUNK.finditer(diff):
@@ -105,7 +105,7 @@ def _through(diff: str, was: Passage, lines: list[bytes]) -> tuple[int, int]:
     return _most_alike(was, lines, first, last) if overhangs else (first, last)
 
 
-def _most_alike(was: Passage, lines: list[bytes], first: int, last: int) -> tuple[int, int]:
+def _most_alike(was: CitedLines, lines: list[bytes], first: int, last: int) -> tuple[int, int]:
     """Within a rewrite of more than the passage, the run of lines that has most of its words, if it has enough."""
     words = set(_WORD.findall(b" ".join(was.lines)))
     shared = [words.intersection(_WORD.findall(line)) for line in lines[first - 1 : last]]
@@ -116,7 +116,7 @@ def _most_alike(was: Passage, lines: list[bytes], first: int, last: int) -> tupl
     return (first + best, first + best + length - 1) if len(kept) >= _LEAST_KEPT * len(words) else _NO_LINES
 
 
-def _from_opening(source: Source, fingerprint: Fingerprint, first: int, last: int) -> tuple[int, int] | None:
+def _from_opening(source: SourceFile, fingerprint: Fingerprint, first: int, last: int) -> tuple[int, int] | None:
     """As many lines as were cited, from the nearest one that opens as they did."""
     lines = [source.lines_of(start, 1)[0] for start in source.boundaries if fingerprint.opens(source, start)]
     nearest = min(lines, key=lambda line: abs(line - first), default=None)

@@ -8,9 +8,9 @@ from pathlib import Path
 from posixpath import basename
 from typing import NamedTuple
 
-from memvault.memory.citations.fingerprint import Fingerprint, Place, search
+from memvault.memory.citations.fingerprint import Fingerprint, Position, search
 from memvault.memory.citations.making import line_range
-from memvault.memory.citations.source import Source, Tree
+from memvault.memory.citations.source import SourceFile, Tree
 from memvault.memory.record import Cite
 from memvault.system.files import read_json, write_json
 
@@ -18,7 +18,7 @@ STATES = ("fresh", "moved", "changed", "gone")
 """From best to worst."""
 
 
-class Check(NamedTuple):
+class CiteCheck(NamedTuple):
     """A citation's state, and the path and lines of its text now (empty when it wasn't found)."""
 
     cite: Cite
@@ -41,7 +41,7 @@ class Verifier:
     def __init__(self, root: Path, cache: Path | None = None) -> None:
         self.tree = Tree(root)
         self._moves_file = cache / "moved-code.json" if cache else None
-        self._sources: dict[str, Source | None] = {}
+        self._sources: dict[str, SourceFile | None] = {}
 
     def still_there(self, cite: Cite) -> bool:
         """Whether the cited text exists, cheaply enough for a hook: no git, and at most two files read.
@@ -56,58 +56,58 @@ class Verifier:
         source = self._source(moved_to) if moved_to else None
         return bool(fingerprint and source and fingerprint.places_in(source))
 
-    def check(self, cite: Cite) -> Check:
+    def check(self, cite: Cite) -> CiteCheck:
         """The state of one citation."""
         return self.check_all([cite])[0]
 
-    def check_all(self, cites: Sequence[Cite]) -> list[Check]:
+    def check_all(self, cites: Sequence[Cite]) -> list[CiteCheck]:
         """The state of each citation. The checkout is searched once, for all that have left their own file."""
         checks = {cite: check for cite in cites if (check := self._in_own_file(cite))}
         missing = {cite: Fingerprint.parse(cite.fingerprint) for cite in cites if cite not in checks}
-        places: dict[Fingerprint | None, list[Place]] = defaultdict(list)
+        places: dict[Fingerprint | None, list[Position]] = defaultdict(list)
         if wanted := [fingerprint for fingerprint in missing.values() if fingerprint]:
             sources = (self._sources.get(path) or self.tree.source(path) for path in self.tree.paths)
             for found, place in search(wanted, filter(None, sources)):
                 places[found].append(place)
         for cite, fingerprint in missing.items():
             moved = _in_other_file(cite, fingerprint, places[fingerprint]) if fingerprint else None
-            checks[cite] = moved or Check(cite, "changed" if self.tree.has(cite.path) else "gone")
+            checks[cite] = moved or CiteCheck(cite, "changed" if self.tree.has(cite.path) else "gone")
         self._note_moves([checks[cite] for cite in missing])
         return [checks[cite] for cite in cites]
 
-    def _source(self, path: str) -> Source | None:
+    def _source(self, path: str) -> SourceFile | None:
         if path not in self._sources:
             self._sources[path] = self.tree.source(path)
         return self._sources[path]
 
-    def _in_own_file(self, cite: Cite) -> Check | None:
+    def _in_own_file(self, cite: Cite) -> CiteCheck | None:
         source, fingerprint = self._source(cite.path), Fingerprint.parse(cite.fingerprint)
         first, last = line_range(cite.lines) or (1, source.line_count if source else 1)
         if fingerprint is None:
             # Written by hand: all that can be known is that the place exists.
             exists = self.tree.has(cite.path) or self.tree.has_folder(cite.path)
             exists = exists and (source is None or last <= source.line_count)
-            return Check(cite, "fresh", cite.path, cite.lines) if exists else None
+            return CiteCheck(cite, "fresh", cite.path, cite.lines) if exists else None
         if source is None:
             return None
         start, end = source.span(first, last)
         in_place = fingerprint.is_at(source, start, end)
         if in_place and fingerprint.copies_in_file == 1:
-            return Check(cite, "fresh", cite.path, cite.lines)
+            return CiteCheck(cite, "fresh", cite.path, cite.lines)
         places = fingerprint.places_in(source)
         if originals := list(filter(fingerprint.is_original, places)):
             places = originals
         elif len(places) < fingerprint.copies_in_file and not in_place:
             return None
-        if in_place and Place(source, start) in places:
-            return Check(cite, "fresh", cite.path, cite.lines)
+        if in_place and Position(source, start) in places:
+            return CiteCheck(cite, "fresh", cite.path, cite.lines)
         return _moved(cite, fingerprint, min(places, key=lambda place: abs(place.start - start))) if places else None
 
     @cached_property
     def _moves(self) -> dict[str, str]:
         return read_json(self._moves_file) if self._moves_file else {}
 
-    def _note_moves(self, checks: list[Check]) -> None:
+    def _note_moves(self, checks: list[CiteCheck]) -> None:
         # A note outlives a failed search, because the next branch or worktree may need it.
         moves = self._moves | {_key(check.cite): check.path for check in checks if check.holds}
         if self._moves_file and moves != self._moves:
@@ -116,7 +116,7 @@ class Verifier:
                 write_json(self._moves_file, moves, durable=False)
 
 
-def _in_other_file(cite: Cite, fingerprint: Fingerprint, places: list[Place]) -> Check | None:
+def _in_other_file(cite: Cite, fingerprint: Fingerprint, places: list[Position]) -> CiteCheck | None:
     """With fewer copies than there were, only its surroundings can show that the cited one is among them."""
     candidates = list(filter(fingerprint.is_original, places))
     if not candidates and len(places) >= fingerprint.copies_in_checkout:
@@ -127,9 +127,9 @@ def _in_other_file(cite: Cite, fingerprint: Fingerprint, places: list[Place]) ->
     return _moved(cite, fingerprint, best)
 
 
-def _moved(cite: Cite, fingerprint: Fingerprint, place: Place) -> Check:
+def _moved(cite: Cite, fingerprint: Fingerprint, place: Position) -> CiteCheck:
     first, last = place.source.lines_of(place.start, fingerprint.size)
-    return Check(cite, "moved", place.source.path, f"{first}-{last}")
+    return CiteCheck(cite, "moved", place.source.path, f"{first}-{last}")
 
 
 def _key(cite: Cite) -> str:

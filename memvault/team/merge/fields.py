@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from memvault.memory import codec
-from memvault.memory.header import Entry, Header, split, write_entry
+from memvault.memory.header import Header, HeaderEntry, split, write_entry
 from memvault.memory.record import LIST_KEYS, Cite, Memory
 
 BOOKKEEPING = ("id", "created", "updated", "author", "source")  # never worth a disagreement
@@ -13,15 +13,15 @@ _IMPLIED = ("id", "type", "title")  # without an entry, these come from the path
 Item = TypeVar("Item", bound=Hashable)
 
 
-class Version(NamedTuple):
+class Side(NamedTuple):
     """One side's file: what it means, and how it was typed. Comment lines are entries, keyed by their text."""
 
     memory: Memory
-    entries: dict[str, Entry]
+    entries: dict[str, HeaderEntry]
     body: str
 
     @classmethod
-    def of(cls, text: str, path: str, scope: str) -> "Version":
+    def of(cls, text: str, path: str, scope: str) -> "Side":
         """Read a file. Raises InvalidInputError if it isn't a memory."""
         memory = codec.parse(text, path, scope)
         header, body = split(text)
@@ -30,7 +30,7 @@ class Version(NamedTuple):
             if entry.key:
                 entries[entry.key] = entry
             else:
-                entries |= {line: Entry("", line) for line in entry.text.splitlines(keepends=True)}
+                entries |= {line: HeaderEntry("", line) for line in entry.text.splitlines(keepends=True)}
         return cls(memory, entries, body)
 
     def value(self, key: str) -> Any:
@@ -41,10 +41,10 @@ class Version(NamedTuple):
         return entry and (entry.value() if entry.key else entry.text)
 
 
-NOTHING = Version(Memory(), {}, "")
+NOTHING = Side(Memory(), {}, "")
 
 
-def merge_headers(base: Version, published: Version, local: Version) -> tuple[Header, Header]:
+def merge_headers(base: Side, published: Side, local: Side) -> tuple[Header, Header]:
     """Each side's header with the other's compatible changes. The two are equal unless the sides disagree."""
     first, second = Header(), Header()
     for key in _order(list(published.entries), list(local.entries)):
@@ -71,7 +71,7 @@ def _order(published: list[str], local: list[str]) -> list[str]:
     return order
 
 
-def _merge_entry(key: str, base: Version, published: Version, local: Version) -> tuple[Entry | None, Entry | None]:
+def _merge_entry(key: str, base: Side, published: Side, local: Side) -> tuple[HeaderEntry | None, HeaderEntry | None]:
     old, theirs, ours = (side.entries.get(key) for side in (base, published, local))
     old_value, their_value, our_value = (side.value(key) for side in (base, published, local))
     if old == theirs or (old_value == their_value != our_value):
@@ -86,13 +86,13 @@ def _merge_entry(key: str, base: Version, published: Version, local: Version) ->
     elif key in (*LIST_KEYS, "cites"):
         agreed = _known_list(key, merge_items(old_value, their_value, our_value))
     elif theirs and all(map(_is_word_list, (old_value or [], their_value, our_value))):
-        agreed = Entry(key, write_entry(theirs.name, merge_items(old_value or [], their_value, our_value)))
+        agreed = HeaderEntry(key, write_entry(theirs.name, merge_items(old_value or [], their_value, our_value)))
     else:
         return theirs, ours
     return agreed, agreed
 
 
-def _known_list(key: str, items: list[Any]) -> Entry | None:
+def _known_list(key: str, items: list[Any]) -> HeaderEntry | None:
     header, _ = split(codec.revise("", **{key: _one_per_place(items) if key == "cites" else items}))
     return header.get(key)
 
@@ -109,14 +109,14 @@ def _is_word_list(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _comments_lost(key: str, kept: Entry | None, *sides: Version) -> list[Entry]:
+def _comments_lost(key: str, kept: HeaderEntry | None, *sides: Side) -> list[HeaderEntry]:
     """Comments typed inside the entries that `kept` replaces, as lines of their own."""
     lines = merge_items(*(_comments(side.entries.get(key)) for side in sides))
     written = {line for side in sides for line in side.entries}
-    return [Entry("", line) for line in lines if line not in _comments(kept) and line not in written]
+    return [HeaderEntry("", line) for line in lines if line not in _comments(kept) and line not in written]
 
 
-def _comments(entry: Entry | None) -> list[str]:
+def _comments(entry: HeaderEntry | None) -> list[str]:
     if not entry or not entry.key:
         return []
     header = Header([entry])

@@ -8,7 +8,7 @@ from memvault.errors import InvalidInputError
 from memvault.memory import codec
 from memvault.memory.header import Header, split
 from memvault.memory.record import Memory, derived_id
-from memvault.team.merge.fields import BOOKKEEPING, NOTHING, Version, merge_headers
+from memvault.team.merge.fields import BOOKKEEPING, NOTHING, Side, merge_headers
 from memvault.team.merge.paragraphs import blocks, merge_bodies
 
 Texts = dict[str, str]  # by path
@@ -26,7 +26,7 @@ def merge_texts(base: str | None, published: str, local: str, path: str, scope: 
 
     Without a base, only keys and tags can merge. Raises InvalidInputError if a side isn't a memory.
     """
-    theirs, ours = Version.of(published, path, scope), Version.of(local, path, scope)
+    theirs, ours = Side.of(published, path, scope), Side.of(local, path, scope)
     old = _readable(base, path, scope)
     if theirs.memory.id != ours.memory.id and old.memory.id not in (theirs.memory.id, ours.memory.id):
         return published, local
@@ -109,7 +109,7 @@ def rivals(memories: Iterable[Memory], are_apart: Callable[[Memory, Memory], boo
 
 
 def _edit_against_delete(base: str | None, edited: str, path: str, scope: str) -> Texts:
-    old, new = _readable(base, path, scope), Version.of(edited, path, scope)
+    old, new = _readable(base, path, scope), Side.of(edited, path, scope)
     if old is NOTHING:
         return {path: edited}
     changed = {key for key in old.entries | new.entries if old.value(key) != new.value(key)} - set(BOOKKEEPING)
@@ -145,9 +145,9 @@ def _comments(text: str) -> list[str]:
     return [entry.text for entry in split(text)[0].entries if "#" in entry.text]
 
 
-def _readable(text: str | None, path: str, scope: str) -> Version:
+def _readable(text: str | None, path: str, scope: str) -> Side:
     try:
-        return NOTHING if text is None else Version.of(text, path, scope)
+        return NOTHING if text is None else Side.of(text, path, scope)
     except InvalidInputError:
         return NOTHING
 

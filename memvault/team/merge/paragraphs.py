@@ -15,7 +15,7 @@ _MOST_PAIRS_COMPARED = 2500
 
 
 @dataclass(frozen=True)
-class Block:
+class Stretch:
     """What merges as a whole: a paragraph, list item, table row, heading or fenced code."""
 
     words: str
@@ -26,8 +26,8 @@ class Block:
 class _Edit(NamedTuple):
     """What one side did to the base: what became of each block, and what it put before each block and at the end."""
 
-    fates: list[list[Block]]
-    insertions: list[list[Block]]
+    fates: list[list[Stretch]]
+    insertions: list[list[Stretch]]
 
 
 def merge_bodies(base: str, published: str, local: str) -> tuple[str, str]:
@@ -38,8 +38,8 @@ def merge_bodies(base: str, published: str, local: str) -> tuple[str, str]:
         return published, published
     original, published_blocks, local_blocks = blocks(base), blocks(published), blocks(local)
     theirs, ours = _edit(original, published_blocks), _edit(original, local_blocks)
-    first: list[Block] = []
-    second: list[Block] = []
+    first: list[Stretch] = []
+    second: list[Stretch] = []
     for place, (their_new, our_new) in enumerate(zip(theirs.insertions, ours.insertions, strict=True)):
         inserted = [*their_new, *(block for block in our_new if block not in their_new)]
         fates = ([], []) if place == len(original) else _fates(original[place], theirs.fates[place], ours.fates[place])
@@ -49,13 +49,13 @@ def merge_bodies(base: str, published: str, local: str) -> tuple[str, str]:
     return _joined(_without_doubles(first, most)), _joined(_without_doubles(second, most))
 
 
-def blocks(body: str) -> list[Block]:
+def blocks(body: str) -> list[Stretch]:
     """A body cut into the parts that merge as wholes."""
     found = []
     for gap, lines in _grouped_lines(body):
         text = "\n".join(lines)
         is_prose = not (_FENCE.match(text) or text[0].isspace())  # wrapping prose again doesn't change it
-        found.append(Block(" ".join(text.split()) if is_prose else text, text, gap))
+        found.append(Stretch(" ".join(text.split()) if is_prose else text, text, gap))
     return found
 
 
@@ -82,7 +82,7 @@ def _grouped_lines(body: str) -> Iterator[tuple[str, list[str]]]:
         yield gap, lines
 
 
-def _edit(original: Sequence[Block], edited: Sequence[Block]) -> _Edit:
+def _edit(original: Sequence[Stretch], edited: Sequence[Stretch]) -> _Edit:
     edit = _Edit([[] for _ in original], [[] for _ in range(len(original) + 1)])
     matcher = SequenceMatcher(None, original, edited, autojunk=len(edited) > 1000)
     for action, start, end, new_start, new_end in matcher.get_opcodes():
@@ -96,7 +96,7 @@ def _edit(original: Sequence[Block], edited: Sequence[Block]) -> _Edit:
     return edit
 
 
-def _origins(old: Sequence[Block], new: Sequence[Block]) -> Iterator[int]:
+def _origins(old: Sequence[Stretch], new: Sequence[Stretch]) -> Iterator[int]:
     """For each block of a rewritten passage, the old block it most likely came from, in order."""
     if len(old) * len(new) > _MOST_PAIRS_COMPARED:
         yield from (min(place, len(old) - 1) for place in range(len(new)))
@@ -110,11 +110,11 @@ def _origins(old: Sequence[Block], new: Sequence[Block]) -> Iterator[int]:
         yield reached
 
 
-def _letter_pairs(block: Block) -> set[str]:
+def _letter_pairs(block: Stretch) -> set[str]:
     return {block.words[place : place + 2] for place in range(len(block.words))}
 
 
-def _fates(original: Block, theirs: list[Block], ours: list[Block]) -> tuple[list[Block], list[Block]]:
+def _fates(original: Stretch, theirs: list[Stretch], ours: list[Stretch]) -> tuple[list[Stretch], list[Stretch]]:
     if theirs == ours:
         is_untouched = [(block.text, block.gap) for block in theirs] == [(original.text, original.gap)]
         agreed = ours if is_untouched else theirs
@@ -127,16 +127,16 @@ def _fates(original: Block, theirs: list[Block], ours: list[Block]) -> tuple[lis
     return agreed, agreed
 
 
-def _is_part(part: list[Block], whole: list[Block]) -> bool:
+def _is_part(part: list[Stretch], whole: list[Stretch]) -> bool:
     """Whether one side made the same rewrite as the other, which also added to it."""
     rest = iter(whole)
     return bool(part) and all(block in rest for block in part)
 
 
-def _without_doubles(parts: list[Block], most: Counter[Block]) -> list[Block]:
+def _without_doubles(parts: list[Stretch], most: Counter[Stretch]) -> list[Stretch]:
     """What both sides added appears once, wherever each put it. Rules and minor headings may well be repeated."""
     kept = []
-    seen: Counter[Block] = Counter()
+    seen: Counter[Stretch] = Counter()
     for block in parts:
         seen[block] += 1
         if seen[block] <= most[block] or _MAY_REPEAT.match(block.text):
@@ -144,7 +144,7 @@ def _without_doubles(parts: list[Block], most: Counter[Block]) -> list[Block]:
     return kept
 
 
-def _joined(parts: list[Block]) -> str:
+def _joined(parts: list[Stretch]) -> str:
     pieces = []
     for place, block in enumerate(parts):
         if place:

@@ -9,7 +9,7 @@ from pathlib import Path
 from memvault.memory.record import Memory
 from memvault.system import files, projects
 from memvault.vault.archive import Archive, plain, strings_in
-from memvault.vault.curation.forgotten import Forgotten
+from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
@@ -55,7 +55,7 @@ def erase_traces(store: Store, vault: Vault, traces: Traces) -> None:
     for project in stores_that_read(store, vault):
         for memory in traces.memories:
             if trace := memory if traces.is_asked else _own_trace(project, memory):
-                Forgotten(project).note(trace)
+                ForgottenMarks(project).note(trace)
                 Archive(project).erase(trace)
         project.close()
         shutil.rmtree(project.cache, ignore_errors=True)

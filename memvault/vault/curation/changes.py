@@ -172,7 +172,7 @@ def _is_unmerged(store: Store, memory: Memory) -> bool:
 def _keep_from_capture(store: Store, memories: Sequence[Memory]) -> None:
     from memvault.vault.curation import forgotten
 
-    forgotten.Forgotten(store).note(*memories)
+    forgotten.ForgottenMarks(store).note(*memories)
 
 
 def _freed_by(store: Store, doomed: Sequence[Memory]) -> list[Memory]:

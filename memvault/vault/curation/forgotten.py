@@ -13,7 +13,7 @@ from memvault.vault.curation import handoffs
 from memvault.vault.store import Store
 
 
-class Forgotten:
+class ForgottenMarks:
     """The record of one project, and that of the global vault."""
 
     def __init__(self, store: Store) -> None:

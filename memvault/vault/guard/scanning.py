@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.memory.record import FOLDER
-from memvault.secrets import Finding, Scanner
+from memvault.secrets import Scanner, Secret
 from memvault.system.git import Git
 from memvault.text import one_line, printable
 from memvault.vault.history.commits import FileChange, read_blobs, read_changes, read_commits
@@ -107,12 +107,12 @@ def _text(content: bytes) -> str:
     return content.replace(b"\0", b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _scan_blobs(git: Git, scanner: Scanner, changes: Iterable[FileChange], personal: bool) -> dict[str, list[Finding]]:
+def _scan_blobs(git: Git, scanner: Scanner, changes: Iterable[FileChange], personal: bool) -> dict[str, list[Secret]]:
     blobs = read_blobs(git, (change.new for change in changes))
     return {blob: scanner.scan(_text(content), personal) for blob, content in blobs}
 
 
-def _change_leaks(scanner: Scanner, change: FileChange, found: dict[str, list[Finding]]) -> list[Leak]:
+def _change_leaks(scanner: Scanner, change: FileChange, found: dict[str, list[Secret]]) -> list[Leak]:
     if not change.new:
         return []
     return _name_leaks(scanner, change.path, change.path) + _leaks(scanner, change.path, found[change.new])
@@ -122,7 +122,7 @@ def _name_leaks(scanner: Scanner, path: str, name: str) -> list[Leak]:
     return _leaks(scanner, path, [finding._replace(line=0) for finding in scanner.scan(name)])
 
 
-def _leaks(scanner: Scanner, path: str, findings: list[Finding]) -> list[Leak]:
+def _leaks(scanner: Scanner, path: str, findings: list[Secret]) -> list[Leak]:
     shown = printable(scanner.redact(path)) if findings else path
     return [Leak(shown, finding.line, finding.rule, finding.fingerprint) for finding in findings]
 

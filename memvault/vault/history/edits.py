@@ -89,7 +89,7 @@ class Event(NamedTuple):
     is_draft: bool = False  # later changed again or undone before any push, so only this machine has it
 
 
-class Step(NamedTuple):
+class CommitTexts(NamedTuple):
     """One commit, with whole texts."""
 
     vault: Vault
@@ -116,7 +116,7 @@ class Step(NamedTuple):
         origin = _redacted_word(scanner, self.origin)
         return Event(commit.hash, self.vault.scope, commit.time, commit.author, subject, origin, changes, self.is_draft)
 
-    def about(self, id: str) -> "Step":
+    def about(self, id: str) -> "CommitTexts":
         """The step with only its edits to one memory."""
         return self._replace(edits=[edit for edit in self.edits if edit.id == id])
 
@@ -126,13 +126,13 @@ def _redacted_word(scanner: Scanner, word: str) -> str:
     return scanner.redact(word)
 
 
-def steps_of(vault: Vault, commits: list[Commit], known: Versions | None = None) -> list[Step]:
+def steps_of(vault: Vault, commits: list[Commit], known: Versions | None = None) -> list[CommitTexts]:
     """Each commit with the memories that it changed."""
     versions = read_versions(vault, (change for commit in commits for change in commit.changes), known)
-    return [Step(vault, commit, edits_of(vault, commit.changes, versions)) for commit in commits]
+    return [CommitTexts(vault, commit, edits_of(vault, commit.changes, versions)) for commit in commits]
 
 
-def step_at(vault: Vault, commit: str) -> Step | None:
+def step_at(vault: Vault, commit: str) -> CommitTexts | None:
     """One commit's step; None if it changed no memory."""
     return next(iter(steps_of(vault, read_log(vault, commit, options=["--no-walk"]))), None)
 

@@ -12,7 +12,7 @@ from memvault.memory.standing import with_statuses
 from memvault.vault.archive import Archive, Evidence
 from memvault.vault.history import undoing
 from memvault.vault.history.commits import read_log, read_outlines
-from memvault.vault.history.edits import Difference, Edit, Event, Step, paired, steps_of
+from memvault.vault.history.edits import CommitTexts, Difference, Edit, Event, paired, steps_of
 from memvault.vault.history.states import Point, files_at, indexed_versions, point_of
 from memvault.vault.history.tracing import current, locate, newest_first, trace
 from memvault.vault.history.versions import Versions, version_on_disk, versions_in
@@ -59,7 +59,7 @@ class History:
         vaults = self._vaults(scope)
         start, end = self._span(vaults, since, until)
         chosen = {name: _commits(vault, start, end, author) for name, vault in vaults.items()}
-        steps: Iterator[Step]
+        steps: Iterator[CommitTexts]
         if id:
             wanted = {(name, commit) for name, commits in chosen.items() for commit in commits}
             traced = trace(self._store, id, drafts=not (author or since or until))[1]
@@ -153,7 +153,7 @@ class History:
                 memories[version.path] = version.memory
         return [memories[path] for path in sorted(memories)]
 
-    def _steps(self, vault: Vault, commits: Iterator[str], *, patch: bool) -> Iterator[Step]:
+    def _steps(self, vault: Vault, commits: Iterator[str], *, patch: bool) -> Iterator[CommitTexts]:
         """The steps of these commits, read only as far as they are asked for."""
         known: Versions = {}
         size = _FIRST_BATCH
@@ -178,7 +178,7 @@ class History:
             return self._as_forgotten(steps) if found == id else None
         return None
 
-    def _as_forgotten(self, steps: list[Step]) -> Memory | None:
+    def _as_forgotten(self, steps: list[CommitTexts]) -> Memory | None:
         last = steps[0].edits[0].latest if steps else None
         if last is None or last.memory is None or self._store.scanner.scan(last.text):
             return None

@@ -8,7 +8,7 @@ from memvault.memory.record import Memory
 from memvault.text import one_line, printable
 from memvault.vault.history.commits import commit_at, read_log
 from memvault.vault.history.drafts import DRAFTS
-from memvault.vault.history.edits import Step, steps_of
+from memvault.vault.history.edits import CommitTexts, steps_of
 from memvault.vault.history.versions import Version
 from memvault.vault.repository import ID_TRAILER, Vault
 from memvault.vault.store import Store
@@ -16,13 +16,13 @@ from memvault.vault.store import Store
 Places = set[tuple[str, str]]  # ids, each with a path at which it is or was
 
 
-def trace(store: Store, prefix: str, *, drafts: bool = True) -> tuple[str, list[Step]]:
+def trace(store: Store, prefix: str, *, drafts: bool = True) -> tuple[str, list[CommitTexts]]:
     """The whole id of the one memory, present or past, whose id starts so, and its steps, newest first.
 
     The steps include this machine's drafts. Those of merges that only joined what others wrote are left out.
     """
     id, paths = locate(store, prefix)
-    histories: list[list[Step]] = []
+    histories: list[list[CommitTexts]] = []
     for vault in filter(Vault.exists, store.vaults.values()):
         steps = _follow(vault, id, paths, "HEAD")
         earlier = _follow(vault, id, paths, DRAFTS, "^HEAD") if drafts and commit_at(vault.git, DRAFTS) else []
@@ -56,7 +56,7 @@ def current(store: Store, id: str) -> Memory | None:
     return next((memory for memory in store.catalogue.with_id_prefix(id) if memory.id == id), None)
 
 
-def newest_first(vaults_steps: Iterable[Iterable[Step]]) -> Iterator[Step]:
+def newest_first(vaults_steps: Iterable[Iterable[CommitTexts]]) -> Iterator[CommitTexts]:
     """Interleave the vaults by time. Each keeps its own order, whatever its authors' clocks said."""
     return iter(heapq.merge(*vaults_steps, key=lambda step: step.commit.time, reverse=True))
 
@@ -73,7 +73,7 @@ def _places(store: Store, start: str, *filters: str) -> Places:
     }
 
 
-def _follow(vault: Vault, id: str, paths: set[str], *revisions: str) -> list[Step]:
+def _follow(vault: Vault, id: str, paths: set[str], *revisions: str) -> list[CommitTexts]:
     """The steps at these paths, at any named for the id, and at any other that the memory was moved from or to."""
     commits = read_log(vault, *revisions, options=["--ignore-missing"], paths=[f"-{id}.md", *paths])
     steps = []
@@ -89,7 +89,7 @@ def _follow(vault: Vault, id: str, paths: set[str], *revisions: str) -> list[Ste
     return found if seen <= paths else _follow(vault, id, paths | seen, *revisions)
 
 
-def _with_drafts(steps: list[Step], drafts: list[Step]) -> tuple[list[Step], list[Step]]:
+def _with_drafts(steps: list[CommitTexts], drafts: list[CommitTexts]) -> tuple[list[CommitTexts], list[CommitTexts]]:
     """A published step stands for the draft that it was made from, and so starts from where that one did."""
     drafts = [
         step._replace(is_draft=True) for step in drafts if _text(step.edits[0].before) != _text(step.edits[0].after)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.text import plural
 from memvault.vault.history.commits import read_log
-from memvault.vault.history.edits import Edit, Event, Step, step_at, steps_of
+from memvault.vault.history.edits import CommitTexts, Edit, Event, step_at, steps_of
 from memvault.vault.history.states import files_at, find_commit, point_of
 from memvault.vault.history.tracing import current, trace
 from memvault.vault.history.versions import version_on_disk, versions_in
@@ -32,7 +32,7 @@ def revert(store: Store, vaults: Mapping[str, Vault], target: str, to: str | Non
     return event
 
 
-def _latest_step(store: Store, vaults: Mapping[str, Vault], prefix: str, to: str | None) -> Step:
+def _latest_step(store: Store, vaults: Mapping[str, Vault], prefix: str, to: str | None) -> CommitTexts:
     """The step that left a memory as it is. With `to`, its edit starts from the version of that time."""
     id, steps = trace(store, prefix)
     present = current(store, id)
@@ -55,7 +55,7 @@ def _latest_step(store: Store, vaults: Mapping[str, Vault], prefix: str, to: str
     raise NotFoundError(f"{id} was not in the {vault.scope} vault then: see `memvault log {id}`")
 
 
-def _withdrawn(store: Store, share: Step) -> list[Edit]:
+def _withdrawn(store: Store, share: CommitTexts) -> list[Edit]:
     """The removals of the private copies of what a share added. Undoing only the share would leave no copy at all."""
     private, shared = store.vault("private"), {edit.id for edit in share.edits if edit.before is None}
     commits = read_log(private, options=("--fixed-strings", f"--grep={ORIGIN_TRAILER}: {SHARE_ORIGIN}"))
