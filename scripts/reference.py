@@ -1,13 +1,16 @@
 """Rewrite the parts of the manual that are generated from the code: `python -m scripts.reference`."""
 
 import inspect
+import pkgutil
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 import click
 
+import memvault
 from memvault import Project, cli
 from memvault.api import settings as settings_api
 from memvault.api.features import Features
@@ -55,13 +58,35 @@ def api() -> Iterator[str]:
     for name, member in vars(Features).items():
         if isinstance(member, cached_property):
             parts[f"project.{name}"] = type(getattr(features, name))
+    signatures = []
     for title, part in parts.items():
         yield f"## {title}\n\n{inspect.getdoc(part)}\n"
         for name in vars(part):
             member = getattr(part, name)
             is_own = getattr(member, "__module__", "") == inspect.getmodule(part).__name__
             if inspect.isroutine(member) and is_own and not name.startswith("_"):
-                yield f"`{name}{_signature(member)}`\n:   {' '.join(inspect.getdoc(member).split())}\n"
+                signatures.append(_signature(member))
+                yield f"`{name}{signatures[-1]}`\n:   {' '.join(inspect.getdoc(member).split())}\n"
+    yield "## What is returned\n\nRead these records by their fields' names: a release may add more.\n"
+    yield from _table(
+        ("Record", "Fields", "Meaning"), _records(" ".join(text.partition("->")[2] for text in signatures))
+    )
+
+
+def _records(annotations: str) -> list[tuple[str, ...]]:
+    """The named tuples that these annotations name, and those in their fields."""
+    modules = (import_module(found.name) for found in pkgutil.walk_packages(memvault.__path__, "memvault."))
+    classes = (member for module in modules for member in vars(module).values() if hasattr(member, "_fields"))
+    known = {
+        kind.__name__: kind for kind in classes if isinstance(kind, type) and kind.__module__.startswith("memvault")
+    }
+    wanted = [name for name in dict.fromkeys(re.findall(r"\w+", annotations)) if name in known]
+    for name in wanted:
+        wanted += sorted(set(re.findall(r"\w+", str(known[name].__annotations__))) & known.keys() - set(wanted))
+    return [
+        (f"`{name}`", ", ".join(f"`{field}`" for field in known[name]._fields), " ".join(known[name].__doc__.split()))
+        for name in sorted(wanted)
+    ]
 
 
 def _signature(function: object) -> str:
