@@ -15,8 +15,8 @@ from memvault.secrets.scanner import allowances_to_publish
 from memvault.system import files, stale_locks
 from memvault.system.git import VaultGit
 from memvault.text import plural, without_colours
-from memvault.vault.repository.change import Change, refuse_secrets
-from memvault.vault.repository.layout import (
+from memvault.vault.change import Change, refuse_secrets
+from memvault.vault.layout import (
     ID_TRAILER,
     MARKER,
     ORIGIN_TRAILER,

@@ -6,7 +6,7 @@ from memvault.errors import InvalidInputError, SecretError
 from memvault.memory.record import MAX_BYTES, Memory, new_id
 from memvault.secrets import Scanner, refusal, refuse_private
 from memvault.text.clock import now
-from memvault.vault.repository.layout import PICTURES
+from memvault.vault.layout import PICTURES
 
 if TYPE_CHECKING:
     from memvault.vault.repository import Vault
