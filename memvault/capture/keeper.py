@@ -7,7 +7,7 @@ from memvault.capture import drafts, journal
 from memvault.capture.candidates import Candidate, Extraction
 from memvault.capture.dialogue import Turn
 from memvault.capture.drafts import said_at
-from memvault.capture.subjects import content_words, overlap
+from memvault.capture.subjects import content_words, is_about, overlap
 from memvault.errors import InvalidInputError, SecretError
 from memvault.index.filter import ACTIVE, EVERYTHING
 from memvault.memory.record import Memory
@@ -96,7 +96,7 @@ class Keeper:
         found = {
             memory.id: memory
             for memory in memories
-            if memory.type != "summary" and wanted <= content_words(" ".join((memory.text, *memory.keywords)))
+            if memory.type != "summary" and is_about(" ".join((memory.text, *memory.keywords)), subject)
         }
         if wanted and len(found) <= _MOST_FORGOTTEN:
             return list(found.values())

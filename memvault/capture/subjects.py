@@ -29,6 +29,12 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(words - _empty_stems())
 
 
+def is_about(text: str, subject: str) -> bool:
+    """Whether a text has every content word of a subject. Chinese words may stand apart, as with 的 between."""
+    words = content_words(text)
+    return all(word in words or (is_unspaced(word) and set(word) <= set(text)) for word in content_words(subject))
+
+
 def overlap(first: str, second: str) -> float:
     """The share of the shorter text's content words that the other has too."""
     one, other = content_words(first), content_words(second)

@@ -48,7 +48,8 @@ _PREAMBLE = cue(
 _REASON = cue(r",? (?:because|since|so that|otherwise)\b", r" [—–-] |[，,]?(?:因[为為]|否[则則]|不然)|[.。](?:\s|$)|。")
 _QUESTION = cue(
     r"[?？][^\w]*\Z|[吗嗎呢][。\s]*\Z|是不是|要不要|能不能|可不可以|有[没沒]有|是否|[为為]什[么麼]|怎[么麼]|如何",
-    r"\A(?:q:|(?:what|why|how|which|who|where|(?:when|should|shall|can|could|would|will|do|does|did|is|are) "
+    r"\A(?!do (?:it|this|that)\b)(?:q:|(?:what|why|how|which|who|where|"
+    r"(?:when|should|shall|can|could|would|will|do|does|did|is|are) "
     r"(?:we|i|you|it|there|this|that|is|are|do|does|should))\b)",
 )
 _POLITE = cue(

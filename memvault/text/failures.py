@@ -9,8 +9,8 @@ _HINTS = ("FAIL", "E   ", "rror", "ERR", "fatal:", "panic:", "Exception", "found
 _REPORT = re.compile(
     r"[ \t]{0,8}(?:(?:--- )?FAIL(?:ED)?\b|E {3}\S|[\w.]{0,60}(?:Error|Exception)(?: \[\w+\])?:"
     r"|(?:[\w-]{1,30}: )?(?:error|ERROR|fatal|panic)(?:\[\w+\]| TS\d+)?:"
-    r"|npm (?:ERR!|error) |ERR_[A-Z_]+ |No tests? (?:files )?found|! \[rejected\]"
-    rf"|{LOCATION} *(?:- )?error\b|\d+:\d+ +error |\S{{1,200}}\.(?:go|py):\d+:\d+: "
+    r"|npm (?:ERR!|error) |ERR_[A-Z_]+ |No tests? (?:files )?found|\[ERROR\] \w|! \[rejected\]"
+    rf"|{LOCATION} *(?:- )?error\b|\d+:\d+ +error |(?:vet: )?\S{{1,200}}\.(?:go|py):\d+:\d+: "
     r"|\S{1,40}: (?:line \d+: |\d+: )?(?:\S+: )?(?:command not found|no matches found)).*"
 )
 _ONLY_SAYS_IT_FAILED = re.compile(r"\s*(?:FAIL\s*$|FAIL\t|npm (?:ERR!|error) (?:code|errno|path|syscall|Lifecycle))")
@@ -19,6 +19,7 @@ _COMPLAINT = re.compile(
     r"missing|conflict)\b|错误|錯誤|失败|失敗|无法|無法|找不到)).*",
     re.IGNORECASE | re.MULTILINE,
 )
+_GRADLE = "* What went wrong:\n"  # under a banner that is the same for every failure
 _EXIT_STATUS = re.compile(r"\A(?:Error: )?Exit code:? \d+\s*")
 _MOST_SEARCHED = 4000  # characters of output that has no line in a known form
 
@@ -29,6 +30,8 @@ def failure_line(output: str, *, failed: bool = False) -> str:
     For a command that is known to have `failed`, the first line that complains will do, or else the first of all.
     """
     output = _EXIT_STATUS.sub("", output) if failed else output
+    if _GRADLE in output:
+        return output.partition(_GRADLE)[2].partition("\n")[0].strip()
     if report := _first_report(output):
         return report
     if not failed:

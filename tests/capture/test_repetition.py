@@ -61,6 +61,9 @@ def test_an_instruction_that_returns_becomes_a_preference(project, talk, first, 
         ("commit this", "commit this"),
         ("commit, push and open a PR", "ok, push and create a pull request"),
         ("跑一下测试，然后提交", "跑一下测试，提交吧"),
+        ("force push it", "just force push it"),
+        ("deploy to staging", "deploy to staging please"),
+        ("部署到测试环境", "帮我部署到测试环境"),
         ("fix the invoice rounding", "fix the invoice rounding"),
         ("have a look at ticket SHOP-108", "have a look at ticket SHOP-260"),
         ("the webhook handler is slow", "the webhook handler is slow again"),
@@ -130,6 +133,11 @@ def test_with_no_archive_no_sighting_stays(project, talk):
     assert b"changelog" not in (project.store.state / "sightings.sqlite").read_bytes()
 
 
+def test_a_sighting_holds_no_words_of_the_rest_of_its_message(project, talk):
+    talk("the Globex contract ends in March, and open the PR as a draft")
+    assert b"globex" not in (project.store.state / "sightings.sqlite").read_bytes().lower()
+
+
 def test_a_damaged_file_of_sightings_is_started_afresh(project, talk):
     (project.store.state / "sightings.sqlite").write_bytes(b"not a database" * 100)
     talk("open a draft PR")
@@ -160,6 +168,8 @@ def test_a_failure_that_returns_becomes_a_gotcha_with_its_remedy(project, talk):
     [
         ("python setup.py", "zsh:1: command not found: python", "python3 setup.py", "`python3 setup.py`"),
         ("go test ./it", "build constraints exclude all files", "go test -tags=it ./it", "`go test -tags=it`"),
+        ("go test ./db", "sqlite requires cgo to work", "CGO_ENABLED=1 go test ./db", "setting `CGO_ENABLED=1`"),
+        ("xcodebuild -sdk a", "error: no such SDK here", "xcodebuild -sdk b", "another value for `-sdk`"),
         ("gh api pulls?page=2", "zsh: no matches found: pulls?page=2", 'gh api "pulls?page=2"', "quoting the glob"),
     ],
 )

@@ -115,6 +115,10 @@ def test_a_rule_about_the_project_can_be_shared_and_a_taste_is_personal(said, ki
         "We are using too much memory.",
         "I moved to the next file.",
         "yes",
+        "部署以后所有请求都返回 500",
+        "Always getting a timeout on this test, can you look?",
+        "set restart: always in the compose file",
+        "use a smaller font here because it overflows",
         "Switch to the phase 12 branch",
         "Let's use Postgres.",
         "don't touch the readme for now, I'm editing it",
@@ -265,6 +269,19 @@ def test_an_interview_and_an_answer_that_chooses_nothing_are_not_kept():
     assert bodies(interview) == []
 
 
+@pytest.mark.parametrize(
+    ("message", "is_kept"),
+    [
+        ("Use a serial queue because SecItemAdd is not thread-safe", True),
+        ("停用 bitcode，因為 Xcode 15 不再支援", True),
+        ("Fix the total\n\nThe total was wrong because the loop doesn't include the last item.", False),
+        ("Rename foo because it is clearer", False),
+    ],
+)
+def test_a_commits_reason_is_kept_if_it_still_holds(message, is_kept):
+    assert bool(kept(talk("commit this").bash(f'git commit -m "{message}"', "done"))) == is_kept
+
+
 def test_a_commit_gives_its_constraint_once_and_not_its_changes():
     reason = "Branches are deleted through the CLI because libgit2 doesn't remove packed refs."
     message = f"Fix clean\n\n- Hoist the lookup to avoid repeated work\n- Rename a flag\n\n{reason}"
@@ -286,6 +303,7 @@ def test_a_commit_gives_its_constraint_once_and_not_its_changes():
         ("Let's use Postgres for orders.", "Actually, let's use MySQL instead.", ["Use MySQL for orders."]),
         ("We decided to use Celery.", "Scratch that. Use Dramatiq.", ["Use Dramatiq."]),
         ("We decided to use Celery.", "Scratch that.", []),
+        ("Always use anyhow for errors.", "wait no, use thiserror", ["Use thiserror for errors."]),
         ("Always squash commits.", "Actually, never squash commits.", ["Never squash commits."]),
         ("我们决定用 MySQL。", "算了，还是改用 PostgreSQL 吧。", ["用 PostgreSQL。"]),
     ],

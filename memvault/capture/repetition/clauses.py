@@ -25,11 +25,12 @@ IMPERATIVE = cue(
     r"mention|name|note|open|prefer|prefix|pull|push|put|quote|raise|read|rebase|record|reference|regenerate|remove|"
     r"reply|respond|review|run|show|sign|skip|split|squash|start|stick|stop|switch|tag|tell|"
     r"test (?:it|the|on|in|with)|update|use|verify|"
-    r"wait|walk|write)\b"
+    r"wait|walk|work|write)\b"
 )
 _REMINDS = cue(r"\b(?:don't forget to|remember to|make sure (?:to|you)) |(?:[记記]得|[别別]忘了|不要忘[了记記])")
 _COURTESY = cue(r"\Alet's |,? (?:please|pls)\b", r"[^\w\u3040-\u9fff]+(?<![`\x27\")])\Z")
 _TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
+ERRAND = cue(r"\A(?:just )?(?:delete|drop|wipe|reset|restart|kill|upload|deploy|release|publish|force|tell me wh)")
 SEQUENCE = cue(r"\b(?:before|after|first|start with|until)\b", r"先|前|再")
 # Tests and documents are no chore when the agent has to be reminded of them.
 ADDS_TESTS = cue(

@@ -18,11 +18,11 @@ from memvault.text.commands import start_of
 from memvault.text.failures import LOCATION
 from memvault.vault.sightings import Sighting
 
-_PLACE = re.compile(rf"\A(?:{LOCATION}|\d+:\d+ |E )\s*")
+_PLACE = re.compile(rf"\A(?:(?:vet: )?{LOCATION}|\d+:\d+ |E )\s*")
 _IN_A_FILE = re.compile(r"\A\S+\.\w+[:(]\d|\A\d+:\d+ ")
 _LINTER = re.compile(r"lint|ruff|clippy|flake8|rubocop|prettier|\bvet\b")
 _LINTERS_RULE = re.compile(r"[(\[](?!typecheck)[\w-]+[)\]]\Z| [\w@/]+-[\w/-]+\Z|\b[A-Z]{1,4}\d{3}\b|…\Z")
-_PART_OF_THE_WORK = re.compile(r"(?i:merge conflict|could not apply|no such file or directory)|\A\W*\Z|\A[{\[]")
+_PART_OF_THE_WORK = re.compile(r"(?i:merge conflict|could not apply|no such file or directory)|\A\W*\Z|\A\[?[{\"]")
 _FROM_THE_CODE = re.compile(r"FAIL|(?:Assertion|Type|Syntax|Name|Attribute|Key|Index|Value|Reference)Error|xpect|panic")
 _MISSING = re.compile(r"(?i)command \S* ?not found")  # which needs no remedy to be of use
 _FROM_THE_SHELL = re.compile(r"no matches found|command not found|\Afatal:")
@@ -68,8 +68,6 @@ class Failure(NamedTuple):
         cures = _repeated(every, "done")
         if cause == "setting":
             cures += _told(every, "done")
-        elif cause == "code" and "FAIL" not in self.sighting.text:
-            cures += [f"Fixed each time in {path}." for path in _repeated(every, "edited")]
         said = _told(every, "said")[:1] if cause != "hook" else []
         if not cures and (
             cause == "code" or (cause == "setting" and not said and not _MISSING.search(self.sighting.text))

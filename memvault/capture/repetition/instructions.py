@@ -5,6 +5,7 @@ the work should be done: a clause that rides along with other requests, or says 
 """
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -16,6 +17,7 @@ from memvault.capture.drafts import said_at
 from memvault.capture.repetition.clauses import (
     ADDS_TESTS,
     ENGLISH,
+    ERRAND,
     IMPERATIVE,
     MANNER,
     SEQUENCE,
@@ -23,7 +25,7 @@ from memvault.capture.repetition.clauses import (
     forbids,
     says_order,
 )
-from memvault.capture.repetition.routine import Words, weight, words_of
+from memvault.capture.repetition.routine import ERRANDS, PRODUCTS, Words, weight, words_of
 from memvault.capture.wording import ONLY_THIS_TIME, UNSURE, in_language_of
 from memvault.memory.record import Memory
 from memvault.text import has_cjk, one_line
@@ -72,7 +74,7 @@ class Instruction(NamedTuple):
         shared = weight(particular | workflow)
         is_alike = bool(particular) and shared >= smaller / 2 and shared >= larger / 4
         is_telling = shared > 1 or is_ordered or any(_is_name(word, this.text + earlier.text) for word in particular)
-        return is_alike and is_telling and (bool(workflow) or all(map(_says_how, (this, earlier))))
+        return is_alike and is_telling and (bool(workflow & PRODUCTS) or all(map(_says_how, (this, earlier))))
 
     def completes(self, memory: Memory) -> bool:
         """Never: a habit keeps the wording that it was learned in."""
@@ -87,9 +89,8 @@ class Instruction(NamedTuple):
 
         def merit(one: Sighting) -> tuple[float, int]:
             words = words_of(one.text)
-            return sum(1 if counts[word] > 1 else -0.5 for word in words.particular) + len(words.workflow), len(
-                one.text
-            )
+            agreement = sum(1 if counts[word] > 1 else -0.5 for word in words.particular)
+            return agreement + len(words.workflow), len(one.text)
 
         wording = max(orders, key=merit).text.rstrip(".。!！ ")
         form = in_language_of(self.turn.words, "By default, when it applies: {}.", "默认做法：{}。", "預設做法：{}。")
@@ -117,7 +118,7 @@ def _instructions(turn: Turn, topic: set[str], is_english: bool) -> Iterator[Ins
         if is_request and _may_be_habit(clause, words, reminds):
             details = {
                 "topic": sorted(topic & words.particular),
-                "beside": sorted(words_of(" ".join(text for text, *_ in clauses if text != clause)).particular),
+                "beside": _checksum(words_of(" ".join(text for text, *_ in clauses if text != clause)).particular),
                 "orders": bool(IMPERATIVE.match(clause)) or not is_english,
                 "reminds": reminds,
                 "rides": rides,
@@ -130,6 +131,9 @@ def _instructions(turn: Turn, topic: set[str], is_english: bool) -> Iterator[Ins
 def _may_be_habit(clause: str, words: Words, reminds: bool) -> bool:
     says_something = bool(words.particular or (words.workflow and (reminds or says_order(clause))))
     is_one_off = words.has_reference or ONLY_THIS_TIME.search(clause) or UNSURE.search(clause)
+    is_errand = bool(words.workflow & ERRANDS and not words.workflow & PRODUCTS) or ERRAND.match(clause)
+    if is_errand and not says_order(clause):  # what can't be taken back must never become a default
+        return False
     return says_something and not is_one_off and weight(words.all) <= _MOST_WORDS
 
 
@@ -151,8 +155,12 @@ def _says_how(sighting: Sighting) -> bool:
 
 def _is_same_request(first: Sighting, second: Sighting) -> bool:
     """Whether both stand beside the same task, as when a prompt is typed again after a bad start."""
-    one, other = (frozenset(sighting.details.get("beside", ())) for sighting in (first, second))
-    return len(one & other) > max(len(one | other) / 2, 1)
+    return bool(first.details.get("beside")) and first.details["beside"] == second.details.get("beside")
+
+
+def _checksum(words: frozenset[str]) -> int:
+    """What stands for the rest of a message, whose words a purge couldn't find here. One word is no task."""
+    return zlib.crc32(" ".join(sorted(words)).encode(errors="replace")) if len(words) > 1 else 0
 
 
 def _shared(own: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:

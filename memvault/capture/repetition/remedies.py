@@ -11,7 +11,8 @@ from memvault.capture.wording import as_statement, cue, in_language_of, is_quest
 from memvault.text.commands import only_shows, simple_commands, without_folder_options
 from memvault.text.sentences import sentences
 
-_PLAIN = re.compile(r"-{0,2}[A-Za-z][\w:@.-]{0,30}(?:=[\w,-]{1,20})?|--")  # no path, address or quoted text
+_PLAIN = re.compile(r"(?:-{0,2}|\.)[A-Za-z][\w:@.-]{0,30}(?:=[\w,-]{1,20})?|--|\.")  # no path, address or quoted text
+_VARIABLE = re.compile(r"(?<![\w-])([A-Z][A-Z0-9_]+)=(\w{1,8}(?= ))?")
 _NARRATES = cue(r"\b(?:let me|let's|i'll|i need|i will)\b|\A(?:now|wait)\b|:\Z|\bline \d|\A(?:我|[让讓]我|[现現]在)")
 _MOST_STEPS = 8  # after that the agent has moved on
 _MOST_TURNS = 4
@@ -56,18 +57,13 @@ def attempts(turns: Sequence[Turn]) -> list[Attempt]:
 
 
 def remedy(tried: Sequence[Attempt], position: int) -> dict[str, str]:
-    """What the agent `said` of a failure, and what was `done` or the one file `edited` until the command passed."""
+    """What the agent `said` of a failure, and what was `done` until the command passed without an edit."""
     failed, following = tried[position], tried[position + 1 : position + 1 + _MOST_STEPS]
     between = following[: _steps_to_success(failed, following)]
-    edited = {path for one in between for path in one.step.edited}
-    is_forgotten_file = len(edited) == 1 and edited.isdisjoint(failed.step.edited)
+    edited = any(one.step.edited for one in between)
     done = _quoting(failed, following[:1]) or ("" if edited or not between else _done(failed, between))
     form = in_language_of(failed.turn.text, "What worked: {}.", "解决办法：{}。", "解決辦法：{}。")
-    return {
-        "said": _explanation(failed),
-        "done": form.format(done) if done else "",
-        "edited": edited.pop() if is_forgotten_file else "",
-    }
+    return {"said": _explanation(failed), "done": form.format(done) if done else ""}
 
 
 def shown(words: Sequence[str], known_from: Sequence[str] = ()) -> str:
@@ -87,28 +83,42 @@ def _steps_to_success(failed: Attempt, following: Sequence[Attempt]) -> int:
             names = set(map(_name, words))
             if (arguments and arguments <= names) or (options & names and words[0:2] != failed.main[0:2]):
                 return count
-    return next((count for count, attempt in passed if failed.main in attempt.commands), 0)
+    again = (count for count, one in passed if failed.main in one.commands or _changed_option(failed.main, one.main))
+    return next(again, 0)
 
 
 def _done(failed: Attempt, between: Sequence[Attempt]) -> str:
-    """The commands that were new since the failure, or else the change of folder."""
+    """What was new since the failure: a variable, or else commands, the value of an option, or the folder."""
+    text, retry = failed.turn.text, between[-1]
+    variables = [found for one in between for found in _VARIABLE.finditer(one.step.command)]
+    if new := [f"`{found[1]}={found[2] or '…'}`" for found in variables if found[0] not in failed.step.command]:
+        return in_language_of(text, "setting {}", "设置 {}", "設定 {}").format(new[-1])
+    if option := _changed_option(failed.main, retry.main):
+        return in_language_of(text, "another value for `{}`", "换一个 `{}`", "換一個 `{}`").format(option)
     before = {shown(words, words) for words in failed.commands}
     ran = [words for one in between if not one.step.error for words in one.acting]
-    new = [_with_subject(words, failed) for words in ran if shown(words, words) not in before and shown(words)]
-    if new:
+    if new := [_with_object(words, failed) for words in ran if shown(words, words) not in before and shown(words)]:
         return ", ".join(f"`{command}`" for command in list(dict.fromkeys(new))[-2:])
-    if any(words[0] == "cd" and words not in failed.commands for words in between[-1].commands):
-        return in_language_of(
-            failed.turn.text, "`cd` to the right folder first", "先 `cd` 到对的目录", "先 `cd` 到對的目錄"
-        )
+    if any(words[0] == "cd" and words not in failed.commands for words in retry.commands):
+        return in_language_of(text, "`cd` to the right folder first", "先 `cd` 到对的目录", "先 `cd` 到對的目錄")
     return ""
 
 
-def _with_subject(words: Sequence[str], failed: Attempt) -> str:
-    """A command's start, with the name of the file that the error is about: `rm …/index.lock`."""
-    name = words[-1].rpartition("/")[2]
-    is_about = "/" in words[-1] and _PLAIN.fullmatch(name) and name in failed.step.error
-    return shown(words, failed.main) + (f" …/{name}" if is_about else "")
+def _changed_option(before: Sequence[str], after: Sequence[str]) -> str:
+    """The option whose value is all that differs between two commands."""
+    places = [at for at, words in enumerate(zip(before, after, strict=False)) if at and words[0] != words[1]]
+    option = before[places[0] - 1] if len(places) == 1 and len(before) == len(after) and before[0] == after[0] else ""
+    return option if option.startswith("-") and _PLAIN.fullmatch(option) else ""
+
+
+def _with_object(words: Sequence[str], failed: Attempt) -> str:
+    """A command's start, with the last name in the path that it acts on: `rm …/index.lock`."""
+    start = shown(words, failed.main)
+    rest = [word for word in words[len(start.split()) :] if word not in failed.main]
+    name = rest[0].rstrip("/").rpartition("/")[2] if len(rest) == 1 else ""
+    return (
+        f"{start} …/{name}" if name and "/" in rest[0] and _PLAIN.fullmatch(name) else f"{start} …" if rest else start
+    )
 
 
 def _quoting(failed: Attempt, following: Sequence[Attempt]) -> str:

@@ -30,9 +30,13 @@ doc documentation 文档
 ci pipeline
 main master origin
 """
+PRODUCTS = frozenset(
+    "commit pr branch review comment reply test issue plan doc".split()
+)  # each has a form to get right
+ERRANDS = frozenset("push merge conflict deploy".split())
 # Words that any task is asked in.
 _GENERAL = """
-add address ahead also anything back begin fresh latest switch
+测试环境 測試環境 add address ahead also anything back begin fresh latest switch
  change check code continue create done edit error everything execute file
 finish fix following get give go good great help implement just keep launch let lets like look make need new next now ok
 okay one open please pls proceed put quick raise remember rest run see send set show start stuff sure take thank thanks
@@ -46,7 +50,7 @@ _GENERAL_CHARACTERS = frozenset(
     "的了是在和与與及或有我你它这這那个個都也就还還把被给給对對从從到请請要会會能为為着著过過得很又再先别"
     "別不用跑改加写寫看做开開修好吧啊呢吗嗎喔哦啦完前后後时時上下里裡去来來成"
 )
-_REFERENCE = re.compile(r"\d{2}|://")
+_REFERENCE = re.compile(r"(?<![A-Za-z\d])\d{2}|\d{3}|://")
 
 
 class Words(NamedTuple):
@@ -66,6 +70,7 @@ class Words(NamedTuple):
 def words_of(text: str) -> Words:
     """The words of a clause, without the general ones."""
     text = re.sub(r"(?i)\b(?:pull|merge) requests?\b", "PR", normalise(text)).replace("origin/", "")
+    text = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", text)
     if not text.isascii():
         text = _chinese_words().sub(lambda word: f" {_workflow().get(word[0], '')} ", text)
     found: set[str] = set()

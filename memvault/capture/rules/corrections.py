@@ -42,7 +42,8 @@ _TELLS = cue(
     r"[^\x00-\u2fff]{4}",  # Chinese marks no tense, so any clause that is no order counts
 )
 _ORDERS = cue(
-    r"\A(?:just|let's|please|use|go|do|try|run|make|put|add|keep|leave|wait|i'm|i am|i'll|i will)\b|\A(?:我|先|直接)"
+    r"\A(?:just|let's|please|use|go|do|try|run|make|put|add|keep|leave|wait|i'm|i am|i'll|i will)\b",
+    r"\A(?:我(?![们們])|先|直接)",
 )
 _REDIRECTS = cue(r"\A(?:let's )?(?:just )?(?:use|prefer) (?P<way>.+)|\A(?:[请請]?用|改用)(?P<zh>.+)")
 _FIRST = cue(r"\A(?:let's )?(?!wait|deal)\w[^,]{3,40} first\W*\Z|\A先[^，,]{2,20}\Z")
@@ -65,6 +66,9 @@ def corrections(turn: Turn) -> Iterator[Candidate]:
         objects = _FORBIDS.match(order) or (opening and _CONTRASTS.search(claim))
         if objects and any(map(_is_reason, reasons)):
             yield _with_reason(order, reasons, whole, quote, turn)
+            return
+        if opening and _is_reason(order) and (turn.kind == "refusal" or any(map(_REDIRECTS.match, reasons))):
+            yield _with_reason("", [order], whole, quote, turn)
             return
         if turn.kind == "refusal" and len(said) == 1 and len(claim) <= _SHORT:
             yield from _short_refusal(claim, sentence, turn)

@@ -17,9 +17,14 @@ _LIMIT = (
 )
 _ZH_LIMIT = r"(?:不支[持援]|[无無]法|不能|不[会會]|必[须須]|只[能支会會]|[会會][导導]致|需要)"
 _CONSTRAINT = cue(
-    rf"(?:\b(?:because|since)\b|\Aroot cause\b).*{_LIMIT}|{_LIMIT}.*(?:, so |\botherwise\b)",
-    rf"(?:因[为為]|由[于於]|原因).*{_ZH_LIMIT}|{_ZH_LIMIT}.*(?:所以|因此|否[则則])",
+    rf"\Aroot cause\b.*{_LIMIT}|{_LIMIT}.*(?:, so |\botherwise\b)", rf"{_ZH_LIMIT}.*(?:所以|因此|否[则則])"
 )
+_BECAUSE = cue(r"(?P<effect>.*)(?:\b(?:because|since)\b|因[为為]|由[于於])(?P<cause>.*)")
+_STILL_SO = cue(rf"{_LIMIT}|{_ZH_LIMIT}|不再|\A (?!it is )(?:\S+ ){{1,4}}(?:is|are|has|(?!was )[a-z]+[^s\W]s) ")
+_OVER = cue(
+    r"\b(?:was|were|had|did(?:n't)?|my|earlier|previous\w*)\b|\A(?:(?!is |are )\S+ ){1,2}\w+ed\b|之前|原[本来來]|先前"
+)
+_NAME = re.compile(r"`|[a-z][A-Z(]| [A-Z]")
 # What a fix ran into: "The database stores bare hex while the SDK returns 0x…".
 _SURPRISE = cue(
     r"\A(?!this |it |now |when )(?:(?!\w+ed |was |were |now )\S+ ){1,4}(?:is|are|has|have|(?-i:(?!was )[a-z]+[^s\W]s)) "
@@ -40,9 +45,9 @@ def reasons(turn: Turn, changed: Sequence[str]) -> Iterator[Candidate]:
     """The constraints in one message. `changed` are the files that the conversation has changed so far."""
     prose = _WRAP.sub(" ", turn.text)  # of the same length, so a place in it is one in the message
     said = [sentence for sentence in sentences(prose) if not sentence.startswith(("#", ">", "|", "- ["))]
-    kinds = [(at, kind) for at, sentence in enumerate(said) if at and (kind := _kind_of_reason(sentence, said[0]))]
+    kinds = [(at, kind) for at, sentence in enumerate(said) if (kind := _kind_of_reason(sentence, said[0]))]
     for at, kind in kinds[:_MOST]:
-        first = at - 1 if _NEEDS_THE_ONE_BEFORE.match(plain(said[at])) else at
+        first = at - 1 if at and _NEEDS_THE_ONE_BEFORE.match(plain(said[at])) else at
         body = joined(map(plain, said[first : at + 1]))
         if len(body) <= _LONGEST:
             start = max(prose.find(said[at]), 0)
@@ -55,6 +60,15 @@ def reasons(turn: Turn, changed: Sequence[str]) -> Iterator[Candidate]:
 def _kind_of_reason(sentence: str, subject: str) -> str:
     """A list item's purpose is a detail of the change. One that got a sentence of its own is why it was made."""
     claim, is_prose = plain(sentence), not is_list_item(sentence)
-    if _CONSTRAINT.search(claim) or (is_prose and _FIX.match(subject) and _SURPRISE.match(claim)):
+    is_surprise = is_prose and sentence != subject and _FIX.match(subject) and _SURPRISE.match(claim)
+    if is_surprise or _CONSTRAINT.search(claim) or _has_lasting_cause(claim):
         return "gotcha"
-    return "decision" if is_prose and _PURPOSE.search(claim) else ""
+    return "decision" if is_prose and sentence != subject and _PURPOSE.search(claim) else ""
+
+
+def _has_lasting_cause(claim: str) -> bool:
+    """Whether "because…" tells what is still so. The cause of a bug that is now fixed must name something else."""
+    found = _BECAUSE.match(claim)
+    if not found or not _STILL_SO.search(found["cause"]) or _OVER.search(found["cause"]):
+        return False
+    return not _OVER.search(found["effect"]) or bool(_NAME.search(found["cause"]))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.capture.rules import cues
+from memvault.capture.rules.statements import without_retraction
 from memvault.capture.subjects import content_words, overlap
 from memvault.capture.wording import UNSURE, bare, candidate, is_question
 from memvault.text.sentences import sentences
@@ -42,7 +43,7 @@ class Settled:
             own = [one for one in waiting if one.quote.startswith(sentence)]
             waiting = [one for one in waiting if one not in own]
             withdrawn += self._withdraw(sentence, own)
-            if not own and (withdrawn or (self._floated and cues.RETRACTION.search(bare(sentence)))):
+            if not own and (withdrawn or (self._floated and _retracts(sentence))):
                 own = self._replacement(sentence, turn, withdrawn[-1].body if withdrawn else self._floated)
             for one in own:
                 self._standing.append((self._messages, one._replace(reverses=self._saved(withdrawn))))
@@ -57,7 +58,7 @@ class Settled:
         """Take out the candidate that a sentence retracts, or that it changes the person's mind about."""
         open_to_change = [entry for entry in self._standing if entry[0] > 0 and entry[1].action == "new"]
         replaces_last = cues.NAMES_A_CHOICE.match(bare(sentence)) and re.search(r"\binstead\W*\Z", sentence)
-        if replaces_last or cues.RETRACTION.search(bare(sentence)):
+        if replaces_last or _retracts(sentence):
             gone = [entry for entry in open_to_change[-1:] if self._messages - entry[0] < _REACH]
         elif cues.CHANGE_OF_MIND.search(sentence) and (own or cues.NAMES_A_CHOICE.match(bare(sentence))):
             subject = content_words(sentence)
@@ -74,7 +75,7 @@ class Settled:
 
     def _replacement(self, sentence: str, turn: Turn, dropped: str) -> list[Candidate]:
         """The choice that takes a dropped one's place, with the purpose that only the dropped one named."""
-        claim = bare(cues.RETRACTION.sub("", bare(sentence)))
+        claim = without_retraction(sentence)
         choice = cues.NAMES_A_CHOICE.match(claim)
         if not choice or is_question(claim) or UNSURE.search(claim) or cues.DANGLING.search(claim):
             return []
@@ -87,3 +88,7 @@ class Settled:
         """The texts under which an earlier extraction saved these, or what they had themselves replaced."""
         bodies = (one.reverses if one.turn and one.turn.id in self._new else (one.body,) for one in withdrawn)
         return tuple(body for some in bodies for body in some)
+
+
+def _retracts(sentence: str) -> bool:
+    return any(map(cues.RETRACTION.search, (sentence, bare(sentence))))

@@ -24,7 +24,9 @@ from memvault.text.sentences import sentences
 
 RULE_TAG = "rule"
 
-_TASK = cue(r"\A(?:write|create|implement|build|add|make) an? |\A(?:[帮幫给給]我|[写寫做加]一?[个個])")
+_TASK = cue(
+    r"\A(?:write|create|implement|build|add|make) an? |, (?:please )?fix\b|\A(?:[帮幫给給]我|[写寫做加]一?[个個])"
+)
 _DECISIONS = cue(r"#+ *(?:decisions?\b|[决決][定议議策])")
 _LETS = cue(r"\Alet's (?:just |also )?")
 _LONGEST_MESSAGE = 1500  # characters; in a longer one, "must" and "never" specify a task
@@ -35,7 +37,7 @@ def statements(turn: Turn) -> Iterator[Candidate]:
     said = sentences(turn.words)
     is_specification = len(turn.words) > _LONGEST_MESSAGE or sum(map(is_list_item, said)) > 2
     for sentence, following in zip(said, [*said[1:], ""], strict=False):
-        claim = cues.TRAILING_REQUEST.sub("", as_request(bare(sentence[: LONGEST_SENTENCE + 1])))
+        claim = cues.TRAILING_REQUEST.sub("", as_request(without_retraction(sentence[: LONGEST_SENTENCE + 1])))
         again = cues.SAID_BEFORE.match(claim)
         claim = claim[again.end() :] if again else claim
         if not _stands_alone(claim):
@@ -46,7 +48,7 @@ def statements(turn: Turn) -> Iterator[Candidate]:
             yield candidate("todo", claim[todo.end() :], sentence, turn)
         elif cues.DECIDED.search(claim):
             yield candidate("decision", body, quote, turn)
-        elif is_specification or _TASK.match(claim):
+        elif is_specification or _TASK.search(claim):
             continue
         elif again or cues.STANDING.search(cues.QUOTATION.sub("", claim)):
             yield as_rule(candidate("preference", body, quote, turn))
@@ -66,6 +68,11 @@ def listed(note: Turn) -> Iterator[Candidate]:
                 yield candidate("todo", item.removeprefix("[ ] "), line, note)
             elif _DECISIONS.match(heading):
                 yield candidate("decision", item, line, note)
+
+
+def without_retraction(sentence: str) -> str:
+    """A bare sentence without its "scratch that"."""
+    return bare(cues.RETRACTION.sub("", plain(sentence)))
 
 
 def as_rule(found: Candidate) -> Candidate:
