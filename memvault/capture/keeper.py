@@ -16,6 +16,7 @@ from memvault.vault.archive import Archive, Evidence
 from memvault.vault.curation import changes, reconcile
 from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.curation.lookalikes import lookalikes
+from memvault.vault.curation.pairs import in_other_packages
 from memvault.vault.sightings import Sighting, open_sightings
 from memvault.vault.store import Store
 
@@ -85,7 +86,8 @@ class Keeper:
         for body in candidate.reverses:
             found += (old for old in self._twins(body) if old.source.get("conversation") == turn.conversation)
         if candidate.action == "forget" and candidate.explicit and not candidate.targets:
-            found += self._about(candidate.body)
+            request = self.draft(candidate, turn)
+            found += (old for old in self._about(candidate.body) if not in_other_packages(old, request))
         return list({memory.id: memory for memory in found if ACTIVE.accepts(memory)}.values())
 
     def _about(self, subject: str) -> list[Memory]:

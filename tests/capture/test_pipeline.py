@@ -240,6 +240,25 @@ def test_a_spoken_forget_hides_a_team_memory_for_this_user_only(request_, projec
     assert os.path.exists(shared.file)
 
 
+def test_a_spoken_forget_leaves_the_memories_of_other_packages(project, checkout, tmp_path):
+    def say(package, words):
+        (checkout / package).mkdir(exist_ok=True)
+        (checkout / package / "package.json").write_text("{}")
+        project.capture.ingest(Transcript(checkout / package).user(words).write(tmp_path / f"{len(words)}.jsonl"))
+
+    say("api", "Remember that the tests use Jest.")
+    say("web", "Forget what I said about Jest.")
+    assert bodies(project) == ["The tests use Jest."]
+    say("api", "Please forget what I said about Jest.")
+    assert bodies(project) == []
+
+
+def test_a_great_many_blank_lines_in_a_message_change_nothing(project, talk, path):
+    project.add("Uploads are limited to" + "\n" * 20_000 + "20 MB")
+    project.capture.ingest(talk.user("Remember that uploads are limited to 10 MB." + "\n" * 100_000 + "ok").write(path))
+    assert "Uploads are limited to 10 MB." in bodies(project)
+
+
 def test_team_scope_skips_review_except_for_handoffs_and_preferences(project, talk, path):
     project = configured(project, "capture.scope", "team")
     project.capture.ingest(talk.user(CENTS).user("I prefer short answers.").write(path))
