@@ -183,12 +183,37 @@ def _plain_password(pattern: str, triggers: str = _PASSWORD_WORDS, reach: int = 
 
 
 _IN_PROSE = r"(?<![\w.$`'\"-])"  # in code, a plain word is a variable or a type
-_SETS = r"\b(?:(?:re)?set|changed?|rotated?|updated?|switch(?:ed)?) (?:[\w'-]{1,20} ){0,4}"
+_SETS = r"\b(?:(?:re)?set|changed?|rotated?|updated?|switch(?:ed)?) (?:[\w'’-]{1,20} ){0,4}"
 _GIVEN = r"(?:(?<=[,/] )|(?<=with )|(?<=and )|(?<=with the )|(?<=use the )|(?<=made the ))"
+_BECOMES = rf"{CLAUSE} (?:back )?(?:from \S{{1,40}} )?to {PLAIN}"
+# These name the account or the lock, so what is left to give is the password.
+_PLACE = r"(?: (?:to|on|at|into) (?:[\w.:/-]{1,60} ){0,2}?[\w.:/-]{1,60})?"
+_LOGS_IN_AS = (
+    rf"(?<![a-z])(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?(?:in|on)(?:to(?: [\w.-]{{1,40}}){{1,3}}?)?|authenticate[sd]?)"
+    rf"""{_PLACE} as (?:the |user )?[`"']?[\w.@-]{{2,40}}[`"']?(?: user)?{_PLACE}"""
+)
+_UNLOCKS = (
+    r"unlock(?:s|ed)? (?:[\w'’-]{1,20} ){0,3}"
+    r"(?:key(?:store|chain|ring)?|vault|wallet|disk|drive|volume|archive|zip|pdf|laptop)"
+)
+_BY_MEANS_OF = rf",? (?:with|using) (?:{PLAIN}|{OPEN}([a-z]{{5,40}})[\"'”’])"
 _PLAIN_WORDS = (
     _plain_password(rf"{_IN_PROSE}{PASSWORD}(?! ?[=:]){STATED}{PLAIN}"),
     _plain_password(rf"{PASSWORD_VARIABLE}(?:\*\*)?(?:[:：]| ->| →)(?:\*\*)? ?(?!\w+(?:[,;)]| =)){PLAIN}"),
-    _plain_password(rf"{_SETS}{PASSWORD}{CLAUSE} (?:from \S{{1,40}} )?to {PLAIN}", reach=80),
+    _rule("password", _PASSWORD_WORDS, rf"{_SETS}{PASSWORD}{_BECOMES}", values.is_given_password, reach=80),
+    _rule(
+        "password",
+        _PASSWORD_WORDS,
+        rf"{_IN_PROSE}{PASSWORD}{CLAUSE} (?:was|has been|got) (?:reset|changed|rotated){_BECOMES}",
+        values.is_given_password,
+    ),
+    _rule(
+        "password",
+        "login logon log+in log+on log-in logs+in logged logging sign authenticate",
+        rf"{_LOGS_IN_AS}{_BY_MEANS_OF}",
+        values.is_entered_password,
+    ),
+    _rule("password", "unlock", rf"{_UNLOCKS}{_BY_MEANS_OF}", values.is_entered_password),
     _plain_password(rf"{_GIVEN}{PASSWORD} (?![a-z]*[^s]s\b){PLAIN}"),
     _plain_password(
         r"""(?<![\w'-])(?<!the )(?<!your )(?<!\ba )[`"']?([a-z]{5,40})[`"']? as (?:the|my|our|your|its|their)"""

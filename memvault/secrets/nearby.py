@@ -144,7 +144,7 @@ def _is_password(word: str, before: str, after: str, around: str, is_paired: boo
     if not compiled(_ENDS_A_CLAUSE).match(after):
         return False
     sentence = compiled(r"[.!] (?!it\b)|[。！]").split(before.lower())[-1]
-    is_second = has(rf"\w / {OPENING}", before) or (has(_AS_A_MEANS, before) and word.islower())
+    is_second = has(rf"\w / {OPENING}", before) or (has(_AS_A_MEANS, before) and word[0].islower())
     return (has(PASSWORD_WORD_AS_HEAD, sentence) and (is_handed_over or is_second or not word.istitle())) or (
         is_second and has(rf"{_ENTERING}|(?:admin|root) /", around)
     )

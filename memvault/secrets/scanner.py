@@ -13,7 +13,7 @@ from memvault.secrets.personal import PERSONAL_RULES, number_spans
 from memvault.secrets.rule import RuleSet, Span, compiled
 from memvault.secrets.vendors import VENDOR_RULES
 
-RULES_VERSION = 5
+RULES_VERSION = 6
 """Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
 
 TERM_RULE = "privacy-term"

@@ -5,7 +5,8 @@ from memvault.secrets.rule import compiled, has
 _BLANKED = r"(?i)x{6}|0{12}|\*{3}|\.{3}|…|example|placeholder|redacted|your[_-]|[_-]here\b"
 _PLACEHOLDER = (
     r"(?i)^(?:[<{\[(]|\$[{(]|%(?:[({s]|\w+\()|%\w+%$|[@:#]\{|![a-zA-Z]+$|(?:my|the|some|new|old|a)?[_-]?(?:pass(?:word|wd)?|pwd|secret)\d?$)"
-    r"|x{4}|•|\$\{|\{\{|your|change[_-]?(?:me|it|this)|replace[_-]?me|^(?:dummy|fake|sample|todo|foo|mock)"
+    r"|x{4}|•|\$\{|\{\{|your|(?:change[_-]?(?:me|it|this)|replace[_-]?me)(?![a-z]*\d\d)"
+    r"|^(?:dummy|fake|sample|todo|foo|mock)"
     r"|^(?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][a-zA-Z_:]*\d?|\d))$"
 )
 _REFERENCE = (
@@ -32,7 +33,16 @@ _NOT_A_CHOSEN_WORD = (
     r"(?i)^(?:true|false|null|none|undefined|string|bytes|empty|blank|unset|hidden|unknown|default|text|value|input"
     r"|prompt|plain(?:text)?|mandatory|admin|root|guest|user(?:name)?|test|postgres|mysql|redis|[bs]crypt|vault"
     r"|keychain|keyring|bitwarden|lastpass|invalid|incorrect|wrong|correct|weak|strong|boolean|number|object|varchar"
-    r"|[a-z]+(?:ed|ing|ion|al|ble|ly|ive))$"
+    r"|optional|[a-z]+(?:[^e]ed|[ai]ble))$"
+)
+# Endings of what is said about a password. Many nouns have them too, so they count only where an adjective can stand.
+_INFLECTED = r"(?i)^[a-z]+(?:ed|ing|ion|al|ble|(?<!f)(?<![eio]l)ly|ive)$"
+_DERIVED = r"(?i)^[a-z]+(?:ous|ful|[^e]ary|[^t]ory|ic|ity|ment|ness|[ae]nce)$"
+# What one logs in with, other than a password.
+_MEANS = (
+    r"(?i)^(?:google|git(?:hub|lab)|microsoft|apple|facebook|azure|entra|keycloak|cognito|oauth|openid|webauthn|yubikey"
+    r"|(?:touch|face)id|fingerprint|biometric|smartcard|certificate|browser|chrome|firefox|safari|putty|telnet|kinit"
+    r"|openssl|keytool|gnupg|cryptsetup|ansible|caution|success|[a-z]+(?:ctl|cli|sql|admin)|[a-z]*[^su]s)$"
 )
 _WORDS_AND_NUMBER = (
     r"^[A-Za-z]{3,}(?:[-_.][A-Za-z]{2,}){0,4}(?:[-_.]?\d{3,8}[!#$%&*@^]*|\d{0,2}[!#$%&*@^]+\d{1,8}!*|\d\d?[!#$%&*@^]+)$"
@@ -40,7 +50,7 @@ _WORDS_AND_NUMBER = (
 )
 # What a sentence says of a password rather than gives as one: adjectives, participles, places, and one-word replies.
 _PREDICATE = (
-    r"(?i)^(?:[a-z]+(?:ous|less|ful|[^e]ary|[^t]ory|ic|ity|ment|ness|[ae]nce|where|thing|ever|self)|(?:un|in|non-?)?"
+    r"(?i)^(?:[a-z]+(?:less|where|thing|ever|self)|(?:un|in|non-?)?"
     r"(?:(?:differ|abs|pres|persist|consist|transi|perman|depend|suffici|curr)ent|(?:redund|const|import|relev)ant"
     r"|secure|safe|valid|known|clear|changed|set|sure|usual|necessary|accurate|complete|adequate|defined)"
     r"|(?:short|long|weak|strong|simpl|old|new|eas[iy]|hard|saf|bett|lat|earli|small|larg|bigg)(?:e|er|est)?"
@@ -153,11 +163,22 @@ def is_chosen(value: str) -> bool:
 
 def is_numbered_word(value: str) -> bool:
     """Whether a value is a word and a short number, as many passwords are, and as many hosts and products."""
-    return has(r"^[A-Za-z]{4,}\d{1,2}$", value) and is_password(value) and not has(_NAMES_A_SECRET, value)
+    is_numbered = has(r"^[A-Za-z]{4,}(?:\d{1,2}|\d{2,4}[A-Za-z]{1,2})$", value)
+    return is_numbered and is_password(value) and not has(_NAMES_A_SECRET, value)
 
 
 def is_plain_password(value: str) -> bool:
     """Whether a word of letters, which a sentence calls the password, is not just something said about it."""
+    return is_given_password(value) and not has(_INFLECTED, value) and not has(_DERIVED, value)
+
+
+def is_entered_password(value: str) -> bool:
+    """Whether a word that one logs in with is a password. One with a capital is the name of a product."""
+    return value.islower() and is_given_password(value) and not has(_MEANS, value)
+
+
+def is_given_password(value: str) -> bool:
+    """Like `is_plain_password`, where the sentence needs a noun, so that the word's ending says nothing."""
     parts = compiled(r"[-.]").split(value)
     if len(value) < 5 or not has(r"^[A-Za-z]+(?:[-.][A-Za-z]+)*$", value) or not is_filled_in(value):
         return False
@@ -172,8 +193,9 @@ def is_passphrase(value: str) -> bool:
     words = value.split()
     if len(words) >= 12:  # a wallet's words may be of any kind
         return len(compiled(_FUNCTION_WORD).findall(value)) < 3
-    is_said_of_it = has(r"(?:ed|ly|ing)$", words[0]) or has(_PREDICATE, words[0]) or has(r"ed$", words[-1])
-    is_said_of_it |= sum(has(_NOT_A_CHOSEN_WORD, word) or has(_PREDICATE, word) for word in words) > 1
+    is_said_of_it = has(r"(?:ed|ly|ing)$", words[0]) or has(_PREDICATE, words[0]) or has(_DERIVED, words[0])
+    kinds = (_NOT_A_CHOSEN_WORD, _INFLECTED, _DERIVED, _PREDICATE)
+    is_said_of_it |= has(r"ed$", words[-1]) or sum(any(has(kind, word) for kind in kinds) for word in words) > 1
     return not (is_said_of_it or has(_FUNCTION_WORD, value) or has(_NAMES_A_SECRET, value))
 
 
@@ -183,7 +205,7 @@ def is_stated_password(value: str) -> bool:
         return True
     if len(value) < 6 or not is_literal(value) or _is_jargon(value) or not has(r"^[A-Za-z][A-Za-z -]+$", value):
         return False
-    return not has(_NAMES_A_SECRET, value) and not has(_NOT_A_CHOSEN_WORD, value)
+    return not any(has(kind, value) for kind in (_NAMES_A_SECRET, _NOT_A_CHOSEN_WORD, _INFLECTED))
 
 
 def is_basic_credential(value: str) -> bool:

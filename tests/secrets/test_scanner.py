@@ -221,3 +221,18 @@ def test_a_pulled_list_of_allowances_is_only_data(tmp_path):
     outside.rename(vault / SHARED_FOLDER)
     assert len(allowed_in(vault)) == MAX_ALLOWED
     assert "*" not in allowed_in(vault)
+
+
+@pytest.mark.parametrize("word", ["butterfly", "festival", "lightning", "scorpion", "titanic", "changeMe99x"])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "I changed the admin password to {}",
+        "I reset root's password to {}",
+        "The wifi password was changed to {}.",
+        "unlock the keystore with {}",
+        "Log in as admin with {}.",
+    ],
+)
+def test_a_words_ending_does_not_excuse_it_where_the_sentence_needs_a_password(frame, word):
+    assert scanner.redact(frame.format(word)) == frame.format("[REDACTED:password]")

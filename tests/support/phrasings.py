@@ -561,9 +561,25 @@ NAS 帳密是 backup / {w}
 測試帳號的密碼都是 {l}
 LINE 的 channel secret 給你 {k}
 備份檔的解密金鑰如下：{b}
+Log in as admin with {l}.
+I signed in to the staging console as dana using {l}
+log into grafana as the admin user with "{l}"
+You can unlock the release keystore with {l}
 """.splitlines()
 
 HARMLESS = """\
+Log in as admin with Google.
+log in as yourself with github, then pick the org
+Sign in as root with certificates.
+Log in as admin with caution.
+logged in as deploy with kubectl
+unlock the keychain with touchid
+unlock the state with terraform
+I changed the password to something else
+set the password to optional
+We changed the password to nullable.
+Reset your password to continue.
+SECRET_KEY=CHANGE_ME_32_CHARS
 id: m7k2q9xw4t
 supersedes: [m7k2q9xw4t, mx81kd02zq]
 source: {{agent: claude-code, conversation: {u}, turn: {u}}}
