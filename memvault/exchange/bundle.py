@@ -11,6 +11,7 @@ from memvault.memory import codec
 from memvault.memory.record import SCOPES, STORED_STATUSES, Memory
 from memvault.system import files
 from memvault.text import printable
+from memvault.vault.store import READ_ONLY
 
 FORMATS = ("md", "json", "jsonl")
 MAX_BYTES = 500_000_000
@@ -60,10 +61,11 @@ def read_bundle(file: Path) -> list[BundleEntry]:
     entries: list[BundleEntry] = []
     try:
         for entry in _sections(text) if is_markdown_bundle(text) else map(_entry, _records(text)):
-            if entry.scope not in SCOPES:
+            scope = "private" if entry.scope.startswith(READ_ONLY) else entry.scope  # as for that vault's folder
+            if scope not in SCOPES:
                 raise InvalidInputError(f"its scope must be one of {', '.join(SCOPES)}")
             codec.parse(entry.text, entry.path)
-            entries.append(entry)
+            entries.append(entry._replace(scope=scope))
     except json.JSONDecodeError as error:
         raise InvalidInputError(f"{file.name} is not valid JSON ({error}): correct it, or export it again") from None
     except InvalidInputError as error:

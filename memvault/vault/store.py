@@ -74,7 +74,7 @@ class Store:
 
     @cached_property
     def read_only(self) -> dict[str, Path]:
-        """The vaults that `vaults.read` names, by their scopes, such as "read:conventions". They have no `Vault`."""
+        """The vaults that `vaults.read` names, by their scopes, such as "read:conventions"."""
         found: dict[str, Path] = {}
         for folder in self.settings.read_vaults if "global" in self.paths else ():
             path = (self.home / os.path.expanduser(folder)).resolve()
@@ -116,6 +116,17 @@ class Store:
             config.make_home(self.home)
             self.vaults[scope].create()
         return self.vaults[scope]
+
+    def vault_to_read(self, scope: str) -> "Vault":
+        """The vault that holds a scope's memories, which may be a read-only one."""
+        from memvault.vault.history.changelists import UncachedGit
+        from memvault.vault.repository import Vault
+
+        if scope not in self.read_only:
+            return self.vaults[scope]
+        vault = Vault(self.read_only[scope], scope, lambda: self.scanner, self.warn)
+        vault.git = UncachedGit(vault.path)
+        return vault
 
     def require_project(self) -> projects.Record:
         """The project's record. Raises NotInitialisedError outside any project."""

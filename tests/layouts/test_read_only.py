@@ -59,9 +59,30 @@ def test_nothing_writes_to_it_or_takes_its_memories_along(reader, tmp_path):
     assert "Licences" not in reader.exchange.export()
 
 
+def test_its_history_can_be_read_but_not_changed(reader, monkeypatch):
+    monkeypatch.setattr("memvault.vault.history.changelists._WORTH_CACHING", 0)
+    id = reader.search("trace id")[0].memory.id
+    assert len(reader.history.why(id).events) == len(reader.history.log(id[:7])) == 1
+    assert RULE in reader.history.diff(id)[0].patch
+    for change in (lambda: reader.history.revert(id), lambda: reader.team.forget_for_good([id], bool)):
+        with pytest.raises(InvalidInputError, match="only reads"):
+            change()
+
+
+@pytest.mark.parametrize("format", ["md", "json"])
+def test_one_that_is_named_is_exported_and_imports_as_private(reader, tmp_path, person, format):
+    id = reader.search("trace id")[0].memory.id
+    (file := tmp_path / f"one.{format}").write_text(reader.exchange.export(format, ids=[id]))
+    with Project.init(person.make_checkout("third")) as third:
+        assert [(m.id, m.scope, m.body) for _, m in third.exchange.import_(file).memories] == [(id, "private", RULE)]
+    with pytest.raises(InvalidInputError, match="only reads"):
+        reader.exchange.compile("rules", ids=[id])
+
+
 def test_the_project_can_make_an_exception_and_take_it_back(reader):
     id = reader.search("trace id")[0].memory.id
     exception = reader.add("This service logs plain text.", supersedes=[id])
+    assert reader.upkeep.lint() == []
     assert (exception.scope, reader.get(id).status) == ("team", "superseded")
     reader.forget(exception.id)
     assert reader.get(id).status == "active"

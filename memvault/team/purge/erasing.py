@@ -18,7 +18,7 @@ from memvault.vault.archive import plain
 from memvault.vault.curation import changes
 from memvault.vault.history.commits import read_log
 from memvault.vault.history.purged import LEDGER, purged_at
-from memvault.vault.history.tracing import current, locate
+from memvault.vault.history.tracing import current, locate, refuse_read_only
 from memvault.vault.history.versions import Version, read_versions, version_on_disk
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
@@ -46,7 +46,9 @@ def purgeable(store: Store, prefix: str) -> str:
     for vault in filter(Vault.exists, store.vaults.values()):
         if id in purged_at(vault) or any(version.id == id for version in _unindexed(store, vault)):
             return id
-    return locate(store, prefix)[0]
+    id = locate(store, prefix)[0]
+    refuse_read_only(store, id)
+    return id
 
 
 def forget_for_good(store: Store, ids: Iterable[str], confirm: Callable[[str], bool]) -> list[Purged]:

@@ -7,6 +7,7 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from urllib.parse import unquote
 
+from memvault.index.filter import EVERYTHING
 from memvault.memory.links import WIKI_LINK, by_name, name_key
 from memvault.memory.record import FOLDER, SCOPES, Memory
 from memvault.text import one_line
@@ -14,6 +15,7 @@ from memvault.text.markdown import without_code_blocks
 from memvault.upkeep.lint.finding import Finding, about, extend
 from memvault.vault.history.commits import read_log
 from memvault.vault.history.purged import purged_at
+from memvault.vault.history.tracing import current
 from memvault.vault.repository import ID_TRAILER
 from memvault.vault.store import Store
 
@@ -33,6 +35,7 @@ def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
         advice = "these supersede each other in a circle: remove `supersedes` from the older, with `memvault edit`"
         yield about("supersede-cycle", [by_id[id] for id in cycle[:_NAMED_IN_A_CYCLE]], advice)
     dangling = {id for memory in memories for id in memory.supersedes} - by_id.keys()
+    dangling = {id for id in dangling if not current(store, id)} if store.read_only else dangling
     unknown = dangling - _once_known(store) if dangling else dangling
     for memory in memories:
         lost = [id for id in memory.supersedes if id in unknown]
@@ -51,14 +54,20 @@ def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
                 yield about("incomplete-chain", [memory], message, partial(extend, memory=memory, supersedes=skipped))
 
 
-def broken_links(active: Sequence[Memory], everything: Sequence[Memory]) -> Iterator[Finding]:
+def broken_links(
+    active: Sequence[Memory], everything: Sequence[Memory], store: Store | None = None
+) -> Iterator[Finding]:
     """Links to nothing, and the team's links to what only this user has."""
     linking = [memory for memory in active if "[[" in memory.body or "](" in memory.body]
     names = {scope: by_name(m for m in everything if m.scope == scope) for scope in SCOPES} if linking else {}
+    read_only = tuple(store.read_only) if store and linking else ()
+    foreign = by_name(store.memories(EVERYTHING._replace(scopes=read_only))) if store and read_only else {}
     paths = {(memory.scope, memory.path) for memory in everything}
     for memory in linking:
         prose = _CODE_SPAN.sub("", without_code_blocks(memory.body))
         for name in dict.fromkeys(link[1].rstrip("\\") for link in _WIKI_LINK.finditer(prose)):
+            if name_key(name) in foreign:
+                continue
             scopes = [scope for scope in SCOPES if name_key(name) in names[scope]]
             if not scopes:
                 yield about("broken-link", [memory], f"[[{name}]] is no memory's id, title or file name: correct it")

@@ -11,12 +11,16 @@ _CACHE = ".git/memvault-changes.sqlite"
 _WORTH_CACHING = 50  # commits
 
 
+class UncachedGit(VaultGit):
+    """git in a vault that is only read, and so gets no cache."""
+
+
 def changelists(git: Git, commits: Sequence[str]) -> dict[str, str]:
     """The NUL-separated `--raw` listing of each commit, by the commit's hash with those of its parents.
 
     The parents are part of the key, since a shallow clone hides some.
     """
-    if isinstance(git, VaultGit) and len(commits) >= _WORTH_CACHING:
+    if isinstance(git, VaultGit) and not isinstance(git, UncachedGit) and len(commits) >= _WORTH_CACHING:
         try:
             return _cached(git, commits)
         except sqlite3.Error:  # damaged, busy or read-only

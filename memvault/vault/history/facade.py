@@ -14,7 +14,7 @@ from memvault.vault.history import undoing
 from memvault.vault.history.commits import read_log, read_outlines
 from memvault.vault.history.edits import CommitTexts, Difference, Edit, Event, paired, steps_of
 from memvault.vault.history.states import Point, files_at, indexed_versions, point_of
-from memvault.vault.history.tracing import current, locate, newest_first, trace
+from memvault.vault.history.tracing import current, locate, newest_first, read_only_home, trace
 from memvault.vault.history.versions import Versions, version_on_disk, versions_in
 from memvault.vault.repository import Vault, is_memory_path
 from memvault.vault.sightings import Sighting, open_sightings
@@ -56,7 +56,7 @@ class History:
         patch: bool = False,
     ) -> list[Event]:
         """The commits that changed memories, or one memory, newest first. `author` is part of a name or address."""
-        vaults = self._vaults(scope)
+        vaults = self._vaults(scope, id)
         start, end = self._span(vaults, since, until)
         chosen = {name: _commits(vault, start, end, author) for name, vault in vaults.items()}
         steps: Iterator[CommitTexts]
@@ -85,7 +85,7 @@ class History:
 
         Given none of those, it is the hand edits that await a commit, or else the latest change.
         """
-        vaults = self._vaults(scope)
+        vaults = self._vaults(scope, id)
         edits = []
         if not author:
             start, end = self._span(vaults, since, until)
@@ -133,8 +133,10 @@ class History:
             return bool(point_of(self._vaults(), word))
         return False
 
-    def _vaults(self, scope: str | None = None) -> dict[str, Vault]:
+    def _vaults(self, scope: str | None = None, id: str | None = None) -> dict[str, Vault]:
         vaults = {scope: self._store.vault(scope)} if scope and scope != "global" else self._store.vaults
+        if id and self._store.read_only and (foreign := read_only_home(self._store, locate(self._store, id)[0])):
+            vaults = {foreign.scope: foreign}
         return {name: vault for name, vault in vaults.items() if scope in (None, name) and vault.exists()}
 
     def _span(

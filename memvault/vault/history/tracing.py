@@ -23,7 +23,7 @@ def trace(store: Store, prefix: str, *, drafts: bool = True) -> tuple[str, list[
     """
     id, paths = locate(store, prefix)
     histories: list[list[CommitTexts]] = []
-    for vault in filter(Vault.exists, store.vaults.values()):
+    for vault in filter(Vault.exists, [foreign] if (foreign := read_only_home(store, id)) else store.vaults.values()):
         steps = _follow(vault, id, paths, "HEAD")
         earlier = _follow(vault, id, paths, DRAFTS, "^HEAD") if drafts and commit_at(vault.git, DRAFTS) else []
         histories += _with_drafts(steps, earlier)
@@ -54,6 +54,18 @@ def locate(store: Store, prefix: str) -> tuple[str, set[str]]:
 def current(store: Store, id: str) -> Memory | None:
     """The memory with exactly this id, unless it is gone."""
     return next((memory for memory in store.catalogue.with_id_prefix(id) if memory.id == id), None)
+
+
+def read_only_home(store: Store, id: str) -> Vault | None:
+    """The vault that has the memory with this id, if the project only reads it."""
+    memory = current(store, id) if store.read_only else None
+    return store.vault_to_read(memory.scope) if memory and memory.scope in store.read_only else None
+
+
+def refuse_read_only(store: Store, id: str) -> None:
+    """Raise InvalidInputError if the memory with this id can't be changed from here."""
+    if foreign := read_only_home(store, id):
+        store.vault(foreign.scope)
 
 
 def newest_first(vaults_steps: Iterable[Iterable[CommitTexts]]) -> Iterator[CommitTexts]:

@@ -7,7 +7,7 @@ from memvault.text import plural
 from memvault.vault.history.commits import read_log
 from memvault.vault.history.edits import CommitTexts, Edit, Event, step_at, steps_of
 from memvault.vault.history.states import files_at, find_commit, point_of
-from memvault.vault.history.tracing import current, trace
+from memvault.vault.history.tracing import current, refuse_read_only, trace
 from memvault.vault.history.versions import version_on_disk, versions_in
 from memvault.vault.repository import ORIGIN_TRAILER, Vault
 from memvault.vault.store import Store
@@ -35,6 +35,7 @@ def revert(store: Store, vaults: Mapping[str, Vault], target: str, to: str | Non
 def _latest_step(store: Store, vaults: Mapping[str, Vault], prefix: str, to: str | None) -> CommitTexts:
     """The step that left a memory as it is. With `to`, its edit starts from the version of that time."""
     id, steps = trace(store, prefix)
+    refuse_read_only(store, id)
     present = current(store, id)
     steps = [
         step for step in steps if step.vault.scope in vaults and (not present or step.vault.scope == present.scope)
