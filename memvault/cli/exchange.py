@@ -44,7 +44,7 @@ _WHEN = {
 @click.option("--scope", type=SCOPE, help="Put everything in this scope.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 @click.option("--revive", is_flag=True, help="Also bring back memories that were forgotten.")
-@click.option("--force", is_flag=True, help="Import a file even if the team has imported a later version of it.")
+@click.option("--force", is_flag=True, help="Import a file even if its version here is unmerged, or behind the team's.")
 @json_option
 @pass_project
 def import_(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.exchange.adr_status import PROPOSED, REJECTED, REPLACED, RETIRED, Status, read_status
+from memvault.exchange.badges import with_badges_in_words
 from memvault.exchange.blocks import CODE, MarkdownBlock, blocks
 from memvault.memory.header import Header, split
 from memvault.memory.record import Memory
@@ -47,7 +48,7 @@ def read_record(file: Path, text: str) -> DecisionRecord | None:
     if not in_folder and not (_NUMBERED.match(file.stem) and _DECISION.search(text)):
         return None
     header, body = split(text)
-    prose = [block for block in blocks(body) if block.kind not in CODE]
+    prose = [block for block in blocks(with_badges_in_words(body, _STATUS)) if block.kind not in CODE]
     fields = list(_fields(header, prose))
 
     def field(label: str) -> str:

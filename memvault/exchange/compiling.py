@@ -143,8 +143,11 @@ def _block(target: _Target) -> str:
 
 
 def _item(memory: Memory, target: _Target) -> str:
-    where = f"In {', '.join(f'`{path}`' for path in memory.paths)}: " if memory.paths and not target.paths else ""
-    return list_item(where + memory.text)
+    places = [", ".join(f"`{path}`" for path in memory.paths)] if memory.paths and not target.paths else []
+    package = memory.origin("package")
+    if package and not (memory.paths and all(path.startswith(f"{package}/") for path in memory.paths)):
+        places.append(f"`{package}/`")
+    return list_item((f"In {' of '.join(places)}: " if places else "") + memory.text)
 
 
 def _save(target: _Target, old: str, new: str, root: Path) -> Compiled:

@@ -19,11 +19,13 @@ from memvault.exchange.reading import ImportedFile, modified
 from memvault.exchange.sources import NOTE, ImportSource, Sources, is_markdown
 from memvault.memory import codec
 from memvault.memory.record import FOLDER, Memory
-from memvault.text import one_line, plural
+from memvault.text import one_line, plural, printable
 
 FROM_THE_FILE = ("type", "status", "paths", "supersedes")
 IF_GIVEN = ("tags", "keywords", "pinned", "priority", "expires", "due")
 _MOST_NAMED = 5
+_LONGEST_QUOTE = 100
+_COMMENT = "Claude Code hides comments too, so if it limits a rule, make it plain text and import again"
 
 
 class Stamp(NamedTuple):
@@ -60,6 +62,11 @@ class Drafting:
             report.skipped.append(Skipped(name, redact(document.problem)))
         if document.secrets:
             report.redacted[name] += document.secrets
+        for comment in document.comments[:_MOST_NAMED]:
+            quoted = one_line(printable(redact(comment)), _LONGEST_QUOTE)
+            report.left_out.append(Skipped(f'the comment "{quoted}" in {name}', _COMMENT))
+        if rest := document.comments[_MOST_NAMED:]:
+            report.left_out.append(Skipped(f"{plural(len(rest), 'more comment')} in {name}", _COMMENT))
         drafts = []
         for given in document.drafts:
             try:

@@ -52,7 +52,8 @@ class Exchange:
 
         Files that the project tracks go to `team`, the user's own CLAUDE.md and rules to `global`, and the rest to
         `private`; our exports keep their scopes. `scope` overrides that. `revive` brings back forgotten memories.
-        `force` also imports a file of which the team has imported a later version. Files in `skip` are not read.
+        `force` also imports a file that an unmerged branch has changed, or of which the team has imported a later
+        version. Files in `skip` are not read.
         """
         if scope is not None and scope not in SCOPES:
             raise InvalidInputError(f"{scope!r} is not a scope: use one of {', '.join(SCOPES)}")
@@ -105,6 +106,8 @@ class Exchange:
         self._store.require_project()
         checkout = self._store.require_checkout()
         named = [self._store.get(id) for id in ids]
+        if foreign := next((memory.id for memory in named if memory.scope in self._store.read_only), None):
+            raise InvalidInputError(f"{foreign} is in a vault that this project only reads: export it as md or json")
         if {*filter.scopes, *(memory.scope for memory in named)} - {"team"}:
             raise InvalidInputError("only team memories go into the project's files: run `memvault share` first")
         in_force = self._team_view()
@@ -152,7 +155,7 @@ class Exchange:
         return self._store.memories(filter._replace(statuses=filter.statuses or EVERYTHING.statuses))
 
     def _text(self, memory: Memory) -> str:
-        return self._store.vaults[memory.scope].read(memory.path)
+        return self._store.vault_to_read(memory.scope).read(memory.path)
 
     def _team_view(self) -> list[Memory]:
         """The memories in force for a teammate, for whom this user's private corrections hide nothing."""
@@ -175,5 +178,7 @@ def _loaded_files(format: str, checkout: Checkout) -> set[str]:
 
 
 def _seen_from(subfolder: str, memory: Memory) -> Memory:
-    """A subfolder's rules give their paths from there."""
-    return memory._replace(paths=tuple(path.removeprefix(f"{subfolder}/") for path in memory.paths))
+    """A subfolder's rules give their paths and packages from there."""
+    *paths, package = (path.removeprefix(f"{subfolder}/") for path in (*memory.paths, memory.origin("package")))
+    source = {**memory.source, "package": "" if memory.origin("package") == subfolder else package}
+    return memory._replace(paths=tuple(paths), source=source)

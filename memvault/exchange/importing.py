@@ -19,6 +19,14 @@ from memvault.vault.curation.changes import chain
 _REMOVED = "removed"  # in place of the digest of the keys, once the memory has left its file
 _SAME_STATEMENT = 0.5
 _MOST_COMPARED = 30
+_BEHIND = (
+    "the team's memories come from a version of it that this checkout lacks: "
+    "pull or merge that first, or add --force if it was abandoned"
+)
+_UNMERGED = (
+    "this branch has changed it, and the team's memories hold on every branch: "
+    "import it on the main branch, now or after the merge, or add --force"
+)
 
 
 def import_documents(batch: Batch, sources: Sources, documents: Sequence[ImportedFile], scope: str | None) -> None:
@@ -31,9 +39,11 @@ def import_documents(batch: Batch, sources: Sources, documents: Sequence[Importe
         for memory in batch.known.values()
         if (stamp := Stamp.of(memory)).file in read or (stamp.root == root and stamp.file not in unread)
     ]
-    versions, behind = _versions(batch, sources, documents, earlier, scope)
-    documents = [document for document in documents if document.source.name not in behind]
-    earlier = [memory for memory in earlier if memory.source.get("file") not in behind]
+    versions, skipped = _versions(batch, sources, documents, earlier, scope)
+    if any(document.source.file == sources.path and document.source.name in skipped for document in documents):
+        return  # which other files it brings in is part of its version
+    documents = [document for document in documents if document.source.name not in skipped]
+    earlier = [memory for memory in earlier if memory.source.get("file") not in skipped]
     drafting = Drafting(batch, sources, documents, scope)
     stamped = (draft for document in documents for draft in drafting.stamped(document))
     drafts = [draft._replace(source=_with_version(draft, versions)) for draft in stamped]
@@ -62,7 +72,7 @@ def import_documents(batch: Batch, sources: Sources, documents: Sequence[Importe
 def _versions(
     batch: Batch, sources: Sources, documents: Sequence[ImportedFile], earlier: Sequence[Memory], scope: str | None
 ) -> tuple[dict[str, str], set[str]]:
-    """The version here of each file that speaks for the team, and the files of which the team has a later one."""
+    """The version here of each file that speaks for the team, and the files whose version here must not."""
     checkout = batch.store.checkout
     if not (checkout and checkout.git_dir and sources.in_checkout(sources.path)):
         return {}, set()
@@ -74,13 +84,18 @@ def _versions(
         if memory.scope == "team" and checkout.relative(name) == name:
             imported.setdefault(name, []).append(str(memory.source.get("version", "")))
     versions = Versions(checkout, imported, batch.store.state)
-    behind = {name for name, seen in imported.items() if not batch.force and versions.is_behind(name, seen)}
-    reason = "the team's memories come from a later version of it: pull first, or add --force"
-    batch.report.skipped.extend(Skipped(name, reason) for name in sorted(behind))
-    found = {name: versions.of(name) for name in imported if name not in behind}
+    personal = {document.source.name for document in documents if (scope or document.source.scope) != "team"}
+    reasons = {}
+    for name in () if batch.force else sorted(imported):
+        if versions.is_behind(name, imported[name]):
+            reasons[name] = _BEHIND
+        elif name not in personal and versions.is_unmerged(name):
+            reasons[name] = _UNMERGED
+    batch.report.skipped.extend(map(Skipped._make, reasons.items()))
+    found = {name: versions.of(name) for name in imported if name not in reasons}
     if not batch.dry_run:
         versions.save()
-    return found, behind
+    return found, set(reasons)
 
 
 def _with_version(memory: Memory, versions: Mapping[str, str]) -> dict[str, Any]:

@@ -38,6 +38,7 @@ class ImportedFile(NamedTuple):
     secrets: int = 0
     problem: str = ""
     is_read: bool = True
+    comments: tuple[str, ...] = ()  # of an instruction file, which its drafts lack
 
 
 class DocumentReader:
@@ -93,7 +94,8 @@ class DocumentReader:
         except (InvalidInputError, OSError) as error:
             yield ImportedFile(source, [], problem=getattr(error, "strerror", None) or str(error), is_read=False)
             return
-        yield ImportedFile(source, drafts, text.count("[REDACTED:") - typed.count("[REDACTED:"))
+        secrets = text.count("[REDACTED:") - typed.count("[REDACTED:")
+        yield ImportedFile(source, drafts, secrets, comments=() if source.kind == NOTE else _comments(text))
         for name in parse_instructions(typed).imports if source.kind == INSTRUCTIONS and hops < MAX_HOPS else ():
             file = resolve_import(name, Path(real))
             if file and file.name.lower().endswith(SUFFIXES):
@@ -188,6 +190,14 @@ def _instructions(sources: Sources, source: ImportSource, text: str) -> list[Mem
     drafts = drafts or split_instructions(description, personal=personal)
     keywords = (description,) if description else ()
     return [draft._replace(paths=globs, keywords=() if description in draft.text else keywords) for draft in drafts]
+
+
+def _comments(text: str) -> tuple[str, ...]:
+    """The comments that Claude Code hides. One may be a rule's limit, or a rule that was switched off."""
+    body = f"\n{split(text)[1]}"
+    lines = zip(body.split("\n"), parse_instructions(body).text.split("\n"), strict=True)
+    hidden = " ".join(typed.removesuffix(kept) for typed, kept in lines)
+    return tuple(one_line(comment.replace("<!--", "")) for comment in hidden.split("-->") if _words(comment))
 
 
 def _globs(header: Header) -> tuple[str, ...]:

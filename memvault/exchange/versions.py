@@ -1,7 +1,8 @@
 """What the checkout's history says about its files: who wrote each, and whether the team has a later version.
 
 A team memory's `source.version` names the version of the file that last changed it. A checkout that is behind that
-version must not import the file, or it would put the old rules back.
+version must not import the file, or it would put the old rules back. Nor must a branch that has changed the file, since
+the team's memories hold on every branch.
 """
 
 import os
@@ -11,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from memvault.memory.branches import MAIN_LINES
 from memvault.system import files
 from memvault.system.checkout import Checkout
 from memvault.system.git import Git
@@ -36,27 +38,37 @@ class Versions:
 
     def __init__(self, checkout: Checkout, names: Collection[str], state: Path) -> None:
         self._git = Git(checkout.root)
+        self._checkout = checkout
         self._names = sorted(names)
         self._drafts_file = state / "imported-drafts.json"
-        self._drafts: dict[str, str] = {}  # uncommitted versions, each with the committed content that it started from
+        self._drafts: dict[str, str] = {}  # versions that no main line has, each with the content that it started from
 
     def of(self, name: str) -> str:
         """A file's version here: its content, when that was written, and whether a remote's main line has it."""
         content, committed = self._contents.get(name, _ABSENT), self._own[name]
         if content == next(iter(committed), None):
-            return f"{content}-{committed[content]}" + (f"-{_PUBLISHED}" if content in self._published[name] else "")
-        file = self._git.folder / name
-        written = int((file if content != _ABSENT else self._git.folder).stat().st_mtime)
-        version = f"{content}-{max(written, *committed.values(), 0)}"
-        self._drafts[f"{name} {version}"] = next(iter(committed), "")
+            version = f"{content}-{committed[content]}" + (f"-{_PUBLISHED}" if content in self._published[name] else "")
+        else:
+            file = self._git.folder / name
+            written = int((file if content != _ABSENT else self._git.folder).stat().st_mtime)
+            version = f"{content}-{max(written, *committed.values(), 0)}"
+            self._drafts[f"{name} {version}"] = next(iter(committed), "")
+        if self.is_unmerged(name):
+            self._drafts[f"{name} {version}"] = next(iter(self._merged[name]), "")
         return version
+
+    def is_unmerged(self, name: str) -> bool:
+        """Whether the branch that is checked out has changed a file, and no main line has that change."""
+        if not self._unmerged:
+            return False
+        return not self._unmerged.isdisjoint((name, self._checkout.relative((self._git.folder / name).resolve())))
 
     def is_behind(self, name: str, imported: Iterable[str]) -> bool:
         """Whether any of these versions of a file is one that this checkout has yet to get."""
         return any(self._lacks(name, version) for version in set(imported))
 
     def save(self) -> None:
-        """Remember the uncommitted versions that were imported here, which no history will show."""
+        """Remember the uncommitted and unmerged versions that were imported here, which history may never show."""
         if self._drafts:
             files.write_json(self._drafts_file, files.read_json(self._drafts_file) | self._drafts)
 
@@ -65,7 +77,7 @@ class Versions:
         if content == self._contents.get(name, _ABSENT) or not time.isdigit():
             return False
         committed = self._own[name]
-        is_published = _PUBLISHED in marks or content in self._published[name]
+        is_published = _PUBLISHED in marks or content in self._merged[name]
         if is_published and content not in committed and not _is_shallow(self._git):
             return True
         if files.read_json(self._drafts_file).get(f"{name} {version}") in ("", *committed):
@@ -86,6 +98,29 @@ class Versions:
     @cached_property
     def _published(self) -> History:
         return self._history(*_MAIN_LINES)
+
+    @cached_property
+    def _merged(self) -> History:
+        return self._history(*self._main_lines.values()) if self._main_lines else defaultdict(dict)
+
+    @cached_property
+    def _main_lines(self) -> dict[str, str]:
+        """The tips of the main lines, here and on remotes, by ref."""
+        layout = "--format=%(refname) %(objectname) %(symref:lstrip=3)"
+        listed = self._git.run("for-each-ref", layout, "refs/heads", "refs/remotes")
+        refs = [[*line.split(" "), ""] for line in listed.split("\n") if line]
+        names = {*MAIN_LINES, *(default for _, _, default, *_ in refs)}
+        return {ref: tip for ref, tip, *_ in refs if ref.split("/", 2 + ref.startswith("refs/remotes/"))[-1] in names}
+
+    @cached_property
+    def _unmerged(self) -> set[str]:
+        """The tracked files that differ from each main line, and from where this branch left them."""
+        branch, tips = self._checkout.branch, set(self._main_lines.values())
+        if not tips or branch in MAIN_LINES or f"refs/heads/{branch}" in self._main_lines:
+            return set()
+        commits = tips.union(self._git.run("merge-base", "HEAD", *tips, check=False).split())
+        differing = (self._git.names("diff", "-z", "--name-only", "--no-renames", commit, "--") for commit in commits)
+        return set.intersection(*map(set, differing))
 
     def _history(self, *revisions: str) -> History:
         options = ("--raw", "-c", "--no-abbrev", "--no-renames", "--full-history", "--format=%ct", "--stdin")

@@ -151,3 +151,26 @@ def test_records_keep_their_links_and_pictures(project, write, checkout):
     project.exchange.import_("docs/adr")
     assert f"[[{second}|by name]]" in project.get(first.id).body
     assert project.exchange.import_("docs/adr").count("unchanged") == 2
+
+
+BADGE = "https://img.shields.io/badge"
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        (f"\n![status]({BADGE}/status-deprecated-red)", "retired"),
+        (f"\n![ci]({BADGE}/ci-pending-red) [![s]({BADGE}/Status-Rejected-red.svg?style=flat)](x)", "rejected"),
+        (f" ![s]({BADGE}/status-deprecated-red)", "retired"),
+        (f"\n**Status:** ![s]({BADGE}/superseded_by_ADR--5-red)", "replaced"),
+        (f"\n## Status\n![s][s]\n\n[s]: {BADGE}/%E7%8A%B6%E6%80%81-%E5%B7%B2%E5%BA%9F%E5%BC%83-red", "retired"),
+        ("\n| Key | Value |\n|-|-|\n| Status | ![s](https://badgen.net/badge/status/rejected/red) |", "rejected"),
+        ('\n<p><img src="https://img.shields.io/static/v1?label=status&amp;message=draft"></p>', "proposed"),
+        ("\n![Status: Deprecated](status.svg)", "retired"),
+        (f"\n![python2]({BADGE}/python2-deprecated-red)", ""),
+        ("\n![Rejected](diagram.png)", ""),
+        (f"\n```\n![status]({BADGE}/status-deprecated-red)\n```", ""),
+    ],
+)
+def test_a_status_in_a_badge(text, state):
+    assert read_record(Path("adr/0001-x.md"), f"# Use Flash{text}").status.state == state

@@ -154,3 +154,14 @@ def test_paths_that_only_memvault_understands_are_respelled_for_the_real_client(
         run = client.run("-p", "hello", "--allowedTools", "Read", script=script)
     assert "ZZ" not in run.sent(0)
     assert [number for number in range(4) if f"ZZ{number}" in run.sent(-1)] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("format", ["agents-md", "claude-md", "rules"])
+def test_a_memory_keeps_its_package(project, format):
+    project.add("The server listens on port 8000", source={"package": "api"})
+    project.add("Imports are sorted", source={"package": "web"}, paths=["**/*.ts"])
+    project.add("Pages are static", source={"package": "web"}, paths=["web/pages/**"])
+    text = "".join(compiled.path.read_text() for compiled in project.exchange.compile(format))
+    assert "- In `api/`: The server listens" in text
+    assert "`web/`: Imports are sorted" in text
+    assert "`web/`: Pages" not in text

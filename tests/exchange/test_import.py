@@ -373,3 +373,13 @@ def test_a_forgotten_rule_stays_out_when_its_file_gains_a_title(project, write):
     write({"CLAUDE.md": f"# How we build and run the shop in all of our regions\n## Money\n{MONEY}{PNPM}"})
     project.exchange.import_("CLAUDE.md")
     assert [memory.id for memory in project.memories()] == [pnpm]
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", ".cursor/rules/style.mdc"])
+def test_comments_that_are_left_out_are_named(project, write, name):
+    comments = "<!-- Only for the\nlegacy/ folder -->\n- Use tabs in every file\n\n<!-- - Never rebase -->\n"
+    write({name: f"---\ndescription: Style\n---\n{comments}\n```html\n<!-- an example -->\n```\n"})
+    report = project.exchange.import_(name)
+    quoted = [left.file.split('"')[1] for left in report.left_out]
+    assert quoted == ["Only for the legacy/ folder", "- Never rebase"]
+    assert not any("rebase" in memory.text for memory in project.memories())

@@ -94,7 +94,7 @@ def test_a_version_that_a_squash_dropped_holds_nobody_back(pair):
     ann, bob = pair
     ann.git("switch", "--quiet", "--create", "work")
     ann.write(NEW.replace("9090", "7070"))
-    ann.imports()
+    ann.imports(force=True)
     bob.write(NEW)
     assert (bob.imports(), bob.rules()) == ([], lines(NEW))
 
@@ -108,3 +108,39 @@ def test_a_file_that_has_not_arrived_is_not_taken_for_removed(pair):
     assert ann.imports(".claude/rules") == []
     assert bob.imports(".claude/rules") == [".claude/rules/a.md", ".claude/rules/b.md"]
     assert bob.rules() == ["- B: Another rule.\n"]
+
+
+@pytest.mark.parametrize("commit", [True, False])
+@pytest.mark.parametrize("start", [("--create", "spike"), ("--detach",)])
+def test_unmerged_rules_are_not_the_teams_and_main_takes_back_forced_ones(pair, start, commit):
+    ann, _ = pair
+    ann.imports()
+    ann.git("switch", "--quiet", *start)
+    assert ann.imports() == []
+    ann.write(NEW, commit=commit)
+    assert (ann.imports(), ann.rules()) == (["CLAUDE.md"], lines(OLD))
+    assert (ann.imports(force=True), ann.rules()) == ([], lines(NEW))
+    ann.git("switch", "--quiet", "--discard-changes", "main")
+    assert (ann.imports(), ann.rules()) == ([], lines(OLD))
+
+
+def test_a_branchs_rules_come_once_it_is_merged(pair):
+    ann, _ = pair
+    ann.git("switch", "--quiet", "--create", "work")
+    ann.write(NEW)
+    assert (ann.imports(), ann.rules()) == (["CLAUDE.md"], [])
+    ann.git("branch", "--force", "main")
+    assert (ann.imports(), ann.rules()) == ([], lines(NEW))
+
+
+def test_a_branch_that_drops_a_file_or_its_import_archives_nothing(pair):
+    ann, _ = pair
+    ann.write(OLD, "more.md")
+    ann.write("@more.md\n")
+    ann.imports()
+    ann.imports(".claude/rules")
+    before = ann.rules()
+    ann.git("switch", "--quiet", "--create", "spike")
+    (ann.folder / ".claude/rules/a.md").unlink()
+    ann.write(NEW)
+    assert (ann.imports(), ann.imports(".claude/rules"), ann.rules()) == (["CLAUDE.md"], [".claude/rules/a.md"], before)
