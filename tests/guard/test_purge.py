@@ -283,3 +283,28 @@ def test_a_killed_purge_is_pointed_out_and_finished(project, remote, person, com
     assert project.team.notice() is None
     assert traces(person.home) == []
     assert "anzibar" not in person.git(remote, "log", "--patch", "main")
+
+
+@pytest.mark.parametrize("where", ["no remote", "not pushed", "pushed"])
+def test_pictures_go_too_unless_another_memory_or_a_remote_has_them(project, person, request, where):
+    vault = project.store.vault("team")
+    if where != "no remote":
+        remote = request.getfixturevalue("remote")
+        project.team.sync(True)
+    with vault.change("Add pictures", "import") as change:
+        for name, content in (("own", b"\0zanzibar"), ("both", b"\0logo"), ("once", b"\0chart")):
+            change.attach(f"memories/pictures/{name}.png", content)
+    memory = project.add(f"{TEXT}\n\n" + "".join(f"![](../pictures/{name}.png)" for name in ("own", "both", "once")))
+    project.add('Our logo: <img src="../pictures/both.png">')
+    if where == "pushed":
+        project.team.sync(True)
+    project.forget(project.add("Sales rose: ![](../pictures/once.png)").id)
+    (result,) = project.team.forget_for_good([memory.id], lambda remote: True)
+    left = sorted(file.name for file in (vault.path / "memories/pictures").iterdir())
+    assert left == ["both.png", "once.png", *["own.png"] * (where == "pushed")]
+    assert [name in place for name, place in zip(left, result.remaining, strict=True)] == [True] * len(left)
+    assert person.git(vault.path, "status", "--porcelain") == ""
+    if where == "not pushed":
+        assert project.team.sync(True)[0].pushed
+        assert traces(remote) == []
+    assert bool(traces(person.home)) == (where == "pushed")

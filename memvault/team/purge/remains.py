@@ -61,7 +61,7 @@ def _refs(vault: Vault, traces: Traces) -> Iterator[str]:
                 yield f"{ref}: delete that branch, here and on the remote"
     shown = {path for memory in traces.memories for path in pictures_of(memory)}
     for path in sorted(path for path in shown if (vault.path / path).exists()):
-        yield f"the picture {vault.path / path}, which a purge leaves in the vault and its history"
+        yield f"the picture {vault.path / path}, which stays because a remote has it or another memory shows it"
 
 
 def _other_memories(store: Store, traces: Traces) -> Iterator[str]:

@@ -29,8 +29,10 @@ _CLEANED = "refs/memvault/cleaned"
 _TELLING_LENGTH, _UNCUT_LENGTH = 10, 40
 
 
-def rewrite(vault: Vault, ids: Collection[str], published: Sequence[str] = (), ref: str = "HEAD") -> bool:
-    """Remove every version of these memories from the history of `ref`, and say whether there was any.
+def rewrite(
+    vault: Vault, ids: Collection[str], published: Sequence[str] = (), ref: str = "HEAD", pictures: Collection[str] = ()
+) -> bool:
+    """Remove every version of these memories and pictures from the history of `ref`, and say whether there was any.
 
     The caller holds the vault's lock. Commits that `published` reaches, or that come before the memories, keep their
     hashes. Uncommitted edits to other files stay. The old objects remain until `sweeping.sweep`.
@@ -40,7 +42,7 @@ def rewrite(vault: Vault, ids: Collection[str], published: Sequence[str] = (), r
         return False
     old = git.run("rev-parse", "--verify", "--end-of-options", ref)
     commits = read_commits(git, old, "--not", *published)
-    plan = _plan(commits, versions_of(vault, commits, ids), ids)
+    plan = _plan(commits, versions_of(vault, commits, ids), ids, pictures)
     if not plan["messages"]:
         return False
     rewritten = plan["messages"].keys()
@@ -62,14 +64,12 @@ def without(vault: Vault, commit: str, ids: Collection[str]) -> str:
         vault.git.run("update-ref", "-d", _CLEANED)
 
 
-def _plan(commits: list[Commit], doomed: Versions, ids: Collection[str]) -> dict[str, Any]:
+def _plan(commits: list[Commit], doomed: Versions, ids: Collection[str], pictures: Collection[str]) -> dict[str, Any]:
     """For each commit to rewrite, its new message and the paths whose change it loses."""
     findings = (finding for version in doomed.values() for finding in Scanner().scan(version.text))
     allowances = {f"{SHARED_FOLDER}/{finding.fingerprint}" for finding in findings}  # each could confirm a guess
-    files = {
-        *doomed,
-        *((change.path, change.new) for c in commits for change in c.changes if change.path in allowances),
-    }
+    whole = allowances.union(pictures)
+    files = {*doomed, *((change.path, change.new) for c in commits for change in c.changes if change.path in whole)}
     telling = frozenset(id for id in ids if len(id) >= _TELLING_LENGTH)
     words: dict[str, frozenset[str]] = {}  # what gives the memories away, as far as a commit's ancestors knew it
     messages, dropped = {}, {}

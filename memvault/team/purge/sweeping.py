@@ -1,12 +1,15 @@
 """Destroy what a vault's repository holds of purged memories. A sweep that was killed is finished by the next."""
 
+import posixpath
 import shutil
 from collections.abc import Collection, Sequence
+from urllib.parse import quote, unquote
 
 from memvault.memory.record import Memory
 from memvault.system import files
 from memvault.team.background import PURGING
 from memvault.team.objects import SCRATCH_PREFIX
+from memvault.team.privacy import pictures_of
 from memvault.team.purge.remains import STASH, remains
 from memvault.team.purge.rewrite import rewrite
 from memvault.team.purge.traces import Traces, erase_traces
@@ -15,6 +18,7 @@ from memvault.vault.history.changelists import discard_cache
 from memvault.vault.history.commits import read_commits
 from memvault.vault.history.drafts import DRAFTS, FORMER
 from memvault.vault.history.purged import versions_of
+from memvault.vault.history.versions import read_versions
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
@@ -52,9 +56,10 @@ def sweep(store: Store, vault: Vault, traces: Traces) -> None:
     git, git_dir = vault.git, vault.path / ".git"
     with vault.locked():
         ids, branch = pending(vault), git.run("symbolic-ref", "HEAD")
+        pictures = _own_pictures(vault, traces)
         for ref in git.run("for-each-ref", "--format=%(refname)").splitlines():
             if ref.startswith(("refs/heads/", "refs/tags/")) or ref in (DRAFTS, FORMER):
-                rewrite(vault, ids, ref="HEAD" if ref == branch else ref)
+                rewrite(vault, ids, ref="HEAD" if ref == branch else ref, pictures=pictures)
             elif ref.startswith("refs/memvault/"):  # left by a process that was killed
                 git.run("update-ref", "-d", ref)
         refs = git.run("for-each-ref", "--format=%(refname)").splitlines()
@@ -71,3 +76,24 @@ def sweep(store: Store, vault: Vault, traces: Traces) -> None:
         if vault.spare:
             spare.discard(vault.spare)  # it is made anew as the lock is released
         (vault.path / PURGING).unlink(missing_ok=True)
+
+
+def _own_pictures(vault: Vault, traces: Traces) -> set[str]:
+    """The pictures of these memories that no other memory shows or once showed, and that no remote has.
+
+    Clones must all rewrite published commits alike, and they differ in which other memories they know.
+    """
+    git = vault.git
+    shown = {path for memory in traces.memories for path in pictures_of(memory)}
+    if not shown:
+        return set()
+    published = read_commits(git, "--ignore-missing", "--remotes", FORMER)
+    shown -= {change.path for commit in published for change in commit.changes}
+    versions = read_versions(vault, (change for commit in read_commits(git, "--all") for change in commit.changes))
+    others = [unquote(version.text) for version in versions.values() if version.id not in traces.ids]
+
+    def is_shown_elsewhere(name: str) -> bool:
+        search = ("grep", "--untracked", "--no-exclude-standard", "-lIF", "-e", name, "-e", quote(name))
+        return any(name in text for text in others) or bool(git.run(*search, check=False))
+
+    return {path for path in shown if not is_shown_elsewhere(posixpath.basename(path))}
