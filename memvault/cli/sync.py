@@ -154,6 +154,13 @@ def _report_incoming(scope: str, incoming: "Incoming") -> None:
     if incoming.withdrawn:
         names = one_line(", ".join(change.id or change.path for change in incoming.withdrawn), 1000)
         warn(f"the changes to {names} were undone on the remote, and now here: `memvault revert ID` brings one back")
+    if incoming.returned:
+        names = one_line(", ".join(change.id or change.path for change in incoming.returned), 1000)
+        warn(
+            f"a forced push had removed the changes to {names}, and they were pushed again, as an older memvault or "
+            "plain git does unasked: `memvault revert ID` undoes one in every clone, and "
+            "`memvault forget ID --purge` erases a memory from their histories too"
+        )
     if incoming.purged:
         say(f"A teammate purged {', '.join(incoming.purged)}: erased from the history here too.")
     for path in incoming.left_out:

@@ -19,7 +19,7 @@ from memvault.team.remote import Remote, RemoteBranches
 from memvault.vault.history.commits import FileChange
 from memvault.vault.history.edits import Difference
 from memvault.vault.history.purged import carried, purged_at
-from memvault.vault.history.rewinds import rewound
+from memvault.vault.history.rewinds import dropped_earlier, rewound
 from memvault.vault.repository import MARKER, Vault, check_format, template_folder
 from memvault.vault.store import Store
 
@@ -42,6 +42,7 @@ class Incoming(NamedTuple):
     finished: str | None = None  # what plain git had left halfway
     withdrawn: tuple[Difference, ...] = ()  # undone here because a reviewer or a forced push undid it on the remote
     renamed_from: str | None = None  # the remote's branch, before the vault followed it to another name
+    returned: tuple[Difference, ...] = ()  # the changes that a forced push had removed, and someone pushed again
 
     @property
     def tooling(self) -> list[str]:
@@ -81,7 +82,8 @@ def merge_fetched(store: Store, vault: Vault, remote: Remote, reviews: Sequence[
         merger = _Merger(vault, objects, remote)
         merger.take_in(merged, reviews, [problem.path for problem in store.problems() if problem.scope == vault.scope])
         incoming = merger.report()
-    return incoming._replace(tip=tip, merged=merged, purged=tuple(sorted(purged)))
+        returned = _returned(objects, remote, merger.start, merged, incoming.changes) if merged else ()
+    return incoming._replace(tip=tip, merged=merged, purged=tuple(sorted(purged)), returned=returned)
 
 
 def merge_if_clean(vault: Vault, remote: Remote) -> Incoming:
@@ -110,6 +112,8 @@ def merge_if_clean(vault: Vault, remote: Remote) -> Incoming:
         incoming = Incoming(tip, tip, differences(objects, vault.scanner(), objects.tree(head), result.tree))
         if result.is_disputed:
             raise NeedsSyncError("a change on the remote disagrees with one here")
+        if _returned(objects, remote, head, tip, incoming.changes):
+            raise NeedsSyncError("what a forced push removed is back on the remote")
         if result.left_out or incoming.tooling:
             raise NeedsSyncError("files other than memories changed on the remote")
         _move(vault, objects, head, _merge_commit(vault, objects, tip, head, result.tree))
@@ -214,6 +218,17 @@ def _honour_purges(vault: Vault, remote: Remote, tip: str) -> tuple[str, set[str
         rewrite(vault, met, published=[tip])
         remote.forget_branches(keep=remote.tracking_ref)  # those of pull requests still hold the old commits
     return tip, met
+
+
+def _returned(
+    objects: Objects, remote: Remote, head: str, tip: str, changes: Sequence[Difference]
+) -> tuple[Difference, ...]:
+    """Those of the changes from `head` to `tip` that the remote has had before, and lost to a forced push."""
+    dropped = dropped_earlier(objects.git, remote.tracking_ref, head) if changes else []
+    tree = objects.tree(tip if dropped else None)
+    again = {change.path for change in dropped if change.new == (tree[change.path].blob if change.path in tree else "")}
+    created = {change.path for change in dropped if not change.old}
+    return tuple(c for c in changes if c.path in again or (c.action == "added" and c.path in created))
 
 
 def _template(objects: Objects, head: str, theirs: Tree) -> Tree:

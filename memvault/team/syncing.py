@@ -148,5 +148,6 @@ def _both(first: Incoming, second: Incoming) -> Incoming:
         purged=first.purged + second.purged,
         finished=first.finished,
         withdrawn=first.withdrawn + second.withdrawn,
+        returned=first.returned + second.returned,
         renamed_from=first.renamed_from,
     )
