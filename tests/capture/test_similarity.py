@@ -56,6 +56,13 @@ def test_any_other_difference_is_no_repeat(old, new):
         ("Use npm, not pnpm", "Use pnpm instead of npm"),
         ("The SDK supports Node 18", "The SDK no longer supports Node 18"),
         ("消息队列用 RabbitMQ。", "消息队列从 RabbitMQ 改成 Kafka。"),
+        ("Always use pip.", "From now on use uv instead of pip."),
+        ("We decided to use pip.", "Going forward, please use uv rather than pip."),
+        ("Always use Maven.", "We no longer use Maven, use Gradle from now on."),
+        ("Use Maven for builds.", "Don't use Maven any more; use Gradle for builds instead."),
+        ("We no longer use Maven, use Gradle.", "Stop using Gradle, use Bazel."),
+        ("以后都用 Maven 构建", "以后不用 Maven 了，改用 Gradle 构建"),
+        ("统一用 Maven", "从现在起别再用 Maven 了，换成 Gradle"),
     ],
 )
 def test_a_statement_that_says_what_it_changes_replaces_that(old, new):
@@ -74,6 +81,15 @@ def test_a_statement_that_says_what_it_changes_replaces_that(old, new):
         ("We use Jest", "Have we moved from Jest to Vitest?"),
         ("We use Jest and Vitest", "We moved from Jest to Vitest"),
         ("Never use yarn", "Use pnpm instead of yarn"),
+        ("Always use pip.", "From now on use uv instead of pip in CI."),
+        ("Always use Maven.", "We no longer use Maven for Android, use Gradle."),
+        ("Always use Maven.", "In the app, we no longer use Maven, use Gradle."),
+        ("Always use Maven.", "We no longer use Maven, except where plugins use it."),
+        ("Always use Maven.", "Stop using Maven, if Gradle can use the cache."),
+        ("Never use Maven.", "We no longer use Maven, use Gradle."),
+        ("Use Gradle.", "We no longer use Maven, use Gradle."),
+        ("后端用 Maven 构建", "安卓不用 Maven 了，改用 Gradle 构建"),
+        ("用 Maven 构建", "不用 Maven 了，但旧模块还用它构建"),
         ("Logs are in S3", "Logs are moved from S3 to Glacier"),
         ("The gateway calls auth", "Auth no longer calls the gateway"),
         ("The port is 8080. Its health check is at /ready.", "The port moved from 8080 to 9090"),
@@ -95,6 +111,9 @@ def test_a_change_of_something_else_or_one_that_did_not_happen_replaces_nothing(
         ("The API uses port 8080", "The API uses port 9090 because 8080 clashes with the proxy"),
         ("Use pnpm, not npm", "Use npm, not pnpm"),
         ("Squash commits", "Don't squash commits"),
+        ("Always squash commits.", "Never squash commits."),
+        ("Always squash commits.", "From now on, never squash commits."),
+        ("We decided to use Kafka for events.", "Use NATS for events."),
         ("Uploads are limited to 10 MB", "Uploads are limited to 10 GB"),
         ("缓存使用 Redis", "缓存改用 Memcached"),
         ("提交前需要运行测试", "提交前不需要运行测试"),
@@ -158,3 +177,22 @@ def test_any_text_can_be_compared():
         assert contradicts(old, new) == contradicts(new, old) or is_similar(old, new)
         assert not replaces(old, old)
         assert 0 <= overlap(old, new) <= 1
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "We decided to use {} for {}.",
+        "From now on, use {} for {}.",
+        "By default, when it applies: {} {}.",
+        "`{}` sometimes fails with “{}”. What worked: retrying.",
+        "A hook of `{}` checks the files, and can refuse with “{}”.",
+        "我们决定用 {} 做 {}。",
+        "默认做法：{} {}。",
+        "`{}` 有时报错：“{}”。解决办法：retry。",
+    ],
+)
+def test_a_shared_form_makes_no_pair(form):
+    one, other = form.format("Kafka", "events"), form.format("Vite", "bundling")
+    assert not (is_similar(one, other) or contradicts(one, other))
+    assert is_similar(one, form.format("Kafka", "all events"))

@@ -5,6 +5,7 @@ from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from memvault.text.similarity import vocabulary
+from memvault.text.similarity.framing import unframed
 from memvault.text.similarity.reading import BECAUSE, CLAUSE_END, claim, stem, words
 from memvault.text.similarity.replacing import mentions_change, replaces
 
@@ -45,7 +46,7 @@ class _Change(NamedTuple):
 
 def is_similar(one: str, other: str) -> bool:
     """Whether two texts share most of their words, or one tells of a change to something that the other names."""
-    first, second = words(one), words(other)
+    first, second = words(unframed(one)), words(unframed(other))
     has_reason = BECAUSE in first or BECAUSE in second
     if _overlap(first, second) >= _ALIKE or (has_reason and _overlap(claim(first), claim(second)) >= _ALIKE):
         return True
@@ -54,7 +55,7 @@ def is_similar(one: str, other: str) -> bool:
 
 def contradicts(one: str, other: str) -> bool:
     """Whether one seems to be the other with a value changed, negated or reversed. Both may still be true."""
-    first, second = claim(words(one)), claim(words(other))
+    first, second = claim(words(unframed(one))), claim(words(unframed(other)))
     if first == second or one.endswith(("?", "？")) or other.endswith(("?", "？")):
         return False
     if replaces(one, other) or replaces(other, one) or _denies(first, second) or _denies(second, first):

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from memvault.text.similarity.framing import without_lead_ins
 from memvault.text.similarity.reading import stem
 
 _LONGEST = 600  # characters; a longer memory says more than one change can replace
@@ -31,19 +32,29 @@ _FORMS = (
         rf"(?:instead of|rather than|, not\b|而不是|而非|[，,] ?不再?[要使]?用) ?(?P<old>{_VALUE})",
     ),
     (
-        ("no longer", "stopped using", "不再"),
-        r"(?P<ended>\bno longer|\bstopped(?= using)|不再) ?(?=(?P<old>[^,;，；]+))",
+        ("no longer", " using", "anymore", "any more", "不", "别", "別"),
+        r"(?P<ended>\bno longer|\bstop(?:ped)?(?= using)|\bdo(?:n['’]t| not)(?= use [^,;]+ any ?more)"
+        r"|(?:不要?|[别別])再|(?:不要?|[别別])(?=使?用[^,;，；]+了)) ?(?=(?P<old>[^,;，；]+))",
     ),
+)
+# After a clause that ends something, one that names its successor and doesn't take part of the ending back.
+_SUCCESSOR = r"(?i)\b(?:uses?|using|instead|now|switch(?:ed)? to|go(?:es)? to)\b|[改换換]|用"
+_RESERVATION = (
+    r"(?i)\b(?:but|except|only|still|if|when|unless|until|while|though|although|not|never|may|might|maybe)\b|n['’]t\b"
+    r"|[但除只仍还還若不别別]|如果|可能|暂|暫"
 )
 _REASON = r"(?:\b(?:because|since)\b|因为|因為|由于|由於).*?(?=[.!?](?:\s|$)|[。！？\n]|$)"
 _END = r"[.!?](?!\S)|[。！？\n]|$"
 _TOKEN = r"--?\w[\w-]*|\d+(?:\.\d+)*|\w+(?:[-./:@]\w+)*[+#]*|[^\s\w,.;:!\"'`*()，。；：！、]"
 # Words that tie a subject to its value and say nothing of either.
-_LIGHT_CHINESE = r"我们|我們|已经|已經|现在|現在|目前|使用|采用|放在|改用|[把将將已的了是为為用在]"
+_LIGHT_CHINESE = (
+    r"我们|我們|已经|已經|现在|現在|目前|一律|统一|統一|总是|總是"
+    r"|使用|采用|放在|改用|[换換][用成]|[把将將已的了是为為用在都请請]"
+)
 _LIGHT = frozenset(
     stem(word)
     for word in """a an the we our i it its is are was were has have been now always anymore on in at to for with by of
-    use using runs run listen live host store set go""".split()
+    please instead use using runs run listen live host store set go""".split()
 )
 
 Words = tuple[str, ...]
@@ -55,7 +66,7 @@ class _Change(NamedTuple):
     rest: Words
     old: Words
     new: Words
-    only_ends: bool  # nothing takes the old value's place, and `rest` is the whole statement that ended
+    only_ends: bool  # `rest` is the whole statement that ended, and `new` any clause that says what follows it
 
 
 def replaces(new_text: str, old_text: str) -> bool:
@@ -68,7 +79,8 @@ def replaces(new_text: str, old_text: str) -> bool:
         return False
     said = _current(old_text)
     if change.only_ends:
-        return said == change.rest
+        is_new = not change.new or not set(change.new) <= set(said)
+        return is_new and tuple(word for word in said if word in change.rest or word not in change.new) == change.rest
     held, named = set(said), {*change.rest, *change.old}
     if change.new:
         return named <= held <= named.union(change.new) and not held.issuperset(change.new)
@@ -84,10 +96,15 @@ def mentions_change(new_text: str, old_text: str) -> bool:
 def _current(text: str) -> Words:
     """What a text says now holds. If it tells of a change itself, that is the new value."""
     change = _change(text)
-    if change is None or change.only_ends:
-        return _words(re.sub(_REASON, "", text))
-    after = re.split(_END, re.sub(_REASON, "", text), maxsplit=1)[1]
-    return (*change.rest, *change.new, *(word for word in _words(after) if word not in change.old))
+    if change is None or (change.only_ends and not change.new):
+        return _words(_bare(text))
+    after = re.split(_END, _bare(text), maxsplit=1)[1]
+    kept = () if change.only_ends else change.rest
+    return (*kept, *change.new, *(word for word in _words(after) if word not in change.old))
+
+
+def _bare(text: str) -> str:
+    return without_lead_ins(re.sub(_REASON, "", text))
 
 
 @lru_cache(maxsize=16_384)
@@ -95,13 +112,16 @@ def _change(text: str) -> _Change | None:
     if not (forms := _forms_for(text[:_LONGEST].lower())):
         return None
     before = ""
-    for found in re.finditer(rf"\s*(.+?)({_END})", re.sub(_REASON, "", text[:_LONGEST])):
+    for found in re.finditer(rf"\s*(.+?)({_END})", _bare(text[:_LONGEST])):
         sentence = found[1].strip(" ,，")
         match = next(filter(None, (re.search(form, sentence, re.IGNORECASE) for form in forms)), None)
         if match and found[2] not in ("?", "？"):
             parts = match.groupdict()
-            rest = _words(f"{before} {sentence[: match.start()]} {parts.get('kept', '')} {sentence[match.end() :]}")
-            old, new = _words(parts["old"]), _words(parts.get("new", ""))
+            old, new, end = _words(parts["old"]), _words(parts.get("new", "")), len(sentence)
+            following = sentence[match.end("old") :]
+            if "ended" in parts and re.search(_SUCCESSOR, following) and not re.search(_RESERVATION, following):
+                new, end = _words(following), match.end("old")
+            rest = _words(f"{before} {sentence[: match.start()]} {parts.get('kept', '')} {sentence[match.end() : end]}")
             return _Change(rest, old, new, "ended" in parts) if old else None
         before += f" {sentence}"
     return None
@@ -113,6 +133,6 @@ def _forms_for(lowered: str) -> list[str]:
 
 def _words(text: str) -> Words:
     """Unlike `reading.words`, this takes no two different words for the same."""
-    tokens = re.findall(_TOKEN, re.sub(_LIGHT_CHINESE, " ", text), re.ASCII)
+    tokens = re.findall(_TOKEN, re.sub(_LIGHT_CHINESE, " ", text.replace("any more", "anymore")), re.ASCII)
     stems = (token if token[0] == "-" else stem(token.lower()) for token in tokens)
     return tuple(word for word in stems if word not in _LIGHT)
