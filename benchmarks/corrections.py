@@ -2,8 +2,8 @@
 
     python -m benchmarks.corrections [PAIRS.json]
 
-The pairs here are model-labelled, and the rules were tuned on them. A file gives others: an object whose values are
-lists of [old, new].
+The pairs here are model-labelled, and the rules were tuned on them. Those of corrections.json are model-labelled too,
+and held out: measure with them, and tune nothing on them. A file gives others: an object of lists of [old, new].
 """
 
 import json
@@ -129,10 +129,17 @@ def outcome(old: str, new: str) -> str:
 
 def main() -> None:
     """Run the benchmark."""
-    sets = {"corrections": CORRECTIONS, "both true": BOTH_TRUE, "rewordings": REPEATS}
-    for name, pairs in (json.loads(Path(sys.argv[1]).read_bytes()) if sys.argv[1:] else sets).items():
+    if sys.argv[1:]:
+        return _report(sys.argv[1], json.loads(Path(sys.argv[1]).read_bytes()))
+    _report("Tuned on", {"corrections": CORRECTIONS, "both true": BOTH_TRUE, "rewordings": REPEATS})
+    return _report("Held out", json.loads(Path(__file__).with_suffix(".json").read_bytes()))
+
+
+def _report(heading: str, sets: dict[str, list[tuple[str, str]]]) -> None:
+    print(f"{heading}:")
+    for name, pairs in sets.items():
         counts = Counter(outcome(old, new) for old, new in pairs)
-        print(f"{len(pairs)} {name}: " + ", ".join(f"{count} {result}" for result, count in counts.most_common()))
+        print(f"  {len(pairs)} {name}: " + ", ".join(f"{count} {result}" for result, count in counts.most_common()))
 
 
 if __name__ == "__main__":
