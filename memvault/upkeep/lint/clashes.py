@@ -44,7 +44,7 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
     for memory in sorted(active, key=lambda memory: (not memory.pinned, -memory.priority, memory.created, memory.id)):
         place = memory.scope, memory.origin("package"), memory.elsewhere, branch_of(memory)
         copies[place, memory.type, memory.expires, memory.due, repeat_key(memory.text)].append(memory)
-    yield from (_identical(group) for group in copies.values() if len(group) > 1)
+    yield from (_identical(group) for group in copies.values() if len(group) > 1 and not group[0].is_handoff)
     statements = [_statement(group[0]) for group in copies.values() if group[0].type != "summary"]
     rules = list(_instructions(store.checkout.root)) if store.checkout else []
     remembered = "\n".join(one_line(memory.text) for memory in active) if rules else ""
