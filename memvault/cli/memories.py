@@ -75,6 +75,10 @@ def add(project: Project, text: tuple[str, ...], as_json: bool, **keys: Any) -> 
     print_json(saved.memory) if as_json else out(memory_line(saved.memory))
     if saved.outcome == "seen":
         say("That was already known, so no new memory was made.")
+        is_wider = keys["paths"] and not saved.memory.paths
+        if is_wider or keys["expires"] not in (None, "", saved.memory.expires):
+            option = "--path GLOB" if is_wider else "--expires WHEN"
+            say(f"A repeat doesn't limit it. To do that: memvault edit {saved.memory.id} {option}")
     for old in saved.replaced:
         say(f"It replaces {old.id}: {old.title}\nIf both are true: memvault keep {old.id}")
     for other in saved.similar:

@@ -20,7 +20,7 @@ from memvault.secrets import Scanner
 from memvault.system import files
 from memvault.text.clock import now
 
-VERSION = 5  # raise it when the tables, or what a file parses to, change
+VERSION = 6  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
 
 NEWEST_FIRST = "created DESC, memory.row DESC"
@@ -48,7 +48,7 @@ class Catalogue:
     def __init__(self, cache: Path, vaults: Mapping[str, Path], scanner: Callable[[], Scanner], rules: str) -> None:
         self.vaults = vaults
         self.digests: dict[str, str] = {}  # of the folders, at the last refresh
-        self.away: Mapping[str, str] = {}  # for a branch, the time after which what was said on it doesn't hold here
+        self.away: Mapping[str, object] = {}  # for a branch, the spans in which what was said on it doesn't hold here
         self._folders: dict[str, Folder] = {}  # at the last sweep
         self._scanner = scanner
         self._lock_file = cache / "catalogue.lock"
@@ -121,8 +121,8 @@ class Catalogue:
         return f"{self.revision} {sorted(self.away.items())}"
 
     @property
-    def branches(self) -> dict[str, str]:
-        """Each branch on whose work some memory depends, with the time of the newest."""
+    def branches(self) -> dict[str, list[str]]:
+        """Each branch on whose work some memory depends, with the time of the newest and any commit they wait for."""
         found = self.query("SELECT value FROM meta WHERE key = 'branches'")
         return dict(json.loads(found[0][0])) if found else {}
 
@@ -212,7 +212,7 @@ class Catalogue:
         return Memory(**fields)
 
 
-def _where(filter: Filter, away: Mapping[str, str]) -> tuple[str, dict[str, Any]]:
+def _where(filter: Filter, away: Mapping[str, object]) -> tuple[str, dict[str, Any]]:
     filter = filter.normal()
     parameters: dict[str, Any] = {key: getattr(filter, key) for key in ("since", "until", "branch", "conversation")}
     parameters.update(now=now(), away=json.dumps(away))

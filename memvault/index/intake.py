@@ -156,8 +156,12 @@ class CatalogueUpdate:
                 connection.execute(mark, (len(twins) > 1, winner, id))
         if self._touched_ids:
             self.database.set("revision", os.urandom(8).hex())
-            latest = connection.execute("SELECT branch, max(created) FROM memory WHERE branch != '' GROUP BY branch")
-            self.database.set("branches", json.dumps(dict(latest)))
+            uses = connection.execute(
+                "SELECT branch, max(created), max(CASE WHEN unmerged != '' THEN created || ' ' || unmerged ELSE '' END)"
+                " FROM memory WHERE branch != '' GROUP BY branch"
+            )
+            branches = {name: (latest, marked.rpartition(" ")[2]) for name, latest, marked in uses}
+            self.database.set("branches", json.dumps(branches))
         self._touched_ids.clear()
 
 

@@ -7,7 +7,7 @@ import os
 import re
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +24,14 @@ _PATIENT_SECONDS = 60
 _MOST_FILES = 100  # of a branch's changes that are compared
 _TICK = 20_000_000  # nanoseconds within which a folder can change again without its time changing
 _LEFT = re.compile(r"^(\w+) [^\t\n]* (\d+) \S+\t(?:checkout: moving from |Branch: renamed refs/heads/)(\S+) to ", re.M)
+_BORN = re.compile(r"^(\w+) (?!\1)\w+ [^\t\n]* (\d+) \S+\tbranch: (?:Created from|Reset to) ", re.M)
+_COMMIT = re.compile(r"[0-9a-f]{12,64}")
+_DETACHED = "detached:"  # with a commit, it names work that has no branch. No branch's name has a colon.
+_FOREVER = "9999"
 _PATCH = ("-p", "-U0", "--full-index", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
 _LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log")
+
+Span = tuple[str, str]  # after one time, and until another
 
 
 class BranchVerdict(NamedTuple):
@@ -39,6 +45,23 @@ class BranchVerdict(NamedTuple):
     repository: str = ""  # the clone that had it
     against: str = ""  # the main lines' tips when it was judged
     files: tuple[str, ...] = ()  # that its unmerged work changes
+    born: str = ""  # when that clone made it
+    is_empty: bool = False  # it was checked out with no commit of its own, so any work on it was uncommitted
+    is_hearsay: bool = False  # only a memory from another machine tells of it
+    abandoned: tuple[Span, ...] = ()  # the lives of earlier branches of this name that ended unmerged
+
+    @property
+    def waiting(self) -> list[Span]:
+        """What was said on it at these times is part of work that no main line has."""
+        return [*self.abandoned, *[(self.merged_until, _FOREVER)] * self.unmerged]
+
+    def is_waiting(self, time: str) -> bool:
+        """Whether what was said on it then is part of unmerged work."""
+        return any(after < time <= until for after, until in self.waiting)
+
+    def has_lost(self, time: str) -> bool:
+        """Whether that work has no branch left to be merged from."""
+        return self._replace(unmerged=self.unmerged and self.gone).is_waiting(time)
 
 
 class Branches:
@@ -49,30 +72,53 @@ class Branches:
         self._file = state / "branches.json"
         self._view_file = cache / f"branches-{zlib.crc32(os.fsencode(checkout.root if checkout else '')):x}.json"
         self.is_behind = False  # the last look ran out of time
+        self._noticed: dict[str, str] = {}  # by branch, how the refs stood when it was last judged alone
 
-    def away(self, branches: Mapping[str, str], *, patient: bool = True) -> dict[str, str]:
-        """Of these branches, those with unmerged work that isn't here, each with the time at which that work starts.
+    def away(self, branches: Mapping[str, Sequence[str]], *, patient: bool = True) -> dict[str, list[Span]]:
+        """Of these branches, those with unmerged work that isn't here, each with the times of that work.
 
-        `branches` gives each one's latest use, so that a hurried look judges the recent ones first.
+        `branches` gives each one's latest use, so that a hurried look judges the recent ones first, and then any
+        commit that its memories wait for.
         """
         self.is_behind = False
         if not branches:
             return {}
         if self._checkout is None:
-            return {name: verdict.merged_until for name, verdict in self.verdicts().items() if verdict.unmerged}
-        stamp = _stamp(self._checkout, sorted(branches))
+            return {name: verdict.waiting for name, verdict in self.verdicts().items() if verdict.waiting}
+        awaited = {name: branches[name][1] for name in sorted(branches, key=lambda n: branches[n][0], reverse=True)}
+        stamp = _stamp(self._checkout, sorted(awaited.items()))
         view = files.read_json(self._view_file)
         if not stamp or view.get("stamp") != stamp:
-            names = sorted(branches, key=branches.__getitem__, reverse=True)
-            view = {"away": self._look(_Repository(self._checkout, patient), names)}
+            view = {"away": self._look(_Repository(self._checkout, patient), awaited)}
             with suppress(OSError):
                 files.write_json(self._view_file, view | {"stamp": "" if self.is_behind else stamp}, durable=False)
         return dict(view["away"])
 
-    def notice(self, branch: str) -> None:
-        """Note a new branch's tip at once, since the branch may be deleted before anything is read again."""
-        if self._checkout and branch not in MAIN_LINES and branch not in self.verdicts():
-            self._look(_Repository(self._checkout, patient=True), [branch])
+    def notice(self, branch: str) -> BranchVerdict:
+        """A branch's verdict now. It is noted at once, since the branch may be deleted before anything is read."""
+        if not self._checkout or not branch or branch in MAIN_LINES:
+            return BranchVerdict()
+        stamp = _stamp(self._checkout, [])
+        if not stamp or self._noticed.get(branch) != stamp:
+            known = self.verdicts().get(branch, BranchVerdict())
+            self._look(_Repository(self._checkout, patient=True), {branch: known.tip})
+            self._noticed[branch] = stamp
+        return self.verdicts().get(branch, BranchVerdict())
+
+    def name_for(self, said_on: str | None, time: str = "") -> str:
+        """The name of the work on a branch, or else of what is checked out, which may be commits without a branch."""
+        checkout = self._checkout
+        if said_on not in (None, "", "HEAD") or not checkout or not checkout.git_dir:
+            return said_on or ""
+        if checkout.branch:
+            return checkout.branch if said_on is None else said_on
+        moves = _LEFT.findall(_read(checkout.git_dir / "logs/HEAD"))
+        if time and moves and time < now(int(moves[-1][1])):  # it was said of something else
+            return said_on or ""
+        if (rebased := _read(checkout.git_dir / "rebase-merge/head-name").strip()).startswith("refs/heads/"):
+            return _short(rebased)
+        name = _DETACHED + _read(checkout.git_dir / "HEAD")[:12]
+        return name if self.notice(name).unmerged else said_on or ""
 
     def verdicts(self) -> dict[str, BranchVerdict]:
         """What was known at the last look."""
@@ -81,14 +127,17 @@ class Branches:
             name: BranchVerdict(**{key: each[key] for key in each.keys() & BranchVerdict._fields})
             for name, each in stored.items()
         }
-        return {name: verdict._replace(files=tuple(verdict.files)) for name, verdict in known.items()}
+        return {
+            name: verdict._replace(files=tuple(verdict.files), abandoned=tuple((a, b) for a, b in verdict.abandoned))
+            for name, verdict in known.items()
+        }
 
-    def _look(self, repository: "_Repository", names: list[str]) -> dict[str, str]:
+    def _look(self, repository: "_Repository", names: Mapping[str, str]) -> dict[str, list[Span]]:
         before = self.verdicts()
         verdicts, here = dict(before), set()
         try:
-            for name in names:
-                verdicts[name] = repository.judge(name, before.get(name))
+            for name, awaited in names.items():
+                verdicts[name] = repository.judge(name, before.get(name, BranchVerdict()), awaited)
             if any(verdicts[name].unmerged for name in names if name != repository.current):
                 here = repository.own_commits()  # a branch that this one builds on, or its old name
         except GitError:
@@ -96,11 +145,11 @@ class Branches:
         if changed := {name: each._asdict() for name, each in verdicts.items() if each != before.get(name)}:
             with suppress(OSError):
                 files.write_json(self._file, files.read_json(self._file) | changed)
-        return {
-            name: verdict.merged_until
+        absent = {
+            name: list(verdict.abandoned) if name == repository.current or verdict.tip in here else verdict.waiting
             for name, verdict in verdicts.items()
-            if verdict.unmerged and name != repository.current and verdict.tip not in here
         }
+        return {name: spans for name, spans in absent.items() if spans}
 
 
 class _Repository:
@@ -115,22 +164,50 @@ class _Repository:
         self._deadline = time.monotonic() + (_PATIENT_SECONDS if patient else _HURRIED_SECONDS)
         self._news: dict[str, set[str] | None] = {}
 
-    def judge(self, name: str, known: BranchVerdict | None) -> BranchVerdict:
-        """A branch's verdict now. One that this repository shows no trace of has no unmerged work."""
+    def judge(self, name: str, old: BranchVerdict, awaited: str) -> BranchVerdict:
+        """A branch's verdict now. One of which there is no trace, here or in a memory, has no unmerged work."""
         if name in self._main_names or not self._main_tips:
             return BranchVerdict()
-        old = known or BranchVerdict()
-        tips = self._tips.get(name)
-        tip = tips[0] if tips else old.tip
-        if not tips and not old.gone:
-            left_at, last_tip = self._left.get(name, ("", ""))
-            tip = last_tip if last_tip and left_at >= old.seen else tip
-        is_ours = old.repository in ("", str(self._key)) or not os.path.exists(old.repository)
-        new = old._replace(gone=not tips and is_ours, repository=str(self._key) if tips else old.repository)
+        if tips := self._tips.get(name):
+            return self._judge_living(name, old, tips[0])
+        if name.startswith(_DETACHED) and _COMMIT.fullmatch(commit := name.removeprefix(_DETACHED)):
+            tip = old.tip or self._run("rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}") or commit
+            new = self._judge_work(name, old, tip)
+            return new._replace(gone=new.unmerged and not self._run("for-each-ref", "--count=1", "--contains", tip))
+        if old.is_hearsay or not (old.tip or name in self._left):
+            if not _COMMIT.fullmatch(awaited):
+                return BranchVerdict(gone=True)
+            return self._judge_work(name, old, awaited)._replace(gone=True, is_hearsay=True)
+        if old.repository in ("", str(self._key)) or not os.path.exists(old.repository):
+            return self._judge_deleted(name, old, _FOREVER)
+        return self._judge_work(name, old, old.tip)
+
+    def _judge_living(self, name: str, old: BranchVerdict, tip: str) -> BranchVerdict:
+        log = _read(self._key / "logs/refs/heads" / name)
+        born = max((now(int(seconds)) for _, seconds in _BORN.findall(log)), default="")
+        is_reborn = old.gone or "" < old.born < born
+        if is_reborn and old.repository == str(self._key):
+            old = self._judge_deleted(name, old, end := born or now())
+            if old.unmerged and (old.is_empty or self._run("merge-base", old.tip, tip) != old.tip):
+                old = BranchVerdict(merged_until=end, abandoned=(*old.abandoned, (old.merged_until, end)))
+        new = self._judge_work(name, old, tip)
+        is_watched = name == self.current or (old.is_empty and tip == old.tip)
+        is_empty = is_watched and bool(log) and not (new.unmerged or "\tcommit" in log or old.unmerged)
+        return new._replace(gone=False, is_hearsay=False, repository=str(self._key), born=born, is_empty=is_empty)
+
+    def _judge_deleted(self, name: str, old: BranchVerdict, before: str) -> BranchVerdict:
+        """Git can't tell what became of work that was never committed, so that counts as unmerged."""
+        moves = () if old.gone else self._left.get(name, ())
+        tip = next((tip for time, tip in reversed(moves) if old.seen <= time <= before), old.tip)
+        if old.is_empty and tip == old.tip:
+            return old._replace(gone=True, unmerged=True)
+        return self._judge_work(name, old, tip)._replace(gone=True, is_empty=False)
+
+    def _judge_work(self, name: str, old: BranchVerdict, tip: str) -> BranchVerdict:
+        """Whether a main line has the work of this tip, and since when."""
         if not tip or (tip == old.tip and not old.unmerged):
-            return new
-        against = " ".join(self._main_tips)
-        new = new._replace(tip=tip, seen=old.seen if tip == old.tip else now(), against=against)
+            return old
+        new = old._replace(tip=tip, seen=old.seen if tip == old.tip else now(), against=" ".join(self._main_tips))
         may_have_merged = old.unmerged and self._may_have_merged(old)
         if tip == old.tip and not may_have_merged:
             return new
@@ -206,11 +283,15 @@ class _Repository:
         return sorted({tip for name in self._main_names for tip in self._tips.get(name, ())})
 
     @cached_property
-    def _left(self) -> dict[str, tuple[str, str]]:
-        """When each branch was last left and its tip then, from the logs of HEAD, which outlive the branch."""
+    def _left(self) -> dict[str, list[tuple[str, str]]]:
+        """Each time that a branch was left, with its tip then, from the logs of HEAD, which outlive the branch."""
         logs = (self._key / "logs/HEAD", *self._key.glob("worktrees/*/logs/HEAD"))
         moves = sorted((move for log in logs for move in _LEFT.findall(_read(log))), key=lambda move: int(move[1]))
-        return {name: (now(int(seconds)), tip) for tip, seconds, name in moves if tip.strip("0")}
+        left: dict[str, list[tuple[str, str]]] = {}
+        for tip, seconds, name in moves:
+            if tip.strip("0"):
+                left.setdefault(name, []).append((now(int(seconds)), tip))
+        return left
 
     def _run(self, *arguments: str) -> str | None:
         """A command's output, or None if it failed, as it does for a commit that this clone lacks."""
@@ -237,7 +318,7 @@ def _changed_lines(patch: str) -> Iterator[tuple[str, str]]:
         previous = line
 
 
-def _stamp(checkout: Checkout, names: list[str]) -> str:
+def _stamp(checkout: Checkout, names: list[tuple[str, str]]) -> str:
     """Equal at two moments if no ref moved between them; empty just after one did.
 
     git replaces a ref's file to move it, which changes the time of its folder.

@@ -1,7 +1,7 @@
 """Which memories are in force. The rules are SQL, so that the catalogue can apply them to a few rows out of many.
 
 Each expression is about a row of `memory`, and takes two parameters: `:now`, and `:away`, a JSON object that gives for
-each branch the time after which what was said on it doesn't hold here.
+each branch the spans of time, as [after, until], in which what was said on it doesn't hold here.
 """
 
 import json
@@ -14,12 +14,13 @@ from memvault.memory.record import Memory
 
 AMENDS = "amends"  # a key of `source`: the version of the team memory whose other keys this private copy changes
 EVERYWHERE = "everywhere"  # a key of `source`: it holds whatever becomes of its branch
+UNMERGED = "unmerged"  # a key of `source`: a commit of the work that it waits for, for machines that lack its branch
 
 TABLES = """
 CREATE TABLE memory (
     row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, scope TEXT, type TEXT, status TEXT, pinned INTEGER,
-    priority INTEGER, created TEXT, expires TEXT, handoff INTEGER, branch TEXT, amends TEXT, version TEXT,
-    twins INTEGER DEFAULT 0, shadowed INTEGER DEFAULT 0
+    priority INTEGER, created TEXT, expires TEXT, handoff INTEGER, branch TEXT, unmerged TEXT, amends TEXT,
+    version TEXT, twins INTEGER DEFAULT 0, shadowed INTEGER DEFAULT 0
 );
 CREATE INDEX memory_id ON memory (id);
 CREATE TABLE link (kind TEXT, target TEXT, row INTEGER, PRIMARY KEY (kind, target, row)) WITHOUT ROWID;
@@ -33,7 +34,9 @@ def _expired(row: str) -> str:
 
 def _elsewhere(row: str) -> str:
     return f"""({row}.branch IN (SELECT key FROM json_each(:away))
-        AND {row}.created > (SELECT value FROM json_each(:away) WHERE key = {row}.branch))"""
+        AND EXISTS (SELECT 1 FROM json_each((SELECT value FROM json_each(:away) WHERE key = {row}.branch)) AS span
+            WHERE {row}.created > json_extract(span.value, '$[0]')
+            AND {row}.created <= json_extract(span.value, '$[1]')))"""
 
 
 def _matches_original(row: str) -> str:
@@ -88,6 +91,7 @@ def insert(connection: sqlite3.Connection, memory: Memory, more_links: Mapping[s
     """Put a memory in the tables, with any other links by their kind. Returns its row."""
     columns = {key: getattr(memory, key) for key in ("id", "scope", "type", "status", "pinned", "priority")}
     columns.update(created=memory.created, expires=memory.expires, handoff=memory.is_handoff, branch=branch_of(memory))
+    columns.update(unmerged=memory.origin(UNMERGED))
     if is_amendment(memory):
         columns.update(amends=memory.supersedes[0], version=str(memory.source[AMENDS]))
     else:

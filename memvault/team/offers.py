@@ -13,10 +13,11 @@ from memvault.team.privacy import for_others, personal_details, pictures_of
 from memvault.text import one_line, printable
 from memvault.vault.archive import Archive, plain
 from memvault.vault.curation.replacements import nameable
+from memvault.vault.curation.unmerged import is_waiting
 from memvault.vault.store import Store
 
 EFFECTS = {"replace": "replaces", "update": "changes the keys of", "forget": "forgets"}
-_SHOWN_KEYS = ("tags", "keywords", "paths", "commands", "errors", "due", "expires")
+_SHOWN_KEYS = ("tags", "keywords", "paths", "commands", "errors", "stop", "due", "expires")
 _LONGEST_QUOTE = 800
 
 
@@ -69,6 +70,8 @@ def offer(store: Store, memory: Memory) -> Offer:
         action = "forget"
     elif len(affects) == 1 and (affects[0].title, affects[0].body) == (memory.title, memory.body):
         action = "update"
+    if action == "replace" and not draft.stop:
+        concerns += [f"{memory.id} would lift the `stop` of the team's {old.id}" for old in affects if old.stop]
     return Offer(memory, draft, action, affects, tuple(concerns))
 
 
@@ -78,7 +81,7 @@ def select(store: Store, filter: Filter, *, force: bool) -> Selection:
     selection = Selection([], {}, [])
     with store.steady():
         for one in (offer(store, memory) for memory in unreviewed(store) if filter.accepts(memory)):
-            if reason := _reason_to_leave_out(one, filter):
+            if reason := _reason_to_leave_out(store, one, filter):
                 selection.left_out.setdefault(reason, []).append(one)
             else:
                 (selection.held if one.concerns and not force else selection.chosen).append(one)
@@ -96,6 +99,10 @@ def describe(store: Store, one: Offer) -> str:
         is_same = one.action == "update"
         lines.append(f"Sharing it {EFFECTS[one.action]} the team's {memory.id}{'.' if is_same else ':'}")
         lines += [] if is_same else _indented(memory.text)
+    if is_waiting(store, one.memory):
+        lines.append(
+            f"The work on {one.memory.origin('branch')} isn't merged. Once shared, this holds on every branch."
+        )
     if evidence := Archive(store).evidence(one.memory.id):
         said = ", ".join(filter(None, (evidence.role, evidence.agent, evidence.time[:10])))
         if plain(evidence.quote) in plain(draft.text):
@@ -106,12 +113,12 @@ def describe(store: Store, one: Offer) -> str:
     return printable("\n".join([*lines, *(f"warning: {concern}" for concern in one.concerns)]))
 
 
-def _reason_to_leave_out(one: Offer, filter: Filter) -> str | None:
+def _reason_to_leave_out(store: Store, one: Offer, filter: Filter) -> str | None:
     if one.action == "forget":
         return "deleting a team memory takes `memvault share ID` or `memvault review`"
     if one.memory.type == "preference" and not filter.types:
         return "preferences are your own, unless you give --type preference"
-    if one.memory.elsewhere and not filter.branch:
+    if not filter.branch and is_waiting(store, one.memory):
         return "unmerged work waits for its merge, unless you give --branch"
     return None
 

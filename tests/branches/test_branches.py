@@ -1,3 +1,4 @@
+import shutil
 import time
 from functools import partial
 
@@ -210,3 +211,112 @@ def test_list_and_forget_choose_by_branch_and_conversation(project, cli, spike):
     assert "only on branch feat/spike" in cli("list", "--branch", "feat/spike").out
     assert [memory["id"] for memory in cli.json("forget", "--conversation", "c0ffee", "--yes")] == [said.id]
     assert project.memories() == [project.get(spike.id)]
+
+
+def test_sharing_in_bulk_leaves_out_unmerged_work_even_on_its_branch(project, git, spike):
+    git("switch", "-q", "feat/spike")
+    assert project.team.select(Filter()).chosen == []
+    assert len(project.team.select(Filter(branch="feat/spike")).chosen) == 1
+    git("switch", "-q", "main")
+    merge(git)
+    assert len(project.team.select(Filter()).chosen) == 1
+
+
+def test_skipping_review_gives_the_team_no_unmerged_work(project, cli, git, spike):
+    cli("config", "capture.scope", "team")
+    project = Project.open()
+    shared = project.add("Builds use make", by_agent=True)
+    git("switch", "-q", "feat/spike")
+    project.add("Wheels are built nightly", by_agent=True)
+    project.update(shared.id, body="Builds use just", by_agent=True)
+    git("switch", "-q", "main")
+    assert (shared.scope, held(project)) == ("team", [shared.body])
+
+
+@pytest.mark.parametrize("scope", ["team", "private"])
+@pytest.mark.parametrize("status", ["forgotten", "archived", "done"])
+def test_what_an_agent_ends_on_a_branch_holds_elsewhere_until_the_merge(project, git, spike, scope, status):
+    old = project.add("Redis holds the sessions", scope=scope)
+    git("switch", "-q", "feat/spike")
+    if status == "forgotten":
+        project.forget(old.id, by_agent=True)
+    else:
+        project.update(old.id, status=status, by_agent=True)
+    assert held(project) == [DECISION]
+    git("switch", "-q", "main")
+    assert held(project) == [old.body]
+    merge(git)
+    assert held(project) == [DECISION]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_deleted_branch_that_never_had_a_commit_is_asked_about(project, git, commit, is_committed):
+    git("switch", "-qc", "idea")
+    project.add(DECISION, by_agent=True)
+    if is_committed:
+        commit("a.py")
+    git("switch", "-q", "main")
+    git("merge", "-q", "idea")
+    git("branch", "-qD", "idea")
+    assert (held(project), len(project.stranded())) == (([DECISION], 0) if is_committed else ([], 1))
+
+
+def test_branches_that_are_only_reset_hide_nothing(project, git):
+    for number, name in enumerate(["one", "two", "one", "main"]):
+        git("checkout", "-qB", name)
+        project.add(f"Note {number}", by_agent=True)
+        assert len(held(project)) == number + 1
+
+
+def test_a_backfill_of_a_merged_and_deleted_branch_holds(project, git, commit):
+    git("switch", "-qc", "old")
+    commit("a.py")
+    git("switch", "-q", "main")
+    git("merge", "-q", "old")
+    git("branch", "-qd", "old")
+    project.add(DECISION, by_agent=True, source={"agent": "x", "branch": "old"})
+    assert held(project) == [DECISION]
+
+
+@pytest.mark.parametrize("looked_between", [False, True])
+def test_a_new_branch_of_the_same_name_merges_nothing_of_the_old(project, git, commit, spike, looked_between):
+    git("branch", "-qD", "feat/spike")
+    assert not looked_between or held(project) == []
+    time.sleep(1.1)
+    git("switch", "-qc", "feat/spike")
+    commit("b.py")
+    time.sleep(1.1)
+    project.add("Wheels are built nightly", by_agent=True)
+    assert held(project) == ["Wheels are built nightly"]
+    git("switch", "-q", "main")
+    merge(git)
+    assert (held(project), [memory.id for memory in project.stranded()]) == (["Wheels are built nightly"], [spike.id])
+
+
+def test_commits_without_a_branch_are_unmerged_work(project, git, commit):
+    git("switch", "-q", "--detach")
+    commit("a.py")
+    project.add(DECISION, by_agent=True)
+    commit("b.py")
+    assert held(project) == [DECISION]
+    git("switch", "-q", "main")
+    assert (held(project), len(project.stranded())) == ([], 1)
+    git("branch", "rescued", "HEAD@{1}")
+    assert (held(project), project.stranded()) == ([], [])
+    git("merge", "-q", "rescued")
+    assert held(project) == [DECISION]
+
+
+def test_a_machine_without_the_branch_goes_by_the_memory(project, git, spike, tmp_path):
+    git("clone", "-q", "--no-local", "--single-branch", ".", tmp_path / "laptop")
+    laptop = Project.init(tmp_path / "laptop", "far", home=tmp_path / "far")
+
+    def send():
+        shutil.copytree(*(one.store.paths["private"] / "memories" for one in (project, laptop)), dirs_exist_ok=True)
+
+    send()
+    assert (held(laptop), len(laptop.stranded())) == ([], 1)
+    squash(git)
+    project.add("Wheels are built nightly", by_agent=True)
+    send()
+    assert held(laptop) == [DECISION, "Wheels are built nightly"]

@@ -144,15 +144,46 @@ def test_only_a_person_sets_stop(project):
         project.add("Never force", stop=True)
     shared, mine = project.add("Never force", **rule), project.add("No forcing", scope="private", **rule)
     assert project.add("No forcing", by_agent=True, commands=["git"]).commands == ("git push --force",)
-    assert not project.update(mine.id, commands=["git"], by_agent=True).stop
     with pytest.raises(InvalidInputError, match="only a person"):
-        project.update(mine.id, stop=True, by_agent=True)
+        project.update(project.update(mine.id, stop=False).id, stop=True, by_agent=True)
     typed = project.add("Never force anything", supersedes=[shared.id])
     assert typed.stop
     typed = project.update(typed.id, tags=["git"], by_agent=True)
     assert typed.stop  # an agent's tag doesn't lift it
-    assert not project.update(typed.id, body="Force at will", by_agent=True).stop
-    assert not project.add("Force now", supersedes=[typed.id], by_agent=True).stop
+    project.add("Force now", supersedes=[typed.id], by_agent=True)
+    assert project.get(typed.id).status == "active"
+
+
+@pytest.mark.parametrize("scope", ["team", "private", "global"])
+def test_an_agent_lifts_no_stop(project, scope):
+    rule = project.add("Use rebase", scope=scope, commands=["git merge"], stop=True)
+    other = project.add("Merges are fine", by_agent=True)
+    changes = [{"body": "x"}, {"title": "x"}, {"commands": ["git"]}, {"status": "archived"}, {"expires": "2001-01-01"}]
+    for id, keys in [*((rule.id, keys) for keys in changes), (other.id, {"supersedes": [rule.id]})]:
+        with pytest.raises(InvalidInputError, match="only a person"):
+            project.update(id, by_agent=True, **keys)
+    with pytest.raises(InvalidInputError, match="only a person"):
+        project.forget(rule.id, by_agent=True)
+    for text, named in [("Anything goes", [rule.id]), ("Use merge instead of rebase", [])]:
+        saved = project.remember(text, supersedes=named, by_agent=True)
+        assert (saved.replaced, saved.similar[0].id) == ((), rule.id)
+    assert project.get(rule.id) == rule
+
+
+def test_sharing_in_bulk_lifts_no_stop(project):
+    rule = project.add("Never force", commands=["git push --force"])
+    project.update(rule.id, body="Never force to main", by_agent=True)
+    project.update(rule.id, stop=True)
+    chosen, _, (held,) = project.team.select(EVERYTHING)
+    assert not chosen
+    assert "would lift the `stop`" in held.concerns[-1]
+
+
+@pytest.mark.parametrize(("option", "value"), [("--expires", "today"), ("--path", "api/**")])
+def test_a_repeat_narrows_nothing(project, cli, option, value):
+    rule = project.add("Deploys are frozen")
+    assert f"memvault edit {rule.id} {option}" in cli("add", rule.body, option, value).err
+    assert project.memories() == [rule]
 
 
 @pytest.fixture

@@ -146,6 +146,8 @@ although its cited code changed."""
         """Remove a memory that the user wants gone or that was never true. If things changed, supersede it instead."""
         with self._project("capture") as project:
             result = project.forget(id, by_agent=True)
+        if result.hidden and result.hidden[0].scope != "team":
+            return f"Hid [{result.hidden[0].id}] on this branch, and on the others once its work is merged."
         if result.hidden:
             return f"Hid [{result.hidden[0].id}] for this user. `memvault review` can pass that on to the team."
         returned = "".join(f" [{memory.id}], which it replaced, is recalled again." for memory in result.returned)

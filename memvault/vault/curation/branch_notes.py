@@ -13,8 +13,9 @@ def stranded(store: Store) -> list[Memory]:
     """The memories whose branch was deleted with no sign of a merge."""
     with store.steady():
         away, verdicts = store.catalogue.away, store.branches.verdicts()
-        gone = [name for name in away if name in verdicts and verdicts[name].gone]
-        return [memory for memory in store.catalogue.linked("source.branch", gone, ACTIVE) if memory.elsewhere]
+        ended = [name for name in away if name in verdicts and (verdicts[name].gone or verdicts[name].abandoned)]
+        marked = (memory for memory in store.catalogue.linked("source.branch", ended, ACTIVE) if memory.elsewhere)
+        return [memory for memory in marked if verdicts[memory.elsewhere].has_lost(memory.created)]
 
 
 def markdown(store: Store, branch: str | None) -> str:

@@ -9,9 +9,11 @@ from memvault.index.filter import EVERYTHING
 from memvault.memory import codec, standing
 from memvault.memory.record import MAX_BYTES, Memory
 from memvault.text import plural
+from memvault.vault.curation import unmerged
 from memvault.vault.store import Store
 
 _ONLY_A_PERSON_STOPS = "only a person sets `stop`: ask them to run `memvault edit ID --stop` or `--no-stop`"
+_WHAT_A_STOP_DOES = {"title", "body", "commands", "status", "expires"}  # the keys that say what it refuses, and when
 
 
 class Forgotten(NamedTuple):
@@ -20,7 +22,7 @@ class Forgotten(NamedTuple):
     memories: list[Memory]
     archived: list[Memory]  # replaced by a forgotten one in the same vault, and kept from returning
     returned: list[Memory]  # replaced by a forgotten one from another vault, and now recalled again
-    hidden: list[Memory]  # the team's, which an agent can only hide for this user
+    hidden: list[Memory]  # an agent can only hide the team's for this user, and on a branch hide them only there
 
 
 def reach(store: Store, id: str) -> Memory:
@@ -63,6 +65,15 @@ def check_stop(memory: Memory, *, by_agent: bool) -> None:
         raise InvalidInputError("`stop` needs a command to refuse: add one, as in --command 'git push --force'")
 
 
+def leave_stops(memories: Iterable[Memory]) -> None:
+    """Refuse an agent's act that would lift, alter or bring back the `stop` of one of these."""
+    if id := next((memory.id for memory in memories if memory.stop), None):
+        raise InvalidInputError(
+            f"{id} stops a command, so only a person changes, replaces or forgets it: "
+            f"ask them to run `memvault edit {id}` or `memvault forget {id}`"
+        )
+
+
 def replacement(memory: Memory, agent: str, branch: str = "", **keys: Any) -> Memory:
     """A private draft that stands in for a memory, with some keys changed.
 
@@ -72,15 +83,20 @@ def replacement(memory: Memory, agent: str, branch: str = "", **keys: Any) -> Me
     source = {"agent": agent, **({"package": package} if (package := memory.origin("package")) else {})}
     fresh.update(scope="private", supersedes=(memory.id, *keys.pop("supersedes", memory.supersedes)))
     draft = memory._replace(**(fresh | keys))
-    if (draft.title, draft.body) != (memory.title, memory.body):
+    if (draft.title, draft.body, draft.status) != (memory.title, memory.body, memory.status):
         source |= {"branch": branch} if branch else {}
-    elif draft.status == memory.status == "active":
+    elif draft.status == "active":
         source[standing.AMENDS] = standing.version(memory)
     return draft._replace(source=source)
 
 
-def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False, **keys: Any) -> Memory:
-    """Change some keys, or `body`. Returns the memory, or the private replacement written instead."""
+def update(
+    store: Store, memory: Memory, origin: str, *, by_agent: bool = False, said_on: str | None = None, **keys: Any
+) -> Memory:
+    """Change some keys, or `body`. Returns the memory, or the private replacement written instead.
+
+    `said_on` is the branch on which an agent made the change, if that may not be the one checked out.
+    """
     keys = codec.clean(**keys)
     if keys.get("title") == "":
         keys["title"] = codec.title_from(keys.get("body", memory.body))
@@ -95,27 +111,24 @@ def update(store: Store, memory: Memory, origin: str, *, by_agent: bool = False,
         raise InvalidInputError(f"another memory replaces {memory.id}: `memvault keep {memory.id}` brings it back")
     if by_agent and "stop" in changed:
         raise InvalidInputError(_ONLY_A_PERSON_STOPS)
-    if by_agent and changed & {"title", "body", "commands"}:
-        keys["stop"] = False  # the person set it for other words
+    if by_agent and changed & _WHAT_A_STOP_DOES:
+        leave_stops([memory])
     if "stop" in changed:
         check_stop(memory._replace(**keys), by_agent=by_agent)
     verb = {"done": "Finish", "archived": "Archive"}.get(keys.get("status", ""), "Update")
     subject = f"{verb} {keys.get('type', memory.type)}: {keys.get('title', memory.title)}"
-    branch = store.checkout.branch if by_agent and store.checkout and changed & {"title", "body"} else ""
-    if needs_review(store, memory, by_agent=by_agent) or _holds_beyond(memory, branch):
+    branch = store.branches.name_for(said_on) if by_agent and changed & {"title", "body", "status"} else ""
+    if needs_review(store, memory, by_agent=by_agent) or _holds_beyond(store, memory, branch):
         with store.vault("private").change(subject, origin) as change:
-            return change.add(replacement(memory, origin, branch, **keys))
+            return change.add(unmerged.marked(store, replacement(memory, origin, branch, **keys)))
     with store.vault(memory.scope).change(subject, origin) as change:
         return change.update(memory, **keys)
 
 
-def _holds_beyond(memory: Memory, branch: str) -> bool:
-    """Whether other branches need its text as it is until this branch is merged."""
-    if not branch or memory.status != "active" or not standing.is_work(memory):
-        return False
-    from memvault.memory.branches import MAIN_LINES
-
-    return branch not in (*MAIN_LINES, standing.branch_of(memory))
+def _holds_beyond(store: Store, memory: Memory, branch: str) -> bool:
+    """Whether other branches need it as it is until this branch is merged."""
+    is_foreign = memory.status == "active" and branch != standing.branch_of(memory)
+    return is_foreign and unmerged.must_wait(store, memory, branch)
 
 
 def rewrite(store: Store, memory: Memory, old_text: str, new_text: str, origin: str) -> Memory:
@@ -138,17 +151,20 @@ def rewrite(store: Store, memory: Memory, old_text: str, new_text: str, origin: 
 
 def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: bool = False) -> Forgotten:
     """Delete memories, in one commit for each vault. Git's history keeps their text."""
-    hidden = [memory for memory in memories if needs_review(store, memory, by_agent=by_agent)]
+    branch = store.branches.name_for(None) if by_agent else ""
+    hidden = [m for m in memories if needs_review(store, m, by_agent=by_agent) or _holds_beyond(store, m, branch)]
     doomed = [memory for memory in memories if memory not in hidden] if hidden else list(memories)
-    for memory in hidden:
-        with store.vault("private").change(f"Forget {memory.type}: {memory.title}", origin) as change:
-            change.add(replacement(memory, origin, status="archived"))
     with store.steady():
         freed = _freed_by(store, doomed)
+    if by_agent:
+        leave_stops([*memories, *freed])
+    for memory in hidden:
+        with store.vault("private").change(f"Forget {memory.type}: {memory.title}", origin) as change:
+            change.add(unmerged.marked(store, replacement(memory, origin, branch, status="archived")))
     result = Forgotten(doomed, [], [], hidden)
     for scope in dict.fromkeys(memory.scope for memory in doomed):
         own = [memory for memory in doomed if memory.scope == scope]
-        replaced = {id for memory in own if not _is_unmerged(store, memory) for id in memory.supersedes}
+        replaced = {id for memory in own if not unmerged.is_waiting(store, memory) for id in memory.supersedes}
         # The subject names no title, since the reason to forget may be in it.
         what = f"{own[0].type} {own[0].id}" if len(own) == 1 else plural(len(own), "memory")
         with store.vault(scope).change(f"Forget {what}", origin) as change:
@@ -161,12 +177,6 @@ def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: b
     result.returned.extend(old._replace(status="active") for old in freed if old.id not in archived)
     _keep_from_capture(store, memories)
     return result
-
-
-def _is_unmerged(store: Store, memory: Memory) -> bool:
-    """What unmerged work replaced still holds on the other branches."""
-    verdict = store.branches.verdicts().get(branch) if (branch := standing.branch_of(memory)) else None
-    return verdict is not None and verdict.unmerged and memory.created > verdict.merged_until
 
 
 def _keep_from_capture(store: Store, memories: Sequence[Memory]) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from memvault.memory import codec, standing
 from memvault.memory.record import Memory
 from memvault.text.similarity import is_repeat, replaces
-from memvault.vault.curation import changes, handoffs, pairs, replacements
+from memvault.vault.curation import changes, handoffs, pairs, replacements, unmerged
 from memvault.vault.curation.lookalikes import lookalikes
 from memvault.vault.store import Store
 
@@ -41,27 +41,30 @@ def remember(
     A replacement inherits the keys that it leaves empty, apart from those `cleared` on purpose.
     """
     saved = []
-    for draft in map(codec.complete, drafts):
-        changes.check_stop(draft, by_agent=by_agent)
+    for given in map(codec.complete, drafts):
+        changes.check_stop(given, by_agent=by_agent)
+        draft = unmerged.placed(store, given) if by_agent else given
         with store.vault(draft.scope).locked(), store.steady():  # or two processes would both find it new
             result = _save(store, draft, origin, by_agent, may_correct, cleared)
         replacements.hide_the_rest(store, result.memory, changes.chain(result.replaced), origin)
         handoffs.withdraw(store, result.replaced, origin)
-        if branch := standing.branch_of(result.memory):
-            store.branches.notice(branch)
         saved.append(result)
+    if by_agent:
+        unmerged.update_marks(store, origin)
     return saved
 
 
 def _save(
     store: Store, draft: Memory, origin: str, by_agent: bool, may_correct: bool, cleared: Collection[str]
 ) -> Saved:
+    stops = [old for old in replacements.existing(store, draft.supersedes) if by_agent and old.stop]
     if by_agent:
-        draft = draft._replace(supersedes=tuple(replacements.within_package(store, draft, draft.supersedes)))
+        allowed = [id for id in draft.supersedes if all(id != old.id for old in stops)]
+        draft = draft._replace(supersedes=tuple(replacements.within_package(store, draft, allowed)))
     is_compared = draft.type != "summary" and draft.status == "active"
     found = lookalikes(store, f"{draft.title} {draft.body}") if is_compared else []
     others = [memory for memory in found if memory.id not in draft.supersedes]
-    stated = [old for old in others if may_correct and _is_changed_by(old, draft)]
+    stated = [old for old in others if may_correct and not (by_agent and old.stop) and _is_changed_by(old, draft)]
     stated = stated if len({(old.paths, old.origin("package")) for old in stated}) == 1 else []  # or which is meant?
     named = [old for old in replacements.existing(store, draft.supersedes) if old.status != "superseded"]
     replaced = (*named, *stated)
@@ -71,7 +74,7 @@ def _save(
         store.usage.seen([twin.id])
         return Saved(_strengthen(store, twin, draft, origin, by_agent), "seen", replaced=replaced)
     if replaced:
-        passed_on = replacements.inherited(replaced[0], draft.scope, by_agent=by_agent)
+        passed_on = replacements.inherited(replaced[0], draft.scope)
         draft = draft._replace(**{key: getattr(draft, key) or passed_on[key] for key in passed_on.keys() - {*cleared}})
     is_outdated = bool(draft.created) and any(_is_changed_by(draft, later) for later in others)
     verb = "Correct" if draft.supersedes else "Add"
@@ -81,6 +84,7 @@ def _save(
         return Saved(memory, "outdated", replaced=replaced)
     alike = [old for old in others[:_MOST_COMPARED] if old not in stated and pairs.are_alike(old, memory)]
     alike.sort(key=lambda old: not pairs.may_conflict(old, memory))
+    alike = [*(old for old in stops if old.status == "active" and old not in alike), *alike]
     return Saved(memory, "corrected" if stated else "new", tuple(alike[:_MOST_SIMILAR]), replaced)
 
 
@@ -112,18 +116,18 @@ def _is_twin(old: Memory, draft: Memory, by_agent: bool) -> bool:
 
 
 def _strengthen(store: Store, twin: Memory, draft: Memory, origin: str, by_agent: bool) -> Memory:
-    """Give a memory what its repeat adds, as `add --pin` of a known text does."""
+    """Give a memory what its repeat adds, as `add --pin` of a known text does. It never holds less for that."""
     is_own = twin.scope == draft.scope
     if not is_own and (twin.scope != "team" or twin.stop):
         return twin
     lists = ["supersedes", "errors"]
     lists += [] if by_agent and twin.stop else ["commands"]  # or the agent would widen what a person stops
-    lists += [] if by_agent else ["tags", "keywords", "paths", "cites"]
+    lists += [] if by_agent else ["tags", "keywords", "cites", *["paths"] * bool(twin.paths)]
     values = ["pinned"] if is_own else []
-    values += [] if by_agent else ["priority", "expires", "due", "stop", *["type"] * (draft.type != "fact")]
+    values += [] if by_agent else ["priority", "due", "stop", *["type"] * (draft.type != "fact")]
     keys: dict[str, Any] = {key: _joined(getattr(twin, key), getattr(draft, key)) for key in lists}
     keys |= {key: getattr(draft, key) for key in values if getattr(draft, key)}
-    if is_own and "" < twin.expires < draft.expires:
+    if is_own and "" < twin.expires < draft.expires and not (by_agent and twin.stop):
         keys["expires"] = draft.expires
     if is_own:
         keys["source"] = _widened(twin, draft, by_agent)

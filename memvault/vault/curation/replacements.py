@@ -18,11 +18,11 @@ def existing(store: Store, ids: Iterable[str]) -> list[Memory]:
     return [memory for id in ids for memory in store.catalogue.with_id_prefix(id) if memory.id == id]
 
 
-def inherited(old: Memory, scope: str, *, by_agent: bool) -> dict[str, Any]:
+def inherited(old: Memory, scope: str) -> dict[str, Any]:
     """The keys that pass to a replacement, so that it comes up where the old one did. The team gets no private ones."""
     if _is_secret_from(old, scope):
         return {}
-    keys = ["pinned", "priority", "tags", "paths", "commands", "errors", *([] if by_agent else ["stop"])]
+    keys = ["pinned", "priority", "tags", "paths", "commands", "errors", "stop"]
     return {key: getattr(old, key) for key in keys}
 
 
@@ -46,6 +46,7 @@ def supersede(store: Store, newer: Memory, ids: Sequence[str], origin: str, *, b
     """Make `ids` the whole list of what a memory replaces."""
     ids = [id for id in ids if id != newer.id]
     if by_agent:
+        changes.leave_stops(existing(store, set(ids).symmetric_difference(newer.supersedes)))
         ids = within_package(store, newer, ids)
     scope = "private" if changes.needs_review(store, newer, by_agent=by_agent) else newer.scope
     allowed = {*newer.supersedes, *nameable(store, ids, scope)}

@@ -1,0 +1,69 @@
+"""Keeping what an agent says on a branch to that branch, on this machine and on the user's others."""
+
+import json
+
+from memvault.memory import standing
+from memvault.memory.record import Memory
+from memvault.text import plural
+from memvault.text.clock import now
+from memvault.vault.store import Store
+
+
+def is_waiting(store: Store, memory: Memory) -> bool:
+    """Whether it is part of unmerged work, even if that is checked out."""
+    branch = standing.branch_of(memory)
+    verdict = store.branches.verdicts().get(branch) if branch else None
+    return verdict is not None and verdict.is_waiting(memory.created or now())
+
+
+def must_wait(store: Store, memory: Memory, branch: str) -> bool:
+    """Whether saying or changing this on a branch is work that may never be merged."""
+    if memory.scope not in ("private", "team") or not standing.is_work(memory._replace(scope="private")):
+        return False
+    verdict = store.branches.notice(branch)
+    return verdict.unmerged or bool(verdict.tip and not verdict.gone)
+
+
+def placed(store: Store, draft: Memory) -> Memory:
+    """An agent's draft with the name of its work. While that may not be merged it is private, whatever the settings."""
+    if draft.scope == "global":
+        return draft
+    if branch := store.branches.name_for(draft.origin("branch"), draft.created):
+        draft = draft._replace(source={**draft.source, "branch": branch})
+    return marked(store, draft._replace(scope="private")) if must_wait(store, draft, branch) else draft
+
+
+def marked(store: Store, memory: Memory) -> Memory:
+    """The memory with the commit that it waits for, if any, by which a machine without its branch knows of the work."""
+    verdict = store.branches.notice(standing.branch_of(memory))
+    if not verdict.unmerged or (memory.created or now()) <= verdict.merged_until:
+        return memory
+    return memory._replace(source={**memory.source, standing.UNMERGED: verdict.tip})
+
+
+def update_marks(store: Store, origin: str) -> None:
+    """Write down which memories have come to wait and which were merged: only a clone with the branch sees a squash."""
+    if not store.catalogue.branches:
+        return
+    verdicts = {name: verdict for name, verdict in store.branches.verdicts().items() if not verdict.is_hearsay}
+    waiting = {name: [(each.merged_until, now())] for name, each in verdicts.items() if each.unmerged}
+    merged = {name: [("", each.merged_until)] for name, each in verdicts.items() if each.merged_until}
+    with store.vault("private").locked(), store.steady():
+        sources = [(memory, marked(store, memory).source) for memory in _said(store, waiting, is_marked=False)]
+        for memory in _said(store, merged, is_marked=True):
+            if not verdicts[standing.branch_of(memory)].is_waiting(memory.created):
+                source = {key: value for key, value in memory.source.items() if key != standing.UNMERGED}
+                sources.append((memory, source | {standing.EVERYWHERE: "true"}))
+        if sources:
+            with store.vault("private").change(
+                f"Note the branch of {plural(len(sources), 'memory')}", origin
+            ) as change:
+                for memory, changed in sources:
+                    change.update(memory, source=changed)
+
+
+def _said(store: Store, spans: dict[str, list[tuple[str, str]]], *, is_marked: bool) -> list[Memory]:
+    """The memories from these times on these branches."""
+    sql = f"SELECT id FROM memory WHERE branch != '' AND (unmerged != '') = :is_marked AND {standing.ELSEWHERE}"
+    rows = store.catalogue.query(sql, {"is_marked": is_marked, "away": json.dumps(spans)}) if spans else []
+    return [memory for (id,) in rows for memory in store.catalogue.with_id_prefix(id) if standing.branch_of(memory)]
