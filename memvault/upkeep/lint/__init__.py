@@ -37,7 +37,7 @@ def _find(store: Store) -> list[Finding]:
     findings = [
         *(Finding(problem.kind, problem.message, problem.scope, problem.file) for problem in problems),
         *references.chains(store, everything),
-        *references.broken_links(active, everything),
+        *references.broken_links(active, everything, store),
         *clashes.find(store, active),
         *_overdue(active),
     ]
