@@ -170,6 +170,8 @@ class _Repository:
             return BranchVerdict()
         if tips := self._tips.get(name):
             return self._judge_living(name, old, tips[0])
+        if not old.gone and (new_name := self._renamed.get(name, "")) in self._tips.keys() - self._main_names:
+            return self._judge_living(new_name, old, self._tips[new_name][0])
         if name.startswith(_DETACHED) and _COMMIT.fullmatch(commit := name.removeprefix(_DETACHED)):
             tip = old.tip or self._run("rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}") or commit
             new = self._judge_work(name, old, tip)
@@ -285,13 +287,20 @@ class _Repository:
     @cached_property
     def _left(self) -> dict[str, list[tuple[str, str]]]:
         """Each time that a branch was left, with its tip then, from the logs of HEAD, which outlive the branch."""
-        logs = (self._key / "logs/HEAD", *self._key.glob("worktrees/*/logs/HEAD"))
-        moves = sorted((move for log in logs for move in _LEFT.findall(_read(log))), key=lambda move: int(move[1]))
+        moves = sorted(_LEFT.findall(self._head_logs), key=lambda move: int(move[1]))
         left: dict[str, list[tuple[str, str]]] = {}
         for tip, seconds, name in moves:
             if tip.strip("0"):
                 left.setdefault(name, []).append((now(int(seconds)), tip))
         return left
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        return dict(re.findall(r"\tBranch: renamed refs/heads/(\S+) to refs/heads/(\S+)", self._head_logs))
+
+    @cached_property
+    def _head_logs(self) -> str:
+        return "".join(map(_read, (self._key / "logs/HEAD", *self._key.glob("worktrees/*/logs/HEAD"))))
 
     def _run(self, *arguments: str) -> str | None:
         """A command's output, or None if it failed, as it does for a commit that this clone lacks."""

@@ -320,3 +320,16 @@ def test_a_machine_without_the_branch_goes_by_the_memory(project, git, spike, tm
     project.add("Wheels are built nightly", by_agent=True)
     send()
     assert held(laptop) == [DECISION, "Wheels are built nightly"]
+
+
+def test_memories_follow_a_branch_that_is_renamed_before_its_first_commit(project, git, commit):
+    git("switch", "-qc", "idea")
+    project.add(DECISION, by_agent=True)
+    git("branch", "-m", "feature")
+    assert held(project) == [DECISION]
+    commit("a.py")
+    assert held(project) == [DECISION]
+    git("switch", "-q", "main")
+    assert (held(project), project.stranded()) == ([], [])
+    git("merge", "-q", "feature")
+    assert held(project) == [DECISION]
