@@ -81,7 +81,7 @@ def test_one_that_is_named_is_exported_and_imports_as_private(reader, tmp_path, 
 
 def test_the_project_can_make_an_exception_and_take_it_back(reader):
     id = reader.search("trace id")[0].memory.id
-    exception = reader.add("This service logs plain text.", supersedes=[id])
+    exception = reader.add(f"This service logs plain text, unlike [[{id}]].", supersedes=[id])
     assert reader.upkeep.lint() == []
     assert (exception.scope, reader.get(id).status) == ("team", "superseded")
     reader.forget(exception.id)

@@ -54,14 +54,12 @@ def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
                 yield about("incomplete-chain", [memory], message, partial(extend, memory=memory, supersedes=skipped))
 
 
-def broken_links(
-    active: Sequence[Memory], everything: Sequence[Memory], store: Store | None = None
-) -> Iterator[Finding]:
+def broken_links(active: Sequence[Memory], everything: Sequence[Memory], store: Store) -> Iterator[Finding]:
     """Links to nothing, and the team's links to what only this user has."""
     linking = [memory for memory in active if "[[" in memory.body or "](" in memory.body]
     names = {scope: by_name(m for m in everything if m.scope == scope) for scope in SCOPES} if linking else {}
-    read_only = tuple(store.read_only) if store and linking else ()
-    foreign = by_name(store.memories(EVERYTHING._replace(scopes=read_only))) if store and read_only else {}
+    read_only = tuple(store.read_only) if linking else ()
+    foreign = by_name(store.memories(EVERYTHING._replace(scopes=read_only))) if read_only else {}
     paths = {(memory.scope, memory.path) for memory in everything}
     for memory in linking:
         prose = _CODE_SPAN.sub("", without_code_blocks(memory.body))
