@@ -7,16 +7,16 @@ as nobody runs it.
 import re
 
 from memvault.text import without_colours
-from memvault.text.commands import simple_commands, without_folder_options
+from memvault.text.commands import everything_run, is_form_of, options_of, plainly, simple_commands
 
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from memvault.memory.record import Memory
 
-VERSION = 3  # raise it when the links of a memory change
+VERSION = 4  # raise it when the links of a memory change
 COMMAND, NAMED_COMMAND, ERROR, QUOTED_ERROR = KINDS = ("command", "named command", "error", "quoted error")
 
 _MOST_READ = 2000  # characters of a memory
@@ -42,8 +42,6 @@ _IN_PROSE = (
     r"(?: run| pr| issue| compose)? [a-z][\w:-]*|pytest|mypy|ruff|tsc|eslint|jest|vitest|xcodebuild|swiftlint|rspec)"
     r"(?: --?[a-z][\w-]*)*"
 )
-_RUNNERS = frozenset("npx bunx uvx xcrun".split())
-_RUNNING_WORDS = frozenset("run exec dlx -m".split())  # `uv run pytest`, `python -m pytest`
 # An agent looks around with these all the time, so a memory is about one only together with its options.
 _LOOKING = frozenset("cat cd echo find grep head ls rg sed tail wc status log diff show branch".split())
 
@@ -60,16 +58,16 @@ def links(memory: "Memory") -> dict[str, list[str]]:
 
 
 def run_by(line: str, keys: "Iterable[str]") -> list[str]:
-    """The keys that a command line runs: a command in it starts with their words, and has their options anywhere."""
-    by_program: dict[str, list[tuple[list[str], set[str]]]] = {}
-    for words in _readings(line):
-        by_program.setdefault(words[0], []).append(_parts(words))
-    found = []
-    for key in keys:
-        if commands := by_program.get(key.partition(" ")[0]):
-            start, options = _parts(key.split(" "))
-            found += [key] * any(_starts_with(typed, start) and options <= given for typed, given in commands)
-    return found
+    """The keys that a command line runs."""
+    by_program: dict[str, list[list[str]]] = {}
+    for words in everything_run(line):
+        by_program.setdefault(words[0], []).append(words)
+    return [
+        key
+        for key in keys
+        if (commands := by_program.get(key.partition(" ")[0]))
+        if any(is_form_of(words, key.split(" ")) for words in commands)
+    ]
 
 
 def shown_in(output: str, keys: "Iterable[str]") -> list[str]:
@@ -100,7 +98,7 @@ def _folded(text: str) -> str:
 
 
 def _key(command: str) -> str:
-    return " ".join(without_folder_options(next(iter(simple_commands(command.removeprefix("$ "))), [])))
+    return " ".join(plainly(next(iter(simple_commands(command.removeprefix("$ "))), [])))
 
 
 def _named_commands(text: str) -> list[str]:
@@ -111,7 +109,10 @@ def _named_commands(text: str) -> list[str]:
         is_advised = bool(mention[1]) or (re.search(_ADVISED, before) and not re.search(_REFUSED, before))
         line = re.sub(_PLACEHOLDER, "XX", re.sub(r"(?m)^\$ ", "", mention[1] or mention[2] or mention[0]))
         for words in simple_commands(line):
-            arguments, options = _parts(list(without_folder_options(words)))
+            arguments, options = (
+                [word for word in plainly(words) if not word.startswith("-")],
+                options_of(plainly(words)),
+            )
             literal = re.match(r"[a-z][\w.-]*(?: [a-z](?:(?![A-Z]{2})[\w:/.-])*(?!\S)){0,3}", " ".join(arguments))
             if not literal:
                 continue
@@ -131,33 +132,6 @@ def _quoted_errors(text: str) -> list[str]:
         if not re.match(_IN_PROSE, quote)
     ]
     return list(dict.fromkeys(map(_folded, phrases)))
-
-
-def _readings(line: str) -> "Iterator[list[str]]":
-    """Each command of a line, and the one that it runs in turn: `npx prisma migrate` is also `prisma migrate`."""
-    for command in simple_commands(line):
-        yield (words := list(without_folder_options(command)) or command)
-        if words[1:] and words[0] in _RUNNERS:
-            yield words[1:]
-        elif words[2:] and words[1] in _RUNNING_WORDS:
-            yield from (words[2:], [words[0], *words[2:]])  # `pnpm run test` is `pnpm test`
-        elif words[1:] and words[0] in ("pnpm", "yarn", "bun"):
-            yield from (words[1:], [words[0], "run", *words[1:]])
-
-
-def _parts(words: list[str]) -> tuple[list[str], set[str]]:
-    """A command's other words, and its options: `-rf` is two, and a value after `=` doesn't count."""
-    options: set[str] = set()
-    for word in words:
-        if word.startswith("-"):
-            name = word.partition("=")[0]
-            options.update([name] if name.startswith("--") or len(name) > 4 else (f"-{sign}" for sign in name[1:]))
-    return [word for word in words if not word.startswith("-")], options
-
-
-def _starts_with(typed: list[str], start: list[str]) -> bool:
-    pairs = zip(typed, start, strict=False)
-    return len(typed) >= len(start) and all(word in (given, given.partition(":")[0]) for given, word in pairs)
 
 
 def _only_looks(start: list[str]) -> bool:

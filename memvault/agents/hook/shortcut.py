@@ -6,11 +6,13 @@ note of every file, command and error that memories name. The note holds until a
 
 import json
 import os
+import re
 
 from memvault.agents.hook import address
 from memvault.index import triggers
 from memvault.index.sweep import digests, sweep
 from memvault.system.home import home_folder
+from memvault.text.commands import only_shows, simple_commands
 
 TYPE_CHECKING = False
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from memvault.vault.store import Store
 
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_LOGS = r"\blogs\b|[.-]log\b|\.out(?:put)?\b|\b(?:run view|pr checks)\b"
 
 
 def touched_file(event: dict[str, object]) -> str:
@@ -36,10 +39,14 @@ def coming_command(event: dict[str, object]) -> str:
 
 
 def command_output(event: dict[str, object]) -> str:
-    """What a shell command has just printed, if anything."""
+    """What a shell command has just printed, without the files that it only showed, unless they are logs."""
+    if not (line := _argument(event, "command")):
+        return ""
     response = event.get("error") or event.get("tool_response")
     parts = [response.get("stdout"), response.get("stderr")] if isinstance(response, dict) else [response]
-    return "\n".join(part for part in parts if isinstance(part, str)).strip() if _argument(event, "command") else ""
+    if not event.get("error") and all(map(only_shows, simple_commands(line))) and not re.search(_LOGS, line):
+        parts = parts[1:]
+    return "\n".join(part for part in parts if isinstance(part, str)).strip()
 
 
 def delegated_task(event: dict[str, object]) -> str:
