@@ -14,7 +14,7 @@ _LEAD = 1.8
 _WORDS_BESIDE_MEANING = 1.2
 _WORDS_ALONE = 2.1  # so that one threshold serves with and without a vector
 _SOLE_LEAD = 4.3  # for the one memory that is closest to a whole prompt, when meaning alone speaks for it
-_SOLE_SIMILARITY = 0.25
+_SOLE_SIMILARITY = 0.25  # a model that is trusted less must find it so much closer
 _DOUBT = 1.5  # counted as so many more rare words that failed to match: a short question matches by chance too easily
 _TERMS_PER_CHINESE_WORD = 2.5
 _CHINESE_DISCOUNT = 0.17  # characters match by chance more often than words do
@@ -37,7 +37,8 @@ def _relevance(evidence: Signals, row: int, coverage: float) -> float:
     if similarity is None:
         return _WORDS_ALONE * words
     lead = similarity - evidence.background
-    is_sole = evidence.match.query.is_whole and row == evidence.nearest and similarity >= _SOLE_SIMILARITY
+    is_close = similarity * evidence.trust >= _SOLE_SIMILARITY
+    is_sole = is_close and evidence.match.query.is_whole and row == evidence.nearest
     return max(_LEAD * lead + _WORDS_BESIDE_MEANING * words, _SOLE_LEAD * lead if is_sole else 0)
 
 

@@ -113,7 +113,8 @@ class Signals:
         # Where no memory has most of the words, those that it does have say more.
         self._keyword_share = KEYWORD_SHARE / math.sqrt(max(scores[rows[0]], 0.25)) if rows else 0.0
         closest = similarities.nearest(allowed, count * 3) if similarities else {}
-        least = LEAST_SIMILARITY * similarities.trust if similarities else 0
+        self.trust = similarities.trust if similarities else 0.0
+        least = LEAST_SIMILARITY * self.trust
         rows += [row for row, similarity in closest.items() if similarity >= least]
         self.nearest = next(iter(closest), None)
         most = MOST_BACKGROUND + BACKGROUND_GROWTH * math.log10(max(len(allowed) / BACKGROUND_VAULT, 1))
