@@ -84,6 +84,8 @@ def _forms(entry: BlockEntry, *, with_id: bool) -> list[str]:
     if count_tokens(text) <= _SMALL:
         return [whole]
     gist = text if memory.title.endswith("…") else inert(memory.title)
+    if memory.type == "summary":
+        gist = gist.strip().partition("\n")[0]  # its goal, as its state may follow
     line = f"- [{memory.id}] {start}{one_line(gist, _LINE_WIDTH).removesuffix('…')} …"
     middle = f"{line}\n  {ending} …" if memory.type == "summary" and (ending := _where_it_stands(text)) else whole
     shorter = [form for form in dict.fromkeys((line, middle)) if count_tokens(form) + 2 < count_tokens(whole)]
@@ -147,6 +149,13 @@ class Layout:
             if count_tokens(forms[place]) <= most_tokens and self._spend(forms[:1], [forms[place]], share):
                 self._forms[memory.id] = forms[place:]
                 return
+
+    def remove(self, memory: Memory) -> None:
+        """Take a placed memory out, and free its room."""
+        heading, forms = self._entries.pop(memory.id).heading, self._forms.pop(memory.id)
+        is_last = all(entry.heading != heading for entry in self._entries.values())
+        footer = [_SHORTENED] if len(forms) > 1 and not _any_shortened(self._forms) else []
+        self._spend([forms[0], *[heading] * is_last, *footer], [], 1)
 
     def finish(self, candidates: int, moment: str, order: Iterable[Memory] = ()) -> Block:
         """Spend what is left on showing memories whole and with ids. Within a section they stand in this `order`."""

@@ -1,5 +1,6 @@
 """What a conversation or a subagent is told at its start: the memories most likely to be needed, for their length."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from memvault.index.catalogue import BY_PRIORITY
@@ -27,6 +28,7 @@ _PINS_AT_MOST = 0.8
 _HANDOFF_SHARE = 0.15
 _MOST_RIVALS = 3
 _SHORTEST_LINE = 12  # tokens: reading any line costs that much
+_LABEL = r"\A\W*[^:：.。]{1,20}(?::\**(?: |\Z)|：\**)"  # of a hand-off's line, such as "**Goal:** "
 
 
 def for_conversation(store: Store, sift: Sift, package: str, limit: int | None, after: str) -> Block:
@@ -73,11 +75,9 @@ class _Briefing:
 
         for place, pin in enumerate(pins):
             self._place(pin, "pinned", _PINS_FIRST if place else 1)
-        for handoff in self._unheard(handoffs):
-            if len(self._layout) < self._room and self._layout.place(
-                BlockEntry(handoff, "the last hand-off", _HANDOFF)
-            ):
-                self._layout.expand(handoff, _HANDOFF_SHARE * self._budget)
+        handoffs = self._unheard(handoffs)
+        for handoff in handoffs:
+            self._place_handoff(handoff)
         for pin in pins:
             self._place(pin, "pinned", _PINS_AT_MOST)
         for pin in pins:
@@ -85,6 +85,10 @@ class _Briefing:
         for memory, _, reason in candidates:
             if memory.id in unheard:
                 self._place(unheard[memory.id], reason)
+        for handoff in handoffs:  # only now is it known which of its lines the others say
+            if handoff in self._layout and _without_repeats(handoff, self._said) != _without_repeats(handoff, set()):
+                self._layout.remove(handoff)
+                self._place_handoff(handoff)
         for pin in pins:
             self._place(pin, "pinned")
 
@@ -97,6 +101,12 @@ class _Briefing:
         unheard = self._sift(memories)
         self._known |= {memory.id for memory in memories} - {memory.id for memory in unheard}
         return unheard
+
+    def _place_handoff(self, handoff: Memory) -> None:
+        if not (news := _without_repeats(handoff, self._said)).body:
+            self._known.add(handoff.id)
+        elif len(self._layout) < self._room and self._layout.place(BlockEntry(news, "the last hand-off", _HANDOFF)):
+            self._layout.expand(news, _HANDOFF_SHARE * self._budget)
 
     def _place(self, memory: Memory, reason: str, share: float = 1.0) -> None:
         if memory in self._layout or len(self._layout) >= self._room or not self._layout.has_room_for(memory, share):
@@ -119,6 +129,20 @@ class _Briefing:
         if memory.pinned:
             return BlockEntry(memory, reason, _PINNED, (*[vouched] * (vouched == UNREVIEWED), *notes))
         return BlockEntry(memory, reason, _SECTIONS[vouched], tuple(notes))
+
+
+def _without_repeats(handoff: Memory, said: set[str]) -> Memory:
+    """A hand-off without the lines that were said already, in it or outside it, and the headings left empty by that."""
+    said, kept, heading = set(said), list[str](), list[str]()
+    for line in filter(str.strip, (handoff.body or handoff.title).splitlines()):
+        content = bare_sentences(re.sub(_LABEL, "", line))
+        if line.startswith("#") or (line.startswith("**") and not content):
+            heading = [line]
+        elif not (content and (content <= said or bare_sentences(line) <= said)):
+            kept += [line] if line.startswith("**") else [*heading, line]
+            said, heading = said | content, []
+    has_opening = handoff.body.lstrip().startswith(kept[0]) if kept else False  # which its title stands for
+    return handoff._replace(body="\n".join(kept), title=handoff.title if has_opening else "".join(kept[:1]))
 
 
 def _worth(candidate: Contender) -> float:

@@ -170,6 +170,16 @@ def everything_told(state: Path) -> dict[str, list[Told]]:
     return told
 
 
+def latest_told(state: Path, count: int) -> list[list[Told]]:
+    """What each of the latest conversations was told, without its subagents. The last comes last."""
+    times = {}
+    for file in (state / "conversations").glob("*"):
+        if not file.suffix and "+" not in file.name:
+            with suppress(OSError):
+                times[file.name] = file.stat().st_mtime_ns
+    return [Conversation(state, id).told() for id in sorted(times, key=times.__getitem__)[-count:]]
+
+
 def _read(lines: Iterable[str]) -> list[Told]:
     told: list[Told] = []
     for line in lines:

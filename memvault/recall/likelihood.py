@@ -17,12 +17,16 @@ from memvault.index.filter import Filter
 from memvault.memory.record import Memory
 from memvault.memory.usage import Use
 from memvault.recall.block import AGREED, standing
+from memvault.recall.conversation import latest_told
 from memvault.text import plural
 from memvault.vault.store import Store
 
 _ANY_TASK = 2  # for a rule or a gotcha, which may bear on any task, while a fact bears on few
 _AGREED = 2
 _FITS = 3
+_ROUTINE = 10  # it would come anyway, and at its command it comes only once that has run
+_ROUTINE_SHARE = 1 / 3
+_CONVERSATIONS_READ = 50
 _HALVING_AGE = 5  # a memory with so many newer peers counts half
 _MOST_STEPS = 4  # of priority, each of which doubles or halves
 
@@ -66,7 +70,7 @@ def with_ids(store: Store, ids: Iterable[str], filter: Filter) -> list[Memory]:
 def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], package: str) -> list[Contender]:
     """Each memory once, the last to come up first. `fitting` has the reason why some fit the work in hand."""
     distinct = {memory.id: memory for memory in memories}
-    uses = store.usage.many(distinct)
+    uses, routine = store.usage.many(distinct), _routine(store)
     candidates, newer = [], Counter[object]()
     for memory in sorted(distinct.values(), key=lambda m: max(m.created, uses[m.id].latest), reverse=True):
         use, home = uses[memory.id], memory.origin("package")
@@ -79,10 +83,21 @@ def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], p
         weight = _ANY_TASK if is_rule(memory) or memory.type == "gotcha" else 1.0
         weight *= math.sqrt(1 + use.needs) / (_HALVING_AGE + age)
         weight *= _FITS if fit else 1 / _FITS if package and home else 1
+        weight *= _ROUTINE if memory.id in routine else 1
         weight *= _AGREED if standing(memory) == AGREED else 1
         weight *= 2.0 ** max(-_MOST_STEPS, min(memory.priority, _MOST_STEPS))
-        candidates.append(Contender(memory, weight, fit or _reason(memory, use)))
+        reason = "about a routine command" if memory.id in routine else _reason(memory, use)
+        candidates.append(Contender(memory, weight, fit or reason))
     return candidates
+
+
+def _routine(store: Store) -> set[str]:
+    """The ids that a command called up again and again, in the conversations whose briefing lacked them."""
+    called, chances = Counter[str](), Counter[str]()
+    for told in latest_told(store.state, _CONVERSATIONS_READ):
+        called.update({one.id for one in told if one.moment == "command"})
+        chances.update(called.keys() - {one.id for one in told if one.moment == "start"})
+    return {id for id, count in called.items() if count > 1 and count >= _ROUTINE_SHARE * chances[id]}
 
 
 def _has_its_own_moment(memory: Memory) -> bool:

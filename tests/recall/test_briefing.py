@@ -172,3 +172,21 @@ def test_a_resumed_conversation_gets_only_what_is_new(project, store, say):
     assert say("SessionStart", source="resume") == ""
     project.add("Deploys freeze on Friday")
     assert re.findall(r"(?m)^- .*?(Friday)?$", say("SessionStart", source="resume")) == ["Friday"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "form"),
+    [
+        (
+            "Never force unwrap.",
+            "**Goal:** {0}\n\n**State:**\nLast request: {0}\nLast answer: 42\n\n**Decisions:**\n- {0}",
+        ),
+        ("不要強制解包。", "**目標：** {0}\n\n**狀態：**\n最後的請求：{0}\n最後的回答：42\n\n**決定：**\n- {0}"),
+    ],
+)
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_handoff_says_nothing_twice(project, store, rule, form, is_saved):
+    fill(store, [handoff(form.format(rule), "", title=f"Hand-off: {rule}"), *[Memory(body=rule)] * is_saved], "private")
+    text = project.recall.briefing().text
+    assert text.count(rule) == 1
+    assert "42\n</memvault>" in text

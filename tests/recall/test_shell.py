@@ -31,6 +31,31 @@ def called_up(line, **keys):
         ("pnpm test", ["pnpm run test", "pnpm --filter api test:unit | tail"], ["pnpm testing", "npm test"]),
         ("pytest", ["uv run pytest -x", "python -m pytest"], ["pip install pytest"]),
         ("./deploy.sh prod", ["scripts/deploy.sh prod"], ["./deploy.sh staging"]),
+        ("deploy.sh", ["bash -x scripts/deploy.sh"], ["bash -n deploy.sh", "cat deploy.sh"]),
+        (
+            "kubectl delete",
+            ["kubectl -n prod delete po x", "kubectl --context=a delete x", "ls | xargs -n 1 -I {} kubectl delete {}"],
+            ["kubectl -n prod get delete", "kubectl delete --help", "kubectl delete -h", "xargs echo kubectl delete"],
+        ),
+        ("kubectl delete -n prod", ["kubectl -n prod delete x", "kubectl delete x -n prod"], ["kubectl delete -n dev"]),
+        ("kubectl apply --force", ["kubectl apply --force -f a.yml"], ["kubectl apply -f a.yml"]),
+        (
+            "docker compose down -v",
+            ["docker compose -f dev.yml down -v", "docker-compose down --volumes"],
+            ["docker compose -f dev.yml down", "docker compose down --verbose"],
+        ),
+        ("docker compose rm --force", ["docker compose rm -f"], ["docker compose -f dev.yml rm"]),
+        ("git push -f origin main", ["git push origin main --force"], ["git push -f origin x", "git push origin main"]),
+        ("git push", ["git -c a=b push", "sudo -u ci git push"], ["git --no-pager stash push", "git branch -d push"]),
+        ("git commit --amend", ["git commit -a --amend"], ["git commit -a"]),
+        (
+            "cargo publish",
+            ["cargo +nightly publish", "bash -lc 'cd a && cargo publish'", "find . -exec cargo publish \\;"],
+            ["cargo help publish", "bash -c 'echo cargo publish'"],
+        ),
+        ("mvn deploy", ["mvn clean deploy -DskipTests", "./mvnw deploy"], ["mvn clean install"]),
+        ("./gradlew test", ["gradle clean :app:test"], ["./gradlew build -x test"]),
+        ("xcodebuild archive", ["xcodebuild -scheme App clean archive"], ["xcodebuild -scheme App build"]),
     ],
 )
 def test_which_lines_run_a_command(key, runs, others):
@@ -97,6 +122,13 @@ def test_an_error_brings_its_memory_once(project, say, name, fields):
     assert say(name, **fields) == ""
 
 
+def test_a_file_that_is_only_shown_brings_no_error_unless_it_is_a_log(project, say):
+    project.add("Stop the dev server first", errors=["database is locked"])
+    shown = {"stdout": "Error: database is locked", "stderr": ""}
+    assert say("PostToolUse", **bash("cd docs && cat notes.md | head", tool_response=shown)) == ""
+    assert "dev server" in say("PostToolUse", **bash("tail build.log", tool_response=shown))
+
+
 def test_a_memory_whose_error_appeared_is_briefed_from_then_on(project, say):
     project.add("Stop the dev server first", errors=["database is locked"])
     assert say("SessionStart") == ""
@@ -142,3 +174,12 @@ def test_any_text_gives_keys_that_match_themselves():
         assert all(key.strip() for keys in links.values() for key in keys)
         triggers.run_by(text, links[triggers.NAMED_COMMAND] + triggers.links(Memory(commands=(text,)))["command"])
         assert triggers.shown_in(text, links[triggers.QUOTED_ERROR]) == links[triggers.QUOTED_ERROR]
+
+
+def test_a_memory_about_a_routine_command_moves_into_the_briefing(project, say):
+    project.add("`go test` skips the integration tests", type="fact")
+    project.add("Newer trivia", type="fact", priority=2)
+    for session in ("one", "two"):
+        assert "skips" not in project.recall.briefing(limit=1).text
+        assert "skips" in say("PreToolUse", **bash("go test ./...", session_id=session))
+    assert project.recall.briefing(limit=1).reasons == ("about a routine command",)
