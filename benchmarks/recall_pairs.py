@@ -3,7 +3,7 @@
     python -m benchmarks.recall_pairs DATA [--model NAME] [--home DIR]
 
 DATA is JSON with `pairs` (each a `memory`, its `type` and a `prompt`) and `quiet` prompts that no memory concerns.
-All the memories go into one vault.
+All the memories go into one vault. benchmarks/recall_pairs.json is such a set, which a model wrote.
 """
 
 import tempfile
