@@ -19,7 +19,7 @@ _PLAIN_WORD = re.compile(r"[A-Za-z][A-Za-z0-9:_-]{0,39}")
 _BEFORE_COMMANDS = frozenset("! { } do then else elif if while until time env sudo exec command nohup timeout".split())
 _ONLY_SHOWS = re.compile(
     r"(?:cd|ls|pwd|cat|head|tail|less|nl|grep|rg|find|wc|sort|uniq|cut|tr|sed|awk|tee|jq|echo|printf|sleep|true|which|for|"
-    r"df|du|lsof|ps|stat|file|uname|whoami|printenv|\S+ version|"
+    r"df|du|lsof|ps|stat|file|uname|whoami|printenv|\S+ version(?= -|\Z)|"
     r"git (?:log|diff|show|blame|grep|branch|rev-parse|stash)|"
     r"\S+ (?:\S+ )?(?:status|ps|ls|list|logs|view|diff|checks|--?version|--help))(?: |\Z)"
 )
