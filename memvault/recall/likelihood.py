@@ -83,10 +83,11 @@ def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], p
         weight = _ANY_TASK if is_rule(memory) or memory.type == "gotcha" else 1.0
         weight *= math.sqrt(1 + use.needs) / (_HALVING_AGE + age)
         weight *= _FITS if fit else 1 / _FITS if package and home else 1
-        weight *= _ROUTINE if memory.id in routine else 1
+        is_routine = memory.id in routine and not memory.commands  # keys have chosen the moment
+        weight *= _ROUTINE if is_routine else 1
         weight *= _AGREED if standing(memory) == AGREED else 1
         weight *= 2.0 ** max(-_MOST_STEPS, min(memory.priority, _MOST_STEPS))
-        reason = "about a routine command" if memory.id in routine else _reason(memory, use)
+        reason = "about a routine command" if is_routine else _reason(memory, use)
         candidates.append(Contender(memory, weight, fit or reason))
     return candidates
 
