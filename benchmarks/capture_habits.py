@@ -3,8 +3,8 @@
     python -m benchmarks.capture_habits [FILE] [--verbose]
 
 FILE is JSON: `projects`, each with `conversations` (lists of the person's messages) and `keep` (each a `kind` and the
-patterns that a memory must `match`). The default, capture_habits.json, is model-written and model-labelled, in English
-and in Simplified and Traditional Chinese.
+patterns that a memory must `match`). The two files here are model-written and model-labelled. The rules were tuned on
+the default, capture_habits.json, in English and Chinese, and not on capture_habits_unseen.json, in Chinese.
 """
 
 import argparse

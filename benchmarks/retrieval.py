@@ -35,11 +35,11 @@ class Group(NamedTuple):
     searcher: Searcher
 
 
-def arguments(description: str | None, *paths: str) -> argparse.Namespace:
+def arguments(description: str | None, *paths: str, default: Path | None = None) -> argparse.Namespace:
     """The command line, with the model fetched."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in paths or ["data"]:
-        parser.add_argument(name, type=Path)
+        parser.add_argument(name, type=Path, nargs="?" if default else None, default=default)
     parser.add_argument("--model", default=config.ENGLISH_MODEL, help="a hub name, a folder, or none")
     parser.add_argument("--home", type=Path, default=Path(".tools"), help="the model is kept in HOME/models")
     options = parser.parse_args()

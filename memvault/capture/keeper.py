@@ -69,10 +69,13 @@ class Keeper:
         current = [memory for memory in targets if memory.created <= said_at(turn)]
         if candidate.action == "closes":
             todos = (memory for memory in current if memory.type == "todo")
-            yield from (Kept("closed", self._set_status(memory, "done")) for memory in todos)
+            yield from (Kept("closed", self._set_status(memory, "done", turn)) for memory in todos)
         elif candidate.action == "forget":
             for memory in current:
-                self._set_status(memory, "archived")
+                if memory.stop:
+                    self._store.warn(f"{memory.id} stops a command, so only `memvault forget {memory.id}` removes it")
+                    continue
+                self._set_status(memory, "archived", turn)
                 if candidate.explicit:
                     self._forgotten.note(memory)
                 yield Kept("forgotten", memory)
@@ -162,5 +165,5 @@ class Keeper:
         for _ in range(further - already):
             self._store.usage.seen([memory.id])
 
-    def _set_status(self, memory: Memory, status: str) -> Memory:
-        return changes.update(self._store, memory, ORIGIN, by_agent=True, status=status)
+    def _set_status(self, memory: Memory, status: str, turn: Turn) -> Memory:
+        return changes.update(self._store, memory, ORIGIN, by_agent=True, said_on=turn.branch, status=status)

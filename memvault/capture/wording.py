@@ -38,7 +38,7 @@ _OPENER = cue(
     r"thanks|wait|sorry|now|again|claude|one more thing|correction)\s*[,.:!;—–-]+\s*"
     r"|(?:ok(?:ay)?|yeah|yep|nah|oh|and|also|but|so|then|please|pls|plz|btw|by the way|fyi|actually|anyway|"
     r"on second thoughts?|for the record|to be clear|as a reminder)\b\s*[,:;—–-]*\s+"
-    r"|(?:好的?|好吧|行|嗯+|哦|喔|[对對]了?|是的|可以|不[对對行]?|[谢謝]{2}|等等|等一下)[，,。！：:\s]+"
+    r"|(?:好的?|好吧|行|嗯+|哦|喔|[对對]了?|是的|可以|不[对對行]?啦?|[谢謝]{2}|等等|等一下)[，,。！：:\s]+"
     r"|(?:那[么麼就]|另外|[还還]有|而且|但是|不[过過]|所以|其[实實]|然[后後]|[顺順]便|[请請](?!求)|麻[烦煩]你?)[，,：:\s]*)+"
 )
 _PREAMBLE = cue(
@@ -56,12 +56,25 @@ _POLITE = cue(
     r"\A(?:(?:can|could|would|will) (?:you|we)(?: please| also| just)* |能不能|可不可以|可以)"
     r"(?P<wish>.+?)[?？吗嗎\s]*\Z"
 )
+_HAN = r"[\u3400-\u9fff]"  # not Korean, which has spaces between its words
+_TYPED_COMMA = re.compile(rf"(?<={_HAN})(?:, ?| (?={_HAN}))|, ?(?={_HAN})")
+_TIGHT = re.compile(rf"{_HAN}[A-Za-z]|[A-Za-z]{_HAN}")
+_SPACE_BY_HAN = re.compile(rf"(?<={_HAN}) (?=\w)|(?<=\w) (?={_HAN})")
 _FILE = re.compile(r"(?<![\w/.~:-])@?((?:[\w.-]+/)+[\w.-]+\.[a-z]{1,5})\b(?!/)", re.ASCII)
 
 
 def plain(sentence: str) -> str:
     """A sentence without Markdown decoration. Code spans stay."""
     return one_line(_LINK.sub(r"\1", _BULLET.sub("", sentence)).replace("**", ""))
+
+
+def punctuated(sentence: str) -> str:
+    """A plain sentence with a Chinese comma wherever a space or an ASCII comma was typed for one.
+
+    A space beside a Latin word is such a pause only if the writer sets other Latin words without one.
+    """
+    sentence = _TYPED_COMMA.sub("，", sentence)
+    return _SPACE_BY_HAN.sub("，", sentence) if _TIGHT.search(sentence) else sentence
 
 
 def bare(sentence: str) -> str:
@@ -82,6 +95,11 @@ def is_list_item(sentence: str) -> bool:
 def is_question(claim: str) -> bool:
     """Whether a bare sentence asks something, with or without a question mark."""
     return _QUESTION.search(claim) is not None
+
+
+def is_chinese(text: str) -> bool:
+    """Whether it has Chinese characters, and none of the kana that Japanese sets among them."""
+    return bool(re.search(_HAN, text)) and not re.search(r"[\u3040-\u30ff]", text)
 
 
 def in_language_of(text: str, english: str, simplified: str, traditional: str) -> str:

@@ -60,7 +60,7 @@ KEYS = {
     ),
     "embeddings.model": Key("embeddings_model", str, "A hub name or a folder; `none` searches by keywords alone."),
     "capture.extractor": Key("extractor", str, "What turns conversations into memories.", EXTRACTORS),
-    "capture.scope": Key("capture_scope", str, "`team` skips review of captured memories.", ("private", "team")),
+    "capture.scope": Key("capture_scope", str, "`team` skips review, except for unmerged work.", ("private", "team")),
     "capture.daily_cap": Key("daily_cap", float, "The most US dollars to spend on the model in a day."),
     "capture.base_url": Key("base_url", str, "The address of the `openai-compatible` server."),
     "capture.min_turns": Key("min_turns", int, "Messages after which a running conversation is read; 60 with a model."),

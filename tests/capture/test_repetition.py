@@ -42,6 +42,8 @@ def sightings_of(project, memory):
         ("add csv export and put a line in the changelog", "support zones, note it in the chnagelog too", "gelog"),
         ("加个取消接口，写完把 swagger 更新了", "医生详情加职称，swagger 也同步下", "swagger"),
         ("加預算進度條，深色模式也看一下", "重做設定頁，顏色在深色模式下也確認一下", "預設做法：深色模式"),
+        ("幫我加一個取消預約的dialog 字串放arb 不要寫死", "提示文字記得抽到arb裡", "arb"),
+        ("推上去,PR開draft就好", "開個PR,先掛draft", "draft"),
         ("baue den Export, schreibe Kommentare auf Deutsch", "neuer Login, Kommentare bitte auf Deutsch", "Deutsch"),
     ],
 )
@@ -64,6 +66,10 @@ def test_an_instruction_that_returns_becomes_a_preference(project, talk, first, 
         ("force push it", "just force push it"),
         ("deploy to staging", "deploy to staging please"),
         ("部署到测试环境", "帮我部署到测试环境"),
+        ("把目前的版本部署到 staging", "好，把目前的版本部署到 staging"),
+        ("可以，先 commit", "好了，先 commit"),
+        ("方向對了，可是畫面只剩一半", "按了匯出，可是畫面只剩一半"),
+        ("按 Enter 選字，結果直接跳到下一句字幕", "點兩下，結果直接跳到下一句字幕"),
         ("fix the invoice rounding", "fix the invoice rounding"),
         ("have a look at ticket SHOP-108", "have a look at ticket SHOP-260"),
         ("the webhook handler is slow", "the webhook handler is slow again"),
@@ -77,6 +83,20 @@ def test_chores_and_tasks_never_do(project, talk, first, second):
     talk(first)
     talk(second)
     assert bodies(project) == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "不對啦 我們狀態管理是riverpod 不是bloc",
+        "不对，咱们线上是MySQL 5.7，没有窗口函数",
+        "no, we use Solid, not React",
+    ],
+)
+def test_what_the_agent_got_wrong_about_the_project_is_kept_at_once(project, talk, said):
+    talk(said)
+    (body,) = bodies(project)
+    assert body[:-1].endswith(said[-4:])
 
 
 def test_saying_it_twice_in_one_conversation_is_no_habit(project, talk):

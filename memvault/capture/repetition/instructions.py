@@ -26,7 +26,7 @@ from memvault.capture.repetition.clauses import (
     says_order,
 )
 from memvault.capture.repetition.routine import ERRANDS, PRODUCTS, Words, weight, words_of
-from memvault.capture.wording import ONLY_THIS_TIME, UNSURE, in_language_of
+from memvault.capture.wording import ONLY_THIS_TIME, UNSURE, in_language_of, is_chinese
 from memvault.memory.record import Memory
 from memvault.text import has_cjk, one_line
 from memvault.text.sentences import sentences
@@ -67,9 +67,12 @@ class Instruction(NamedTuple):
         is_ordered = all(says_order(one.text) or one.details.get("reminds") for one in (this, earlier))
         if not particular:
             differing = weight(own.workflow ^ theirs.workflow) + 2 * weight(own.particular | theirs.particular)
-            return is_ordered and bool(workflow) and differing <= len(workflow)
+            is_chore = workflow == {"commit"} and not forbids(this.text)  # "commit first" names no other step
+            return is_ordered and bool(workflow) and differing <= len(workflow) and not is_chore
         topics = [set(one.details.get("topic", ())) for one in (this, earlier)]
         particular -= set.intersection(*topics) if workflow else set.union(*topics)
+        if has_cjk(this.text) and any(map(str.isascii, particular)) and weight(own.all | theirs.all) <= _MOST_WORDS:
+            return all(one.details.get("orders") or _says_how(one) for one in (this, earlier))
         smaller, larger = sorted(map(weight, (own.all, theirs.all)))
         shared = weight(particular | workflow)
         is_alike = bool(particular) and shared >= smaller / 2 and shared >= larger / 4
@@ -106,11 +109,11 @@ def instructions_in(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Iter
     is_english = any(ENGLISH.search(words) for words in said)
     for position, turn in enumerate((*earlier, *turns)):
         if position >= len(earlier) and turn.kind in _KINDS and len(turn.words) <= _LONGEST_MESSAGE:
-            yield from _instructions(turn, topic, is_english and not has_cjk(turn.words))
+            yield from _instructions(turn, topic, is_english or is_chinese(turn.words))
         topic |= words_of(turn.words[:_LONGEST_REPLY]).particular
 
 
-def _instructions(turn: Turn, topic: set[str], is_english: bool) -> Iterator[Instruction]:
+def _instructions(turn: Turn, topic: set[str], knows_orders: bool) -> Iterator[Instruction]:
     clauses = [clause for sentence in sentences(turn.words) for clause in clauses_of(sentence)]
     for position, (clause, is_request, is_reminder) in enumerate(clauses):
         words, rides = words_of(clause), turn.kind != "prompt" or position > 0
@@ -119,7 +122,7 @@ def _instructions(turn: Turn, topic: set[str], is_english: bool) -> Iterator[Ins
             details = {
                 "topic": sorted(topic & words.particular),
                 "beside": _checksum(words_of(" ".join(text for text, *_ in clauses if text != clause)).particular),
-                "orders": bool(IMPERATIVE.match(clause)) or not is_english,
+                "orders": is_reminder or bool(IMPERATIVE.search(clause)) or not knows_orders,
                 "reminds": reminds,
                 "rides": rides,
             }

@@ -85,8 +85,9 @@ def words_of(text: str) -> Words:
 
 
 def weight(words: frozenset[str]) -> float:
-    """How many words these are. Of the pairs in a run of Chinese, about every other one is a word."""
-    return sum(0.5 if is_unspaced(word) else 1 for word in words)
+    """How many words these are. Pairs in a run of Chinese overlap, and a word has about two characters."""
+    pairs = list(filter(is_unspaced, words))
+    return len(words) - len(pairs) + len(set("".join(pairs))) / 2
 
 
 def _singular(word: str) -> str:

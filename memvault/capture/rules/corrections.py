@@ -18,6 +18,7 @@ from memvault.capture.wording import (
     is_question,
     joined,
     plain,
+    punctuated,
     span,
 )
 from memvault.text import one_line
@@ -26,7 +27,7 @@ from memvault.text.sentences import sentences
 
 _BLUNT = cue(
     r"\A(?:no+|nope|wrong)\b(?: no)*[\s,.!—–-]*(?=\w)",
-    r"\A(?:不[对對行是]|[错錯]了|不是[这這][样樣])[的啦啊吧]?[，,。！\s]+",
+    r"\A(?:不[对對行是]|[错錯]了|不是[这這][样樣])[的啦啊吧喔哦耶]?[，,。！\s]+|\A(?:你[搞弄记記])?[错錯]了[，,。！\s]*",
 )
 _FORBIDS = cue(
     r"\A(?:(?:don't|do not|let's not|(?:we|you) (?:can't|cannot|shouldn't)) (?!worry|bother|know|think|see|need|forget)"
@@ -34,6 +35,13 @@ _FORBIDS = cue(
     r"\A[^，,。]{0,8}?(?:不要|不能|不可以|(?<![分特区區类類识識级級个個])[别別])(?!管|急|忘|的)",
 )
 _CONTRASTS = cue(r"\b(?:is|are|use|uses) [^,]{1,40},? not \w|[^，]{2,}不是.{1,20}[，,]")
+_DENIES = cue(r", not \w", r"，而?不是")
+# With a blunt "no" or a "not that", what "we" have or use is a fact about the project that the agent got wrong.
+_OUR_WAY = cue(
+    r"\A(?:we (?:use|run|are on|don't (?:use|have))|we're on)\b",
+    r"\A(?:our|this (?:repo|project)) [^,]{0,30}\b(?:is|are|uses)\b",
+    r"\A(?:[我咱][们們]|[这這][个個]?(?:[项項]目|[专專]案))[^，要先]{0,12}(?:是|用|[没沒]有)",
+)
 _ONLY_POINTS = cue(r"\b(?:do|use|try|run) (?:that|this|it)\W*\Z|[这這那][样樣么麼][做写寫办辦干幹搞弄改]?\Z")
 _BREAK = re.compile(r",? (?=because|since|otherwise)|[,;:] | [—–-]+ |[，；：]", re.IGNORECASE)
 # A reason tells what is so, or what would happen. Another order is no reason.
@@ -55,8 +63,9 @@ def corrections(turn: Turn) -> Iterator[Candidate]:
     """What a message forbids or corrects, if it says why. A refused call is context enough for a short order."""
     said = sentences(turn.words)[:3]
     for position, sentence in enumerate(said):
-        opening = _BLUNT.match(plain(sentence))
-        claim = bare(plain(sentence)[opening.end() if opening else 0 :])
+        typed = punctuated(plain(sentence))
+        opening = _BLUNT.match(typed)
+        claim = bare(typed[opening.end() if opening else 0 :])
         rest = [text for text in said[position + 1 : position + 2] if _is_reason(bare(text)) or _REDIRECTS.match(text)]
         whole = joined([claim, *map(bare, rest)])
         if len(whole) > _LONGEST or is_question(claim) or UNSURE.search(claim) or ONLY_THIS_TIME.search(whole):
@@ -66,6 +75,9 @@ def corrections(turn: Turn) -> Iterator[Candidate]:
         objects = _FORBIDS.match(order) or (opening and _CONTRASTS.search(claim))
         if objects and any(map(_is_reason, reasons)):
             yield _with_reason(order, reasons, whole, quote, turn)
+            return
+        if _OUR_WAY.match(claim) and (opening or _DENIES.search(claim)):
+            yield candidate("fact", whole, quote, turn)
             return
         if opening and _is_reason(order) and (turn.kind == "refusal" or any(map(_REDIRECTS.match, reasons))):
             yield _with_reason("", [order], whole, quote, turn)
