@@ -1,9 +1,9 @@
 """How often a task or question in other words brings its memory.
 
-    python -m benchmarks.recall_pairs DATA [--model NAME] [--home DIR]
+    python -m benchmarks.recall_pairs [DATA] [--model NAME] [--home DIR]
 
 DATA is JSON with `pairs` (each a `memory`, its `type` and a `prompt`) and `quiet` prompts that no memory concerns.
-All the memories go into one vault. benchmarks/recall_pairs.json is such a set, which a model wrote.
+All the memories go into one vault. The default is recall_pairs.json beside this script, which a model wrote.
 """
 
 import tempfile
@@ -34,7 +34,7 @@ def figures(searcher: Searcher, pairs: list[dict[str, str]], quiet: list[str], s
 
 
 def main() -> None:
-    options = arguments(__doc__)
+    options = arguments(__doc__, default=Path(__file__).with_suffix(".json"))
     data = files.read_json(options.data)
     texts = {pair["memory"]: pair["type"] for pair in data["pairs"]}
     memories = [Memory(derived_id(text), type, codec.title_from(text), text) for text, type in texts.items()]

@@ -162,7 +162,7 @@ def test_a_killed_writer_needs_no_repair(shelf, step):
     shelf.fill(many(50))
     shelf.search("emu")
     shelf.fill(many(50, start=50))
-    imports = "import os; from memvault import files; from memvault.index import parts, postings"
+    imports = "import os; from memvault.system import files; from memvault.index import parts, postings"
     assert run(shelf, f"{imports}\n{step} = lambda *_, **__: os._exit(9)\nshelf.searcher.catch_up()").wait() == 9
     assert len(shelf.search("emu", limit=99)) == 10
     shelf.searcher.catch_up()
