@@ -67,7 +67,7 @@ class Bench:
 
     def note(self, name: str, figure: str) -> None:
         self.figures[name] = figure
-        print(f"{self.size:>7,}  {name:44}{figure}", file=sys.stderr, flush=True)
+        print(f"{self.size:>7,}  {name:52} {figure}", file=sys.stderr, flush=True)
 
     def run(self, *arguments: object, stdin: str = "") -> None:
         command = [*files.COMMAND, *map(str, arguments)]

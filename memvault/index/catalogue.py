@@ -20,7 +20,7 @@ from memvault.secrets import Scanner
 from memvault.system import files
 from memvault.text.clock import now
 
-VERSION = 6  # raise it when the tables, or what a file parses to, change
+VERSION = 7  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
 
 NEWEST_FIRST = "created DESC, memory.row DESC"

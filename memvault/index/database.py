@@ -21,7 +21,7 @@ CREATE INDEX memory_pinned ON memory (pinned) WHERE pinned;
 CREATE INDEX memory_twins ON memory (twins) WHERE twins;
 CREATE INDEX memory_branch ON memory (branch, created) WHERE branch != '';
 CREATE TABLE content (row INTEGER PRIMARY KEY, data TEXT);
-CREATE VIRTUAL TABLE wording USING fts5 (text, tokenize = 'porter ascii', detail = column)
+CREATE VIRTUAL TABLE wording USING fts5 (text, tokenize = 'porter ascii')
 """
 
 

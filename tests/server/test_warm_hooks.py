@@ -59,6 +59,8 @@ def test_the_warm_index_follows_the_files(cli, mcp, refunds, store):
     (store.paths["private"] / "memories/new").mkdir()
     (store.paths["private"] / "memories/new/note.md").write_text("Zebras graze")
     assert "Zebras" in mcp.call("search", query="zebras")
+    (store.paths["private"] / "memories/new/other.md").write_text("Okapis browse")
+    assert "Okapis" in mcp.call("search", query="okapis")
     shutil.rmtree(store.cache)
     shutil.rmtree(store.paths["private"] / "memories")
     assert mcp.call("search", query="zebras").startswith("No memories match.")

@@ -36,6 +36,7 @@ class Watch(events.FileSystemEventHandler):
         self._also = list(also)  # files whose disappearance calls for a new look
         self._observer: BaseObserver | None = None
         self._folders: list[str] = []
+        self._knows_folders = False  # finding them means listing every file
         self._seen: object = None
         self._watched: object = None
         self._notified = True
@@ -46,6 +47,8 @@ class Watch(events.FileSystemEventHandler):
         with self._editing:
             if self._edited is not None:
                 self._edited.update(os.path.dirname(os.fsdecode(p)) for p in (event.src_path, event.dest_path) if p)
+        if event.is_directory and event.event_type != events.EVENT_TYPE_MODIFIED:
+            self._knows_folders = False
         self._notified = True
 
     def edited_folders(self) -> set[str] | None:
@@ -64,7 +67,9 @@ class Watch(events.FileSystemEventHandler):
         if not self._notified and self._observer and self._seen == stamps(self._folders):
             return False
         self._notified = False
-        self._folders = [folder for root in self._roots for folder in _folders_under(root)]
+        if not self._knows_folders:
+            self._knows_folders = True
+            self._folders = [folder for root in self._roots for folder in _folders_under(root)]
         self._seen = stamps(self._folders)
         return True
 
@@ -80,7 +85,7 @@ class Watch(events.FileSystemEventHandler):
 
     def _restart(self) -> None:
         self.stop()
-        self._notified, self._edited = True, None
+        self._notified, self._edited, self._knows_folders = True, None, False
         self._observer = Observer()
         try:
             for root in self._roots:
