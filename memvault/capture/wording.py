@@ -57,6 +57,7 @@ _POLITE = cue(
     r"(?P<wish>.+?)[?？吗嗎\s]*\Z"
 )
 _HAN = r"[\u3400-\u9fff]"  # not Korean, which has spaces between its words
+_KANA_OR_HANGUL = re.compile("[ぁ-ヿ가-힯]")
 _TYPED_COMMA = re.compile(rf"(?<={_HAN})(?:, ?| (?={_HAN}))|, ?(?={_HAN})")
 _TIGHT = re.compile(rf"{_HAN}[A-Za-z]|[A-Za-z]{_HAN}")
 _SPACE_BY_HAN = re.compile(rf"(?<={_HAN}) (?=\w)|(?<=\w) (?={_HAN})")
@@ -98,13 +99,13 @@ def is_question(claim: str) -> bool:
 
 
 def is_chinese(text: str) -> bool:
-    """Whether it has Chinese characters, and none of the kana that Japanese sets among them."""
-    return bool(re.search(_HAN, text)) and not re.search(r"[\u3040-\u30ff]", text)
+    """Whether it has Chinese characters, and none of the letters that Japanese or Korean sets among them."""
+    return has_cjk(text) and not _KANA_OR_HANGUL.search(text)
 
 
 def in_language_of(text: str, english: str, simplified: str, traditional: str) -> str:
     """Whichever of these suits a text."""
-    if not has_cjk(text):
+    if not is_chinese(text):
         return english
     return traditional if len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore")) else simplified
 

@@ -44,6 +44,7 @@ def sightings_of(project, memory):
         ("加預算進度條，深色模式也看一下", "重做設定頁，顏色在深色模式下也確認一下", "預設做法：深色模式"),
         ("幫我加一個取消預約的dialog 字串放arb 不要寫死", "提示文字記得抽到arb裡", "arb"),
         ("推上去,PR開draft就好", "開個PR,先掛draft", "draft"),
+        ("добавь экспорт, комментарии пиши по-русски", "новый вход, пиши комментарии по-русски", "по-русски"),
         ("baue den Export, schreibe Kommentare auf Deutsch", "neuer Login, Kommentare bitte auf Deutsch", "Deutsch"),
     ],
 )
@@ -97,6 +98,14 @@ def test_what_the_agent_got_wrong_about_the_project_is_kept_at_once(project, tal
     talk(said)
     (body,) = bodies(project)
     assert body[:-1].endswith(said[-4:])
+
+
+@pytest.mark.parametrize("said", ["コメントは日本語で", "주석은 한국어로 작성해줘", "주석은 韓國語 로 작성해줘"])
+def test_an_english_message_does_not_hide_a_japanese_or_korean_habit(project, talk, said):
+    talk("please add the export", f"export, {said}")
+    talk("please rework the login", f"login, {said}")
+    (body,) = bodies(project)
+    assert body == f"By default, when it applies: {said}."
 
 
 def test_saying_it_twice_in_one_conversation_is_no_habit(project, talk):

@@ -1,13 +1,12 @@
 """A conversation's hand-off as a memory. Its file is the only copy, so a hand edit carries into the next version."""
 
-import re
 from collections.abc import Sequence
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
-from memvault.capture.wording import in_language_of
+from memvault.capture.wording import in_language_of, is_chinese
 from memvault.memory.record import Memory
-from memvault.text import has_cjk, one_line
+from memvault.text import one_line
 from memvault.vault.curation import handoffs
 
 TAG = "handoff"
@@ -20,13 +19,12 @@ _LABELS = {
     "details": ("**Details:**", "**细节：**", "**細節：**"),
 }
 _TITLES = (f"{handoffs.UNTITLED}: {{}}", "交接：{}", "交接：{}")
-_KANA_OR_HANGUL = re.compile("[ぁ-ヿ가-힯]")
 
 
 def language_of(turns: Sequence[Turn]) -> int:
     """The labels that suit what the person writes. Those who write Chinese also type English commands and names."""
     said = [words for turn in turns if turn.kind in ("prompt", "mid-turn") and (words := turn.words)]
-    chinese = [words for words in said if has_cjk(words) and not _KANA_OR_HANGUL.search(words)]
+    chinese = list(filter(is_chinese, said))
     mostly = [words for words in chinese if 6 * len(words.encode("ascii", errors="ignore")) <= 5 * len(words)]
     if 3 * len(mostly) <= len(said):
         return ENGLISH

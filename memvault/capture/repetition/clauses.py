@@ -38,7 +38,7 @@ IMPERATIVE = cue(
     r"\A.{0,12}(?:不[要用]|[别別]|先|完[先再就]?[跑附]|忘了)|(?:一下|就好|[给給]我看?)\Z",
 )
 _REMINDS = cue(r"\b(?:don't forget to|remember to|make sure (?:to|you)) |(?:[记記]得|[别別]忘了|不要忘[了记記])")
-_COURTESY = cue(r"\Alet's |,? (?:please|pls)\b", r"[^\w\u3040-\u9fff]+(?<![`\x27\")])\Z")
+_COURTESY = cue(r"\Alet's |,? (?:please|pls)\b", r"[^\w\u00c0-\u1fff\u3040-\ud7af]+(?<![`\x27\")])\Z")
 _TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
 ERRAND = cue(r"\A(?:just )?(?:delete|drop|wipe|reset|restart|kill|upload|deploy|release|publish|force|tell me wh)")
 SEQUENCE = cue(

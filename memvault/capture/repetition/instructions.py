@@ -109,7 +109,7 @@ def instructions_in(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Iter
     is_english = any(ENGLISH.search(words) for words in said)
     for position, turn in enumerate((*earlier, *turns)):
         if position >= len(earlier) and turn.kind in _KINDS and len(turn.words) <= _LONGEST_MESSAGE:
-            yield from _instructions(turn, topic, is_english or is_chinese(turn.words))
+            yield from _instructions(turn, topic, is_chinese(turn.words) if has_cjk(turn.words) else is_english)
         topic |= words_of(turn.words[:_LONGEST_REPLY]).particular
 
 
