@@ -2,14 +2,13 @@
 
 import os
 import shlex
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memvault import llm as model
-from memvault.api.doctor_agents import FAILED, OK, WARNING, Result, agent_checks
+from memvault.api.doctor_agents import FAILED, OK, PYTHON, WARNING, Result, agent_checks
 from memvault.errors import InvalidInputError, MemvaultError
 from memvault.memory.record import FOLDER
 from memvault.system import log, projects
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from memvault.vault.repository import Vault
 
 __all__ = ["FAILED", "OK", "WARNING", "Check", "diagnose"]
-
-_PYTHON = Path(sys.executable).as_posix()
 
 
 class Check(NamedTuple):
@@ -161,7 +158,7 @@ def _git_hooks(vaults: list["Vault"]) -> Result:
 
 def _hooks_run_this_python(vault: "Vault") -> bool:
     folder = vault.path / vault.git.as_user.run("rev-parse", "--git-path", "hooks")
-    python = os.fsencode(shlex.quote(_PYTHON))
+    python = os.fsencode(shlex.quote(PYTHON))
     return any(python in hook.read_bytes() for hook in folder.glob("pre-commit*"))
 
 

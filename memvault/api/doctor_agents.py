@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 
-_PYTHON = Path(sys.executable).as_posix()
+PYTHON = Path(sys.executable).as_posix()
 
 
 class Result(NamedTuple):
@@ -103,7 +103,7 @@ def _hooks(project: "Project", agent: str) -> Result:
     if installed.missing_events:
         return _reinstall(project, agent, f"there is no hook for {', '.join(installed.missing_events)}", state=WARNING)
     worked = f"{plural(len(installed.hooks), 'event')}; the command ran"
-    is_ours = installed.server is not None and installed.server["command"] == _PYTHON
+    is_ours = installed.server is not None and installed.server["command"] == PYTHON
     return _is_current(project, agent, worked) if is_ours else Result(OK, worked)
 
 
@@ -135,7 +135,7 @@ def _server(project: "Project", agent: str) -> Result:
         tools = trial.call_server(entry, _folder(project))
     except trial.TrialError as error:
         return _reinstall(project, agent, str(error))
-    if entry["command"] != _PYTHON:
+    if entry["command"] != PYTHON:
         cause = f"the agent runs another memvault, {entry['command']}"
         return _reinstall(project, agent, cause, is_safe=False, state=WARNING)
     return Result(OK, f"{plural(len(tools), 'tool')}; the handshake and a search worked")

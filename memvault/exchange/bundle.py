@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError
+from memvault.index.filter import READ_ONLY
 from memvault.memory import codec
 from memvault.memory.record import SCOPES, STORED_STATUSES, Memory
 from memvault.system import files
 from memvault.text import printable
-from memvault.vault.store import READ_ONLY
 
 FORMATS = ("md", "json", "jsonl")
 MAX_BYTES = 500_000_000

@@ -8,7 +8,7 @@ from memvault.errors import InvalidInputError
 from memvault.memory.record import SCOPES, STATUSES, TYPES, Memory
 from memvault.text import printable
 
-_READ_ONLY = "read:"  # starts the scope of a vault that is only read
+READ_ONLY = "read:"  # how the scope of a vault named in `vaults.read` starts
 
 
 class Filter(NamedTuple):
@@ -67,7 +67,7 @@ def _lowered(values: Iterable[str] | None) -> tuple[str, ...]:
 
 @lru_cache(maxsize=64)
 def _among(values: tuple[str, ...], allowed: tuple[str, ...], name: str) -> tuple[str, ...]:
-    if unknown := {value for value in values if value not in allowed and not value.startswith(_READ_ONLY)}:
+    if unknown := {value for value in values if value not in allowed and not value.startswith(READ_ONLY)}:
         raise InvalidInputError(f"{min(unknown)!r} is not a {name}: use one of {', '.join(allowed)}")
     return values
 

@@ -16,7 +16,7 @@ _FENCE = re.compile(r"[<＜](?=\s*/?\s*(?:memvault|system-reminder))", re.IGNORE
 _LINE_WIDTH = 160
 _SMALL = 80  # tokens: a memory this short is never cut, as its end is often the remedy
 
-AGREED, OWN, UNREVIEWED = STANDINGS = ("team", "user's", "unreviewed")
+AGREED, OWN, UNREVIEWED = ("team", "user's", "unreviewed")
 
 
 class Block(NamedTuple):

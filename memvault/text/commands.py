@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _QUOTED = re.compile(r"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)""", re.DOTALL)
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PLAIN_WORD = re.compile(r"[A-Za-z][A-Za-z0-9:_-]{0,39}")
 _BEFORE_COMMANDS = frozenset("! { } do then else elif if while until time env sudo exec command nohup timeout".split())
 _ONLY_SHOWS = re.compile(
@@ -188,4 +188,4 @@ def _may_be_value(word: str, before: str) -> bool:
 
 
 def _precedes_command(word: str) -> bool:
-    return word in _BEFORE_COMMANDS or word[0].isdigit() or word[0] == "-" or bool(_ASSIGNMENT.match(word))
+    return word in _BEFORE_COMMANDS or word[0].isdigit() or word[0] == "-" or bool(ASSIGNMENT.match(word))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memvault.errors import InvalidInputError, NotFoundError, NotInitialisedError
-from memvault.index.filter import ACTIVE, Filter
+from memvault.index.filter import ACTIVE, READ_ONLY, Filter
 from memvault.memory.record import SCOPES, Memory
 from memvault.system import config, files, log, projects
 from memvault.system.checkout import Checkout
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from memvault.memory.usage import Usage
     from memvault.secrets import Scanner
     from memvault.vault.repository import Vault
-
-READ_ONLY = "read:"  # how the scope of a vault named in `vaults.read` starts
 
 
 class Store:

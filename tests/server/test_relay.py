@@ -16,11 +16,6 @@ QUESTION = "how long do refund webhooks retry?"
 
 
 @pytest.fixture
-def refunds(project):
-    return project.add("Refund webhooks retry for three days")
-
-
-@pytest.fixture
 def environment(person, checkout):
     return person.environment({"CLAUDE_CODE_ENTRYPOINT": "cli", "CLAUDE_PROJECT_DIR": checkout})
 

@@ -14,11 +14,6 @@ QUESTION = "how long do refund webhooks retry?"
 
 
 @pytest.fixture
-def refunds(project):
-    return project.add("Refund webhooks retry for three days")
-
-
-@pytest.fixture
 def mcp(person, refunds):
     with McpClient(person.environment()) as client:
         client.call("search", query="warm")

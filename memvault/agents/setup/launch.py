@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memvault.system.files import COMMAND
+from memvault.text.commands import ASSIGNMENT
 
 HOME_VARIABLE = "MEMVAULT_HOME"
 IS_WINDOWS = sys.platform == "win32"
 
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _OUR_PROGRAM = re.compile(r"(^|[/\\])memvault(\.exe)?$")
 _RELAY = 'r={run}/$PPID/relay.sh; [ -r "$r" ] && command . "$r"; '  # server/relay.py writes that file
 _RELAY_END = _RELAY.partition("}")[2]
@@ -68,7 +68,7 @@ def is_our_hook(hook: object) -> bool:
     if not isinstance(hook, Mapping):
         return False
     try:
-        words = list(dropwhile(_ASSIGNMENT.match, _words(str(hook.get("command")))))
+        words = list(dropwhile(ASSIGNMENT.match, _words(str(hook.get("command")))))
     except ValueError:
         return False
     while words[-2:-1] in (["--agent"], ["--home"]):
@@ -91,7 +91,7 @@ def plain_hook(command: str) -> str:
 def home_of_hook(command: str) -> Path:
     """The memvault home that one of our hook commands uses."""
     words = _words(command)
-    assigned = dict(word.split("=", 1) for word in takewhile(_ASSIGNMENT.match, words))
+    assigned = dict(word.split("=", 1) for word in takewhile(ASSIGNMENT.match, words))
     return _home(words[-1] if words[-2] == "--home" else assigned.get(HOME_VARIABLE))
 
 
