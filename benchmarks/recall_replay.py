@@ -103,7 +103,7 @@ class Run:
         """Answer each event as the server would, and the start as the hook would."""
         (self.root / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
         time.sleep(0.03)  # until the files count as settled
-        with self.store.steady():
+        with self.store.one_call():
             self.project.catch_up()
             for event in conversation:
                 answers: list[bytes] = []

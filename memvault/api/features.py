@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memvault.vault.store import Store
+from memvault.vault.feature import Feature
 
 if TYPE_CHECKING:
     from memvault.agents.setup.facade import Setup
@@ -17,11 +17,8 @@ if TYPE_CHECKING:
     from memvault.vault.history.facade import History
 
 
-class Features:
+class Features(Feature):
     """The parts of a `Project` that have methods of their own."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
 
     @cached_property
     def recall(self) -> "Recall":

@@ -146,8 +146,7 @@ class Project(Features):
         from memvault.vault.curation import changes, drafts, reconcile
 
         codec.check_text(text)
-        with self.store.steady():
-            replaced = [self.store.get(id) for id in drafts.many(supersedes)]
+        replaced = [self.store.get(id) for id in drafts.many(supersedes)]
         type = type or (replaced[0].type if replaced else "fact")
         if scope is None and not by_agent:
             scope = next((memory.scope for memory in replaced if memory.scope in ("private", "global")), None)
@@ -217,8 +216,7 @@ class Project(Features):
         """
         from memvault.vault.curation import replacements
 
-        with self.store.steady():
-            return replacements.keep(self.store, list({m.id: m for m in map(self.get, ids)}.values()), self.origin)
+        return replacements.keep(self.store, list({m.id: m for m in map(self.get, ids)}.values()), self.origin)
 
     def similar_pairs(self, among: Iterable[Memory] | None = None) -> list["Pair"]:
         """Active memories that are alike, or only the pairs with one of `among`. `replace` or `keep` settles a pair."""
@@ -258,8 +256,7 @@ class Project(Features):
         """Delete memories, and keep capture from saving them again. Git's history keeps their text."""
         from memvault.vault.curation import changes
 
-        with self.store.steady():
-            memories = {memory.id: memory for memory in map(self._reach, ids)}
+        memories = {memory.id: memory for memory in map(self._reach, ids)}
         return changes.forget(self.store, list(memories.values()), self.origin, by_agent=by_agent)
 
     def problems(self) -> list["Problem"]:

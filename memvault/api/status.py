@@ -15,25 +15,24 @@ if TYPE_CHECKING:
 def status(project: "Project") -> dict[str, Any]:
     """What `status --json` prints."""
     store = project.store
-    with store.steady():
-        capture = project.capture.status() if store.record else {"pending": 0}
-        return {
-            "project": store.name,
-            "version": __version__,
-            "checkout": str(store.checkout.folder) if store.record and store.checkout else None,
-            "vaults": {scope: str(store.paths[scope]) if scope in store.paths else None for scope in SCOPES},
-            "cache": str(store.cache),
-            "state": str(store.state),
-            "memories": {scope: store.catalogue.count(Filter(scopes=(scope,))) for scope in store.paths},
-            "read_only": {scope: _read_only(store, scope) for scope in store.read_only},
-            "missing": [scope for scope, vault in store.vaults.items() if store.record and not vault.exists()],
-            "paused": [kind for kind in projects.SWITCHES if not store.is_on(kind)],
-            "team": project.team.standing()._asdict(),
-            "search": store.searcher.status(),
-            "pending": capture["pending"],
-            "capture": capture,
-            "problems": [problem._asdict() for problem in store.problems()],
-        }
+    capture = project.capture.status() if store.record else {"pending": 0}
+    return {
+        "project": store.name,
+        "version": __version__,
+        "checkout": str(store.checkout.folder) if store.record and store.checkout else None,
+        "vaults": {scope: str(store.paths[scope]) if scope in store.paths else None for scope in SCOPES},
+        "cache": str(store.cache),
+        "state": str(store.state),
+        "memories": {scope: store.catalogue.count(Filter(scopes=(scope,))) for scope in store.paths},
+        "read_only": {scope: _read_only(store, scope) for scope in store.read_only},
+        "missing": [scope for scope, vault in store.vaults.items() if store.record and not vault.exists()],
+        "paused": [kind for kind in projects.SWITCHES if not store.is_on(kind)],
+        "team": project.team.standing()._asdict(),
+        "search": store.searcher.status(),
+        "pending": capture["pending"],
+        "capture": capture,
+        "problems": [problem._asdict() for problem in store.problems()],
+    }
 
 
 def _read_only(store: Store, scope: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from memvault.errors import InvalidInputError
 from memvault.llm import Budget
 from memvault.system import projects
 from memvault.vault.archive import Archive, Passage
+from memvault.vault.feature import Feature
 from memvault.vault.store import Store
 
 if TYPE_CHECKING:
@@ -27,11 +28,11 @@ def _quietly(items: list[Any], label: str) -> AbstractContextManager[Iterable[An
     return nullcontext(items)
 
 
-class Capture:
+class Capture(Feature):
     """Turning conversations into memories. `ingest` does it in one step; a `plan` shows the cost first."""
 
     def __init__(self, store: Store, import_notes: notes.Importer | None = None) -> None:
-        self._store = store
+        super().__init__(store)
         self._import_notes = import_notes
 
     def ingest(self, *sources: str | PathLike[str] | BinaryIO) -> "Report":
@@ -44,47 +45,47 @@ class Capture:
 
         given = [Path(source) if isinstance(source, str | PathLike) else source for source in sources]
         with progress(given, "Reading") as items:
-            return ingest.plan_sources(self._store, items)
+            return ingest.plan_sources(self.store, items)
 
     def plan_backfill(self, progress: Progress = _quietly, agents: Iterable[str] = AGENTS) -> "Plan":
         """Read this project's conversations with these agents, in all worktrees and from before `init` too."""
         from memvault.capture import ingest
 
-        return ingest.plan_backfill(self._store, progress, agents)
+        return ingest.plan_backfill(self.store, progress, agents)
 
     def has_history(self) -> bool:
         """Whether there are transcripts that a backfill would read. It doesn't read them."""
         from memvault.capture import backfill
 
-        return bool(backfill.unread(self._store, backfill.roots(self._store), AGENTS))
+        return bool(backfill.unread(self.store, backfill.roots(self.store), AGENTS))
 
     def plan_again(self, *conversations: str) -> "Plan":
         """Plan to extract archived conversations once more: those whose ids start so, or all."""
         from memvault.capture import ingest
 
-        return ingest.plan_again(self._store, conversations)
+        return ingest.plan_again(self.store, conversations)
 
     def preview(self, plan: "Plan") -> list["Memory"]:
         """What `rules` finds in a plan's turns. Nothing is saved, and no model is called."""
         from memvault.capture import ingest
 
-        return ingest.preview(self._store, plan)
+        return ingest.preview(self.store, plan)
 
     def run(self, plan: "Plan", progress: Progress = _quietly, *, by_rules: bool = False) -> "Report":
         """Carry out a plan, `by_rules` whatever the extractor. What fails stays queued, and the report says why."""
         from memvault.capture import ingest
 
-        return ingest.run(self._store, plan, progress, by_rules=by_rules)
+        return ingest.run(self.store, plan, progress, by_rules=by_rules)
 
     def work(self) -> None:
         """Deal with what hooks have queued, unless another process is doing so, and follow Auto Memory."""
         from memvault.capture import urgent, worker
 
-        self._store.require_project()
-        urgent.serve(self._store)
+        self.store.require_project()
+        urgent.serve(self.store)
         if self._import_notes:
-            notes.follow(self._store, self._import_notes)
-        worker.work(self._store)
+            notes.follow(self.store, self._import_notes)
+        worker.work(self.store)
 
     def pause(self, *kinds: str, everywhere: bool = False) -> None:
         """Turn "capture", "recall" or both off. What is said meanwhile is never captured."""
@@ -96,7 +97,7 @@ class Capture:
 
     def why_off(self, kind: str) -> str:
         """What keeps "capture" or "recall" off: a pause "everywhere" or "here", or the "environment". Empty if on."""
-        store = self._store
+        store = self.store
         owners = {"everywhere": None, "here": store.name}
         paused = (where for where, owner in owners.items() if projects.pause_marker(store.home, owner, kind).exists())
         return "" if store.is_on(kind) else next(paused, "environment")
@@ -105,18 +106,18 @@ class Capture:
         """Keep a command that the user typed in their own shell, as context for a model extractor."""
         from memvault.capture import shell
 
-        shell.note(self._store, command, exit_code, folder, finished)
+        shell.note(self.store, command, exit_code, folder, finished)
 
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         """The archived turns that best match plain text."""
-        self._store.require_project()
-        return Archive(self._store).search(query, limit)
+        self.store.require_project()
+        return Archive(self.store).search(query, limit)
 
     def status(self) -> dict[str, Any]:
         """The extractor, the jobs `pending` (queued or running), the `problems` that hold them up, and `spending`."""
         from memvault.capture.recovery import open_ledger
 
-        store, settings = self._store, self._store.settings
+        store, settings = self.store, self.store.settings
         queued = {job.transcript for job in queue.jobs(store)}  # first: a job is deleted only once it is in the ledger
         with open_ledger(store) as ledger:
             due = ledger.due()
@@ -134,4 +135,4 @@ class Capture:
         if not set(kinds) <= set(projects.SWITCHES):
             raise InvalidInputError(f"only {' and '.join(projects.SWITCHES)} can be paused: name one, or none for both")
         for kind in kinds or projects.SWITCHES:
-            pauses.switch(self._store, kind, on=on, everywhere=everywhere)
+            pauses.switch(self.store, kind, on=on, everywhere=everywhere)

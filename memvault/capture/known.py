@@ -47,17 +47,16 @@ def known_memories(store: Store, turns: Sequence[Turn]) -> list[Known]:
     room = min(_MOST_TOKENS, chunks.part_tokens(store.settings) // 4)
     archive = Archive(store)
     chosen: dict[str, Known] = {}
-    with store.steady():
-        for memory in _by_bearing(store, turns, room):
-            if label(memory.text) in chosen:
-                continue
-            is_untouched = memory.scope != "team" and not (memory.pinned or memory.updated)
-            evidence = archive.evidence(memory.id) if is_untouched else None
-            known = Known(memory, evidence is not None and evidence.role == "assistant")
-            room -= count_tokens(known.line)
-            if room < 0:
-                break
-            chosen[known.label] = known
+    for memory in _by_bearing(store, turns, room):
+        if label(memory.text) in chosen:
+            continue
+        is_untouched = memory.scope != "team" and not (memory.pinned or memory.updated)
+        evidence = archive.evidence(memory.id) if is_untouched else None
+        known = Known(memory, evidence is not None and evidence.role == "assistant")
+        room -= count_tokens(known.line)
+        if room < 0:
+            break
+        chosen[known.label] = known
     return sorted(chosen.values(), key=lambda known: (known.memory.type, known.memory.created))
 
 

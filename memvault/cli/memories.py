@@ -158,7 +158,7 @@ def list_(project: Project, filter: Filter, limit: int | None, pinned: bool, as_
     """
     filter = filter._replace(pinned=pinned or None)
     shown = filter if as_json or pinned else common.without_handoffs(filter)
-    with project.store.steady():
+    with project.store.one_call():
         memories = project.memories(shown, limit, as_of=as_of)
         left_out = 0 if as_of or shown == filter else project.count(filter) - project.count(shown)
         common.report_problems(project)

@@ -31,7 +31,7 @@ def search(
         from memvault.cli.capture import print_dialogue
 
         return print_dialogue(project, " ".join(query), limit, as_json)
-    with project.store.steady():
+    with project.store.one_call():
         hits = project.search(" ".join(query), filter, limit)
         common.report_problems(project)
     if as_json:

@@ -19,22 +19,19 @@ from memvault.memory.standing import with_statuses
 from memvault.system.checkout import Checkout
 from memvault.system.claude import layers
 from memvault.text.clock import now
+from memvault.vault.feature import Feature
 from memvault.vault.repository import MARKER
-from memvault.vault.store import Store
 
 _STANDING_TYPES = ("decision", "preference", "gotcha", "fact")
 _ANY = Filter(statuses=())
 
 
-class Exchange:
+class Exchange(Feature):
     """Memories to and from files that other tools read and write."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
 
     def layers(self, folder: str | PathLike[str] | None = None) -> layers.Layers:
         """What Claude Code loads when it is launched in a folder: by default this one, if it is the project's."""
-        checkout, here = self._store.checkout, Path.cwd()
+        checkout, here = self.store.checkout, Path.cwd()
         return layers.find_layers(
             Path(folder or (checkout.folder if checkout and not checkout.relative(here) else here))
         )
@@ -59,7 +56,7 @@ class Exchange:
             raise InvalidInputError(f"{scope!r} is not a scope: use one of {', '.join(SCOPES)}")
         chosen, others = [Path(path) for path in paths], []
         if not chosen:
-            folder = self._store.require_checkout().folder
+            folder = self.store.require_checkout().folder
             chosen = layer_paths(folder)
             others = [name for name in other_paths(folder) if folder / name not in chosen]
         if not chosen:
@@ -67,9 +64,9 @@ class Exchange:
             raise InvalidInputError(
                 f"Claude Code has no instructions or memory for this project: give a path to import{example}"
             )
-        found = [Sources(path, self._store.checkout) for path in chosen]
-        batch = Batch(self._store, dry_run=dry_run, revive=revive, force=force)
-        reader = DocumentReader(self._store.scanner, skip)
+        found = [Sources(path, self.store.checkout) for path in chosen]
+        batch = Batch(self.store, dry_run=dry_run, revive=revive, force=force)
+        reader = DocumentReader(self.store.scanner, skip)
         with batch.committed(", ".join(dict.fromkeys(sources.path.name for sources in found))):
             for sources in found:
                 self._import(batch, reader, sources, scope, is_named=bool(paths))
@@ -88,10 +85,10 @@ class Exchange:
         if format not in bundle.FORMATS:
             raise InvalidInputError(f"{format!r} is not a format: use one of {', '.join(bundle.FORMATS)}")
         if not ids and not filter.scopes:
-            self._store.require_project()
+            self.store.require_project()
             filter = filter._replace(scopes=("team",))
         memories = sorted(self._chosen(filter, ids), key=lambda memory: (memory.created, memory.id))
-        title = f"Memories of {self._store.name}" if self._store.name else "Memories"
+        title = f"Memories of {self.store.name}" if self.store.name else "Memories"
         return bundle.write_bundle(format, title, [(memory, self._text(memory)) for memory in memories])
 
     def compile(
@@ -103,10 +100,10 @@ class Exchange:
         """
         if format not in compiling.FORMATS:
             raise InvalidInputError(f"{format!r} is not a format: use one of {', '.join(compiling.FORMATS)}")
-        self._store.require_project()
-        checkout = self._store.require_checkout()
-        named = [self._store.get(id) for id in ids]
-        if foreign := next((memory.id for memory in named if memory.scope in self._store.read_only), None):
+        self.store.require_project()
+        checkout = self.store.require_checkout()
+        named = [self.store.get(id) for id in ids]
+        if foreign := next((memory.id for memory in named if memory.scope in self.store.read_only), None):
             raise InvalidInputError(f"{foreign} is in a vault that this project only reads: export it as md or json")
         if {*filter.scopes, *(memory.scope for memory in named)} - {"team"}:
             raise InvalidInputError("only team memories go into the project's files: run `memvault share` first")
@@ -127,7 +124,7 @@ class Exchange:
         self, batch: Batch, reader: DocumentReader, sources: Sources, scope: str | None, *, is_named: bool
     ) -> None:
         path = sources.path
-        if any(path.is_relative_to(vault.resolve()) for vault in self._store.paths.values()):
+        if any(path.is_relative_to(vault.resolve()) for vault in self.store.paths.values()):
             raise InvalidInputError(f"{path} is in one of this project's vaults: its memories are there already")
         if is_named and (path / MARKER).is_file():
             entries = restoring.entries_of_vault(batch, sources)
@@ -143,23 +140,20 @@ class Exchange:
             raise InvalidInputError(f"{path.name} is neither Markdown nor an export: {advice}")
         documents = reader.read(sources)
         if is_named and documents and path.is_file() and documents[0].problem:
-            raise InvalidInputError(
-                f"{path.name} can't be imported: {self._store.scanner.redact(documents[0].problem)}"
-            )
+            raise InvalidInputError(f"{path.name} can't be imported: {self.store.scanner.redact(documents[0].problem)}")
         return import_documents(batch, sources, documents, scope)
 
     def _chosen(self, filter: Filter, ids: Sequence[str]) -> list[Memory]:
         if ids:
-            with self._store.steady():
-                return list({memory.id: memory for memory in map(self._store.get, ids)}.values())
-        return self._store.memories(filter._replace(statuses=filter.statuses or EVERYTHING.statuses))
+            return list({memory.id: memory for memory in map(self.store.get, ids)}.values())
+        return self.store.memories(filter._replace(statuses=filter.statuses or EVERYTHING.statuses))
 
     def _text(self, memory: Memory) -> str:
-        return self._store.vault_to_read(memory.scope).read(memory.path)
+        return self.store.vault_to_read(memory.scope).read(memory.path)
 
     def _team_view(self) -> list[Memory]:
         """The memories in force for a teammate, for whom this user's private corrections hide nothing."""
-        team = self._store.memories(EVERYTHING._replace(scopes=("team",)))
+        team = self.store.memories(EVERYTHING._replace(scopes=("team",)))
         stored = (
             m._replace(status=codec.parse(self._text(m), m.path).status) if m.status == "superseded" else m
             for m in team

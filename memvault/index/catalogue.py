@@ -50,6 +50,7 @@ class Catalogue:
         self.digests: dict[str, str] = {}  # of the folders, at the last refresh
         self.away: Mapping[str, object] = {}  # for a branch, the spans in which what was said on it doesn't hold here
         self._folders: dict[str, Folder] = {}  # at the last sweep
+        self._is_read = False
         self._scanner = scanner
         self._lock_file = cache / "catalogue.lock"
         self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {triggers.VERSION} {rules}")
@@ -61,11 +62,21 @@ class Catalogue:
         then looked at only if one was added, replaced or removed.
         """
         self._folders = {} if edited is None else {k: v for k, v in self._folders.items() if v.place not in edited}
+        self._is_read = False
         try:
-            return self._refresh(patient)
+            self._is_read = self._refresh(patient)
         except (sqlite3.DatabaseError, OSError, json.JSONDecodeError) as error:
             self.database.recover(error)
-            return self._refresh(patient)
+            self._is_read = self._refresh(patient)
+        return self._is_read
+
+    def is_current(self) -> bool:
+        """Whether the last refresh read everything, and no file has been added, replaced or removed since."""
+        return self._is_read and all(folder.has_same_entries() for folder in self._folders.values())
+
+    def forget_folders(self) -> None:
+        """Have the next refresh list every folder."""
+        self._folders, self._is_read = {}, False
 
     def _refresh(self, patient: bool) -> bool:
         self.database.follow_file()

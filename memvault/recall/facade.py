@@ -9,7 +9,7 @@ from memvault.memory.record import Memory
 from memvault.recall import conflicts, places, shell
 from memvault.recall.block import OWN, Block, BlockEntry, Layout, standing
 from memvault.recall.conversation import Conversation, Told
-from memvault.vault.store import Store
+from memvault.vault.feature import Feature
 
 if TYPE_CHECKING:
     from memvault.index.searcher import Hit
@@ -24,11 +24,8 @@ _STOPPED = "This command was not run. If it is still right after reading this, r
 _NO_HANDOFFS = Filter(handoffs=False)
 
 
-class Recall:
+class Recall(Feature):
     """The `for_` methods and `briefing` give a `Block`. Given a `Conversation`, they leave out what it was told."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
 
     def briefing(
         self,
@@ -45,16 +42,13 @@ class Recall:
         """
         from memvault.recall.briefing import for_conversation
 
-        with self.store.steady():
-            package = self._package(folder)
-            if not (conversation and conversation.was_briefed()):
-                return for_conversation(
-                    self.store, lambda found: self._sift(found, conversation), package, limit, after
-                )
-            now = for_conversation(self.store, self._checked, package, limit, after)
-            reasons = dict(zip((memory.id for memory in now.memories), now.reasons, strict=True))
-            news = [(memory, reasons[memory.id]) for memory in conversation.unheard(now.memories)]
-            return self._listing(news, "start", None, limit=len(news))
+        package = self._package(folder)
+        if not (conversation and conversation.was_briefed()):
+            return for_conversation(self.store, lambda found: self._sift(found, conversation), package, limit, after)
+        now = for_conversation(self.store, self._checked, package, limit, after)
+        reasons = dict(zip((memory.id for memory in now.memories), now.reasons, strict=True))
+        news = [(memory, reasons[memory.id]) for memory in conversation.unheard(now.memories)]
+        return self._listing(news, "start", None, limit=len(news))
 
     def for_subagent(
         self, conversation: Conversation | None = None, task: Sequence[str] = (), *, folder: Path | None = None
@@ -62,8 +56,7 @@ class Recall:
         """The pinned memories, the standing rules, and those with the ids in `task`."""
         from memvault.recall.briefing import for_subagent
 
-        with self.store.steady():
-            return for_subagent(self.store, lambda found: self._sift(found, conversation), self._package(folder), task)
+        return for_subagent(self.store, lambda found: self._sift(found, conversation), self._package(folder), task)
 
     def for_prompt(self, prompt: str, conversation: Conversation | None = None, *, semantic: bool = True) -> Block:
         """The memories that are clearly relevant to a prompt, or explain an error pasted into it; usually none."""
@@ -129,8 +122,7 @@ class Recall:
         """What recall has done lately, from local state alone."""
         from memvault.recall.stats import stats
 
-        with self.store.steady():
-            return stats(self.store)
+        return stats(self.store)
 
     def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10) -> list["Hit"]:
         """Search. A memory whose cited code has changed is marked and ranked lower, and so, unasked, is a hand-off."""

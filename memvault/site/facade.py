@@ -16,7 +16,7 @@ from memvault.site.inbox import Review
 from memvault.site.live import LiveSite
 from memvault.site.pages import SiteContent, content_of
 from memvault.site.server import Preview
-from memvault.vault.store import Store
+from memvault.vault.feature import Feature
 
 DEFAULT_OPTIONS = Options()
 
@@ -36,11 +36,8 @@ class BuildReport(NamedTuple):
     leftovers: list[str]
 
 
-class Site:
+class Site(Feature):
     """Builds and previews the site. Nothing that a vault holds is run, including its `mkdocs.yml`."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
 
     def book(self, options: Options = DEFAULT_OPTIONS) -> tuple[SiteContent, BuildReport]:
         """The pages of the team's site, without a theme. Raises SecretError if they would hold a secret."""

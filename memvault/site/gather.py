@@ -46,7 +46,7 @@ def for_team(store: Store, options: Options) -> tuple[LinkedEntries, int]:
     # Read alone, so that a private memory can't mark a team one as superseded, disputed or hidden.
     with TemporaryDirectory() as scratch, closing(Store.of_vault(store.home, vault.path, Path(scratch))) as alone:
         alone.scanner = store.scanner
-        with alone.steady():
+        with alone.one_call():
             memories, problems = alone.memories(EVERYTHING), alone.problems()
     for problem in problems:
         if problem.kind == "unreadable":

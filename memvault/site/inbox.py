@@ -43,8 +43,7 @@ def perform(review: Review, store: Store, form: Form) -> str:
     action, shown = review.actions.get(form.get("action", "")), form.get("shown", "").split()
     if not action or not shown:
         raise InvalidInputError("the request names no action or no memory: reload the page")
-    with store.steady():
-        memories = [store.get(version.partition(":")[0]) for version in shown]
+    memories = [store.get(version.partition(":")[0]) for version in shown]
     if versions(memories).split() != shown:
         raise InvalidInputError("nothing was done, as this changed after the page showed it: reload the page")
     return action(memories[0], form)

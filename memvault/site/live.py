@@ -31,9 +31,9 @@ class LiveSite:
         for file in (*store.settings_files(), *(git / "logs" / "HEAD" for git in repositories if git)):
             self._watch(file)
         self._reload_settings()
-        with store.steady():
-            linked = gather.for_preview(store, self._options, self._watch)
-            unreviewed = self._review.unreviewed() if self._review else None
+        store.look_again()
+        linked = gather.for_preview(store, self._options, self._watch)
+        unreviewed = self._review.unreviewed() if self._review else None
         skipped = [problem for problem in linked.site.problems if problem.kind == "unreadable"]
         unreadable = {gather.id_of_unreadable(store.vaults[one.scope], one.path): one for one in skipped}
         mkdocs_build.build(content_of(linked, url, unreviewed, unreadable), folder)
@@ -43,6 +43,7 @@ class LiveSite:
         if not self._review:
             raise InvalidInputError("this preview only shows memories: run `memvault site serve` to change them")
         self._reload_settings()
+        self.store.look_again()
         return inbox.perform(self._review, self.store, form)
 
     def _state(self) -> object:

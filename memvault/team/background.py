@@ -40,15 +40,14 @@ def news(store: "Store") -> News:
     file = store.paths["team"] / _ARRIVALS
     ids = files.read_json(file).get("ids", ())
     file.unlink(missing_ok=True)
-    with store.steady():
-        found = (memory for id in ids for memory in store.catalogue.with_id_prefix(id) if memory.id == id)
-        added = [memory for memory in found if memory.status == "active"]
-        disputes = 0
-        if store.catalogue.targets("disputes"):
-            from memvault.team.conflicts import between_memories
+    found = (memory for id in ids for memory in store.catalogue.with_id_prefix(id) if memory.id == id)
+    added = [memory for memory in found if memory.status == "active"]
+    disputes = 0
+    if store.catalogue.targets("disputes"):
+        from memvault.team.conflicts import between_memories
 
-            disputes = sum(len(between_memories(store, scope)) for scope in store.vaults)
-        return News(added, len(unreviewed(store)), disputes)
+        disputes = sum(len(between_memories(store, scope)) for scope in store.vaults)
+    return News(added, len(unreviewed(store)), disputes)
 
 
 def add_arrivals(vault: Path, ids: Iterable[str]) -> None:

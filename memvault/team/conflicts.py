@@ -48,9 +48,8 @@ def role(memory: Memory) -> str:
 def conflicts(store: Store) -> list[Conflict]:
     """Every open disagreement, in all vaults."""
     found: list[Conflict] = []
-    with store.steady():
-        for vault in filter(Vault.exists, store.vaults.values()):
-            found += between_memories(store, vault.scope) + _files(vault)
+    for vault in filter(Vault.exists, store.vaults.values()):
+        found += between_memories(store, vault.scope) + _files(vault)
     return found
 
 
@@ -99,7 +98,7 @@ def _in_words(value: Any) -> str:
 
 def tidy(store: Store, vault: Vault) -> None:
     """Mark rival replacements that no merge of ours saw arrive, and drop notes about memories that are gone."""
-    with vault.locked(), store.steady():
+    with vault.locked():
         unmarked = list(_unmarked_rivals(store, vault.scope))
         notes = [memory for memory in _naming(store, "disputes", vault.scope) if role(memory) == DELETION]
         orphans = [note for note in notes if not store.catalogue.with_id_prefix(note.disputes[0])]

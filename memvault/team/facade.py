@@ -16,15 +16,12 @@ from memvault.team.remote import Remote
 from memvault.team.standing import Standing, standing, suggestion
 from memvault.team.syncing import Confirm, OnMerge, Synced, SyncError
 from memvault.vault.archive import Archive, Evidence, Said
+from memvault.vault.feature import Feature
 from memvault.vault.repository import WORKFLOW, Vault, template_folder
-from memvault.vault.store import Store
 
 
-class Team:
+class Team(Feature):
     """Memory shared over git. Only `sync` and `forget_for_good` push the team vault, if `confirm` agrees."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
 
     def join(self, url: str, branch: str | None = None, scope: str = "team") -> Joined:
         """Give a vault its remote and merge what that holds. `sync` then publishes what is here.
@@ -131,8 +128,7 @@ class Team:
 
     def offers(self) -> list[Offer]:
         """The `offer` of each unreviewed memory."""
-        with self.store.steady():
-            return [offers.offer(self.store, memory) for memory in self.unreviewed()]
+        return [offers.offer(self.store, memory) for memory in self.unreviewed()]
 
     def select(self, filter: Filter, *, force: bool = False) -> Selection:
         """The unreviewed memories that pass a filter and may be shared in bulk, and why the others may not."""

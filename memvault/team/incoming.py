@@ -64,7 +64,6 @@ def pull(store: Store, vault: Vault, remote: Remote) -> tuple[Remote, RemoteBran
 def prepare(vault: Vault) -> str | None:
     """Finish whatever was interrupted, naming it if it was plain git's, and commit hand edits."""
     with vault.locked(), Objects(vault) as objects:
-        vault.writes += 1
         resume(objects)
         finished = plain_git.finish(vault, objects)
         vault.commit_hand_edits()
@@ -259,7 +258,6 @@ def _merge_commit(vault: Vault, objects: Objects, published: str, head: str, tre
 
 def _move(vault: Vault, objects: Objects, head: str, commit: str) -> None:
     if commit != head:
-        vault.writes += 1
         advance(objects, head, commit)
 
 

@@ -79,12 +79,11 @@ def select(store: Store, filter: Filter, *, force: bool) -> Selection:
     """Sort the unreviewed memories that pass a filter."""
     filter = filter._replace(statuses=STATUSES)
     selection = Selection([], {}, [])
-    with store.steady():
-        for one in (offer(store, memory) for memory in unreviewed(store) if filter.accepts(memory)):
-            if reason := _reason_to_leave_out(store, one, filter):
-                selection.left_out.setdefault(reason, []).append(one)
-            else:
-                (selection.held if one.concerns and not force else selection.chosen).append(one)
+    for one in (offer(store, memory) for memory in unreviewed(store) if filter.accepts(memory)):
+        if reason := _reason_to_leave_out(store, one, filter):
+            selection.left_out.setdefault(reason, []).append(one)
+        else:
+            (selection.held if one.concerns and not force else selection.chosen).append(one)
     return selection
 
 

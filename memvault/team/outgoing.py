@@ -120,8 +120,7 @@ class Push:
         ids = {memory.id for memory in self._objects.memories(gone, gone) if not role(memory)}
         if ids:
             ids -= {memory.id for memory in self._objects.memories(theirs, changed(theirs, ours))}
-        with self._store.steady():
-            return tuple(sorted(id for id in ids if not self._store.catalogue.with_id_prefix(id)))
+        return tuple(sorted(id for id in ids if not self._store.catalogue.with_id_prefix(id)))
 
     def _flags(self, theirs: Tree, ours: Tree) -> tuple[Flag, ...]:
         if self._vault.scope != "team":

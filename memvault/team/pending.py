@@ -14,17 +14,16 @@ KEPT_KEY, KEPT = "share", "never"  # `share: never` marks a private memory that 
 
 def unreviewed(store: "Store") -> list[Memory]:
     """What agents saved or changed and nobody has yet shared or kept private, oldest first. Hand-offs stay private."""
-    with store.steady():
-        private = store.memories(EVERYTHING._replace(scopes=("private",), handoffs=False))
-        kept = {memory.id for memory in private if memory.extra.get(KEPT_KEY) == KEPT}
-        return [
-            memory
-            for memory in reversed(private)
-            if set(memory.source) - {"note"}
-            and kept.isdisjoint((memory.id, *memory.supersedes))
-            and memory.status != "superseded"
-            and ((memory.status == "active" and memory.type != "summary") or found(store, memory.supersedes, "team"))
-        ]
+    private = store.memories(EVERYTHING._replace(scopes=("private",), handoffs=False))
+    kept = {memory.id for memory in private if memory.extra.get(KEPT_KEY) == KEPT}
+    return [
+        memory
+        for memory in reversed(private)
+        if set(memory.source) - {"note"}
+        and kept.isdisjoint((memory.id, *memory.supersedes))
+        and memory.status != "superseded"
+        and ((memory.status == "active" and memory.type != "summary") or found(store, memory.supersedes, "team"))
+    ]
 
 
 def found(store: "Store", ids: Iterable[str], scope: str) -> list[Memory]:

@@ -61,7 +61,6 @@ def drop_traces_of_drafts(vault: Vault, objects: Objects, published: Tree) -> No
             needed = {f"{SHARED_FOLDER}/{found.fingerprint}" for text in texts for found in Scanner().scan(text)}
             tidied = {path: file for path, file in tidied.items() if path not in allowances - needed}
         if tidied != tree:
-            vault.writes += 1
             commit = vault.commit_tree(objects.write_tree(tidied), [head], "Name files by their text", _ORIGIN)
             advance(objects, head, commit)
 

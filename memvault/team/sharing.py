@@ -26,8 +26,7 @@ def share(store: Store, ids: Iterable[str], *, force: bool = False) -> list[Offe
     """Share all of these or none. Without `force`, one that has concerns is refused."""
     private, team = store.vault("private"), store.vault("team")
     with private.locked():
-        with store.steady():
-            offers = [offer(store, memory) for memory in {one.id: one for one in map(store.get, ids)}.values()]
+        offers = [offer(store, memory) for memory in {one.id: one for one in map(store.get, ids)}.values()]
         if not force and (concerns := [concern for one in offers for concern in one.concerns]):
             raise InvalidInputError(f"nothing was shared, as {concerns[0]}: edit it, or share it with --force")
         moving = [one for one in offers if one.action != "forget"]
@@ -80,8 +79,7 @@ def _give_pictures(change: Change, draft: Memory, private: Vault) -> None:
 
 def _withdraw(store: Store, shared: Sequence[Memory]) -> None:
     """Remove the private copies, and archive the private drafts that they were hiding."""
-    with store.steady():
-        drafts = found(store, (id for memory in shared for id in memory.supersedes), "private")
+    drafts = found(store, (id for memory in shared for id in memory.supersedes), "private")
     what = shared[0].id if len(shared) == 1 else plural(len(shared), "memory")
     with store.vault("private").change(f"Move {what} to the team", SHARE_ORIGIN) as change:
         for draft in drafts:

@@ -32,15 +32,14 @@ def standing(store: Store) -> Standing:
     unjoined = None
     with suppress(InvalidInputError):
         unjoined = None if "team" in labels else suggestion(store)
-    with store.steady():
-        return Standing(
-            labels,
-            {vault.scope: _unpushed(vault, remote) for vault, remote in remotes.items()},
-            len(unreviewed(store)) if store.record else 0,
-            len(conflicts(store)),
-            str(unjoined) if unjoined else None,
-            background.notice(store),
-        )
+    return Standing(
+        labels,
+        {vault.scope: _unpushed(vault, remote) for vault, remote in remotes.items()},
+        len(unreviewed(store)) if store.record else 0,
+        len(conflicts(store)),
+        str(unjoined) if unjoined else None,
+        background.notice(store),
+    )
 
 
 def suggestion(store: Store) -> Address | None:

@@ -118,9 +118,8 @@ def sync_unattended(store: Store, vault: Vault, remote: Remote) -> None:
 
 
 def _note_arrivals(store: Store, vault: Vault, incoming: Incoming) -> None:
-    with store.steady():
-        added = (current(store, change.id) for change in incoming.changes if change.id and change.action == "added")
-        theirs = [memory.id for memory in added if memory and memory.author != vault.identity[0]]
+    added = (current(store, change.id) for change in incoming.changes if change.id and change.action == "added")
+    theirs = [memory.id for memory in added if memory and memory.author != vault.identity[0]]
     background.add_arrivals(vault.path, theirs)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from memvault.memory.record import Memory
 from memvault.system import config
-from memvault.vault.store import Store
+from memvault.vault.feature import Feature
 
 if TYPE_CHECKING:
     from memvault.upkeep.backup import Backup
@@ -19,11 +19,8 @@ if TYPE_CHECKING:
 COMPACT_AFTER_DAYS = 30
 
 
-class Upkeep:
+class Upkeep(Feature):
     """Verify, confirm, lint, compact, back up and restore one project's memories."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
 
     def verify(self, *ids: str, since: str | None = None) -> list["Verdict"]:
         """Compare the citations of these memories, or the project's active ones, with the working tree. Worst first.
@@ -33,7 +30,7 @@ class Upkeep:
         """
         from memvault.upkeep.verify import verify
 
-        return verify(self._store, ids, since)
+        return verify(self.store, ids, since)
 
     def confirm(self, id: str, cites: Sequence[str] = (), *, by_agent: bool = False, origin: str = "confirm") -> Memory:
         """Say that a memory is still true: tie it to its code as that now is, or to `cites` (each FILE:A-B) instead.
@@ -43,9 +40,9 @@ class Upkeep:
         from memvault.upkeep.verify import anchor_again
         from memvault.vault.curation import changes
 
-        memory = self._store.get(id)
-        anchors = anchor_again(self._store, memory, [cites] if isinstance(cites, str) else cites)
-        return changes.update(self._store, memory, origin, by_agent=by_agent, cites=anchors)
+        memory = self.store.get(id)
+        anchors = anchor_again(self.store, memory, [cites] if isinstance(cites, str) else cites)
+        return changes.update(self.store, memory, origin, by_agent=by_agent, cites=anchors)
 
     def lint(self, *, fix: bool = False) -> list["Finding"]:
         """Duplicates, contradictions, broken links and chains, overdue to-dos and unreadable files.
@@ -54,25 +51,25 @@ class Upkeep:
         """
         from memvault.upkeep.lint import lint
 
-        return lint(self._store, fix=fix)
+        return lint(self.store, fix=fix)
 
     def plan_compaction(self, days: int = COMPACT_AFTER_DAYS, scopes: Iterable[str] = ()) -> list["Fold"]:
         """The hand-offs and finished memories untouched for `days`, by scope and topic. Writes and spends nothing."""
         from memvault.upkeep.compact import plan
 
-        return plan(self._store, days, scopes)
+        return plan(self.store, days, scopes)
 
     def compaction_cost(self, folds: Iterable["Fold"]) -> float | None:
         """About how many US dollars the model would charge for a plan; None if the project uses no model."""
         from memvault.upkeep.compact import cost
 
-        return cost(self._store, folds)
+        return cost(self.store, folds)
 
     def compact(self, folds: Iterable["Fold"] | None = None, *, use_model: bool = True) -> list["Fold"]:
         """Carry out a plan, or the default one: write its digests and archive their originals, a commit to a vault."""
         from memvault.upkeep.compact import apply
 
-        return apply(self._store, self.plan_compaction() if folds is None else folds, use_model=use_model)
+        return apply(self.store, self.plan_compaction() if folds is None else folds, use_model=use_model)
 
     def backup(self, target: str | PathLike[str] | None = None, *, overwrite: bool = False) -> "Backup":
         """Pack the three vaults, with their history and hand edits, and the state into one file.
@@ -81,7 +78,7 @@ class Upkeep:
         """
         from memvault.upkeep.backup import backup
 
-        return backup(self._store, Path(target) if target else None, overwrite=overwrite)
+        return backup(self.store, Path(target) if target else None, overwrite=overwrite)
 
     @staticmethod
     def restore(

@@ -67,9 +67,8 @@ def verify(store: Store, ids: Sequence[str], since: str | None) -> list[Verdict]
     """The verdicts of `Upkeep.verify`, worst first."""
     if "team" not in store.paths and not ids:  # a CI job that lacks --vault must not pass
         store.require_project()
-    with store.steady():
-        # A global memory's citations may be of another project's code.
-        memories = [store.get(id) for id in ids] or store.memories(Filter(scopes=("private", "team")))
+    # A global memory's citations may be of another project's code.
+    memories = [store.get(id) for id in ids] or store.memories(Filter(scopes=("private", "team")))
     memories = [memory for memory in memories if memory.cites or (since and memory.paths)]
     if not memories and not since:
         return []

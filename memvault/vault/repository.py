@@ -68,7 +68,7 @@ class Vault:
         self.spare = spare
         self.scanner = scanner
         self.warn = warn
-        self.writes = 0  # grows whenever this object may have changed a file
+        self.times_locked = 0
 
     def exists(self) -> bool:
         """Whether the repository is there."""
@@ -99,7 +99,6 @@ class Vault:
             from memvault.vault import spare
 
             if spare.recover(self.git, self.spare):
-                self.writes += 1
                 self.warn(f"{self.path} was gone, and is back as it was at its last commit")
         return self.exists()
 
@@ -147,6 +146,7 @@ class Vault:
             )
         with files.lock(self._lock_file, timeout):
             held.add(self.path)
+            self.times_locked += 1
             try:
                 stale_locks.clear(self.path)
                 yield
@@ -303,7 +303,6 @@ class Vault:
         changed = [path for path in after if after[path] != before[path]]
         if not changed:
             return
-        self.writes += 1
         try:
             for path in changed:
                 self._put(path, after[path], durable=len(changed) < 100)  # a bulk import can be run again

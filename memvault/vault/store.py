@@ -46,8 +46,7 @@ class Store:
         self.checkout = checkout
         self.patient = patient
         self.warn = warn or self.log
-        self.may_have_changed: Callable[[], bool] = lambda: True  # a process that watches the files knows better
-        self.edited_folders: Callable[[], set[str] | None] = lambda: None  # and where, since the last call
+        self.edited_folders: Callable[[], set[str] | None] = lambda: None  # known to a process that watches the files
         self.open_embedder: Callable[[Path], Embedder] | None = None  # for a process that shares one model
         folder = projects.folder_of(home, self.name)
         self.state = folder / "state"
@@ -55,7 +54,8 @@ class Store:
         self.paths = {"global": home / "global"}
         if record:
             self.paths = {"private": folder / "private", "team": projects.team_folder(home, record), **self.paths}
-        self._read_after: int | None = None  # how many writes there had been at the last complete refresh
+        self._calls = 0  # how deep `one_call` is nested
+        self._checked_at: int | None = None  # how often the vaults had been locked when this call checked every file
         self._branches: dict[Checkout | None, Branches] = {}  # a server's store moves between worktrees
 
     @classmethod
@@ -171,7 +171,7 @@ class Store:
             self.close()
             for part in ("_rules", "scanner", "_catalogue"):
                 self.__dict__.pop(part, None)
-            self._read_after = None
+            self._checked_at = None
 
     @cached_property
     def usage(self) -> "Usage":
@@ -205,18 +205,17 @@ class Store:
     @property
     def catalogue(self) -> "Catalogue":
         """The catalogue, brought in step with the files."""
-        writes = sum(vault.writes for vault in self.vaults.values())
-        if self.may_have_changed() or writes != self._read_after:
-            self._read_after = None
+        times_locked = sum(vault.times_locked for vault in self.vaults.values())
+        edited = set() if times_locked == self._checked_at else self.edited_folders()
+        if edited != set() or not self._catalogue.is_current():
             self.reload_rules()
             if self.record and self.record.team_path:
                 self.vaults["team"].recover()
             for vault in self.vaults.values():
                 vault.check_format()
-            if self._catalogue.refresh(patient=self.patient, edited=self.edited_folders()):
-                self._read_after = writes
-            else:
+            if not self._catalogue.refresh(patient=self.patient, edited=edited):
                 self.index_in_background()
+        self._checked_at = times_locked if self._calls else None
         bound = self._catalogue.branches  # branches move while the vaults stand still
         self._catalogue.away = self.branches.away(bound, patient=self.patient) if bound else {}
         if bound and self.branches.is_behind and not self.patient:
@@ -245,20 +244,27 @@ class Store:
         return self._searcher
 
     @contextmanager
-    def steady(self) -> Iterator[None]:
-        """Look for others' changes once only in this block. Changes made through `Vault.change` still show."""
-        watch = self.may_have_changed
-        first = iter([True])
-        self.may_have_changed = lambda: next(first, False) and watch()
+    def one_call(self) -> Iterator[None]:
+        """Check every file only at the block's first read, and at the first under a vault's lock.
+
+        Other reads check the folders, and so see all that git or memvault writes, but not a file edited in place.
+        """
+        self._calls += 1
         try:
             yield
         finally:
-            self.may_have_changed = watch
+            self._calls -= 1
+            if not self._calls:
+                self.look_again()
+
+    def look_again(self) -> None:
+        """Have the next read check every file, in a call that runs for long."""
+        self._checked_at = None
 
     def discard_catalogue(self) -> None:
         """Have the next read parse every file again."""
         self._catalogue.database.delete()
-        self._read_after = None
+        self._catalogue.forget_folders()
 
     def index_in_background(self) -> None:
         """Have another process catch the index up."""

@@ -52,7 +52,7 @@ def answer_here(raw: bytes, deliver: Deliver) -> None:
     store = Store(home, *locate(home, event, launched_in), patient=False)
     try:
         if name == "SessionStart" or name in RECALL_EVENTS:
-            with store.steady():
+            with store.one_call():
                 recall(store, event, launched_in, deliver, semantic=False)
                 if name in shortcut.TOOL_EVENTS and not visits and store.is_on("recall"):
                     shortcut.leave_note(store, event)
@@ -88,7 +88,7 @@ def recall(store: Store, event: Event, launched_in: str, deliver: Deliver, *, se
     if not (store.record or any(path.is_dir() for path in store.readable.values())):
         return deliver(_output(store, event, Block()))
     blocks, conversation = Features(store).recall, _conversation(store, event, launched_in)
-    with store.steady(), conversation.alone():
+    with store.one_call(), conversation.alone():
         block = _block(blocks, event, conversation, semantic)
         if not block.text and _came_from_outside(store, event, launched_in) and not conversation.was_briefed():
             block = blocks.briefing(conversation)

@@ -78,9 +78,9 @@ class WarmProject:
                 self._open[1].store.close()
                 self._open[2].stop()
             watch = Watch((path / FOLDER for path in store.readable.values()), [store.cache / "catalogue.sqlite"])
-            store.may_have_changed, store.edited_folders = watch.may_have_changed, watch.edited_folders
+            store.edited_folders = watch.edited_folders
             self._open = (basis, Project(store, "mcp", self.folder), watch)
         project = self._open[1]
         project.store.checkout, project.store.patient = store.checkout, patient
-        with project.store.steady():
+        with project.store.one_call():
             yield project

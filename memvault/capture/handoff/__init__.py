@@ -105,11 +105,10 @@ def _without_dropped(store: Store, handoff: Handoff, withdrawn: list[Memory]) ->
         twins = [old for old in lookalikes(store, line, EVERYTHING) if is_repeat(old.body, line)]
         return stands(line) and (not twins or any(map(ACTIVE.accepts, twins)))
 
-    with store.steady():
-        return Handoff(
-            goal=handoff.goal if stands(handoff.goal) else "",
-            decisions=tuple(filter(still_true, handoff.decisions)),
-            details=tuple(filter(still_true, handoff.details)),
-            state="\n".join(filter(stands, handoff.state.split("\n"))),
-            next_steps=tuple(filter(still_true, handoff.next_steps)),
-        )
+    return Handoff(
+        goal=handoff.goal if stands(handoff.goal) else "",
+        decisions=tuple(filter(still_true, handoff.decisions)),
+        details=tuple(filter(still_true, handoff.details)),
+        state="\n".join(filter(stands, handoff.state.split("\n"))),
+        next_steps=tuple(filter(still_true, handoff.next_steps)),
+    )

@@ -56,7 +56,7 @@ def learn(store: Store, turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> 
 
     Asked again about the same turns, as after a failed call to a model, it gives the same answer.
     """
-    with open_sightings(store.state) as sightings, store.steady():
+    with open_sightings(store.state) as sightings:
         occurrences: list[Occurrence] = [*instructions_in(turns, earlier), *failures_in(turns, earlier)]
         found = list(_candidates(store, sightings, occurrences))
         # Age counts from these turns, so that a backfill learns as the conversations did. With no days, nothing stays.

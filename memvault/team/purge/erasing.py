@@ -61,8 +61,7 @@ def forget_for_good(store: Store, ids: Iterable[str], confirm: Callable[[str], b
     versions = {vault: _all_versions(store, vault) for vault in vaults}
     memories = [version.memory for held in versions.values() for version in held if version.memory]
     traces = Traces((memory for memory in memories if memory.id in wanted), is_asked=True)
-    with store.steady():
-        wanted |= {memory.id for memory in memories if _goes_too(store, memory, traces)}
+    wanted |= {memory.id for memory in memories if _goes_too(store, memory, traces)}
     results = {}
     for vault in vaults:
         if own := wanted & ({version.id for version in versions[vault]} | purged_at(vault)) | sweeping.pending(vault):

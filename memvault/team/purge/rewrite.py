@@ -149,7 +149,6 @@ def _run_filter(clone: Git, plan: Path) -> None:
 
 
 def _remove_files(vault: Vault, paths: list[str]) -> None:
-    vault.writes += 1
     for path in paths:
         vault.file(path).unlink(missing_ok=True)
     vault.git.run("update-index", "--force-remove", "-z", "--stdin", stdin="".join(f"{path}\0" for path in paths))

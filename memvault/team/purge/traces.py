@@ -50,7 +50,6 @@ def stores_that_read(store: Store, vault: Vault) -> list[Store]:
 
 def erase_traces(store: Store, vault: Vault, traces: Traces) -> None:
     """Clear the dialogue archive, the sightings, the caches, and the lines of every log and journal."""
-    vault.writes += 1
     names = [name.encode() for memory in traces.memories for name in (memory.id, memory.title)]
     for project in stores_that_read(store, vault):
         for memory in traces.memories:

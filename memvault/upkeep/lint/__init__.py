@@ -31,8 +31,7 @@ def lint(store: Store, *, fix: bool) -> list[Finding]:
 
 
 def _find(store: Store) -> list[Finding]:
-    with store.steady():
-        everything, problems = store.memories(EVERYTHING), store.problems()
+    everything, problems = store.memories(EVERYTHING), store.problems()
     active = [memory for memory in everything if memory.status == "active"]
     findings = [
         *(Finding(problem.kind, problem.message, problem.scope, problem.file) for problem in problems),

@@ -11,11 +11,10 @@ _HEADINGS = {"decision": "Decisions", "fact": "Facts", "gotcha": "Gotchas", "tod
 
 def stranded(store: Store) -> list[Memory]:
     """The memories whose branch was deleted with no sign of a merge."""
-    with store.steady():
-        away, verdicts = store.catalogue.away, store.branches.verdicts()
-        ended = [name for name in away if name in verdicts and (verdicts[name].gone or verdicts[name].abandoned)]
-        marked = (memory for memory in store.catalogue.linked("source.branch", ended, ACTIVE) if memory.elsewhere)
-        return [memory for memory in marked if verdicts[memory.elsewhere].has_lost(memory.created)]
+    away, verdicts = store.catalogue.away, store.branches.verdicts()
+    ended = [name for name in away if name in verdicts and (verdicts[name].gone or verdicts[name].abandoned)]
+    marked = (memory for memory in store.catalogue.linked("source.branch", ended, ACTIVE) if memory.elsewhere)
+    return [memory for memory in marked if verdicts[memory.elsewhere].has_lost(memory.created)]
 
 
 def markdown(store: Store, branch: str | None) -> str:
@@ -23,12 +22,11 @@ def markdown(store: Store, branch: str | None) -> str:
     branch = branch or store.require_checkout().branch
     if not branch:
         raise InvalidInputError("no branch is checked out: name one")
-    with store.steady():
-        said = store.memories(Filter(types=tuple(_HEADINGS), branch=branch))[::-1]
-        # Seen from another branch, what this one replaced is still active.
-        withdrawn = {id for memory in said for id in memory.supersedes}
-        current = [memory for memory in said if memory.id not in withdrawn]
-        sections = {kind: [_item(store, memory) for memory in current if memory.type == kind] for kind in _HEADINGS}
+    said = store.memories(Filter(types=tuple(_HEADINGS), branch=branch))[::-1]
+    # Seen from another branch, what this one replaced is still active.
+    withdrawn = {id for memory in said for id in memory.supersedes}
+    current = [memory for memory in said if memory.id not in withdrawn]
+    sections = {kind: [_item(store, memory) for memory in current if memory.type == kind] for kind in _HEADINGS}
     return "\n".join(f"### {_HEADINGS[kind]}\n\n{''.join(items)}" for kind, items in sections.items() if items)
 
 

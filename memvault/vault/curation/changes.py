@@ -154,8 +154,7 @@ def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: b
     branch = store.branches.name_for(None) if by_agent else ""
     hidden = [m for m in memories if needs_review(store, m, by_agent=by_agent) or _holds_beyond(store, m, branch)]
     doomed = [memory for memory in memories if memory not in hidden] if hidden else list(memories)
-    with store.steady():
-        freed = _freed_by(store, doomed)
+    freed = _freed_by(store, doomed)
     if by_agent:
         leave_stops([*memories, *freed])
     for memory in hidden:

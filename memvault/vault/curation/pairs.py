@@ -64,13 +64,12 @@ def statement(memory: Memory) -> str:
 def similar_pairs(store: Store, among: Iterable[Memory] | None = None) -> list[Pair]:
     """The unsettled pairs of active memories, or those with a memory of `among`. Likely conflicts come first."""
     wanted = None if among is None else [memory for memory in among if memory.status == "active"]
-    with store.steady():
-        if wanted is not None and len(wanted) <= _MOST_LOOKED_UP:
-            candidates = [(memory, other) for memory in wanted for other in lookalikes(store, statement(memory))]
-        else:
-            ids = {memory.id for memory in wanted or ()}
-            everything = _candidates(store.memories(ACTIVE._replace(handoffs=False)))
-            candidates = [pair for pair in everything if wanted is None or ids & {pair[0].id, pair[1].id}]
+    if wanted is not None and len(wanted) <= _MOST_LOOKED_UP:
+        candidates = [(memory, other) for memory in wanted for other in lookalikes(store, statement(memory))]
+    else:
+        ids = {memory.id for memory in wanted or ()}
+        everything = _candidates(store.memories(ACTIVE._replace(handoffs=False)))
+        candidates = [pair for pair in everything if wanted is None or ids & {pair[0].id, pair[1].id}]
     found = {}
     for pair in candidates:
         older, newer = sorted(pair, key=lambda memory: (memory.created, memory.id))

@@ -48,7 +48,7 @@ def update_marks(store: Store, origin: str) -> None:
     verdicts = {name: verdict for name, verdict in store.branches.verdicts().items() if not verdict.is_hearsay}
     waiting = {name: [(each.merged_until, now())] for name, each in verdicts.items() if each.unmerged}
     merged = {name: [("", each.merged_until)] for name, each in verdicts.items() if each.merged_until}
-    with store.vault("private").locked(), store.steady():
+    with store.vault("private").locked():
         sources = [(memory, marked(store, memory).source) for memory in _said(store, waiting, is_marked=False)]
         for memory in _said(store, merged, is_marked=True):
             if not verdicts[standing.branch_of(memory)].is_waiting(memory.created):

@@ -9,23 +9,20 @@ from memvault.secrets import Scanner, allowed_in
 from memvault.secrets.allowed import LOCAL_FOLDER, SHARED_FOLDER, is_fingerprint
 from memvault.system import files
 from memvault.system.git import Git
+from memvault.vault.feature import Feature
 from memvault.vault.guard import checks
 from memvault.vault.guard.scanning import Leak, scan_changes, scan_commits, scan_content, scan_path, staged_changes
 from memvault.vault.repository import MARKER, Vault
-from memvault.vault.store import Store
 
 Location = str | PathLike[str]
 
 
-class Guard:
+class Guard(Feature):
     """The secret guard. It needs no project and writes nothing to the home, so it also runs in CI.
 
     Where no path is given, it scans the vault around the current folder, or else the project's vaults, or outside any
     project the current folder. `personal` also flags e-mail addresses, phone numbers, private hosts and home paths.
     """
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
 
     def scan(self, *paths: Location, personal: bool = False) -> list[Leak]:
         """The leaks in files and folders as they are on disk."""
@@ -58,13 +55,13 @@ class Guard:
         if not is_fingerprint(name):
             raise InvalidInputError("--allow takes the 16-character fingerprint that a finding shows, never the value")
         around = _enclosing(Path(), MARKER)
-        vaults = {vault.path.resolve(): vault for vault in self._store.vaults.values() if vault.exists()}
-        if around and self._store.record is None and around not in vaults and Vault(around).exists():
+        vaults = {vault.path.resolve(): vault for vault in self.store.vaults.values() if vault.exists()}
+        if around and self.store.record is None and around not in vaults and Vault(around).exists():
             vaults = {around: self._vault_at(around)}
-        vaults = vaults or {self._store.paths["global"]: self._store.vault("global")}
+        vaults = vaults or {self.store.paths["global"]: self.store.vault("global")}
         for path in vaults:
             files.write_atomic(path / LOCAL_FOLDER / name, "")
-        self._store.reload_rules()
+        self.store.reload_rules()
         return [vault.scope for vault in vaults.values() if _publish(vault, name)]
 
     def check_commit(self, folder: Location, index_file: str | None = None) -> list[Leak]:
@@ -78,18 +75,18 @@ class Guard:
     def _usual_folders(self) -> list[Path]:
         if around := _enclosing(Path(), MARKER):
             return [around]
-        return [path for path in self._store.paths.values() if path.is_dir()] if self._store.record else [Path()]
+        return [path for path in self.store.paths.values() if path.is_dir()] if self.store.record else [Path()]
 
     def _scanner(self, path: Path) -> Scanner:
         """The user's scanner, with what the vault around `path` allows."""
-        terms, allowed = self._store.secret_rules()
+        terms, allowed = self.store.secret_rules()
         vault = _enclosing(path, MARKER)
         return Scanner(terms, [*allowed, *(allowed_in(vault) if vault else ())])
 
     def _vault_at(self, folder: Path) -> Vault:
         folder = folder.resolve()
-        scope = next((scope for scope, path in self._store.paths.items() if path.resolve() == folder), "team")
-        return Vault(folder, scope, lambda: self._scanner(folder), self._store.warn)
+        scope = next((scope for scope, path in self.store.paths.items() if path.resolve() == folder), "team")
+        return Vault(folder, scope, lambda: self._scanner(folder), self.store.warn)
 
 
 def _enclosing(path: Path, name: str) -> Path | None:

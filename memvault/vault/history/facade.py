@@ -10,6 +10,7 @@ from memvault.index.filter import EVERYTHING
 from memvault.memory.record import STORED_STATUSES, Memory
 from memvault.memory.standing import with_statuses
 from memvault.vault.archive import Archive, Evidence
+from memvault.vault.feature import Feature
 from memvault.vault.history import undoing
 from memvault.vault.history.commits import read_log, read_outlines
 from memvault.vault.history.edits import CommitTexts, Difference, Edit, Event, paired, steps_of
@@ -18,7 +19,6 @@ from memvault.vault.history.tracing import current, locate, newest_first, read_o
 from memvault.vault.history.versions import Versions, version_on_disk, versions_in
 from memvault.vault.repository import Vault, is_memory_path
 from memvault.vault.sightings import Sighting, open_sightings
-from memvault.vault.store import Store
 
 _FIRST_BATCH, _LATER_BATCHES = 30, 600  # commits read at once
 
@@ -34,15 +34,12 @@ class Story(NamedTuple):
     sightings: list[Sighting]  # each time that it was said or met on this machine, oldest first
 
 
-class History:
+class History(Feature):
     """The git history of a project's vaults. Only `revert` writes.
 
     An id may be a unique prefix, and may be a forgotten memory's. `since`, `until`, `when` and `to` each take a date,
     a span such as "2w", or a git ref. Secrets that were committed with plain git are masked.
     """
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
 
     def log(
         self,
@@ -62,7 +59,7 @@ class History:
         steps: Iterator[CommitTexts]
         if id:
             wanted = {(name, commit) for name, commits in chosen.items() for commit in commits}
-            traced = trace(self._store, id, drafts=not (author or since or until))[1]
+            traced = trace(self.store, id, drafts=not (author or since or until))[1]
             steps = (
                 step
                 for step in traced
@@ -70,7 +67,7 @@ class History:
             )
         else:
             steps = newest_first(self._steps(vaults[name], commits, patch=patch) for name, commits in chosen.items())
-        return [step.shown(self._store.scanner, patch=patch) for step in islice(steps, limit)]
+        return [step.shown(self.store.scanner, patch=patch) for step in islice(steps, limit)]
 
     def diff(
         self,
@@ -90,10 +87,10 @@ class History:
         if not author:
             start, end = self._span(vaults, since, until)
             edits = [edit for vault in vaults.values() for edit in _edits_between(vault, start, end)]
-            wanted = locate(self._store, id)[0] if id else None
+            wanted = locate(self.store, id)[0] if id else None
             edits = [edit for edit in edits if wanted in (None, edit.id)]
         if edits or (not author and (since or until)):
-            return [edit.shown(self._store.scanner, patch=True) for edit in edits]
+            return [edit.shown(self.store.scanner, patch=True) for edit in edits]
         limit = None if author else 1
         events = self.log(id, author=author, since=since, until=until, scope=scope, limit=limit, patch=True)
         return [change for event in events for change in event.changes]
@@ -106,26 +103,25 @@ class History:
 
     def why(self, id: str) -> Story:
         """Who wrote a memory and when, from which conversation, on what evidence, and what it replaced."""
-        with self._store.steady():
-            id, steps = trace(self._store, id)
-            memory = current(self._store, id) or self._as_forgotten(steps)
-            if memory is None:
-                raise NotFoundError(f"{id} holds a secret or can't be read: `memvault diff {id}` shows it masked")
-            return Story(
-                memory,
-                [step.shown(self._store.scanner) for step in steps],
-                Archive(self._store).evidence(id),
-                list(filter(None, map(self._last_known, memory.supersedes))),
-                self._store.catalogue.linked("supersedes", [id], EVERYTHING),
-                self._sightings(id),
-            )
+        id, steps = trace(self.store, id)
+        memory = current(self.store, id) or self._as_forgotten(steps)
+        if memory is None:
+            raise NotFoundError(f"{id} holds a secret or can't be read: `memvault diff {id}` shows it masked")
+        return Story(
+            memory,
+            [step.shown(self.store.scanner) for step in steps],
+            Archive(self.store).evidence(id),
+            list(filter(None, map(self._last_known, memory.supersedes))),
+            self.store.catalogue.linked("supersedes", [id], EVERYTHING),
+            self._sightings(id),
+        )
 
     def revert(self, target: str, *, to: str | None = None, scope: str | None = None, origin: str = "api") -> Event:
         """Undo a commit or a memory's latest change, or put a memory back as it was at `to`. Gives the new commit.
 
         Undoing a share also puts the private memory back.
         """
-        return undoing.revert(self._store, self._vaults(scope), target, to, origin)
+        return undoing.revert(self.store, self._vaults(scope), target, to, origin)
 
     def is_point(self, word: str) -> bool:
         """Whether a word names a date or a commit, rather than a memory."""
@@ -134,8 +130,8 @@ class History:
         return False
 
     def _vaults(self, scope: str | None = None, id: str | None = None) -> dict[str, Vault]:
-        vaults = {scope: self._store.vault(scope)} if scope and scope != "global" else self._store.vaults
-        if id and self._store.read_only and (foreign := read_only_home(self._store, locate(self._store, id)[0])):
+        vaults = {scope: self.store.vault(scope)} if scope and scope != "global" else self.store.vaults
+        if id and self.store.read_only and (foreign := read_only_home(self.store, locate(self.store, id)[0])):
             vaults = {foreign.scope: foreign}
         return {name: vault for name, vault in vaults.items() if scope in (None, name) and vault.exists()}
 
@@ -146,12 +142,12 @@ class History:
 
     def _held(self, vault: Vault, point: Point) -> list[Memory]:
         """A vault's memories at a point."""
-        indexed, then = indexed_versions(self._store, vault), files_at(vault, point)
+        indexed, then = indexed_versions(self.store, vault), files_at(vault, point)
         # A stored status, such as "done", is hidden behind "superseded", which may not have held then.
         same = (version.memory for key in then.items() if (version := indexed.get(key)))
         memories = {memory.path: memory for memory in same if memory and memory.status in STORED_STATUSES}
         for version in versions_in(vault, {path: blob for path, blob in then.items() if path not in memories}):
-            if version.memory and not self._store.scanner.scan(version.text):
+            if version.memory and not self.store.scanner.scan(version.text):
                 memories[version.path] = version.memory
         return [memories[path] for path in sorted(memories)]
 
@@ -161,28 +157,28 @@ class History:
         size = _FIRST_BATCH
         while batch := list(islice(commits, size)):
             if len(batch) == _LATER_BATCHES and not patch:
-                known = known or indexed_versions(self._store, vault)
+                known = known or indexed_versions(self.store, vault)
             log = read_log(vault, *batch, options=["--no-walk=unsorted"])
             yield from (step for step in steps_of(vault, log, known or None) if not step.only_merges)
             size = _LATER_BATCHES
 
     def _sightings(self, id: str) -> list[Sighting]:
-        if self._store.record is None:
+        if self.store.record is None:
             return []
-        with open_sightings(self._store.state) as sightings:
-            return [one._replace(text=self._store.scanner.redact(one.text), details={}) for one in sightings.of(id)]
+        with open_sightings(self.store.state) as sightings:
+            return [one._replace(text=self.store.scanner.redact(one.text), details={}) for one in sightings.of(id)]
 
     def _last_known(self, id: str) -> Memory | None:
-        if present := current(self._store, id):
+        if present := current(self.store, id):
             return present
         with suppress(NotFoundError):
-            found, steps = trace(self._store, id)
+            found, steps = trace(self.store, id)
             return self._as_forgotten(steps) if found == id else None
         return None
 
     def _as_forgotten(self, steps: list[CommitTexts]) -> Memory | None:
         last = steps[0].edits[0].latest if steps else None
-        if last is None or last.memory is None or self._store.scanner.scan(last.text):
+        if last is None or last.memory is None or self.store.scanner.scan(last.text):
             return None
         return last.memory._replace(status="forgotten")
 

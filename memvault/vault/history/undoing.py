@@ -66,7 +66,7 @@ def _withdrawn(store: Store, share: CommitTexts) -> list[Edit]:
 
 def _undo(store: Store, vault: Vault, edits: list[Edit], origin: str) -> Event:
     what = edits[0].id if len(edits) == 1 else plural(len(edits), "memory")
-    with vault.change(f"Revert {what}", origin) as change, store.steady():
+    with vault.change(f"Revert {what}", origin) as change:
         for edit in edits:
             if not _is_in_place(vault, edit) or (edit.after is None and current(store, edit.id)):
                 raise InvalidInputError(
