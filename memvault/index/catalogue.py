@@ -4,10 +4,10 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from memvault.errors import BusyError
 from memvault.index import triggers
@@ -22,9 +22,12 @@ from memvault.text.clock import now
 
 VERSION = 7  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
+_MOST_KEPT = 20
 
 NEWEST_FIRST = "created DESC, memory.row DESC"
 BY_PRIORITY = f"priority DESC, {NEWEST_FIRST}"
+
+T = TypeVar("T")
 
 
 class Problem(NamedTuple):
@@ -51,6 +54,8 @@ class Catalogue:
         self.away: Mapping[str, object] = {}  # for a branch, the spans in which what was said on it doesn't hold here
         self._folders: dict[str, Folder] = {}  # at the last sweep
         self._is_read = False
+        self._kept_for = ""  # a revision
+        self._kept: dict[Hashable, object] = {}
         self._scanner = scanner
         self._lock_file = cache / "catalogue.lock"
         self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {triggers.VERSION} {rules}")
@@ -153,7 +158,13 @@ class Catalogue:
 
     def load(self, rows: Iterable[int], filter: Filter = EVERYTHING) -> dict[int, Memory]:
         """The memories in those of these rows that pass a filter."""
-        return self._select(filter, "row IN (SELECT value FROM json_each(:rows))", {"rows": json.dumps(list(rows))})
+        return self._among("row IN (SELECT value FROM json_each(:wanted))", rows, filter)
+
+    def with_ids(self, ids: Iterable[str], filter: Filter = EVERYTHING) -> list[Memory]:
+        """Those of these memories that pass a filter, each once and in this order."""
+        places = {id: place for place, id in enumerate(dict.fromkeys(ids))}
+        found = self._among("id IN (SELECT value FROM json_each(:wanted))", places, filter)
+        return sorted(found.values(), key=lambda memory: places[memory.id])
 
     def with_id_prefix(self, prefix: str, limit: int = 10) -> list[Memory]:
         """The memories whose id starts so, whatever their status."""
@@ -162,7 +173,16 @@ class Catalogue:
 
     def targets(self, kind: str) -> list[str]:
         """Every distinct "tag", "path" glob, "cite" path, id that is named, or other kind of link that intake makes."""
-        return [target for (target,) in self.query("SELECT DISTINCT target FROM link WHERE kind = ?", (kind,))]
+        sql = "SELECT DISTINCT target FROM link WHERE kind = ?"
+        return self.kept(("targets", kind), lambda: [target for (target,) in self.query(sql, (kind,))])
+
+    def kept(self, name: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gave for this name, for as long as no memory changes."""
+        if self._kept_for != (revision := self.revision) or len(self._kept) > _MOST_KEPT:
+            self._kept_for, self._kept = revision, {}
+        if name not in self._kept:
+            self._kept[name] = make()
+        return cast(T, self._kept[name])
 
     def linked(
         self, kind: str, targets: Iterable[str], filter: Filter = ACTIVE, limit: int | None = None
@@ -171,7 +191,9 @@ class Catalogue:
         condition = (
             "row IN (SELECT row FROM link WHERE kind = :kind AND target IN (SELECT value FROM json_each(:targets)))"
         )
-        parameters = {"kind": kind, "targets": json.dumps(list(targets))}
+        if not (targets := list(targets)):
+            return []
+        parameters = {"kind": kind, "targets": json.dumps(targets)}
         return list(self._select(filter, condition, parameters, BY_PRIORITY, limit).values())
 
     def worded_like(self, words: Sequence[str], filter: Filter, limit: int) -> list[Memory]:
@@ -197,6 +219,10 @@ class Catalogue:
             Problem(kind, scope, path, f"{self.vaults[scope]}/{path}", text)
             for kind, scope, path, text in sorted(found)
         ]
+
+    def _among(self, condition: str, wanted: Iterable[object], filter: Filter) -> dict[int, Memory]:
+        wanted = list(wanted)
+        return self._select(filter, condition, {"wanted": json.dumps(wanted)}) if wanted else {}
 
     def _select(
         self, filter: Filter, condition: str, values: Mapping[str, Any], order: str = "row", limit: int | None = None

@@ -29,6 +29,11 @@ class Cite(NamedTuple):
     commit: str = ""
     fingerprint: str = ""
 
+    @property
+    def place(self) -> str:
+        """As people write it: "app.py:3-9", or the path alone."""
+        return f"{self.path}:{self.lines}" if self.lines else self.path
+
 
 class Memory(NamedTuple):
     """One memory. Times are ISO 8601 in UTC, or a bare date; an absent value is empty.
@@ -100,11 +105,15 @@ class Memory(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. `path` is absolute there."""
         data = self._asdict()
-        del data["warnings"]
-        data.update({key: list(data[key]) for key in LIST_KEYS})
-        data.update({key: data[key] or None for key in ("updated", "author", "expires", "due", "elsewhere")})
+        del data["warnings"], data["extra"]
+        for key in LIST_KEYS:
+            data[key] = list(data[key])
+        for key in ("updated", "author", "expires", "due", "elsewhere"):
+            data[key] = data[key] or None
         data.update(cites=[cite._asdict() for cite in self.cites], source=dict(self.source), path=data.pop("file"))
-        return data | {key: value for key, value in data.pop("extra").items() if key not in data}
+        for key, value in self.extra.items():
+            data.setdefault(key, value)
+        return data
 
 
 def new_id() -> str:

@@ -44,7 +44,7 @@ def for_conversation(store: Store, sift: Sift, package: str, limit: int | None, 
 def for_subagent(store: Store, sift: Sift, package: str, task: Sequence[str]) -> Block:
     """Pins, the standing rules, and the memories with these ids, which fit its task."""
     briefing = _Briefing(store, sift, package, None)
-    fitting = [(memory, "fits its task") for memory in likelihood.with_ids(store, task, KNOWLEDGE)]
+    fitting = [(memory, "fits its task") for memory in store.catalogue.with_ids(task, KNOWLEDGE)]
     memories = likelihood.contenders(store, KNOWLEDGE, briefing.most, package)
     briefing.fill(list(filter(likelihood.is_rule, memories)), fitting, [])
     return briefing.finish("subagent", 0)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from memvault.index.filter import ACTIVE
 from memvault.memory.record import Memory
-from memvault.recall.likelihood import with_ids
 from memvault.vault.store import Store
 
 REASON = "may conflict with another"
@@ -14,7 +13,7 @@ def with_rivals(store: Store, memories: Sequence[Memory]) -> list[Memory]:
     """The memories, then the active ones that they are in dispute with."""
     found = list(memories)
     if disputed := [memory for memory in memories if memory.disputed]:
-        found += with_ids(store, (id for memory in disputed for id in memory.disputes), ACTIVE)
+        found += store.catalogue.with_ids((id for memory in disputed for id in memory.disputes), ACTIVE)
         found += store.catalogue.linked("disputes", (memory.id for memory in disputed))
     distinct: dict[str, Memory] = {}
     for memory in found:

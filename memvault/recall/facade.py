@@ -27,6 +27,15 @@ _NO_HANDOFFS = Filter(handoffs=False)
 class Recall(Feature):
     """The `for_` methods and `briefing` give a `Block`. Given a `Conversation`, they leave out what it was told."""
 
+    def conversation(
+        self, id: str = "", instructions_from: Path | None = None, reading: Path | None = None
+    ) -> Conversation:
+        """The notes on what one conversation was told. Without an id, nothing is noted.
+
+        It also knows the CLAUDE.md files of the folder `instructions_from`, and the rules for the file it is `reading`.
+        """
+        return Conversation(self.store.state, id, instructions_from, reading)
+
     def briefing(
         self,
         conversation: Conversation | None = None,
@@ -112,10 +121,8 @@ class Recall(Feature):
 
     def told(self, conversation: str) -> list[tuple[Told, Memory]]:
         """What the conversation with this id was told, when and why, oldest first. Deleted memories are left out."""
-        from memvault.recall.likelihood import with_ids
-
-        told = Conversation(self.store.state, conversation).told()
-        memories = {memory.id: memory for memory in with_ids(self.store, {one.id for one in told}, EVERYTHING)}
+        told = self.conversation(conversation).told()
+        memories = {memory.id: memory for memory in self.store.catalogue.with_ids(one.id for one in told)}
         return [(one, memories[one.id]) for one in told if one.id in memories]
 
     def stats(self) -> "Stats":
@@ -149,7 +156,7 @@ class Recall(Feature):
             **{key: ", ".join(getattr(memory, key)) for key in ("tags", "keywords", "paths", "commands", "supersedes")},
             "errors": "; ".join(memory.errors),
             "stop": "yes" if memory.stop else "",
-            "cites": ", ".join(f"{cite.path}:{cite.lines}".rstrip(":") for cite in memory.cites),
+            "cites": ", ".join(cite.place for cite in memory.cites),
             "replaced by": ", ".join(newer.id for newer in catalogue.linked("supersedes", [memory.id], EVERYTHING)),
             "disputes": ", ".join(rivals) if memory.disputed else "",
             **{key: getattr(memory, key) for key in ("due", "expires", "created", "updated", "author")},

@@ -6,7 +6,6 @@ again or didn't. So no flood of new captures can crowd out what the team agreed,
 """
 
 import heapq
-import json
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -56,15 +55,8 @@ def contenders(store: Store, filter: Filter, most: int, package: str) -> list[Me
     ]
     needed = heapq.nlargest(2 * most, uses, key=lambda id: uses[id].latest)
     needed += heapq.nlargest(most, uses, key=lambda id: uses[id].needs)
-    found += with_ids(store, needed, filter)
+    found += catalogue.with_ids(needed, filter)
     return found + (catalogue.linked("package", [package], filter, most) if package else [])
-
-
-def with_ids(store: Store, ids: Iterable[str], filter: Filter) -> list[Memory]:
-    """Those of these memories that pass a filter."""
-    sql = "SELECT row FROM memory WHERE id IN (SELECT value FROM json_each(?))"
-    rows = [row for (row,) in store.catalogue.query(sql, [json.dumps(list(ids))])]
-    return list(store.catalogue.load(rows, filter).values())
 
 
 def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], package: str) -> list[Contender]:
