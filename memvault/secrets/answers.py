@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from memvault.secrets import values
 from memvault.secrets.grammar import KEY_WORD, NAMING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
-from memvault.secrets.rule import Span, compiled, has, positions
+from memvault.secrets.rule import Span, compiled, has, words
 
 _LONGEST_LEAD = 300
 _LONGEST_ANSWER = 200
-_TRIGGERS = ("pass", "pw", "cred", "secret", "token", "key", "login", "密", "口令", "令牌", "金鑰", "秘钥")
+TRIGGERS = frozenset(words("pass pw cred secret token key login 密 口令 令牌 金鑰 秘钥"))
 _NAMES_A_PASSWORD = rf"{PASSWORD_WORD_AS_HEAD}|(?<![a-z])login\W*\Z"
 _NAMES_A_KEY = rf"{KEY_WORD}|{PASSWORD_WORD}|(?<![a-z])key(?! ?[a-z])|which key"
 _IS_PUBLIC = r"public|finger|hash|commit|cache|primary|foreign|\bids?\b|name\b(?!\W+\w)|公钥|哈希"
@@ -54,12 +54,10 @@ def answer_spans(lead: str, text: str, start: int = 0) -> Iterator[Span]:
             yield place, place + len(word), rule
 
 
-def layout_spans(text: str, lowered: str) -> Iterator[Span]:
+def layout_spans(text: str, lowered: str, places: list[int]) -> Iterator[Span]:
     """The secrets under a memory's title, on the line after their label, and in a table's column."""
     covered = 0
-    for place in sorted(
-        place for word in filter(lowered.__contains__, _TRIGGERS) for place in positions(lowered, word)
-    ):
+    for place in places:
         if place < covered:
             continue
         start, end = text.rfind("\n", covered, place) + 1 or covered, text.find("\n", place)

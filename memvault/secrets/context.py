@@ -27,7 +27,7 @@ from memvault.secrets.grammar import (
     VALUE,
     ZH_STATED,
 )
-from memvault.secrets.rule import Check, Rule
+from memvault.secrets.rule import Check, Rule, words
 
 _PASSWORD_WORDS = "pass pw"
 _KEY_WORDS = "secret token key cred"
@@ -35,15 +35,14 @@ _ZH_PASSWORD_WORDS = "密码 密碼 口令"
 _ZH_KEY_WORDS = "密钥 秘钥 密鑰 金鑰 私钥 令牌 權杖 凭证 授权码"
 
 
-def _either(words: str) -> str:
-    return f"(?:{words.replace(' ', '|')})"
+def _either(listed: str) -> str:
+    return f"(?:{listed.replace(' ', '|')})"
 
 
 def _rule(name: str, triggers: str, pattern: str, accepts: Check, reach: int = 0) -> Rule:
-    """A rule that ignores case. Spaces part the `triggers`, and `+` stands for a space within one."""
-    return Rule(
-        name, tuple(trigger.replace("+", " ") for trigger in triggers.split()), "(?i)" + pattern, accepts, reach
-    )
+    """A rule that ignores case. A `¦` in the pattern ends the word for a secret that it starts with."""
+    noun, _, rest = pattern.rpartition("¦")
+    return Rule(name, words(triggers), "(?i)" + rest, accepts, reach, noun and "(?i)" + noun)
 
 
 def _password(pattern: str, triggers: str = _PASSWORD_WORDS, reach: int = 0) -> Rule:
@@ -58,7 +57,7 @@ def _certain_password(pattern: str, triggers: str = _PASSWORD_WORDS, name: str =
 
 def _command(programs: str, option: str) -> Rule:
     """A password given to one of `programs` after `option`."""
-    pattern = rf"{_either(programs)}[^\n|;&]{{0,160}}?\s(?-i:{option}){VALUE}"
+    pattern = rf"{_either(programs)}(?=[^\n|;&]{{0,160}}?\s-)¦[^\n|;&]{{0,160}}?\s(?-i:{option}){VALUE}"
     return _certain_password(pattern, programs, "command-password")
 
 
@@ -117,7 +116,8 @@ def _handed_over(triggers: str, pattern: str, reach: int = 0) -> Rule:
 _PIPED = (
     _handed_over(
         "echo+ printf+",
-        rf"""\w+ (?:-[ne]{{1,2}} |["']?%s(?:\\n)?["']? )?{_TYPED}(?:\\n["'])? ?\| ?{_READS_A_SECRET}""",
+        rf"""\w+ (?=.{{0,600}}\|)¦(?:-[ne]{{1,2}} |["']?%s(?:\\n)?["']? )?{_TYPED}(?:\\n["'])?"""
+        rf" ?\| ?{_READS_A_SECRET}",
     ),
     _handed_over("<<<", rf"(?:(?<=[\s`])|^)(?=[a-z]){_READS_A_SECRET}[^\n|;&<]{{0,80}}<<< ?{_TYPED}", reach=160),
 )
@@ -134,25 +134,21 @@ _STORED = (
     _handed_over("secret", rf"(?:(?<=user-)secrets set|(?<=set --)secret) [^\s-]\S{{0,80}} {_TYPED}"),
 )
 
-COMMAND_RULES = (*_AFTER_AN_OPTION, *_PIPED, *_AS_AN_ARGUMENT)
-COMMAND_SIGN = r"[-|<](?:(?<!\w-)-?[A-Za-z]|(?<=\|)|(?<=<)<<)"
-"""An option, a pipe or a here-string. None of the command rules can match a text without one."""
-
 _PASSWORDS_IN_CODE = (
     _certain_password(rf"identified (?:with \w{{1,30}} )?by (?!`){QUOTED}", "identified"),
-    _password(rf"{PASSWORD_VARIABLE}{STAGE}(?:{ASSIGN}|{NEXT_ARGUMENT}){VALUE}"),
-    _certain_password(rf"{PASSWORD_VARIABLE}{ELEMENT}"),
-    _certain_password(rf"{PASSWORD_VARIABLE}{STAGE}{ASSIGN}(?!`){QUOTED}"),
+    _password(rf"{PASSWORD_VARIABLE}¦{STAGE}(?:{ASSIGN}|{NEXT_ARGUMENT}){VALUE}"),
+    _certain_password(rf"{PASSWORD_VARIABLE}¦{ELEMENT}"),
+    _certain_password(rf"{PASSWORD_VARIABLE}¦{STAGE}{ASSIGN}(?!`){QUOTED}"),
     _certain_password(rf"(?-i:PASS(?:WORD|WD|PHRASE)|(?<=_)PASS|(?<=;)Password|(?<=--)password)={BARE}", "pass"),
     _password(rf"""auth(?:=?\( ?["'][\w.@-]{{1,40}}["'], ?(?=["'])| ?[是为] ?){VALUE}""", "auth"),
     _password(rf"""secret(?:[_-]?key)?(?:=|{ASSIGN}(?=["'])){VALUE}""", "secret"),
 )
 
 _PASSWORDS_IN_PROSE = (
-    _password(rf"{PASSWORD}{STATED}{VALUE}"),
-    _certain_password(rf"{PASSWORD}(?:{STATED}|{ASSIGN})(?:{PHRASE}|(?!`){QUOTED})"),
+    _password(rf"{PASSWORD}¦{STATED}{VALUE}"),
+    _certain_password(rf"{PASSWORD}¦(?:{STATED}|{ASSIGN})(?:{PHRASE}|(?!`){QUOTED})"),
     _password(rf"(?:{PASSWORD}|(?<=require)pass)(?:{BESIDE}|{MIXED_STATED}){VALUE}"),
-    _password(rf"{PASSWORD}{NEXT_LINE}{VALUE}(?=\r?\n|$)"),
+    _password(rf"{PASSWORD}¦{NEXT_LINE}{VALUE}(?=\r?\n|$)"),
     _password(
         rf"(?<![!-~]){VALUE} (?:as|is) (?:the|my|our|your|its) (?:\w{{1,15}} ){{0,2}}password"
         r"(?![\w-]| (?!for|and|on|to|when|in))",
@@ -198,13 +194,13 @@ _UNLOCKS = (
 )
 _BY_MEANS_OF = rf",? (?:with|using) (?:{PLAIN}|{OPEN}([a-z]{{5,40}})[\"'”’])"
 _PLAIN_WORDS = (
-    _plain_password(rf"{_IN_PROSE}{PASSWORD}(?! ?[=:]){STATED}{PLAIN}"),
-    _plain_password(rf"{PASSWORD_VARIABLE}(?:\*\*)?(?:[:：]| ->| →)(?:\*\*)? ?(?!\w+(?:[,;)]| =)){PLAIN}"),
+    _plain_password(rf"{_IN_PROSE}{PASSWORD}¦(?! ?[=:]){STATED}{PLAIN}"),
+    _plain_password(rf"{PASSWORD_VARIABLE}¦(?:\*\*)?(?:[:：]| ->| →)(?:\*\*)? ?(?!\w+(?:[,;)]| =)){PLAIN}"),
     _rule("password", _PASSWORD_WORDS, rf"{_SETS}{PASSWORD}{_BECOMES}", values.is_given_password, reach=80),
     _rule(
         "password",
         _PASSWORD_WORDS,
-        rf"{_IN_PROSE}{PASSWORD}{CLAUSE} (?:was|has been|got) (?:reset|changed|rotated){_BECOMES}",
+        rf"{_IN_PROSE}{PASSWORD}¦{CLAUSE} (?:was|has been|got) (?:reset|changed|rotated){_BECOMES}",
         values.is_given_password,
     ),
     _rule(
@@ -214,7 +210,7 @@ _PLAIN_WORDS = (
         values.is_entered_password,
     ),
     _rule("password", "unlock", rf"{_UNLOCKS}{_BY_MEANS_OF}", values.is_entered_password),
-    _plain_password(rf"{_GIVEN}{PASSWORD} (?![a-z]*[^s]s\b){PLAIN}"),
+    _plain_password(rf"{_GIVEN}{PASSWORD}¦ (?![a-z]*[^s]s\b){PLAIN}"),
     _plain_password(
         r"""(?<![\w'-])(?<!the )(?<!your )(?<!\ba )[`"']?([a-z]{5,40})[`"']? as (?:the|my|our|your|its|their)"""
         r" (?:\w{1,15} ){0,2}password(?! (?!for|on|and|to|in|if|when|so)[a-z])",
@@ -222,10 +218,10 @@ _PLAIN_WORDS = (
         reach=80,
     ),
     _plain_password(
-        rf"""{_IN_PROSE}{PASSWORD}(?: (?:for|of|on|to|is|was)\b[\w ]{{0,40}}?)?(?<!named)(?<!called)(?<!\bin),? """
+        rf"""{_IN_PROSE}{PASSWORD}¦(?: (?:for|of|on|to|is|was)\b[\w ]{{0,40}}?)?(?<!named)(?<!called)(?<!\bin),? """
         r"""["'“‘]([a-z]{5,40})["'”’]"""
     ),
-    _plain_password(rf"(?<=--){PASSWORD} (?![a-z]*[^s]s\b|flag|switch){PLAIN}"),
+    _plain_password(rf"(?<=--){PASSWORD}¦ (?![a-z]*[^s]s\b|flag|switch){PLAIN}"),
     _plain_password(rf"(?:(?<=[&?])|(?<=[a-z]\.)(?<!self\.)|(?<=\w )){PASSWORD}=([a-z]{{5,40}})(?![\w.,(\[)])"),
     _plain_password(rf"..{ZH_STATED}[「“『【]([a-z]{{5,40}})[」”』】]", _ZH_PASSWORD_WORDS),
     _plain_password(
@@ -242,7 +238,7 @@ _PLAIN_WORDS = (
     ),
     _plain_password(rf"(?:cred(?:ential)?s|login){STATED}[\w.@-]{{2,40}} / {PLAIN}", "cred login"),
     _plain_password(rf"..{ZH_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀就即])", _ZH_PASSWORD_WORDS),
-    _plain_password(rf"{PASSWORD}{MIXED_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀就即])"),
+    _plain_password(rf"{PASSWORD}¦{MIXED_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀就即])"),
     _rule(
         "password",
         "pass phrase mnemonic 助记词",
@@ -252,9 +248,9 @@ _PLAIN_WORDS = (
 )
 
 _KEYS = (
-    _rule("api-key", _KEY_WORDS, rf"{KEY}{STAGE}(?:(?:{ASSIGN}|{STATED}){VALUE}|{ELEMENT})", values.is_key),
-    _rule("api-key", _KEY_WORDS, rf"{KEY}(?:{BESIDE}|{NEXT_ARGUMENT}|{MIXED_STATED}){VALUE}", values.is_long_key),
-    _rule("api-key", "key", rf"{ANY_KEY}(?:{ASSIGN}|{STATED}|{MIXED_STATED}){VALUE}", values.is_generated_key),
+    _rule("api-key", _KEY_WORDS, rf"{KEY}¦{STAGE}(?:(?:{ASSIGN}|{STATED}){VALUE}|{ELEMENT})", values.is_key),
+    _rule("api-key", _KEY_WORDS, rf"{KEY}¦(?:{BESIDE}|{NEXT_ARGUMENT}|{MIXED_STATED}){VALUE}", values.is_long_key),
+    _rule("api-key", "key", rf"{ANY_KEY}¦(?:{ASSIGN}|{STATED}|{MIXED_STATED}){VALUE}", values.is_generated_key),
     _rule(
         "api-key",
         "key",
@@ -262,6 +258,11 @@ _KEYS = (
         values.is_long_key,
     ),
     _rule("api-key", _ZH_KEY_WORDS, rf"{_either(_ZH_KEY_WORDS)}{ZH_STATED}{VALUE}", values.is_key),
+)
+
+_ABBREVIATIONS = (
+    _rule("password", "pin", rf"(?-i:\bPIN)¦(?: code| ?码)?(?:{STATED}|{ZH_STATED})(\d{{4,12}})\b(?!-)", bool),
+    _rule("api-key", "sk", rf"(?-i:\bSK)¦{ZH_STATED}{VALUE}", values.is_long_key),  # as Chinese clouds say it
 )
 
 CONTEXT_RULES = (
@@ -273,10 +274,8 @@ CONTEXT_RULES = (
     *_PASSWORDS_IN_PROSE,
     *_PLAIN_WORDS,
     *_KEYS,
-)
-
-# Their triggers keep their case, since in lower case they are part of too many words.
-ABBREVIATION_RULES = (
-    _rule("password", "PIN", rf"(?-i:\bPIN)(?: code| ?码)?(?:{STATED}|{ZH_STATED})(\d{{4,12}})\b(?!-)", bool),
-    _rule("api-key", "SK", rf"(?-i:\bSK){ZH_STATED}{VALUE}", values.is_long_key),  # as Chinese clouds say it
+    *_AFTER_AN_OPTION,
+    *_PIPED,
+    *_AS_AN_ARGUMENT,
+    *_ABBREVIATIONS,
 )

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 
 from memvault.secrets import values
 from memvault.secrets.grammar import KEY_WORD, NAMING, OPENING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
-from memvault.secrets.rule import Span, compiled, has, positions
+from memvault.secrets.rule import Span, compiled, has, words
 
 _REACH = 100
-_TRIGGERS = (
-    "pass pw cred secret token key auth otp 2fa mfa hmac bearer psk login logon log+in log+on logged sign+in signin"
-    " user account admin root ssh sudo sql connect unlock crypt wifi wi-fi +-u+ u/p"
+TRIGGERS = frozenset(
+    words(
+        "pass pw cred secret token key auth otp 2fa mfa hmac bearer psk login logon log+in log+on logged sign+in signin"
+        " user account admin root ssh sudo sql connect unlock crypt wifi wi-fi +-u+ u/p"
+        " 密 解压 解壓 口令 登 金鑰 權杖 权杖 秘钥 私钥 令牌 凭 憑 账 帐 帳 用户"
+    )
 )
-_ENGLISH = tuple(trigger.replace("+", " ") for trigger in _TRIGGERS.split())
-_CHINESE = tuple("密 解压 解壓 口令 登 金鑰 權杖 权杖 秘钥 私钥 令牌 凭 憑 账 帐 帳 用户".split())
 _ENTERING = (
     r"(?<![a-z_])(?:log(?:ged)? ?[io]n|sign ?in|authenticat[a-z]+|ssh|sudo|unlock[a-z]*|(?:en|de)crypt[a-z]*|wi-?fi)"
     r"(?![a-z_])|登[录陆入錄]|[加解]密"
@@ -53,11 +54,10 @@ _AS_A_MEANS = (
 _ENDS_A_CLAUSE = r"""["'`*”’」)]*(?:\s*\Z|[,;.!?\n]| ?[^\0-~]| [(-]| (?:and|but|or|for|now|if|when|until|so|on|at)\b)"""
 
 
-def nearby_spans(text: str, lowered: str) -> Iterator[Span]:
-    """The values that share a line with a word for a secret, and are taken for that secret."""
-    triggers = filter(lowered.__contains__, _ENGLISH if text.isascii() else _ENGLISH + _CHINESE)
+def spans(text: str, lowered: str, places: list[int]) -> Iterator[Span]:
+    """The values that share a line with a word for a secret, at one of `places`, and are taken for that secret."""
     covered = 0
-    for place in sorted(place for trigger in triggers for place in positions(lowered, trigger)):
+    for place in places:
         if place + _REACH // 2 < covered:
             continue
         start, end = _surroundings(text, place, place)

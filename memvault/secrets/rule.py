@@ -1,13 +1,11 @@
-"""What a rule is, and how a set of rules is run in linear time."""
+"""What a rule is, and how it is run in linear time."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-_REREAD = 200
-# Compiling a trigger's rules takes milliseconds, and every memory's front matter would ask for it.
-_ORDINARY = ("author:", "keyword", "keyboard", "passed", "passes", "passing", "tokeni", "credit")
+_REREAD = 200  # characters at the end of a rejected value in which another match may start
 
 Check = Callable[[str], bool]
 Span = tuple[int, int, str]
@@ -17,9 +15,9 @@ Span = tuple[int, int, str]
 class Rule(NamedTuple):
     """A pattern that is tried only where one of its `triggers` stands.
 
-    The pattern matches from the trigger, or from at most `reach` characters before it. The last group that took part
-    is the secret, if `accepts` agrees. A repeat is either bounded or skipped once it has matched, so a rule's cost is
-    linear in the text.
+    The pattern matches from the trigger, or from at most `reach` characters before it, or after `noun`. The last group
+    that took part is the secret, if `accepts` agrees. A repeat is either bounded or skipped once it has matched, so a
+    rule's cost is linear in the text.
     """
 
     name: str
@@ -27,6 +25,32 @@ class Rule(NamedTuple):
     pattern: str
     accepts: Check = bool
     reach: int = 0
+    noun: str = ""  # a word for a secret; it is apart so that "pass" in a sentence compiles no rule for "password"
+
+    def spans(self, text: str, places: list[int]) -> Iterator[Span]:
+        """The secrets at these places of one trigger."""
+        covered = 0
+        for place in places:
+            if place < covered:
+                continue
+            covered = place + self.reach  # one search also serves the triggers that follow closely
+            for match in self._matches(text, place):
+                start, end = match.span(match.lastindex or 0)
+                if self.accepts(text[start:end]):
+                    covered = max(covered, end)
+                    yield start, end, self.name
+                else:
+                    covered = max(covered, end - _REREAD)
+
+    def _matches(self, text: str, place: int) -> list[re.Match[str]]:
+        if self.reach:
+            return list(compiled(self.pattern).finditer(text, max(place - self.reach, 0), place + 2 * self.reach))
+        if self.noun:
+            if not (noun := compiled(self.noun).match(text, place)):
+                return []
+            place = noun.end()
+        match = compiled(self.pattern).match(text, place)
+        return [match] if match else []
 
 
 @cache
@@ -40,48 +64,6 @@ def has(pattern: str, text: str) -> bool:
     return compiled(pattern).search(text) is not None
 
 
-def positions(text: str, word: str) -> Iterator[int]:
-    """Where `word` stands in `text`, except as the start of an ordinary word."""
-    position = text.find(word)
-    while position >= 0:
-        if not text.startswith(_ORDINARY, position):
-            yield position
-        position = text.find(word, position + len(word))
-
-
-class RuleSet:
-    """Rules grouped by trigger, so that each trigger is looked for once."""
-
-    def __init__(self, rules: Iterable[Rule]) -> None:
-        self._by_trigger: dict[str, list[Rule]] = {}
-        for rule in rules:
-            for trigger in rule.triggers:
-                self._by_trigger.setdefault(trigger, []).append(rule)
-
-    def spans(self, text: str, lowered: str, excerpt: str) -> Iterator[Span]:
-        """Every match in `text` of the rules that have a trigger in `excerpt`, a part of `lowered`."""
-        for trigger in filter(excerpt.__contains__, self._by_trigger) if excerpt else ():
-            places = list(positions(lowered, trigger))
-            for rule in self._by_trigger[trigger] if places else ():
-                yield from _matches(rule, text, places)
-
-
-def _matches(rule: Rule, text: str, places: list[int]) -> Iterator[Span]:
-    pattern = compiled(rule.pattern)
-    covered = 0
-    for place in places:
-        if place < covered:
-            continue
-        matches: Iterable[re.Match[str]]
-        if rule.reach:  # one search also serves the triggers that follow closely
-            matches = pattern.finditer(text, max(place - rule.reach, 0), place + 2 * rule.reach)
-            covered = place + rule.reach
-        else:
-            matches = filter(None, [pattern.match(text, place)])
-        for match in matches:
-            start, end = match.span(match.lastindex or 0)
-            if rule.accepts(text[start:end]):
-                covered = max(covered, end)
-                yield start, end, rule.name
-            else:  # a rejected value may hold another match, but only its end is read again
-                covered = max(covered, end - _REREAD)
+def words(listed: str) -> tuple[str, ...]:
+    """The triggers in a list that spaces part. A `+` stands for a space within one."""
+    return tuple(word.replace("+", " ") for word in listed.split())

@@ -1,30 +1,18 @@
 """The scanner: run the rules, join what overlaps, leave out what was allowed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memvault.secrets.allowed import LOCAL_FOLDER, SHARED_FOLDER, fingerprint, listed_in
-from memvault.secrets.answers import answer_spans, layout_spans
-from memvault.secrets.context import ABBREVIATION_RULES, COMMAND_RULES, COMMAND_SIGN, CONTEXT_RULES
-from memvault.secrets.nearby import nearby_spans
-from memvault.secrets.personal import PERSONAL_RULES, number_spans
-from memvault.secrets.rule import RuleSet, Span, compiled
-from memvault.secrets.vendors import VENDOR_RULES
+from memvault.secrets.rule import Span, compiled
 
 RULES_VERSION = 6
 """Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
 
 TERM_RULE = "privacy-term"
-
-_VENDORS = RuleSet(VENDOR_RULES)
-_CONTEXT = RuleSet(CONTEXT_RULES)
-_COMMANDS = RuleSet(COMMAND_RULES)
-_ABBREVIATIONS = RuleSet(ABBREVIATION_RULES)
-_PERSONAL = RuleSet(PERSONAL_RULES)
-_LONG = 19
-_UNBROKEN = r"\w{13}|[\w-]{24}"
 _MARKER = r"\[REDACTED:[a-z0-9-]{1,30}\]"
 
 
@@ -69,24 +57,18 @@ class Scanner:
             text = masked(text, spans)
         return text
 
+    @cached_property
+    def _find(self) -> Callable[..., list[Span]]:
+        from memvault.secrets.finder import find  # a command that only reads never loads the rules
+
+        return find
+
     def _spans(self, text: str, personal: bool, after: str) -> list[Span]:
         if "[REDACTED:" in text:
             text = compiled(_MARKER).sub(lambda marker: "\0" * len(marker[0]), text)
         text = text.replace("\u00a0", " ").replace("\u3000", " ")  # as pasted from a web page, or typed in Chinese
         lowered = _lower(text)
-        # Vendors' many prefixes are looked for only in the few words long enough to be a key.
-        long_runs = " ".join(
-            filter(compiled(_UNBROKEN).search, [word for word in lowered.split() if len(word) >= _LONG])
-        )
-        spans = [*_VENDORS.spans(text, lowered, long_runs), *_CONTEXT.spans(text, lowered, lowered)]
-        if compiled(COMMAND_SIGN).search(text):
-            spans += _COMMANDS.spans(text, lowered, lowered)
-        spans += [*_ABBREVIATIONS.spans(text, text, text), *nearby_spans(text, lowered), *layout_spans(text, lowered)]
-        if after:
-            spans += answer_spans(after, text)
-        if personal:
-            spans += [*number_spans(text), *_PERSONAL.spans(text, lowered, lowered)]
-        spans = _joined(spans)
+        spans = _joined(self._find(text, lowered, personal=personal, after=after))
         if self.allowed:
             spans = [span for span in spans if fingerprint(text[span[0] : span[1]]) not in self.allowed]
         for pattern in self._term_patterns:
