@@ -4,7 +4,7 @@ import functools
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -135,19 +135,28 @@ def warn(text: str) -> None:
 
 
 def print_json(data: Any) -> None:
-    """Print a result as JSON, with memories in their documented form."""
-    text = json.dumps(_plain(data), ensure_ascii=False, indent=2, default=str)
-    out(text if text.isascii() or printable(text) == text else json.dumps(_plain(data), indent=2, default=str))
+    """Print a result as JSON, with each record in its documented form."""
+    import orjson
+
+    with suppress(orjson.JSONEncodeError):  # a huge number, or a file's name that is no text
+        text = orjson.dumps(data, _fields, orjson.OPT_INDENT_2 | orjson.OPT_PASSTHROUGH_DATETIME).decode()
+        if printable(text) == text:
+            return out(text)
+    return out(json.dumps(_plain(data), indent=2))  # which escapes all that could steer a terminal
+
+
+def _fields(record: Any) -> Any:
+    if hasattr(record, "to_json"):
+        return record.to_json()
+    return record._asdict() if hasattr(record, "_asdict") else str(record)
 
 
 def _plain(data: Any) -> Any:
-    if hasattr(data, "to_json"):
-        return data.to_json()
-    if hasattr(data, "_asdict"):
-        data = data._asdict()
     if isinstance(data, dict):
         return {key: _plain(value) for key, value in data.items()}
-    return [_plain(item) for item in data] if isinstance(data, list | tuple) else data
+    if type(data) in (list, tuple):
+        return [_plain(item) for item in data]
+    return data if isinstance(data, str | int | float | None) else _plain(_fields(data))
 
 
 def memory_line(memory: Memory, *marks: str) -> str:
