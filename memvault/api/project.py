@@ -1,7 +1,7 @@
 """A project and its memories."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -113,12 +113,24 @@ class Project(Features):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the index, as the end of a `with` block does. A later call opens it again."""
         self.store.close()
 
     @property
     def name(self) -> str | None:
         """The project's name; None outside any project."""
         return self.store.name
+
+    def is_on(self, kind: str) -> bool:
+        """Whether "capture" or "recall" runs: it is neither paused nor turned off by MEMVAULT_DISABLE."""
+        return self.store.is_on(kind)
+
+    def at_once(self) -> AbstractContextManager[None]:
+        """A block whose calls share one check of the files. Within it, a file edited in place may go unseen."""
+        return self.store.one_call()
 
     def add(self, text: str, **keys: Any) -> Memory:
         """Save a memory and return it. Takes the arguments of `remember`."""
