@@ -155,9 +155,9 @@ def _track(store: "Store", transcript: str, event: Mapping[str, Any], is_on: boo
     if is_cleared:
         files.write_json(store.state / "cleared.json", {"conversation": event.get("session_id")}, durable=False)
     if has_request or is_cleared:
-        _enqueue(store, transcript, URGENT, final=is_final, scripted=scripted)
+        add_job(store, transcript, URGENT, final=is_final, scripted=scripted)
     if has_request or has_enough:
-        _enqueue(store, transcript, final=is_final, scripted=scripted)
+        add_job(store, transcript, final=is_final, scripted=scripted)
     if name == "SessionEnd":
         record.unlink(missing_ok=True)
 
@@ -211,7 +211,7 @@ def _withhold(store: "Store", transcript: str, grown: tuple[int, int], is_on: bo
     files.write_json(_file(store, "withheld", transcript), record)
 
 
-def _enqueue(store: "Store", transcript: str, queue: str = ORDINARY, *, final: bool, scripted: bool = False) -> None:
+def add_job(store: "Store", transcript: str, queue: str = ORDINARY, *, final: bool, scripted: bool = False) -> None:
     file = store.state / queue / f"{time.time_ns()}-{os.urandom(4).hex()}.json"
     files.write_json(file, {"transcript": transcript, "final": final, "scripted": scripted}, durable=False)
 
@@ -223,7 +223,7 @@ def _catch_up(store: "Store", own: str) -> None:
         if record and (record["transcript"] == own or _is_running(record["process"], file)):
             continue
         if record and (size_of(record["transcript"]) or record["size"]):
-            _enqueue(store, record["transcript"], final=True)
+            add_job(store, record["transcript"], final=True)
         file.unlink(missing_ok=True)
 
 
