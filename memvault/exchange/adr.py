@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from memvault.exchange.adr_status import PROPOSED, REJECTED, REPLACED, RETIRED, Status, read_status
 from memvault.exchange.badges import with_badges_in_words
-from memvault.exchange.blocks import CODE, MarkdownBlock, blocks
 from memvault.memory.header import Header, split
 from memvault.memory.record import Memory
 from memvault.text import one_line
+from memvault.text.blocks import CODE, MarkdownBlock, blocks
 from memvault.text.markdown import without_code_blocks
 
 _FOLDER = re.compile(

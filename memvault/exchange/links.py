@@ -10,9 +10,9 @@ from urllib.parse import quote, unquote
 
 from markdown_it.common.utils import normalizeReference
 
-from memvault.exchange.blocks import CODE, PARSER
 from memvault.exchange.sources import NOTE, SUFFIXES, ImportSource, Sources
 from memvault.memory.record import FOLDER, MAX_BYTES
+from memvault.text.blocks import CODE, PARSER
 from memvault.vault.repository import PICTURES
 
 _LARGEST_PICTURE = 10 * MAX_BYTES

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from memvault.exchange.blocks import CODE, Headings, MarkdownBlock, blocks
 from memvault.memory import codec
 from memvault.memory.record import Memory
 from memvault.text import count_tokens, has_cjk, one_line
+from memvault.text.blocks import CODE, Headings, MarkdownBlock, blocks
 from memvault.text.sentences import sentences
 
 _SEPARATOR = " / "  # between the parts of a context

@@ -6,9 +6,9 @@ true, so the rest only point a pair out to a person or a model.
 
 from memvault.text.similarity.conflicts import contradicts, is_similar, overlap
 from memvault.text.similarity.neighbours import likely_pairs, neighbours
-from memvault.text.similarity.reading import words
 from memvault.text.similarity.repeats import is_repeat, repeat_key
 from memvault.text.similarity.replacing import replaces
+from memvault.text.similarity.tokeniser import words
 
 __all__ = [
     "contradicts",

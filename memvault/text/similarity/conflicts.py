@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memvault.text.similarity import vocabulary
 from memvault.text.similarity.framing import unframed
-from memvault.text.similarity.reading import BECAUSE, CLAUSE_END, claim, stem, words
 from memvault.text.similarity.replacing import mentions_change, replaces
+from memvault.text.similarity.tokeniser import BECAUSE, CLAUSE_END, claim, stem, words
 
 Words = tuple[str, ...]
 

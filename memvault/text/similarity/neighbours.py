@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from operator import itemgetter
 
-from memvault.text.similarity.reading import claim, words
+from memvault.text.similarity.tokeniser import claim, words
 
 _PARTNERS = 3
 _REACH = 5

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memvault.text.similarity.framing import without_lead_ins
-from memvault.text.similarity.reading import stem
+from memvault.text.similarity.tokeniser import stem
 
 _LONGEST = 600  # characters; a longer memory says more than one change can replace
 _VALUE = r"[^\s,;]+(?: (?!(?:to|for|in|on|at|as|with|and|but|if|when|only|except|until)\b)[^\s,;]+){0,2}"
@@ -132,7 +132,7 @@ def _forms_for(lowered: str) -> list[str]:
 
 
 def _words(text: str) -> Words:
-    """Unlike `reading.words`, this takes no two different words for the same."""
+    """Unlike `tokeniser.words`, this takes no two different words for the same."""
     tokens = re.findall(_TOKEN, re.sub(_LIGHT_CHINESE, " ", text.replace("any more", "anymore")), re.ASCII)
     stems = (token if token[0] == "-" else stem(token.lower()) for token in tokens)
     return tuple(word for word in stems if word not in _LIGHT)
