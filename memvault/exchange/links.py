@@ -12,7 +12,7 @@ from markdown_it.common.utils import normalizeReference
 
 from memvault.exchange.sources import NOTE, SUFFIXES, ImportSource, Sources
 from memvault.memory.record import FOLDER, MAX_BYTES
-from memvault.text.blocks import CODE, PARSER
+from memvault.text.blocks import CODE, line_kinds
 from memvault.vault.repository import PICTURES
 
 _LARGEST_PICTURE = 10 * MAX_BYTES
@@ -37,9 +37,8 @@ class Links:
         if "]" not in body and "<img" not in body:
             return body
         found: dict[str, Any] = {}
-        tokens = [token for token in PARSER.parse(body, found) if token.type in (*CODE, "table_open")]
+        kinds = line_kinds(body, found)
         self._definitions = found.get("references", {})
-        kinds = {number: token.type for token in tokens for number in range(*token.map or (0, 0))}
         return "\n".join(
             line if kinds.get(number) in CODE else self._in_line(line, in_table=number in kinds)
             for number, line in enumerate(body.split("\n"))

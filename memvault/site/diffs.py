@@ -7,11 +7,11 @@ still has today and corrections that can name nobody, such as Tuesday to Friday,
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import takewhile
 
 from markupsafe import Markup, escape
 
 from memvault.text import CJK
+from memvault.text.similarity import shared_ends
 
 GAP = "\ue000"
 CONTEXT_WORDS = 12
@@ -95,8 +95,7 @@ def _spans(old: str, new: str) -> Iterator[Span]:
 
 def _matches(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int]]:
     """Where each shared passage starts in both lists, and its length. The last one ends both, and may be empty."""
-    head = _shared_start(before, after)
-    tail = _shared_start(before[head:][::-1], after[head:][::-1])
+    head, tail = shared_ends(before, after)
     old_middle, new_middle = before[head : len(before) - tail], after[head : len(after) - tail]
     yield 0, 0, head
     if max(len(old_middle), len(new_middle)) <= MOST_COMPARED:
@@ -104,7 +103,3 @@ def _matches(before: list[str], after: list[str]) -> Iterator[tuple[int, int, in
             if sum(map(len, old_middle[old_start : old_start + size])) >= SHORTEST_PASSAGE:
                 yield head + old_start, head + new_start, size
     yield len(before) - tail, len(after) - tail, tail
-
-
-def _shared_start(one: list[str], other: list[str]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from memvault.llm import Model, ModelError
 from memvault.memory.record import Memory
 from memvault.text import one_line
+from memvault.text.blocks import Sentence, sentences_in
 from memvault.text.similarity import words
-from memvault.upkeep.prose import Sentence, sentences
 
 _SENTENCES_EACH = 3
 _LONGEST_SENTENCE = 240
@@ -55,7 +55,7 @@ def extracted(originals: Sequence[Memory]) -> str:
     for memory in originals:
         lines.append(_listed(memory))
         said.add(_gist(memory.title))
-        new = {gist: each for each in sentences(memory.body) if (gist := _gist(each.text)) not in said}
+        new = {gist: each for each in sentences_in(memory.body) if (gist := _gist(each.text)) not in said}
         chosen = sorted(new, key=lambda key: -_worth(new[key]))[:_SENTENCES_EACH]
         said.update(chosen)
         lines += [f"  - {_in_context(sentence)}" for key, sentence in new.items() if key in chosen]
@@ -115,4 +115,4 @@ def _worth(sentence: Sentence) -> int:
 def _in_context(sentence: Sentence) -> str:
     """A plan mustn't read as something that was done."""
     prefix = f"{sentence.heading}: " if _PASSING.search(sentence.heading) else ""
-    return prefix + one_line(sentence.text, _LONGEST_SENTENCE)
+    return prefix + one_line(sentence.text.replace("**", ""), _LONGEST_SENTENCE)

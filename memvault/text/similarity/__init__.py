@@ -2,9 +2,12 @@
 
 Only `is_repeat` and `replaces` are sure enough to act on. "Nginx listens on port 80" and "on port 443" may both be
 true, so the rest only point a pair out to a person or a model.
+
+`neighbours` and `likely_pairs` choose what is worth comparing among many texts. For one text against a vault, see
+`vault/curation/lookalikes.py`.
 """
 
-from memvault.text.similarity.conflicts import contradicts, is_similar, overlap
+from memvault.text.similarity.conflicts import contradicts, is_similar, overlap, shared_ends
 from memvault.text.similarity.neighbours import likely_pairs, neighbours
 from memvault.text.similarity.repeats import is_repeat, repeat_key
 from memvault.text.similarity.replacing import replaces
@@ -19,5 +22,6 @@ __all__ = [
     "overlap",
     "repeat_key",
     "replaces",
+    "shared_ends",
     "words",
 ]

@@ -1,13 +1,13 @@
 """Find the texts that are most alike among many, in time that grows with their number and not its square."""
 
-import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from operator import itemgetter
 
-from memvault.text.similarity.tokeniser import claim, words
+from memvault.text.similarity.framing import claim
+from memvault.text.similarity.tokeniser import Words
 
 _PARTNERS = 3
 _REACH = 5
@@ -18,27 +18,27 @@ _WEIGHT = itemgetter(1)
 def neighbours(texts: Iterable[Iterable[str]], limit: int, reach: int = 16) -> list[list[tuple[int, float]]]:
     """For each text, given as its terms, the positions of up to `limit` others, closest first, with scores up to 1.
 
-    A text is known by its `reach` most telling terms, and a term leads to the `reach` texts that it tells most about.
+    The score is the cosine of terms weighted by their rarity. To keep the time linear, only a text's `reach` rarest
+    terms count, and a term leads only to the `reach` texts in which it weighs most.
     """
-    counts = list(map(Counter, texts))
-    spread = Counter(chain.from_iterable(counts))
-    rarity = {term: math.log((len(counts) + 1) / found_in) for term, found_in in spread.items()}
-    vectors = []
-    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    for at, counted in enumerate(counts):
-        weights = [(term, rarity[term] * (1 + math.log(count) if count > 1 else 1)) for term, count in counted.items()]
-        length = math.hypot(*map(_WEIGHT, weights))
-        strongest = sorted([pair for pair in weights if spread[pair[0]] > 1], key=_WEIGHT, reverse=True)[:reach]
-        vectors.append([(term, weight / length) for term, weight in strongest])
-        for term, weight in vectors[-1]:
-            holders[term].append((at, weight))
-    best_holders = {term: heapq.nlargest(reach, held, key=_WEIGHT) for term, held in holders.items()}
+    bags = list(map(dict.fromkeys, texts))
+    spread = Counter(chain.from_iterable(bags))
+    rarity = {term: math.log((len(bags) + 1) / found_in) for term, found_in in spread.items()}
+    shared = {term for term, found_in in spread.items() if found_in > 1}
+    rarest = [sorted(filter(shared.__contains__, bag), key=spread.__getitem__)[:reach] for bag in bags]
+    lengths = [math.hypot(*map(rarity.__getitem__, bag)) for bag in bags]
+    holders: dict[str, list[int]] = defaultdict(list)
+    for at in sorted(range(len(bags)), key=lengths.__getitem__):  # a term weighs most in the shortest texts
+        for term in rarest[at]:
+            if len(holders[term]) < reach:
+                holders[term].append(at)
     found = []
-    for at, vector in enumerate(vectors):
+    for at, terms in enumerate(rarest):
         scores: dict[int, float] = defaultdict(float)
-        for term, weight in vector:
-            for other, other_weight in best_holders[term]:
-                scores[other] += weight * other_weight
+        for term in terms:
+            weight = rarity[term] ** 2 / lengths[at]
+            for other in holders[term]:
+                scores[other] += weight / lengths[other]
         scores.pop(at, None)
         found.append(sorted(scores.items(), key=_WEIGHT, reverse=True)[:limit])
     return found
@@ -49,30 +49,28 @@ def likely_pairs(items: Sequence[Sequence[str]]) -> list[tuple[int, int]]:
 
     A rewording keeps the rare words. A changed value may be the only rare word, but leaves one end of the text alike.
     """
-    owners, texts = [], []
-    for at, item in enumerate(items):
-        for text in dict.fromkeys(claim(words(text)) for text in item):
-            owners.append(at)
-            texts.append(text)
-    firsts = [at for at, owner in enumerate(owners) if not at or owners[at - 1] != owner]
-    closest = neighbours((texts[at] for at in firsts), _PARTNERS, _REACH)
-    near = {(firsts[one], firsts[other]) for one, found in enumerate(closest) for other, _ in found}
-    bags = list(map(frozenset, texts))
-    pairs = {
-        (min(owners[one], owners[other]), max(owners[one], owners[other]))
-        for one, other in near.union(_side_by_side(texts))
-        if 2 * len(bags[one] & bags[other]) >= _LEAST_SHARED * (len(bags[one]) + len(bags[other]))
-    }
-    return sorted(pair for pair in pairs if pair[0] != pair[1])
+    claims = [list(map(claim, item)) for item in items]
+    holders = defaultdict(list)
+    for at, own in enumerate(claims):
+        for text in dict.fromkeys(own):
+            holders[text].append(at)
+    closest = neighbours((own[0] for own in claims), _PARTNERS, _REACH)
+    near = {(min(one, other), max(one, other)) for one, found in enumerate(closest) for other, _ in found}
+    pairs = {(one, other) for one, other in near if _share_enough(claims[one][0], claims[other][0])}
+    pairs.update((min(pair), max(pair)) for pair in _side_by_side(holders) if pair[0] != pair[1])
+    return sorted(pairs)
 
 
-def _side_by_side(texts: Sequence[tuple[str, ...]]) -> Iterator[tuple[int, int]]:
-    """Texts that are next to each other when sorted from either end. Copies count as one, or they would hide it."""
-    copies = defaultdict(list)
-    for at, text in enumerate(texts):
-        copies[text].append(at)
-    for held in copies.values():
-        yield from pairwise(held)
-    for order in (sorted(copies), sorted(copies, key=lambda text: text[::-1])):
-        for one, other in pairwise(map(copies.__getitem__, order)):
-            yield from {(one[0], other[0]), (one[0], other[-1]), (one[-1], other[0]), (one[-1], other[-1])}
+def _side_by_side(holders: dict[Words, list[int]]) -> Iterator[tuple[int, int]]:
+    """Items with the same text, or with texts that are next to each other when sorted from either end."""
+    for copies in holders.values():
+        yield from pairwise(copies)
+    for order in (sorted(holders), sorted(holders, key=lambda text: text[::-1])):
+        for one, other in pairwise(order):
+            if _share_enough(one, other):
+                yield from ((holders[one][end], holders[other][its_end]) for end in (0, -1) for its_end in (0, -1))
+
+
+def _share_enough(one: Words, other: Words) -> bool:
+    first, second = set(one), set(other)
+    return 2 * len(first & second) >= _LEAST_SHARED * (len(first) + len(second))

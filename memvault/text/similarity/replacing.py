@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memvault.text.similarity.framing import without_lead_ins
-from memvault.text.similarity.tokeniser import stem
+from memvault.text.similarity.framing import unframed
+from memvault.text.similarity.tokeniser import Words, stem
 
 _LONGEST = 600  # characters; a longer memory says more than one change can replace
 _VALUE = r"[^\s,;]+(?: (?!(?:to|for|in|on|at|as|with|and|but|if|when|only|except|until)\b)[^\s,;]+){0,2}"
@@ -37,6 +37,7 @@ _FORMS = (
         r"|(?:不要?|[别別])再|(?:不要?|[别別])(?=使?用[^,;，；]+了)) ?(?=(?P<old>[^,;，；]+))",
     ),
 )
+_FORM_BY_PIECE = [(piece, form) for pieces, form in _FORMS for piece in pieces]
 # After a clause that ends something, one that names its successor and doesn't take part of the ending back.
 _SUCCESSOR = r"(?i)\b(?:uses?|using|instead|now|switch(?:ed)? to|go(?:es)? to)\b|[改换換]|用"
 _RESERVATION = (
@@ -56,8 +57,6 @@ _LIGHT = frozenset(
     for word in """a an the we our i it its is are was were has have been now always anymore on in at to for with by of
     please instead use using runs run listen live host store set go""".split()
 )
-
-Words = tuple[str, ...]
 
 
 class _Change(NamedTuple):
@@ -104,12 +103,14 @@ def _current(text: str) -> Words:
 
 
 def _bare(text: str) -> str:
-    return without_lead_ins(re.sub(_REASON, "", text))
+    return unframed(re.sub(_REASON, "", text))
 
 
 @lru_cache(maxsize=16_384)
 def _change(text: str) -> _Change | None:
-    if not (forms := _forms_for(text[:_LONGEST].lower())):
+    lowered = text[:_LONGEST].lower()
+    forms = dict.fromkeys([form for piece, form in _FORM_BY_PIECE if piece in lowered])
+    if not forms:
         return None
     before = ""
     for found in re.finditer(rf"\s*(.+?)({_END})", _bare(text[:_LONGEST])):
@@ -127,12 +128,8 @@ def _change(text: str) -> _Change | None:
     return None
 
 
-def _forms_for(lowered: str) -> list[str]:
-    return [form for pieces, form in _FORMS if any(map(lowered.__contains__, pieces))]
-
-
 def _words(text: str) -> Words:
-    """Unlike `tokeniser.words`, this takes no two different words for the same."""
+    """`tokeniser.words` takes "at least" and "at most" in Chinese for one word, so it can't decide what is hidden."""
     tokens = re.findall(_TOKEN, re.sub(_LIGHT_CHINESE, " ", text.replace("any more", "anymore")), re.ASCII)
     stems = (token if token[0] == "-" else stem(token.lower()) for token in tokens)
     return tuple(word for word in stems if word not in _LIGHT)

@@ -5,12 +5,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from memvault.text.similarity import vocabulary
 
 CLAUSE_END = ","
-BECAUSE = "becaus"  # as a stem
+
+Words = tuple[str, ...]
+# Some literal pieces, a pattern that can match only a text with one of them, and what takes the match's place.
+Phrase = tuple[Iterable[str], str, str]
 
 _TOKEN = re.compile(
     r"(?<![\w.-])-\d[\d.]*(?<!\.)"  # a negative number
@@ -19,7 +23,6 @@ _TOKEN = re.compile(
     r"|[<>!=]=|[<>=%:,;+^~]|[.!?](?!\S)",
     re.ASCII | re.IGNORECASE,
 )
-# Each pattern is tried only on a text that holds one of the pieces before it, which are far quicker to find.
 _PHRASES = (
     (("n't", "no longer"), r"(?i)\b(?:can|won)'t\b|n't\b|\bno longer\b", " not "),
     (("always", "不", "总是", "一定", "都"), r"(?i)(?:\bnot|(?<=不)是?)\s*(?:always\b|总是|一定|都)", " sometimes "),
@@ -42,45 +45,39 @@ _PHRASES = (
     (("'", "-", "*", "+", ">", "#"), r"(?m)'(?:s|re|ve|ll)\b|^\s*(?:[-*+>]|#+)\s", " "),
     ((",",), r",(?<=\d,)(?=\d{3}\b)", ""),
 )
-_BRITISH = re.compile(r"(?<=\w{3})(?:our(?=s?$)|is(?=(?:e[ds]?|ing|ations?)$))")
+_BRITISH = r"(?<=\w{3})(?:our(?=s?$)|is(?=(?:e[ds]?|ing|ations?)$))"
 _SHORT_SYLLABLE = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 _NAMING = ("name", "call", "tabl", "column", "branch", "folder", "directory")  # as stems
-_TELLING_PREVIOUS = frozenset((CLAUSE_END, *_NAMING))
+_TELLING_PREVIOUS = frozenset((CLAUSE_END, *_NAMING))  # the words after which `_english` reads the next differently
 _LONGEST_CHINESE_WORD = 4
 _MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
 
 
 @lru_cache(maxsize=32_768)
-def words(text: str) -> tuple[str, ...]:
+def words(text: str) -> Words:
     """The words of `text` in order, without case, inflection or filler. `CLAUSE_END` stands between clauses."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_MARKS)
+    found = [CLAUSE_END]
+    for run in rephrased(text, _PHRASES).split(" "):
+        found += _run_words(run, found[-1] if found[-1] in _TELLING_PREVIOUS else "")
+    return tuple(found[1:])
+
+
+def rephrased(text: str, phrases: Iterable[Phrase]) -> str:
+    """The text with each phrase replaced. Looking for its pieces first spares most commands compiling the pattern."""
     lowered = text.lower()
-    for pieces, pattern, replacement in _PHRASES:
+    for pieces, pattern, replacement in phrases:
         for piece in pieces:
             if piece in lowered:
                 text = re.sub(pattern, replacement, text)
                 lowered = text.lower()
                 break
-    found = [CLAUSE_END]
-    for run in text.split(" "):
-        found += _run_words(run, found[-1] if found[-1] in _TELLING_PREVIOUS else "")
-    return tuple(found[1:])
-
-
-def claim(statement: tuple[str, ...]) -> tuple[str, ...]:
-    """A statement's words without the reason that ends it, which may be far longer than the part that can be wrong."""
-    if BECAUSE in statement[1:]:
-        reason = statement.index(BECAUSE, 1)
-        if CLAUSE_END not in statement[reason:-1]:
-            statement = statement[:reason]
-    while statement and statement[-1] == CLAUSE_END:
-        statement = statement[:-1]
-    return statement
+    return text
 
 
 @lru_cache(maxsize=65_536)
-def _run_words(run: str, previous: str) -> tuple[str, ...]:
+def _run_words(run: str, previous: str) -> Words:
     """The words of a stretch without spaces. Most stretches recur, so this is the part that is remembered."""
     if run.isascii() and run.isalpha():
         return tuple(_english(run, previous, ""))
@@ -99,7 +96,8 @@ def stem(word: str) -> str:
     """`word` without a plain English ending. Identifiers and numbers stay as they are."""
     if not word.isalpha() or word in ("https", "has", "was"):
         return word
-    word = _BRITISH.sub(lambda found: "or" if found.group() == "our" else "iz", word)
+    if "our" in word or "is" in word:
+        word = re.sub(_BRITISH, lambda found: "or" if found.group() == "our" else "iz", word)
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
     for ending in ("ing", "ed", "es", "e"):

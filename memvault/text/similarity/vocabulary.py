@@ -1,11 +1,8 @@
-"""The words that comparing statements depends on. Chinese maps onto the English, so one set of rules serves both.
+"""The words that `tokeniser.words` reads as others. Chinese maps onto English, so one set of rules serves both.
 
-They help to point out a pair, and never decide that a memory is repeated or replaced.
+They help to point out a pair, and never decide that a memory is repeated or replaced. Like the tokeniser, they must
+not change.
 """
-
-
-def _set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
 
 
 def _spellings(table: dict[str, str]) -> dict[str, str]:
@@ -103,37 +100,7 @@ CHINESE = _spellings(
     }
 ) | _numbers("零 一 二 三 四 五 六 七 八 九 十")
 # These hold a character listed above without its meaning.
-CHINESE_WHOLE = _set(
-    "用户 用例 应用 调用 费用 作用 引用 请求 申请 邀请 主要 重要 摘要 不同 不过 别名 区别 级别 分别 特别 类别 识别 "
-    "非常 未来 行为 作为 存在 在线 目的 还是 还原 比如 比例 成都 首都"
-)
-
-# What follows one of these is said about the subject; what comes before the first is the subject.
-LINKS = _set("is = : use has run listen target keep prefer need require must default set pin go live store write")
-# A thing can do these to many objects at once, so a second object replaces nothing.
-MANY_VALUED = _set(
-    "not support open expose allow accept block include add fix test handle like know try learn upgrade remove drop "
-    "was had took saw got"
-)
-# A thing has one of each.
-SETTINGS = _set(
-    "port timeout version limit size ttl threshold interval maximum max minimum min length width depth level quota "
-    "budget retention default region owner maintainer lead url host hostname timezone deadline due prefix licence "
-    "license name editor manager"
-)
-BEFORE_AMOUNT = _set("is = to at every after within has hold use keep need require most least target pin")
-BEFORE_VERSION = _set("use target pin require need")
-UNITS = _set(
-    "ms s sec second min minute h hour d day week month year byte kb mb gb tb kib mib gib k % percent px time 个 "
-    "space character char line token am pm port"
-)
-# Swapping what stands on each side of one of these reverses the statement.
-ORDERING = _set("not over before after then than > <")
-# A statement holds one word of a group at a time.
-OPPOSITES = tuple(
-    map(
-        _set,
-        """enable disable, on off, true false, required optional, allowed forbidden, public private, sync async,
-        synchronous asynchronous, ascending descending, tab space, light dark, chinese english""".split(","),
-    )
+CHINESE_WHOLE = frozenset(
+    """用户 用例 应用 调用 费用 作用 引用 请求 申请 邀请 主要 重要 摘要 不同 不过 别名 区别 级别 分别 特别 类别 识别
+    非常 未来 行为 作为 存在 在线 目的 还是 还原 比如 比例 成都 首都""".split()
 )

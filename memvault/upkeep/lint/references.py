@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 from urllib.parse import unquote
 
@@ -21,7 +21,7 @@ from memvault.vault.store import Store
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 # Not an embedded picture, a shell test or an index such as rows[[0, 1]].
-_WIKI_LINK = re.compile(rf"(?<![!\\\])A-Za-z0-9_])(?!\[\[[\s\d\"':]+[-,\s\]]|\[\[[\s\"':]){WIKI_LINK}")
+_WIKI_LINK = re.compile(rf"(?=\[\[)(?<![!\\\])A-Za-z0-9_])(?!\[\[[\s\d\"':]+[-,\s\]]|\[\[[\s\"':]){WIKI_LINK}")
 _FILE_LINK = re.compile(r"\]\((?![/~])([^()\s:#]{1,300}\.md)(?:#[^()\s]{0,200})?\)", re.IGNORECASE)
 _NAMED_IN_A_CYCLE = 10
 
@@ -56,23 +56,27 @@ def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
 
 def broken_links(active: Sequence[Memory], everything: Sequence[Memory], store: Store) -> Iterator[Finding]:
     """Links to nothing, and the team's links to what only this user has."""
-    linking = [memory for memory in active if "[[" in memory.body or "](" in memory.body]
-    names = {scope: by_name(m for m in everything if m.scope == scope) for scope in SCOPES} if linking else {}
-    read_only = tuple(store.read_only) if linking else ()
-    foreign = by_name(store.memories(EVERYTHING._replace(scopes=read_only))) if read_only else {}
+    scope_of = {memory.id: memory.scope for memory in everything}
     paths = {(memory.scope, memory.path) for memory in everything}
-    for memory in linking:
+
+    @cache
+    def names(scope: str) -> Container[str]:
+        return by_name(store.memories(EVERYTHING._replace(scopes=(scope,))))
+
+    def scopes_with(name: str) -> list[str]:
+        """Most links give an id, and then no memory's other names need to be worked out."""
+        if name in scope_of:
+            return [scope_of[name]]
+        return [scope for scope in (*store.read_only, *SCOPES) if name_key(name) in names(scope)]
+
+    for memory in (memory for memory in active if "[[" in memory.body or "](" in memory.body):
         prose = _CODE_SPAN.sub("", without_code_blocks(memory.body))
         for name in dict.fromkeys(link[1].rstrip("\\") for link in _WIKI_LINK.finditer(prose)):
-            if name_key(name) in foreign:
-                continue
-            scopes = [scope for scope in SCOPES if name_key(name) in names[scope]]
-            if not scopes:
+            if not (scopes := scopes_with(name)):
                 yield about("broken-link", [memory], f"[[{name}]] is no memory's id, title or file name: correct it")
-            elif memory.scope == "team" and "team" not in scopes:
-                yield about(
-                    "broken-link", [memory], f"[[{name}]] is {scopes[0]}, so teammates can't follow it: share it"
-                )
+            elif memory.scope == "team" and {"private", "global"}.issuperset(scopes):
+                message = f"[[{name}]] is {scopes[0]}, so teammates can't follow it: share it"
+                yield about("broken-link", [memory], message)
         for link in dict.fromkeys(_FILE_LINK.findall(prose)):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), unquote(link)))
             # A path with a folder that holds no memory is more likely a file of the project.

@@ -1,15 +1,23 @@
-"""Memories that are alike. Both stay in force until a person or a model says that one replaces the other."""
+"""Memories that are alike. Both stay in force until a person or a model says that one replaces the other.
+
+`add`, `review`, `lint` and recall all judge a pair here.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from memvault.index.filter import ACTIVE
 from memvault.memory.record import Memory
-from memvault.text.similarity import contradicts, is_similar, likely_pairs
+from memvault.text.sentences import sentences
+from memvault.text.similarity import contradicts, is_similar, likely_pairs, overlap, words
 from memvault.vault.curation.lookalikes import lookalikes
 from memvault.vault.store import Store
 
-LONGEST_COMPARED = 1000  # characters
+_LONGEST_COMPARED = 1000  # characters
+_OPENING_SENTENCES = 3
+_SAME_SUBJECT = 0.5  # the overlap of two titles
 _MOST_LOOKED_UP = 50  # for more memories, pairing them all at once is quicker
 
 
@@ -21,34 +29,85 @@ class Pair(NamedTuple):
     conflicts: bool
 
 
-def may_conflict(one: Memory, other: Memory) -> bool:
-    """Whether one seems to be the other with a value changed, negated or reversed. Reads nothing."""
-    if stand_apart(one, other) or "todo" in (one.type, other.type):  # a to-do may well ask for what isn't yet so
-        return False
-    return contradicts(statement(one), statement(other)) or contradicts(one.title, other.title)
+class Statement:
+    """A memory as it is compared. An imported rule is read without the headings that lead its text."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.text, self.title = statement(memory), memory.title[:_LONGEST_COMPARED]
+        self.has_own_title = bool(memory.body) and not self.text.startswith(memory.body[:_LONGEST_COMPARED])
+        section = memory.origin("section")
+        self.heading = section.rpartition(" / ")[2]
+        if section:
+            self.text, self.title = (self._as_meant(text, section) for text in (self.text, self.title))
+
+    @cached_property
+    def opening(self) -> list[str]:
+        """Its first sentences."""
+        return sentences(self.text)[:_OPENING_SENTENCES]
+
+    def _as_meant(self, text: str, section: str) -> str:
+        """A heading such as "Never" reverses what stands under it."""
+        text = text.removeprefix(f"{section}: ")
+        return f"Never {text}" if "not" in words(self.heading) and "not" not in words(text) else text
 
 
-def are_alike(one: Memory, other: Memory) -> bool:
-    """Whether the two are worth showing side by side."""
-    if one.id == other.id or is_settled(one, other) or "summary" in (one.type, other.type):
-        return False
-    return is_similar(statement(one), statement(other)) or may_conflict(one, other)
+def statement(memory: Memory) -> str:
+    """What a memory says. A captured body stands alone, while a person's title may name the subject."""
+    return (memory.body if memory.source.get("turn") and memory.body else memory.text)[:_LONGEST_COMPARED]
 
 
-def is_settled(one: Memory, other: Memory) -> bool:
-    """Whether someone has said how the two stand: both are true, or one replaces the other for a time or a branch."""
-    return one.id in (*other.distinct_from, *other.supersedes) or other.id in (*one.distinct_from, *one.supersedes)
+def pair_of(one: Memory, other: Memory) -> Pair | None:
+    """The two as a pair, if they are worth showing side by side."""
+    return judge(Statement(one), Statement(other))
 
 
-def stand_apart(one: Memory, other: Memory) -> bool:
-    """Whether the two are settled, or are about different files or packages, so that they may differ."""
-    return is_settled(one, other) or differ(one.paths, other.paths) or in_other_packages(one, other)
+def pairs_among(memories: Iterable[Memory]) -> list[Pair]:
+    """The pairs among these memories that are about the same thing. Reads nothing."""
+    statements = [Statement(memory) for memory in memories if memory.type != "summary"]
+    return [pair for one, other in candidates(statements) if (pair := judge(one, other))]
+
+
+def similar_pairs(store: Store, among: Iterable[Memory] | None = None) -> list[Pair]:
+    """The pairs of active memories, or those with a memory of `among`. Likely conflicts come first."""
+    wanted = None if among is None else {memory.id: memory for memory in among if memory.status == "active"}
+    if wanted is None or len(wanted) > _MOST_LOOKED_UP:
+        everyone = pairs_among(store.memories(ACTIVE._replace(handoffs=False)))
+        found = [pair for pair in everyone if wanted is None or pair.older.id in wanted or pair.newer.id in wanted]
+    else:
+        looked_up = (
+            (one, Statement(other))
+            for one in map(Statement, wanted.values())
+            for other in lookalikes(store, statement(one.memory))
+        )
+        found = [pair for one, other in looked_up if not _stand_apart(one, other) and (pair := judge(one, other))]
+    distinct = {(pair.older.id, pair.newer.id): pair for pair in found}
+    return sorted(distinct.values(), key=lambda pair: (pair.conflicts, pair.newer.created), reverse=True)
+
+
+def candidates(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+    """The pairs that are worth judging, each in the order of `statements`."""
+    for first, second in likely_pairs([(each.text, each.title) for each in statements]):
+        if not _stand_apart(statements[first], statements[second]):
+            yield statements[first], statements[second]
+
+
+def judge(one: Statement, other: Statement) -> Pair | None:
+    """Their memories as a pair if they are alike or seem to disagree, unless someone has said how they stand."""
+    older, newer = sorted((one.memory, other.memory), key=lambda memory: (memory.created, memory.id))
+    is_settled = older.id in (newer.id, *newer.distinct_from, *newer.supersedes)
+    is_settled = is_settled or newer.id in (*older.distinct_from, *older.supersedes)
+    if is_settled or "summary" in (older.type, newer.type):
+        return None
+    # A to-do may well ask for what isn't yet so, and one branch may differ from another.
+    may_clash = "todo" not in (older.type, newer.type) and older.elsewhere == newer.elsewhere
+    conflicts = may_clash and _disagree(one, other) and not _stand_apart(one, other)
+    return Pair(older, newer, conflicts) if conflicts or is_similar(one.text, other.text) else None
 
 
 def in_other_packages(one: Memory, other: Memory) -> bool:
     """Whether each belongs to a package of a monorepo, and not to the same."""
-    packages = one.origin("package"), other.origin("package")
-    return all(packages) and packages[0] != packages[1]
+    return _name_others(one.origin("package"), other.origin("package"))
 
 
 def differ(first: Sequence[str], second: Sequence[str]) -> bool:
@@ -56,28 +115,25 @@ def differ(first: Sequence[str], second: Sequence[str]) -> bool:
     return bool(first and second) and set(first).isdisjoint(second)
 
 
-def statement(memory: Memory) -> str:
-    """What is compared of a memory. A captured body stands alone, while a person's title may name the subject."""
-    return (memory.body if memory.source.get("turn") and memory.body else memory.text)[:LONGEST_COMPARED]
+def _disagree(one: Statement, other: Statement) -> bool:
+    compared = [(one.text, other.text), (one.title, other.title)]
+    # "The port is 5432" says what it is about only with its title.
+    if (one.has_own_title or other.has_own_title) and overlap(one.title, other.title) >= _SAME_SUBJECT:
+        compared += product(one.opening, other.opening)
+    return any(contradicts(*texts) for texts in compared)
 
 
-def similar_pairs(store: Store, among: Iterable[Memory] | None = None) -> list[Pair]:
-    """The unsettled pairs of active memories, or those with a memory of `among`. Likely conflicts come first."""
-    wanted = None if among is None else [memory for memory in among if memory.status == "active"]
-    if wanted is not None and len(wanted) <= _MOST_LOOKED_UP:
-        candidates = [(memory, other) for memory in wanted for other in lookalikes(store, statement(memory))]
-    else:
-        ids = {memory.id for memory in wanted or ()}
-        everything = _candidates(store.memories(ACTIVE._replace(handoffs=False)))
-        candidates = [pair for pair in everything if wanted is None or ids & {pair[0].id, pair[1].id}]
-    found = {}
-    for pair in candidates:
-        older, newer = sorted(pair, key=lambda memory: (memory.created, memory.id))
-        if not stand_apart(older, newer) and are_alike(older, newer):
-            found[older.id, newer.id] = Pair(older, newer, may_conflict(older, newer))
-    return sorted(found.values(), key=lambda pair: (pair.conflicts, pair.newer.created), reverse=True)
+def _stand_apart(one: Statement, other: Statement) -> bool:
+    """Whether they are about different files or packages, or under different headings, such as Backend and Frontend."""
+    first, second = one.memory, other.memory
+    is_elsewhere = differ(first.paths, second.paths) or in_other_packages(first, second)
+    return is_elsewhere or _name_others(one.heading, other.heading)
 
 
-def _candidates(memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:
-    for one, other in likely_pairs([(statement(memory), memory.title) for memory in memories]):
-        yield memories[one], memories[other]
+def _name_others(first: str, second: str) -> bool:
+    return bool(first and second) and first != second
+
+
+def may_conflict(one: Memory, other: Memory) -> bool:
+    """Whether one seems to be the other with a value changed, negated or reversed."""
+    return bool((pair := pair_of(one, other)) and pair.conflicts)

@@ -1,6 +1,7 @@
 """Saving a memory beside those already there: a repeat is counted, a stated change replaces, and the rest all stay."""
 
 from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from memvault.memory import codec, standing
@@ -82,8 +83,8 @@ def _save(
         memory = change.add(draft._replace(status="archived") if is_outdated else draft)
     if is_outdated:
         return Saved(memory, "outdated", replaced=replaced)
-    alike = [old for old in others[:_MOST_COMPARED] if old not in stated and pairs.are_alike(old, memory)]
-    alike.sort(key=lambda old: not pairs.may_conflict(old, memory))
+    judged = ((old, pairs.pair_of(old, memory)) for old in others[:_MOST_COMPARED] if old not in stated)
+    alike = [old for _, old in sorted(((not pair.conflicts, old) for old, pair in judged if pair), key=itemgetter(0))]
     alike = [*(old for old in stops if old.status == "active" and old not in alike), *alike]
     return Saved(memory, "corrected" if stated else "new", tuple(alike[:_MOST_SIMILAR]), replaced)
 

@@ -64,7 +64,7 @@ def within_package(store: Store, newer: Memory, ids: Sequence[str]) -> list[str]
 
 def keep(store: Store, memories: Sequence[Memory], origin: str) -> list[Memory]:
     """Put memories in force everywhere. Any two of them that are alike are noted as both true, and only that."""
-    alike = [pair for pair in combinations(memories, 2) if pairs.are_alike(*pair)]
+    alike = [pair for pair in combinations(memories, 2) if pairs.pair_of(*pair)]
     paired = {memory.id for pair in alike for memory in pair}
     for memory in memories:
         if memory.status != "active":
@@ -98,7 +98,7 @@ def _set_apart(store: Store, ids: tuple[str, str], origin: str) -> None:
     """The note goes on the more private of the two, or else on the newer."""
     by_age = sorted(map(store.get, ids), key=lambda memory: memory.created, reverse=True)
     holder, other = sorted(by_age, key=lambda memory: {"private": 0, "global": 1, "team": 2}.get(memory.scope, 3))
-    if holder.scope in SCOPES and pairs.are_alike(holder, other):
+    if holder.scope in SCOPES and pairs.pair_of(holder, other):
         changes.update(store, holder, origin, distinct_from=(*holder.distinct_from, other.id))
 
 
