@@ -1,16 +1,16 @@
-"""Fenced code in text that may not be well-formed Markdown, such as a message. Documents go through markdown-it."""
+"""Fenced code in text that may not be well-formed Markdown, such as a message. For documents, see blocks.py."""
 
 import re
 from collections.abc import Callable
 from itertools import pairwise
 
 # People open a fence in the middle of a line, and forget to close it.
-_CODE_BLOCK = re.compile(r"(```+|^[ \t>]*~~~+).*?(?:\1|\Z)", re.DOTALL | re.MULTILINE)
+_CODE_BLOCK = r"(?sm)(```+|^[ \t>]*~~~+).*?(?:\1|\Z)"
 
 
 def with_code_blocks(text: str, change: Callable[[str], str]) -> str:
     """The text with each fenced block changed."""
-    return _CODE_BLOCK.sub(lambda block: change(block[0]), text) if "```" in text or "~~~" in text else text
+    return re.sub(_CODE_BLOCK, lambda block: change(block[0]), text) if "```" in text or "~~~" in text else text
 
 
 def without_code_blocks(text: str) -> str:
@@ -20,5 +20,5 @@ def without_code_blocks(text: str) -> str:
 
 def split_at_code_blocks(text: str) -> list[str]:
     """Prose and fenced blocks by turns, starting with prose."""
-    edges = [0, *(edge for block in _CODE_BLOCK.finditer(text) for edge in block.span()), len(text)]
+    edges = [0, *(edge for block in re.finditer(_CODE_BLOCK, text) for edge in block.span()), len(text)]
     return [text[start:end] for start, end in pairwise(edges)]

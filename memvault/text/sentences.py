@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from memvault.text.markdown import without_code_blocks
 
 _ABBREVIATIONS = r"(?i:e\.g|i\.e|vs|cf|approx|incl)|Dr|Mrs?|Ms|Prof|St|Inc|Ltd|Co|Jr|Sr|Fig|(?:[A-Z]\.)+[A-Z]"
-_BOUNDARY = re.compile(
-    rf"`[^`\n]{{0,500}}`|\b(?:{_ABBREVIATIONS})\.|\b(?:No|etc)\.(?= [\da-z])|^[ \t]*\d+\.(?= \S)"  # no end is in these
-    r"|(?P<end>[.!?][\"”’)*]*(?=\s|[^\x00-\u2fff])|[。！？；][”）」]?|\n)",
-    re.MULTILINE,
+# Code, abbreviations and a list item's number come first, so that no end is found inside them.
+_BOUNDARY = (
+    rf"(?m)`[^`\n]{{0,500}}`|\b(?:{_ABBREVIATIONS})\.|\b(?:No|etc)\.(?= [\da-z])|^[ \t]*\d+\.(?= \S)"
+    r"|(?P<end>[.!?][\"”’)*]*(?=\s|[^\x00-\u2fff])|[。！？；][”）」]?|\n)"
 )
+_ENDS = frozenset(".!?。！？；\n")
 _WRAPPED_WIDTHS = range(56, 125)
 
 
@@ -24,7 +25,8 @@ def sentences(text: str) -> list[str]:
 
 def _pieces(prose: str) -> Iterator[str]:
     start = 0
-    for boundary in _BOUNDARY.finditer(prose):
+    is_single = _ENDS.isdisjoint(prose[:-1])  # then the pattern needn't be compiled
+    for boundary in () if is_single else re.finditer(_BOUNDARY, prose):
         if boundary["end"] and not _only_wraps(prose, boundary.start()):
             yield prose[start : boundary.end()]
             start = boundary.end()

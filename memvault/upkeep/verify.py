@@ -3,18 +3,18 @@
 import difflib
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.index.filter import Filter
-from memvault.memory.citations import STATES, CiteCheck, Verifier, make_cite
+from memvault.memory.citations import STATES, CiteCheck, Verifier
 from memvault.memory.citations.making import cite_lines, line_range
 from memvault.memory.citations.source import Tree
 from memvault.memory.citations.tracing import CitedLines, trace
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
 from memvault.text import globs, plural, printable
+from memvault.vault.curation import drafts
 from memvault.vault.store import Store
 
 MOST_EXPLAINED = 10  # memories in one run, unless they were asked for by id
@@ -60,7 +60,7 @@ class Verdict(NamedTuple):
 
 def place(path: str, lines: str) -> str:
     """A path and lines as FILE:A-B."""
-    return f"{path}:{lines}" if lines else path
+    return Cite(path, lines).place
 
 
 def verify(store: Store, ids: Sequence[str], since: str | None) -> list[Verdict]:
@@ -90,13 +90,11 @@ def verify(store: Store, ids: Sequence[str], since: str | None) -> list[Verdict]
 
 def anchor_again(store: Store, memory: Memory, places: Sequence[str]) -> tuple[Cite, ...]:
     """Citations of today's code for a memory: these places, or else wherever each of its own has led."""
-    root = store.require_checkout().root
     if places:
-        folder = Path.cwd() if Path.cwd().is_relative_to(root) else root
-        return tuple(dict.fromkeys(make_cite(root, place, folder) for place in places))
+        return tuple(dict.fromkeys(drafts.cites(store, places)))
     if not memory.cites:
         raise InvalidInputError(f"{memory.id} cites no code: give it some with --cite FILE:A-B")
-    verifier = Verifier(root, store.cache)
+    verifier = Verifier(store.require_checkout().root, store.cache)
     return tuple(dict.fromkeys(_anchored(verifier.tree, check) for check in verifier.check_all(memory.cites)))
 
 
@@ -109,7 +107,7 @@ def _anchored(tree: Tree, check: CiteCheck) -> Cite:
     _, now, is_guess = trace(tree, cite)
     if now is None or is_guess or now.path not in tree.paths:
         raise InvalidInputError(
-            f"nothing clearly took the place of {printable(place(cite.path, cite.lines))}: "
+            f"nothing clearly took the place of {printable(cite.place)}: "
             "point to the code with --cite FILE:A-B, or forget the memory"
         )
     return cite_lines(tree, now.path, (now.first, now.last) if cite.lines else None)
@@ -132,7 +130,7 @@ def _is_touched(memory: Memory, checks: dict[Cite, CiteCheck], touched: set[str]
 
 
 def _citation(check: CiteCheck) -> Citation:
-    return Citation(check.cite, check.state, place(check.path, check.lines))
+    return Citation(check.cite, check.state, Cite(check.path, check.lines).place)
 
 
 def _explained(citation: Citation, tree: Tree, scanner: Scanner) -> Citation:
@@ -144,7 +142,7 @@ def _explained(citation: Citation, tree: Tree, scanner: Scanner) -> Citation:
     if len(diff) > _MOST_LINES:
         diff[_MOST_LINES:] = [f"… {plural(len(diff) - _MOST_LINES, 'more line')}"]
     shown = tuple("…" if line.startswith("@@") else line[:_LONGEST_LINE] for line in diff)
-    return citation._replace(now=place(now.path, f"{now.first}-{now.last}") if now else "", diff=shown)
+    return citation._replace(now=f"{now.path}:{now.first}-{now.last}" if now else "", diff=shown)
 
 
 def _safe_lines(passage: CitedLines, scanner: Scanner) -> list[str]:

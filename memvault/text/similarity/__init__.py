@@ -11,9 +11,10 @@ from memvault.text.similarity.conflicts import contradicts, is_similar, overlap,
 from memvault.text.similarity.neighbours import likely_pairs, neighbours
 from memvault.text.similarity.repeats import is_repeat, repeat_key
 from memvault.text.similarity.replacing import replaces
-from memvault.text.similarity.tokeniser import words
+from memvault.text.similarity.tokeniser import CLAUSE_END, words
 
 __all__ = [
+    "CLAUSE_END",
     "contradicts",
     "is_repeat",
     "is_similar",

@@ -3,7 +3,6 @@
 from memvault.errors import InvalidInputError
 from memvault.index.filter import ACTIVE, Filter
 from memvault.memory.record import Memory
-from memvault.vault.curation.replacements import existing
 from memvault.vault.store import Store
 
 _HEADINGS = {"decision": "Decisions", "fact": "Facts", "gotcha": "Gotchas", "todo": "Still to do"}
@@ -33,6 +32,6 @@ def markdown(store: Store, branch: str | None) -> str:
 def _item(store: Store, memory: Memory) -> str:
     """Of what it replaces, only the team's memories are named, since the text is meant for others."""
     text = memory.body if memory.text == memory.body else f"**{memory.title}**\n{memory.body}".rstrip()
-    shared = [old for old in existing(store, memory.supersedes) if old.scope == "team"]
+    shared = [old for old in store.catalogue.with_ids(memory.supersedes) if old.scope == "team"]
     lines = (f"{text}\n\nReplaces: {shared[0].title}" if shared else text).split("\n")
     return f"- {'[ ] ' * (memory.type == 'todo')}" + "\n".join(f"  {line}".rstrip() for line in lines).lstrip() + "\n"

@@ -151,9 +151,12 @@ def rewrite(store: Store, memory: Memory, old_text: str, new_text: str, origin: 
 
 def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: bool = False) -> Forgotten:
     """Delete memories, in one commit for each vault. Git's history keeps their text."""
+    from memvault.vault.curation.forgotten import ForgottenMarks
+
     branch = store.branches.name_for(None) if by_agent else ""
     hidden = [m for m in memories if needs_review(store, m, by_agent=by_agent) or _holds_beyond(store, m, branch)]
-    doomed = [memory for memory in memories if memory not in hidden] if hidden else list(memories)
+    spared = {memory.id for memory in hidden}
+    doomed = [memory for memory in memories if memory.id not in spared]
     freed = _freed_by(store, doomed)
     if by_agent:
         leave_stops([*memories, *freed])
@@ -174,27 +177,17 @@ def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: b
                     result.archived.append(change.update(old, status="archived"))
     archived = {memory.id for memory in result.archived}
     result.returned.extend(old._replace(status="active") for old in freed if old.id not in archived)
-    _keep_from_capture(store, memories)
+    ForgottenMarks(store).note(*memories)
     return result
-
-
-def _keep_from_capture(store: Store, memories: Sequence[Memory]) -> None:
-    from memvault.vault.curation import forgotten
-
-    forgotten.ForgottenMarks(store).note(*memories)
 
 
 def _freed_by(store: Store, doomed: Sequence[Memory]) -> list[Memory]:
     """The memories that only these keep from being recalled."""
     gone = {memory.id for memory in doomed}
-    freed = []
-    for id in dict.fromkeys(id for memory in doomed for id in memory.supersedes if id not in gone):
-        if all(newer.id in gone for newer in store.catalogue.linked("supersedes", [id], EVERYTHING)):
-            try:
-                old = store.get(id)
-            except NotFoundError:
-                continue
-            is_hidden = old.status == "superseded" and old.scope in store.vaults
-            if is_hidden and codec.parse(store.vaults[old.scope].read(old.path), old.path).status == "active":
-                freed.append(old)
-    return freed
+    return [
+        old
+        for old in store.catalogue.with_ids(id for memory in doomed for id in memory.supersedes if id not in gone)
+        if old.status == "superseded" and old.scope in store.vaults
+        if all(newer.id in gone for newer in store.catalogue.linked("supersedes", [old.id], EVERYTHING))
+        if codec.parse(store.vaults[old.scope].read(old.path), old.path).status == "active"
+    ]

@@ -7,7 +7,7 @@ from functools import cached_property
 from memvault.memory.record import Memory
 from memvault.system import files
 from memvault.text.clock import now
-from memvault.text.similarity import words
+from memvault.text.similarity import CLAUSE_END, words
 from memvault.vault.archive import Archive
 from memvault.vault.curation import handoffs
 from memvault.vault.store import Store
@@ -59,7 +59,7 @@ class ForgottenMarks:
 def _text_marks(*texts: str) -> Iterator[str]:
     """A single word, such as the "yes" that a decision quotes, identifies nothing."""
     for text in texts:
-        said = [word for word in words(text) if word != ","]
+        said = [word for word in words(text) if word != CLAUSE_END]
         if len(said) > 1:
             yield _hash("text", " ".join(said))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import count
 
 from memvault.memory.record import Memory, derived_id
-from memvault.text.similarity import words
+from memvault.text.similarity import CLAUSE_END, words
 from memvault.vault.store import Store
 
 UNTITLED = "Hand-off"
@@ -18,7 +18,7 @@ def locate(store: Store, conversation: str) -> tuple[str, Memory | None]:
     """
     for generation in count():
         id = derived_id(f"hand-off {generation} {conversation}")
-        memory = next(iter(store.catalogue.with_id_prefix(id)), None)
+        memory = next(iter(store.catalogue.with_ids([id])), None)
         if memory is None or (memory.scope == "private" and memory.status in ("active", "expired")):
             break
     return id, memory
@@ -47,7 +47,7 @@ def restates(line: str, memory: Memory) -> bool:
     """Whether a line says what a memory says. One with another number says something else."""
     held = set(words(line))
     for text in (memory.title, memory.body):
-        said = {word for word in words(text) if word != ","}
+        said = {word for word in words(text) if word != CLAUSE_END}
         missing = said - held
         if said and len(missing) <= (1 - _RESTATED) * len(said) and not any(map(str.isdigit, missing)):
             return True
@@ -55,7 +55,7 @@ def restates(line: str, memory: Memory) -> bool:
 
 
 def _opens(memory: Memory, title: str) -> bool:
-    """Whether a shortened title is the start of the memory's text."""
+    """Whether a hand-off's title, which is a label and a shortened goal, ends in a piece of the memory's text."""
     return len(title) > len(UNTITLED) + 20 and title.rstrip("…")[-20:].casefold() in memory.body.casefold()
 
 

@@ -11,13 +11,14 @@ from memvault.memory.record import Memory
 from memvault.text.similarity import is_repeat, words
 from memvault.vault.store import Store
 
-_MOST_PIECES = 24
+_MOST_WORDS = 12  # the query takes time for each
+_MOST_LETTERS = 24  # of other scripts, which the table holds one by one
 _MOST_MEMORIES = 30
 
 
 def lookalikes(store: Store, text: str, filter: Filter = ACTIVE) -> list[Memory]:
     """The memories that share most of the rarer words of `text`, best first. Summaries are left out."""
-    return store.catalogue.worded_like(_pieces(text), filter, _MOST_MEMORIES)
+    return store.catalogue.worded_like(_pieces(text[:2000]), filter, _MOST_MEMORIES)
 
 
 def repeats(store: Store, text: str) -> list[Memory]:
@@ -26,12 +27,13 @@ def repeats(store: Store, text: str) -> list[Memory]:
 
 
 def _pieces(text: str) -> list[str]:
-    """Numbers, the longest words, and letters of other scripts, as the catalogue's table splits them."""
-    found = list(dict.fromkeys(re.findall(r"[0-9A-Za-z]+|[^\s\x00-\x7f\ud800-\udfff]", text[:2000])))
-    telling = [piece for piece in found if not _is_common(piece)]
-    return sorted(telling or found, key=lambda piece: (not piece.isdigit(), -len(piece)))[:_MOST_PIECES]
+    """Numbers, the longest words, and letters of other scripts."""
+    found = list(dict.fromkeys(re.findall("[0-9A-Za-z]+", text)))
+    telling = [word for word in found if not _is_common(word)] or found
+    telling.sort(key=lambda word: (not word.isdigit(), -len(word)))
+    letters = [letter for letter in dict.fromkeys(text) if not letter.isascii() and letter.isprintable()]
+    return telling[:_MOST_WORDS] + ([letter for letter in letters if words(letter)] or letters)[:_MOST_LETTERS]
 
 
-def _is_common(piece: str) -> bool:
-    is_short = len(piece) <= 2 and piece.isalpha() and piece.islower() and piece.isascii()
-    return is_short or piece in ("and", "for") or not words(piece)
+def _is_common(word: str) -> bool:
+    return (len(word) <= 2 and word.isalpha() and word.islower()) or word in ("and", "for") or not words(word)

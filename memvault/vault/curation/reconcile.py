@@ -47,8 +47,9 @@ def remember(
         draft = unmerged.placed(store, given) if by_agent else given
         with store.vault(draft.scope).locked():  # or two processes would both find it new
             result = _save(store, draft, origin, by_agent, may_correct, cleared)
-        replacements.hide_the_rest(store, result.memory, changes.chain(result.replaced), origin)
-        handoffs.withdraw(store, result.replaced, origin)
+        if result.replaced:
+            replacements.hide_the_rest(store, result.memory, changes.chain(result.replaced), origin)
+            handoffs.withdraw(store, result.replaced, origin)
         saved.append(result)
     if by_agent:
         unmerged.update_marks(store, origin)
@@ -58,19 +59,19 @@ def remember(
 def _save(
     store: Store, draft: Memory, origin: str, by_agent: bool, may_correct: bool, cleared: Collection[str]
 ) -> Saved:
-    stops = [old for old in replacements.existing(store, draft.supersedes) if by_agent and old.stop]
-    if by_agent:
-        allowed = [id for id in draft.supersedes if all(id != old.id for old in stops)]
-        draft = draft._replace(supersedes=tuple(replacements.within_package(store, draft, allowed)))
+    named = store.catalogue.with_ids(draft.supersedes) if draft.supersedes else []
+    stops = [old for old in named if by_agent and old.stop]
+    # Only a person replaces a memory that stops a command, or another package's.
+    refused = {old.id for old in named if by_agent and (old.stop or pairs.in_other_packages(old, draft))}
+    ids = tuple(id for id in draft.supersedes if id not in refused)
     is_compared = draft.type != "summary" and draft.status == "active"
     found = lookalikes(store, f"{draft.title} {draft.body}") if is_compared else []
-    others = [memory for memory in found if memory.id not in draft.supersedes]
+    others = [memory for memory in found if memory.id not in ids]
     stated = [old for old in others if may_correct and not (by_agent and old.stop) and _is_changed_by(old, draft)]
-    stated = stated if len({(old.paths, old.origin("package")) for old in stated}) == 1 else []  # or which is meant?
-    named = [old for old in replacements.existing(store, draft.supersedes) if old.status != "superseded"]
-    replaced = (*named, *stated)
-    ids = _joined(draft.supersedes, changes.chain(stated))
-    draft = draft._replace(supersedes=replacements.nameable(store, ids, draft.scope))
+    if len({(old.paths, old.origin("package")) for old in stated}) > 1:  # it isn't plain which is meant
+        stated = []
+    replaced = (*(old for old in named if old.id in ids and old.status != "superseded"), *stated)
+    draft = draft._replace(supersedes=replacements.nameable(store, _joined(ids, changes.chain(stated)), draft.scope))
     if twin := next((old for old in others if _is_twin(old, draft, by_agent)), None):
         store.usage.seen([twin.id])
         return Saved(_strengthen(store, twin, draft, origin, by_agent), "seen", replaced=replaced)
@@ -104,7 +105,7 @@ def _is_changed_by(old: Memory, new: Memory) -> bool:
 
 
 def _is_twin(old: Memory, draft: Memory, by_agent: bool) -> bool:
-    """A person's draft is a repeat only within its scope, since saying it for the team is an act of its own."""
+    """Whether the draft only repeats `old`. A person who says a private memory again for the team means to share it."""
     if (old.type == "todo") != (draft.type == "todo") or pairs.differ(old.paths, draft.paths):
         return False
     if old.scope != draft.scope and (not by_agent or draft.scope == "global" or draft.supersedes):

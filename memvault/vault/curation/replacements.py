@@ -1,6 +1,6 @@
 """One memory taking another's place, and undoing that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
@@ -13,11 +13,6 @@ from memvault.vault.store import Store
 _STANDS_FOR = "stands_for"  # a key of `source`: the team memory on whose behalf this private one hides others
 
 
-def existing(store: Store, ids: Iterable[str]) -> list[Memory]:
-    """The memories that have these ids. Those that were forgotten are left out."""
-    return [memory for id in ids for memory in store.catalogue.with_id_prefix(id) if memory.id == id]
-
-
 def inherited(old: Memory, scope: str) -> dict[str, Any]:
     """The keys that pass to a replacement, so that it comes up where the old one did. The team gets no private ones."""
     if _is_secret_from(old, scope):
@@ -28,14 +23,14 @@ def inherited(old: Memory, scope: str) -> dict[str, Any]:
 
 def nameable(store: Store, ids: Sequence[str], scope: str) -> tuple[str, ...]:
     """Those ids that the `supersedes` of a memory in this scope may hold. `hide_the_rest` deals with the others."""
-    if scope != "team":
+    if scope != "team" or not ids:
         return tuple(ids)
-    return tuple(old.id for old in existing(store, ids) if not _is_secret_from(old, scope))
+    return tuple(old.id for old in store.catalogue.with_ids(ids) if not _is_secret_from(old, scope))
 
 
 def hide_the_rest(store: Store, newer: Memory, ids: Sequence[str], origin: str) -> None:
     """A team file names no memory that only this user has. So a private, archived one names them on its behalf."""
-    if rest := tuple(old.id for old in existing(store, ids) if _is_secret_from(old, newer.scope)):
+    if rest := tuple(old.id for old in store.catalogue.with_ids(ids) if _is_secret_from(old, newer.scope)):
         title = f"Replaced by the team's {newer.id}"
         hider = Memory(title=title, status="archived", supersedes=rest, expires=newer.expires)
         with store.vault("private").change(title, origin) as change:
@@ -46,20 +41,15 @@ def supersede(store: Store, newer: Memory, ids: Sequence[str], origin: str, *, b
     """Make `ids` the whole list of what a memory replaces."""
     ids = [id for id in ids if id != newer.id]
     if by_agent:
-        changes.leave_stops(existing(store, set(ids).symmetric_difference(newer.supersedes)))
-        ids = within_package(store, newer, ids)
+        changes.leave_stops(store.catalogue.with_ids(set(ids).symmetric_difference(newer.supersedes)))
+        foreign = {old.id for old in store.catalogue.with_ids(ids) if pairs.in_other_packages(old, newer)}
+        ids = [id for id in ids if id not in foreign]  # only a person replaces another package's memory
     scope = "private" if changes.needs_review(store, newer, by_agent=by_agent) else newer.scope
     allowed = {*newer.supersedes, *nameable(store, ids, scope)}
     changed = changes.update(store, newer, origin, by_agent=by_agent, supersedes=[id for id in ids if id in allowed])
     hide_the_rest(store, changed, [id for id in ids if id not in allowed], origin)
-    handoffs.withdraw(store, existing(store, set(ids) - set(newer.supersedes)), origin)
+    handoffs.withdraw(store, store.catalogue.with_ids(set(ids) - set(newer.supersedes)), origin)
     return changed
-
-
-def within_package(store: Store, newer: Memory, ids: Sequence[str]) -> list[str]:
-    """The ids without those of another package's memories, which only a person can replace from here."""
-    foreign = {old.id for old in existing(store, ids) if pairs.in_other_packages(old, newer)}
-    return [id for id in ids if id not in foreign]
 
 
 def keep(store: Store, memories: Sequence[Memory], origin: str) -> list[Memory]:
@@ -84,7 +74,7 @@ def _bring_back(store: Store, old: Memory, origin: str) -> None:
                 change.remove(newer.path, newer.id)
         elif newer.scope in SCOPES:
             changes.update(store, newer, origin, supersedes=rest)
-        for rival in existing(store, [newer.origin(_STANDS_FOR) or newer.id]):
+        for rival in store.catalogue.with_ids([newer.origin(_STANDS_FOR) or newer.id]):
             if rival.status == "active":
                 _set_apart(store, (old.id, rival.id), origin)
     old = store.get(old.id)
@@ -95,7 +85,7 @@ def _bring_back(store: Store, old: Memory, origin: str) -> None:
 
 
 def _set_apart(store: Store, ids: tuple[str, str], origin: str) -> None:
-    """The note goes on the more private of the two, or else on the newer."""
+    """Record that both are true, in the more private of the two or else in the newer."""
     by_age = sorted(map(store.get, ids), key=lambda memory: memory.created, reverse=True)
     holder, other = sorted(by_age, key=lambda memory: {"private": 0, "global": 1, "team": 2}.get(memory.scope, 3))
     if holder.scope in SCOPES and pairs.pair_of(holder, other):

@@ -55,9 +55,8 @@ def update_marks(store: Store, origin: str) -> None:
                 source = {key: value for key, value in memory.source.items() if key != standing.UNMERGED}
                 sources.append((memory, source | {standing.EVERYWHERE: "true"}))
         if sources:
-            with store.vault("private").change(
-                f"Note the branch of {plural(len(sources), 'memory')}", origin
-            ) as change:
+            subject = f"Note the branch of {plural(len(sources), 'memory')}"
+            with store.vault("private").change(subject, origin) as change:
                 for memory, changed in sources:
                     change.update(memory, source=changed)
 
@@ -66,4 +65,4 @@ def _said(store: Store, spans: dict[str, list[tuple[str, str]]], *, is_marked: b
     """The memories from these times on these branches."""
     sql = f"SELECT id FROM memory WHERE branch != '' AND (unmerged != '') = :is_marked AND {standing.ELSEWHERE}"
     rows = store.catalogue.query(sql, {"is_marked": is_marked, "away": json.dumps(spans)}) if spans else []
-    return [memory for (id,) in rows for memory in store.catalogue.with_id_prefix(id) if standing.branch_of(memory)]
+    return list(filter(standing.branch_of, store.catalogue.with_ids(id for (id,) in rows)))
