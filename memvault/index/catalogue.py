@@ -60,8 +60,8 @@ class Catalogue:
         self._lock_file = cache / "catalogue.lock"
         self.database = Database(cache / "catalogue.sqlite", f"{VERSION} {triggers.VERSION} {rules}")
 
-    def refresh(self, *, patient: bool = True, edited: Collection[str] | None = None) -> bool:
-        """Read what changed on disk. Returns whether all of it was read, which without patience it may not be.
+    def refresh(self, *, hurried: bool = False, edited: Collection[str] | None = None) -> bool:
+        """Read what changed on disk. Returns whether all of it was read, which in a hurry it may not be.
 
         A watcher gives `edited`: the folders in which it saw a change since the last call. The files of the others are
         then looked at only if one was added, replaced or removed.
@@ -69,10 +69,10 @@ class Catalogue:
         self._folders = {} if edited is None else {k: v for k, v in self._folders.items() if v.place not in edited}
         self._is_read = False
         try:
-            self._is_read = self._refresh(patient)
+            self._is_read = self._refresh(hurried)
         except (sqlite3.DatabaseError, OSError, json.JSONDecodeError) as error:
             self.database.recover(error)
-            self._is_read = self._refresh(patient)
+            self._is_read = self._refresh(hurried)
         return self._is_read
 
     def is_current(self) -> bool:
@@ -83,7 +83,7 @@ class Catalogue:
         """Have the next refresh list every folder."""
         self._folders, self._is_read = {}, False
 
-    def _refresh(self, patient: bool) -> bool:
+    def _refresh(self, hurried: bool) -> bool:
         self.database.follow_file()
         revision = self.database.get("revision")
         folders = self._sweep()
@@ -93,11 +93,11 @@ class Catalogue:
 
         alone = self.database.in_memory
         try:
-            with nullcontext() if alone else files.lock(self._lock_file, 600 if patient else _HURRIED_SECONDS):
+            with nullcontext() if alone else files.lock(self._lock_file, _HURRIED_SECONDS if hurried else 600):
                 if revision != self.database.get("revision"):  # another process may have seen newer files
                     self._folders = {}
                     folders = self._sweep()
-                deadline = None if patient else time.monotonic() + _HURRIED_SECONDS
+                deadline = time.monotonic() + _HURRIED_SECONDS if hurried else None
                 return CatalogueUpdate(self.database, self.vaults, self._scanner()).run(folders, self.digests, deadline)
         except BusyError:
             return False
@@ -132,11 +132,6 @@ class Catalogue:
         return str(self.query("SELECT group_concat(value) FROM meta WHERE key IN ('generation', 'revision')")[0][0])
 
     @property
-    def view(self) -> str:
-        """Changes with the revision, and when another set of branches holds here."""
-        return f"{self.revision} {sorted(self.away.items())}"
-
-    @property
     def branches(self) -> dict[str, list[str]]:
         """Each branch on whose work some memory depends, with the time of the newest and any commit they wait for."""
         found = self.query("SELECT value FROM meta WHERE key = 'branches'")
@@ -155,6 +150,13 @@ class Catalogue:
         """The rows that pass a filter."""
         where, parameters = _where(filter, self.away)
         return list(json.loads(self.query(f"SELECT json_group_array(row) FROM memory WHERE {where}", parameters)[0][0]))
+
+    def row_set(self, filter: Filter) -> frozenset[int]:
+        """The same rows, kept until a memory changes or expires, or other branches hold here."""
+        sql = "SELECT DISTINCT expires FROM memory WHERE expires != ''"
+        expiries, moment = self.kept("expiries", lambda: self.query(sql)), now()
+        expired = sum(expires < moment[: len(expires)] for (expires,) in expiries)
+        return self.kept((filter.normal(), expired, str(self.away)), lambda: frozenset(self.rows(filter)))
 
     def load(self, rows: Iterable[int], filter: Filter = EVERYTHING) -> dict[int, Memory]:
         """The memories in those of these rows that pass a filter."""

@@ -1,6 +1,8 @@
 """The keyword index as a search sees it: the parts on disk, and a tail of newer memories held in memory."""
 
+import math
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +12,7 @@ from memvault.errors import BusyError
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import EVERYTHING
 from memvault.index.parts import Document, Part, Parts, document
+from memvault.index.terms import plain_words
 
 if TYPE_CHECKING:
     from memvault.index.postings import PostingsReader
@@ -22,7 +25,6 @@ _TAIL_TERMS = 10_000
 _HURRIED_ROWS = 250  # the most of a backlog, newest first, that a hook reads
 _HURRIED_TERMS = 30_000
 _CACHED_POSTINGS = 250_000
-_COMPLETIONS = 8
 
 
 class DamagedIndexError(Exception):
@@ -44,9 +46,9 @@ class KeywordIndex:
         self._listed: list[Part] = []
         self._readers: dict[str, PostingsReader] = {}
         self._tail: dict[int, Document] = {}
+        self._tail_words: list[str] = []
         self._lengths: dict[int, int] = {}
         self._cache: dict[str, tuple[array[int], array[float]]] = {}
-        self._starts: dict[tuple[str, int], list[str]] = {}
         self._cached = 0
 
     def __len__(self) -> int:
@@ -57,34 +59,38 @@ class KeywordIndex:
         """Whether so much is missing from the disk that it slows every search."""
         return len(self.pending) > _TAIL_ROWS or sum(length for _, length in self._tail.values()) > _TAIL_TERMS
 
-    def refresh(self, *, patient: bool) -> None:
-        """Follow the catalogue and the disk. With patience, every memory is searchable afterwards."""
-        complete = len(self) == len(self.live)
-        if self._state == (self._catalogue.revision, self.parts.stamp()) and (complete or not patient):
+    def refresh(self, *, hurried: bool) -> None:
+        """Follow the catalogue and the disk. Unless `hurried`, every memory is searchable afterwards."""
+        if self._state == (self._catalogue.revision, self.parts.stamp()) and (hurried or len(self) == len(self.live)):
             return
         self._follow()
-        self._read_tail(hurried=True, rows=_TAIL_ROWS if patient else _HURRIED_ROWS)
-        if patient and self.pending and (self.behind or not self._listed) and not self._catalogue.database.in_memory:
-            with suppress(OSError, BusyError):  # without a usable disk, the tail holds everything
-                self.parts.flush(discard=self.damaged)
-            self._follow()
-        if patient:
-            self._read_tail(hurried=False, rows=len(self.pending))
+        self._read_tail(_HURRIED_ROWS if hurried else _TAIL_ROWS, _HURRIED_TERMS)
+        if not hurried:
+            if self.pending and (self.behind or not self._listed) and not self._catalogue.database.in_memory:
+                with suppress(OSError, BusyError):  # without a usable disk, the tail holds everything
+                    self.parts.flush(discard=self.damaged)
+                self._follow()
+            self._read_tail(len(self.pending), math.inf)
         self._lengths.update((row, length) for row, (_, length) in self._tail.items())
+        self._tail_words = plain_words(counts for counts, _ in self._tail.values())
         self.total_length = sum(self._lengths.values())
 
     def strengths(self, term: str) -> dict[int, float]:
         """For each row that holds a term, its BM25 weight before IDF: 1 for one mention in a text of average length."""
         if term in self._cache:
             return dict(zip(*self._cache[term], strict=True))
-        counts = [(row, found[term]) for row, (found, _) in self._tail.items() if term in found]
+        rows = [row for row, (found, _) in self._tail.items() if term in found]
+        counts = [self._tail[row].counts[term] for row in rows]
         for part in self._listed:
             with self._reading(part) as reader:
-                rows = part.rows
-                counts += [(rows[number], count) for number, count in reader.postings(term)]
+                numbers, weights = reader.postings(term)
+                rows += map(part.rows.__getitem__, numbers)
+                counts += weights
         lengths, fixed, per_term = self._lengths, K1 * (1 - B), K1 * B * len(self) / (self.total_length or 1)
         strengths = {
-            row: count * (K1 + 1) / (count + fixed + per_term * lengths[row]) for row, count in counts if row in lengths
+            row: count * (K1 + 1) / (count + fixed + per_term * lengths[row])
+            for row, count in zip(rows, counts, strict=True)
+            if row in lengths
         }
         if self._cached > _CACHED_POSTINGS:
             self._forget_postings()
@@ -92,20 +98,13 @@ class KeywordIndex:
         self._cache[term] = (array("q", strengths), array("d", strengths.values()))  # a fifth of a dict's size
         return strengths
 
-    def completions(self, prefix: str) -> list[str]:
-        """A few longer words that start with this one."""
-        return [term for term in self.starting_with(prefix, 8 * _COMPLETIONS) if term != prefix][:_COMPLETIONS]
-
     def starting_with(self, prefix: str, most: int) -> list[str]:
-        """The plain words that start so, in order, from among so many terms of each part."""
-        if (prefix, most) not in self._starts:
-            found = {term for counts, _ in self._tail.values() for term in counts if term.startswith(prefix)}
-            for part in self._listed:
-                with self._reading(part) as reader:
-                    found.update(reader.starting_with(prefix, most))
-            self._starts[prefix, most] = sorted(filter(str.isalpha, found))
-            self._cached += len(found)
-        return self._starts[prefix, most]
+        """The first of the plain words that start so, in alphabetical order."""
+        found = set(_starting_with(self._tail_words, prefix, most))
+        for part in self._listed:
+            with self._reading(part) as reader:
+                found.update(_starting_with(reader.words, prefix, most))
+        return sorted(found)[:most]
 
     def close(self) -> None:
         """Let go of the files. The next `refresh` opens them again."""
@@ -130,16 +129,16 @@ class KeywordIndex:
         self._tail = {row: self._tail[row] for row in self.pending if row in self._tail}
         self._forget_postings()
 
-    def _read_tail(self, *, hurried: bool, rows: int) -> None:
+    def _read_tail(self, rows: int, most_terms: float) -> None:
         unread, terms = [row for row in self.pending[:rows] if row not in self._tail], 0
         for row, memory in reversed(self._catalogue.load(unread).items()) if unread else ():
             self._tail[row] = document(memory)
             terms += self._tail[row].length
-            if hurried and terms > _HURRIED_TERMS:
+            if terms > most_terms:
                 break
 
     def _forget_postings(self) -> None:
-        self._cache, self._starts, self._cached = {}, {}, 0
+        self._cache, self._cached = {}, 0
 
     @contextmanager
     def _reading(self, part: Part) -> Iterator["PostingsReader"]:
@@ -151,3 +150,8 @@ class KeywordIndex:
             self.damaged.add(part.name)
             self._state = None
             raise DamagedIndexError(part.name) from error
+
+
+def _starting_with(words: list[str], prefix: str, most: int) -> list[str]:
+    start = bisect_left(words, prefix)
+    return words[start : min(bisect_left(words, prefix + chr(0x10FFFF), start), start + most)]

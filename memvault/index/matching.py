@@ -11,6 +11,7 @@ from memvault.index.terms import is_unspaced
 _OTHER_NAME_CREDIT = 0.6  # "db" for "database"
 _COMPLETION_CREDIT = 0.5  # "authentication" for "authent", and "webhook" for "webhok"
 _SHORTEST_PREFIX = 4
+_MOST_COMPLETIONS = 8
 _SHORTEST_TYPO = 5
 _MOST_COMPARED = 20_000
 _UNSEEN_PAIR_WEIGHT = 0.3  # two Chinese characters that no memory has together are seldom a word
@@ -43,6 +44,7 @@ class Match:
         self.weight = sum(clue.weight for clue in self.clues) or 1.0
         self.periods = [(self.rarity(len(rows)) / self.weight, rows) for rows in periods if rows]
         self.scores: dict[int, float] = {}
+        self._coverage: dict[int, float] = {}
         for clue in self.clues:
             self._add(clue.weight / self.weight, clue.strengths)
         for share, rows in self.periods:
@@ -50,7 +52,10 @@ class Match:
 
     def coverage(self, row: int) -> float:
         """The share of the query's weight that a memory mentions."""
-        return sum(clue.weight * clue.credit(row) for clue in self.clues) / self.weight
+        if row not in self._coverage:
+            mentioned = (clue.weight * clue.credit(row) for clue in self.clues if row in clue.strengths)
+            self._coverage[row] = sum(mentioned) / self.weight
+        return self._coverage[row]
 
     def rescored(self, rows: Sequence[int]) -> dict[int, float]:
         """The scores of rows, given best first, with less made of how often each says what all the leaders say.
@@ -59,7 +64,9 @@ class Match:
         """
         leaders = rows[:_LEADERS]
         shared = [clue for clue in self.clues if all(row in clue.exact for row in leaders)]
-        damping = (1 - 1 / math.sqrt(len(shared) or 1)) / self.weight
+        if len(shared) < 2:
+            return {row: self.scores.get(row, 0.0) for row in rows}
+        damping = (1 - 1 / math.sqrt(len(shared))) / self.weight
         return {
             row: self.scores.get(row, 0.0)
             - damping * sum(clue.weight * (clue.exact.get(row, 1) - 1) for clue in shared)
@@ -84,6 +91,10 @@ class Match:
         for row, strength in strengths.items():
             scores[row] = so_far(row, 0.0) + share * strength
 
+    def _completions(self, term: str) -> list[str]:
+        words = self._index.starting_with(term, _MOST_COMPLETIONS + 1)
+        return [word for word in words if word != term][:_MOST_COMPLETIONS]
+
     def _meant_by(self, term: str) -> list[str]:
         """The words that one slip of the fingers would turn into this one."""
         sure = self.query.sure_letters
@@ -95,7 +106,7 @@ class Match:
         term, exact = word.term, self._index.strengths(word.term)
         names = dict.fromkeys(word.other_names, _OTHER_NAME_CREDIT)
         if len(term) >= _SHORTEST_PREFIX and term.isalpha() and word.weight == 1:
-            names = dict.fromkeys(self._index.completions(term), _COMPLETION_CREDIT) | names
+            names = dict.fromkeys(self._completions(term), _COMPLETION_CREDIT) | names
             if not (exact or any(map(self._index.strengths, names))):
                 names |= dict.fromkeys(self._meant_by(term), _COMPLETION_CREDIT)
         forms, others = {term: 1.0}, dict[int, float]()

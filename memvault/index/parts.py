@@ -20,7 +20,7 @@ from memvault.system import files
 if TYPE_CHECKING:
     from memvault.index.postings import PostingsReader
 
-VERSION = 1  # raise it when the terms of a memory, or Whoosh's format, change
+VERSION = 2  # raise it when the terms of a memory, or Whoosh's format, change
 _MANIFEST = "manifest.json"
 
 Progress = Callable[[str, int, int], None]  # the stage, how many are done, and of how many
@@ -121,7 +121,7 @@ class Parts:
 
         name = f"whoosh-{os.urandom(6).hex()}"
         documents = [document(memory) for memory in memories.values()]
-        postings.write(self.folder / name, (counts for counts, _ in documents))
+        postings.write(self.folder / name, [counts for counts, _ in documents])
         return Part(name, self._signature(name), list(memories), [length for _, length in documents])
 
     def _remove_all_but(self, names: set[str]) -> None:

@@ -16,6 +16,8 @@ from memvault.text.clock import now
 if TYPE_CHECKING:
     from memvault.index.meaning import Similarities
 
+RUNNERS_UP = 5  # scored in full besides those asked for, as they may overtake
+FEWEST_SCORED = 15
 KEYWORD_SHARE = 0.4  # beside a similarity, which counts in full
 PASSAGE_SHARE = 0.3  # of the keyword score; the rest is BM25
 NEAR_WORD_SHARE = 0.6  # for the query's words that a memory lacks, but is close to in meaning
@@ -101,13 +103,13 @@ class Signals:
         match: Match,
         similarities: "Similarities | None",
         allowed: Collection[int],
-        count: int,
+        limit: int,
         named: Sequence[int] = (),
     ) -> None:
         self.match = match
         self._similarities = similarities
         self._locator = Locator(match)
-        scores = match.scores
+        scores, count = match.scores, max(limit + RUNNERS_UP, FEWEST_SCORED)
         rows = heapq.nlargest(count * 3, filter(allowed.__contains__, reversed(scores)), key=scores.__getitem__)
         rows = [row for row in rows if self._shares_a_word(row)]
         # Where no memory has most of the words, those that it does have say more.
@@ -120,7 +122,7 @@ class Signals:
         most = MOST_BACKGROUND + BACKGROUND_GROWTH * math.log10(max(len(allowed) / BACKGROUND_VAULT, 1))
         self.background = min([*closest.values(), *[0] * BACKGROUND_PLACE][BACKGROUND_PLACE - 1], most)
         self._bm25 = match.rescored([*rows, *named])
-        fused = {row: self._fuse(row, self._bm25[row], match.coverage(row)) for row in rows}
+        fused = {row: self._fuse(row, self._bm25[row]) for row in dict.fromkeys(rows)}
         best = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # judged without loading them
         self.rows = list(dict.fromkeys((*named, *best)))
 
@@ -145,11 +147,10 @@ class Signals:
             scored, key=lambda found: (found.explanation.score, found.memory.created, found.memory.id), reverse=True
         )
 
-    def hit(self, found: Scored) -> Hit:
-        """A scored memory with its snippet."""
-        return Hit(
-            found.memory, round(found.explanation.score, 4), self._locator.snippet(found.memory), found.explanation
-        )
+    def hit(self, found: Scored, *, with_snippet: bool = True) -> Hit:
+        """A scored memory as a search gives it."""
+        snippet = self._locator.snippet(found.memory) if with_snippet else Snippet("")
+        return Hit(found.memory, round(found.explanation.score, 4), snippet, found.explanation)
 
     def _explain(self, row: int, memory: Memory, use: Use) -> Explanation:
         coverage = self._locator.coverage(row, memory)
@@ -169,12 +170,12 @@ class Signals:
             use=USE * math.tanh((use.uses + use.times_seen) / 5),
         )
 
-    def _fuse(self, row: int, keywords: float, coverage: float) -> float:
+    def _fuse(self, row: int, keywords: float, coverage: float | None = None) -> float:
         if not self._similarities:
             return keywords
-        similarity = self._similarities.of(row)
-        meaning = SIMILARITY_PER_COVERAGE * coverage if similarity is None else max(similarity, 0)
-        return self._keyword_share * keywords + self._similarities.trust * meaning
+        if (similarity := self._similarities.of(row)) is None:
+            similarity = SIMILARITY_PER_COVERAGE * (self.match.coverage(row) if coverage is None else coverage)
+        return self._keyword_share * keywords + self.trust * max(similarity, 0)
 
     def _near_words(self, row: int) -> float:
         near = zip(self.match.clues, self._similarities.of_words(row), strict=True) if self._similarities else ()

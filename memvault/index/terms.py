@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from memvault.index.vocabulary import IRREGULAR_FORMS
@@ -67,6 +67,11 @@ def _word_terms(token: str) -> tuple[str, ...]:
     # getUserById, get_user_by_id and get-user-by-id are one term.
     joined = (piece.replace("_", "").replace("-", "").casefold()[:_LONGEST_TERM] for piece in pieces)
     return tuple(dict.fromkeys(stem(piece) for piece in joined if piece))
+
+
+def plain_words(texts: Iterable[Iterable[str]]) -> list[str]:
+    """Those terms of some texts that a word typed in part or with a slip could mean, in alphabetical order."""
+    return sorted(term for term in set[str]().union(*texts) if term.isalpha() and not is_unspaced(term))
 
 
 def stem(word: str) -> str:

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -147,13 +147,23 @@ class Conversation:
 
     @cached_property
     def _loaded(self) -> set[str]:
+        """The client reads its instruction files when the context starts, so a server needn't read them again."""
         if self._instructions_from is None:
             return set()
-        from memvault.system.claude import layers
+        if self._reading or not self.id:
+            return _instructions(self._instructions_from, self._reading)
+        return _instructions_of_context(self._instructions_from, (self.id, self._lines().count(_EMPTIED)))
 
-        if self._reading:
-            return bare_sentences(layers.text_loaded_with(self._instructions_from, self._reading))
-        return bare_sentences(layers.text_loaded_at_start(self._instructions_from))
+
+def _instructions(folder: Path, reading: Path | None = None) -> set[str]:
+    from memvault.system.claude import layers
+
+    return bare_sentences(layers.text_loaded_with(folder, reading) if reading else layers.text_loaded_at_start(folder))
+
+
+@lru_cache(maxsize=8)
+def _instructions_of_context(folder: Path, context: tuple[str, int]) -> set[str]:
+    return _instructions(folder)
 
 
 def of_subagent(conversation: str, agent: str) -> str:
@@ -181,15 +191,18 @@ def latest_told(state: Path, count: int) -> list[list[Told]]:
 
 
 def _read(lines: Iterable[str]) -> list[Told]:
-    told: list[Told] = []
-    for line in lines:
-        if line.startswith("["):
-            with suppress(ValueError, TypeError):  # cut short by a crash, or damaged
-                one = Told(*json.loads(line))
-                told += [one] if list(map(type, one)) == [str, str, str, int, str, bool] else []
-        elif line[:1] not in ("{", _EMPTIED):  # an earlier version wrote only ids, with ~ before a shortened one
-            told += [Told(id.lstrip("~"), shortened=id[0] == "~") for id in line.split()]
-    return told
+    return [told for line in lines for told in _told_in(line)]
+
+
+@lru_cache(maxsize=1000)
+def _told_in(line: str) -> list[Told]:
+    if line.startswith("["):
+        with suppress(ValueError, TypeError):  # cut short by a crash, or damaged
+            told = Told(*json.loads(line))
+            return [told] if list(map(type, told)) == [str, str, str, int, str, bool] else []
+    elif line[:1] not in ("{", _EMPTIED):  # version 0.1 wrote only ids, with ~ before a shortened one
+        return [Told(id.lstrip("~"), shortened=id[0] == "~") for id in line.split()]
+    return []
 
 
 def bare_sentences(text: str) -> set[str]:

@@ -133,11 +133,12 @@ class Recall(Feature):
 
     def search(self, query: str, filter: Filter = ACTIVE, limit: int = 10) -> list["Hit"]:
         """Search. A memory whose cited code has changed is marked and ranked lower, and so, unasked, is a hand-off."""
-        hits = self.store.search(query, filter, limit + _SPARE)
+        searches = self.store.searcher.search_each(query, [filter, filter._replace(handoffs=False)], limit + _SPARE)
+        hits = next(searches)
         handoffs = [hit for hit in hits if hit.memory.is_handoff]
         if handoffs and not (filter.types or filter.tags or filter.branch or filter.conversation):
             lowered = [hit._replace(score=round(hit.score * _HANDOFF_WEIGHT, 4)) for hit in handoffs[:_MOST_HANDOFFS]]
-            hits = self.store.search(query, filter._replace(handoffs=False), limit + _SPARE) + lowered
+            hits = next(searches) + lowered
         return self._demote_stale(hits)[:limit]
 
     def details(self, memory: Memory) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memvault.index.filter import ACTIVE, Filter
 from memvault.memory.record import Memory
-from memvault.text import globs
+from memvault.text.globs import Globs
 from memvault.vault.store import Store
 
 _MOST = 50
@@ -18,6 +18,8 @@ def any_named(store: Store) -> bool:
 def about(store: Store, paths: Sequence[str], filter: Filter = ACTIVE) -> list[Memory]:
     """The active memories that name one of these files: those that cite it, then those whose globs match."""
     catalogue = store.catalogue
-    patterns = [glob for glob in catalogue.targets("path") if any(globs.matches(glob, path) for path in paths)]
-    found = catalogue.linked("cite", paths, filter, _MOST) + catalogue.linked("path", patterns, filter, _MOST)
+    globs = catalogue.kept("globs", lambda: Globs(catalogue.targets("path")))
+    patterns = [glob for path in paths for glob in globs.covering(path)]
+    cited = catalogue.kept("cited", lambda: set(catalogue.targets("cite"))).intersection(paths)
+    found = catalogue.linked("cite", cited, filter, _MOST) + catalogue.linked("path", patterns, filter, _MOST)
     return list({memory.id: memory for memory in found}.values())

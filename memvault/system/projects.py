@@ -81,6 +81,7 @@ def save(home: Path, record: Record) -> None:
     """Write a project's record."""
     data = record._asdict()
     files.write_json(folder_of(home, data.pop("name")) / RECORD, data)
+    os.utime(home / "projects")  # servers and hooks tell from this folder's time that some record has changed
 
 
 def locate(home: Path, folder: Path) -> Place:

@@ -1,6 +1,7 @@
 """Match project paths against globs, as the `paths` of a Claude Code rule do."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -15,8 +16,24 @@ def matches(pattern: str, path: str) -> bool:
     spans folders, and a pattern with no slash before its end applies at any depth. The client drops a final `/**`
     first, so `api/**` is any folder called `api`.
     """
-    names = [name for name in path.replace("\\", "/").lower().split("/") if name not in ("", ".")]
+    names = _names(path)
     return any(_covers(segments, names) for segments in _alternatives(pattern))
+
+
+class Globs:
+    """Many globs, filed under a name that each requires, so that a path is tried against few of them."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = {}
+        for pattern in patterns:
+            for segments in _alternatives(pattern):
+                required = next((segment for segment in reversed(segments) if not _has_wildcard(segment)), "")
+                self._by_name.setdefault(required, []).append(pattern)
+
+    def covering(self, path: str) -> list[str]:
+        """The globs that match a path."""
+        possible = dict.fromkeys(pattern for name in ("", *_names(path)) for pattern in self._by_name.get(name, ()))
+        return [pattern for pattern in possible if matches(pattern, path)]
 
 
 def for_client(pattern: str) -> str:
@@ -69,4 +86,12 @@ def _covers(segments: list[str], names: list[str]) -> bool:
 
 def _name_matches(segment: str, name: str) -> bool:
     # Equality first: route folders such as `[id]` would otherwise be read as character classes.
-    return segment == name or (any(sign in segment for sign in "*?[") and fnmatchcase(name, segment))
+    return segment == name or (_has_wildcard(segment) and fnmatchcase(name, segment))
+
+
+def _has_wildcard(segment: str) -> bool:
+    return "*" in segment or "?" in segment or "[" in segment
+
+
+def _names(path: str) -> list[str]:
+    return [name for name in path.replace("\\", "/").lower().split("/") if name not in ("", ".")]

@@ -27,8 +27,7 @@ if TYPE_CHECKING:
 class Store:
     """Without a `record`, only the global vault is there. Each part is imported and opened at its first use.
 
-    Every read first looks for changed files. A `patient` store waits for the index to catch up; another hands long
-    work to a background process and answers with what it has.
+    Reads see the files as they are. `one_call` says how often that is checked.
     """
 
     def __init__(
@@ -37,14 +36,12 @@ class Store:
         record: projects.Record | None = None,
         checkout: Checkout | None = None,
         *,
-        patient: bool = True,
         warn: Callable[[str], None] | None = None,
     ) -> None:
         self.home = home
         self.record = record
         self.name = record.name if record else None
         self.checkout = checkout
-        self.patient = patient
         self.warn = warn or self.log
         self.edited_folders: Callable[[], set[str] | None] = lambda: None  # known to a process that watches the files
         self.open_embedder: Callable[[Path], Embedder] | None = None  # for a process that shares one model
@@ -55,6 +52,7 @@ class Store:
         if record:
             self.paths = {"private": folder / "private", "team": projects.team_folder(home, record), **self.paths}
         self._calls = 0  # how deep `one_call` is nested
+        self._hurried = False
         self._checked_at: int | None = None  # how often the vaults had been locked when this call checked every file
         self._branches: dict[Checkout | None, Branches] = {}  # a server's store moves between worktrees
 
@@ -165,6 +163,11 @@ class Store:
     def _rules(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return self.secret_rules()
 
+    @property
+    def basis(self) -> object:
+        """The record, settings and secret rules that it goes by."""
+        return self.record, self.settings, self._rules
+
     def reload_rules(self) -> None:
         """Take in allowances that were made or pulled since the scanner was."""
         if self._rules != self.secret_rules():
@@ -213,12 +216,12 @@ class Store:
                 self.vaults["team"].recover()
             for vault in self.vaults.values():
                 vault.check_format()
-            if not self._catalogue.refresh(patient=self.patient, edited=edited):
+            if not self._catalogue.refresh(hurried=self._hurried, edited=edited):
                 self.index_in_background()
         self._checked_at = times_locked if self._calls else None
         bound = self._catalogue.branches  # branches move while the vaults stand still
-        self._catalogue.away = self.branches.away(bound, patient=self.patient) if bound else {}
-        if bound and self.branches.is_behind and not self.patient:
+        self._catalogue.away = self.branches.away(bound, patient=not self._hurried) if bound else {}
+        if bound and self.branches.is_behind and self._hurried:
             self.index_in_background()
         return self._catalogue
 
@@ -240,19 +243,23 @@ class Store:
     def searcher(self) -> "Searcher":
         """Search over the files as they now are."""
         _ = self.catalogue
-        self._searcher.patient = self.patient
+        self._searcher.hurried = self._hurried
         return self._searcher
 
     @contextmanager
-    def one_call(self) -> Iterator[None]:
+    def one_call(self, *, hurried: bool = False) -> Iterator[None]:
         """Check every file only at the block's first read, and at the first under a vault's lock.
 
         Other reads check the folders, and so see all that git or memvault writes, but not a file edited in place.
+        A `hurried` call leaves a backlog of indexing to another process, and answers with what it has.
         """
+        was_hurried = self._hurried
+        self._hurried |= hurried
         self._calls += 1
         try:
             yield
         finally:
+            self._hurried = was_hurried
             self._calls -= 1
             if not self._calls:
                 self.look_again()

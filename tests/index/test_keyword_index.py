@@ -74,7 +74,7 @@ def test_a_big_vault_is_written_in_several_parts(shelf, monkeypatch):
 
 def test_a_hurried_search_answers_with_what_it_has_and_asks_once_for_help(tmp_path):
     calls = []
-    shelf = Shelf(tmp_path, patient=False, on_backlog=lambda: calls.append(1))
+    shelf = Shelf(tmp_path, hurried=True, on_backlog=lambda: calls.append(1))
     shelf.fill(many(400))
     assert 0 < len(shelf.search("emu", limit=99)) < 40
     shelf.search("dingo")
@@ -85,7 +85,7 @@ def test_a_hurried_search_answers_with_what_it_has_and_asks_once_for_help(tmp_pa
 
 
 def test_a_hurried_search_neither_waits_for_a_writer_nor_starts_another(tmp_path):
-    shelf = Shelf(tmp_path, patient=False, on_backlog=pytest.fail)
+    shelf = Shelf(tmp_path, hurried=True, on_backlog=pytest.fail)
     shelf.fill(many(60))
     with files.lock(shelf.cache / "keywords.lock"):
         assert len(shelf.search("emu")) == 6
@@ -107,7 +107,7 @@ def test_damage_is_repaired_under_a_running_searcher(shelf, damage, pattern):
     (file,) = (shelf.cache / "keywords").glob(pattern)
     DAMAGE[damage](file)
     assert len(shelf.search("emu")) == 6
-    assert Shelf(shelf.folder, patient=False).searcher.status()["keywords_pending"] == 0
+    assert Shelf(shelf.folder, hurried=True).searcher.status()["keywords_pending"] == 0
 
 
 def test_damage_that_leaves_size_and_time_alone_is_repaired(shelf):

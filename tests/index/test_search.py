@@ -27,7 +27,7 @@ NOTES = {
 
 @pytest.fixture(scope="module", params=["on disk", "in the tail"])
 def notes(request, tmp_path_factory):
-    shelf = Shelf(tmp_path_factory.mktemp("notes"), patient=request.param == "on disk")
+    shelf = Shelf(tmp_path_factory.mktemp("notes"), hurried=request.param != "on disk")
     shelf.fill(NOTES.values())
     return shelf
 

@@ -90,7 +90,7 @@ def test_the_vector_of_a_deleted_memory_is_dropped(shelf):
 def test_keywords_answer_while_a_backlog_waits(shelf, embedder, monkeypatch):
     monkeypatch.setattr(searcher, "_HURRIED_EMBEDDING_SECONDS", 0)
     calls = []
-    hurried = Shelf(shelf.folder, embedder=embedder, patient=False, on_backlog=lambda: calls.append(1))
+    hurried = Shelf(shelf.folder, embedder=embedder, hurried=True, on_backlog=lambda: calls.append(1))
     assert (hurried.search("car"), hurried.search("automobile"), calls) == (["car park"], [], [1])
     assert hurried.searcher.status()["vectors_pending"] == 3
     shelf.searcher.catch_up()

@@ -4,6 +4,7 @@ import os
 import sys
 
 from memvault import __version__
+from memvault.system.home import short_hash
 
 ANSWERED = b"+"  # starts a reply; a server that declines just closes the connection
 COMMAND = b"command\0"  # starts a request that is not a hook's event
@@ -25,9 +26,4 @@ def launch_folder() -> str:
 def prefix(folder: str) -> str:
     """How the socket names start of the servers that would answer as this process would, launched in this folder."""
     same = (__version__, sys.prefix, folder, *(os.environ.get(name, "") for name in _SHARED_SETTINGS))
-    return f"{digest(chr(0).join(same))}-"
-
-
-def digest(text: str) -> str:
-    """A hash for a file's name that needs no import."""
-    return f"{int.from_bytes(os.fsencode(text)) % (2**61 - 2373):x}"
+    return f"{short_hash(chr(0).join(same))}-"

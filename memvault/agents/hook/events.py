@@ -5,18 +5,15 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memvault.agents.hook import shortcut
-from memvault.api.features import Features
+from memvault.api import hooks
+from memvault.api.project import Project
 from memvault.errors import InvalidInputError
 from memvault.recall.block import Block
 from memvault.recall.conversation import Conversation, of_subagent
 from memvault.system import config, projects
-from memvault.vault.store import Store
-
-if TYPE_CHECKING:
-    from memvault.recall.facade import Recall
 
 Event = dict[str, Any]
 Deliver = Callable[[bytes], None]
@@ -49,17 +46,19 @@ def answer_here(raw: bytes, deliver: Deliver) -> None:
     visits = _visits(home, event, launched_in)
     if visits and name == "SessionStart":
         visits.start(os.environ.get("CLAUDE_PID", ""))
-    store = Store(home, *locate(home, event, launched_in), patient=False)
+    project = hooks.open_at(home, locate(home, event, launched_in))
     try:
         if name == "SessionStart" or name in RECALL_EVENTS:
-            with store.one_call():
-                recall(store, event, launched_in, deliver, semantic=False)
-                if name in shortcut.TOOL_EVENTS and not visits and store.is_on("recall"):
-                    shortcut.leave_note(store, event)
+            with hooks.answering(project):
+                recall(project, event, launched_in, deliver, semantic=False)
+                leaves_note = name in shortcut.TOOL_EVENTS and not visits and hooks.recalls(project)
+                if leaves_note and (named := hooks.everything_named(project)):
+                    shortcut.leave_note(event, named)
     finally:
         if name in _CAPTURE_EVENTS:
-            for touched in [Store(home, *place, patient=False) for place in visits.places(home)] if visits else [store]:
-                _start_background_work(touched, event)
+            for touched in [hooks.open_at(home, place) for place in visits.places(home)] if visits else [project]:
+                with hooks.answering(touched):
+                    hooks.start_background_work(touched, event)
 
 
 def _visits(home: Path, event: Event, launched_in: str) -> projects.Visits | None:
@@ -69,34 +68,22 @@ def _visits(home: Path, event: Event, launched_in: str) -> projects.Visits | Non
     return projects.Visits.of(home, top, _text(event, "session_id")) if is_above else None
 
 
-def _start_background_work(store: Store, event: Event) -> None:
-    if not store.record:
-        return
-    from memvault.capture import queue
-
-    queue.on_event(store, event)
-    if event["hook_event_name"] == "SessionStart" and event.get("source") != "compact":
-        from memvault.team.background import fetch_in_background
-
-        fetch_in_background(store)
-
-
-def recall(store: Store, event: Event, launched_in: str, deliver: Deliver, *, semantic: bool) -> None:
+def recall(project: Project, event: Event, launched_in: str, deliver: Deliver, *, semantic: bool) -> None:
     """Deliver the memories for an event, and only then note that the conversation has them."""
-    if not store.is_on("recall"):
+    if not hooks.recalls(project):
         return deliver(b"")
-    if not (store.record or any(path.is_dir() for path in store.readable.values())):
-        return deliver(_output(store, event, Block()))
-    blocks, conversation = Features(store).recall, _conversation(store, event, launched_in)
-    with store.one_call(), conversation.alone():
-        block = _block(blocks, event, conversation, semantic)
-        if not block.text and _came_from_outside(store, event, launched_in) and not conversation.was_briefed():
-            block = blocks.briefing(conversation)
-        deliver(_output(store, event, block))
-        return blocks.delivered(block, conversation)
+    if not hooks.has_vaults(project):
+        return deliver(_output(project, event, Block()))
+    conversation = _conversation(project, event, launched_in)
+    with hooks.answering(project), conversation.alone():
+        block = _block(project, event, conversation, semantic)
+        if not block.text and _came_from_outside(project, event, launched_in) and not conversation.was_briefed():
+            block = project.recall.briefing(conversation)
+        deliver(_output(project, event, block))
+        return project.recall.delivered(block, conversation)
 
 
-def _output(store: Store, event: Event, block: Block) -> bytes:
+def _output(project: Project, event: Event, block: Block) -> bytes:
     """A memory can add context or refuse a command. It never allows one."""
     name = event["hook_event_name"]
     output: dict[str, Any] = {}
@@ -104,35 +91,43 @@ def _output(store: Store, event: Event, block: Block) -> bytes:
         refusal = {"permissionDecision": "deny", "permissionDecisionReason": block.text}
         answer = refusal if block.stops else {"additionalContext": block.text}
         output["hookSpecificOutput"] = {"hookEventName": name, **answer}
-    if block.text or name == "SessionStart":
-        from memvault.agents.hook import notices
-
-        if message := notices.message(store, event, block.memories, stops=block.stops):
-            output["systemMessage"] = message
+    if (block.text or name == "SessionStart") and (message := _message(project, event, block)):
+        output["systemMessage"] = message
     return json.dumps(output, ensure_ascii=False).encode(errors="replace") + b"\n" if output else b""
 
 
-def _conversation(store: Store, event: Event, launched_in: str) -> Conversation:
+def _message(project: Project, event: Event, block: Block) -> str:
+    """News is shown once, so only where someone can read it."""
+    if event.get("unseen") or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
+        return ""
+    from memvault.api import notices
+
+    if event["hook_event_name"] == "SessionStart":
+        return notices.at_start(project, block.memories, is_new=event.get("source") != "compact")
+    return notices.recalled(project, block.memories, stops=block.stops)
+
+
+def _conversation(project: Project, event: Event, launched_in: str) -> Conversation:
     id, agent = _text(event, "session_id"), _text(event, "agent_id")
     is_codex = "turn_id" in event or Path(_text(event, "transcript_path")).name.startswith("rollout-")
     reads_claude_md = not (is_codex or event.get("agent") or agent)  # some kinds of subagent aren't given it
     folder, file = _top(event, launched_in), shortcut.touched_file(event)
-    return Conversation(
-        store.state,
+    return project.recall.conversation(
         of_subagent(id, agent) if agent else id,
         folder if reads_claude_md else None,
         Path(file).absolute() if file else None,
     )
 
 
-def _block(blocks: "Recall", event: Event, conversation: Conversation, semantic: bool) -> Block:
-    name, folder = event["hook_event_name"], Path(_text(event, "cwd")).absolute()
+def _block(project: Project, event: Event, conversation: Conversation, semantic: bool) -> Block:
+    blocks, name, folder = project.recall, event["hook_event_name"], Path(_text(event, "cwd")).absolute()
     if name == "SessionStart":
         if event.get("source") != "resume":
             conversation.restart()
-        return blocks.briefing(conversation, folder=folder, after=_cleared(blocks.store, event))
+        cleared = hooks.await_cleared(project) if event.get("source") == "clear" else ""
+        return blocks.briefing(conversation, folder=folder, after=cleared)
     if name == "SubagentStart":
-        parent = Conversation(blocks.store.state, _text(event, "session_id"))
+        parent = blocks.conversation(_text(event, "session_id"))
         return blocks.for_subagent(conversation, parent.handed_on(), folder=folder)
     if name == "UserPromptSubmit":
         from memvault.capture.client_text import typed
@@ -150,20 +145,10 @@ def _block(blocks: "Recall", event: Event, conversation: Conversation, semantic:
     return Block()
 
 
-def _cleared(store: Store, event: Event) -> str:
-    """After /clear, the id of the cleared conversation, once its hand-off is written. Nothing may be read before."""
-    if event.get("source") != "clear" or not store.record:
-        return ""
-    from memvault.capture import queue
-
-    return queue.await_cleared(store)
-
-
-def _came_from_outside(store: Store, event: Event, launched_in: str) -> bool:
+def _came_from_outside(project: Project, event: Event, launched_in: str) -> bool:
     """Whether the conversation itself started above this project's checkout, and so without its briefing."""
-    if not (store.record and store.checkout and _text(event, "session_id")) or event.get("agent_id"):
-        return False
-    return _top(event, launched_in).resolve() in store.checkout.root.parents
+    is_main = _text(event, "session_id") and not event.get("agent_id")
+    return bool(is_main) and hooks.lies_below(project, _top(event, launched_in))
 
 
 def _top(event: Event, launched_in: str) -> Path:

@@ -19,8 +19,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memvault.vault.store import Store
-
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _LOGS = r"\blogs\b|[.-]log\b|\.out(?:put)?\b|\b(?:run view|pr checks)\b"
 
@@ -92,25 +90,15 @@ def _argument(event: dict[str, object], name: str) -> str:
     return value if isinstance(arguments, dict) and isinstance(value := arguments.get(name), str) else ""
 
 
-def leave_note(store: "Store", event: dict[str, object]) -> None:
-    """Write the note for events like this one, from a catalogue that has just been refreshed."""
+def leave_note(event: dict[str, object], named: "dict[str, Any]") -> None:
+    """Write the note for events like this one."""
     from contextlib import suppress
     from pathlib import Path
 
     from memvault.system import files
 
-    if store.record and store.checkout and (catalogue := store.catalogue).is_complete:
-        settings = list(map(str, store.settings_files()))
-        note = {
-            **{kind: catalogue.targets(kind) for kind in ("cite", "path", *triggers.KINDS)},
-            "root": str(store.checkout.root),
-            "vaults": {scope: str(path) for scope, path in store.readable.items()},
-            "digests": catalogue.digests,
-            "settings": settings,
-            "times": _times(settings),
-        }
-        with suppress(OSError):
-            files.write_json(Path(_note_for(event)), note, durable=False)
+    with suppress(OSError):
+        files.write_json(Path(_note_for(event)), named | {"times": _times(named["settings"])}, durable=False)
 
 
 def _note_for(event: dict[str, object]) -> str:

@@ -15,7 +15,8 @@ from mcp.server.mcpserver.tools import Tool
 
 from memvault import __version__
 from memvault.agents.server.tools import Tools
-from memvault.agents.server.warm import WarmProject
+from memvault.api import hooks
+from memvault.api.warm import WarmProject
 from memvault.errors import MemvaultError
 from memvault.index.filter import Filter
 from memvault.system import files
@@ -64,8 +65,8 @@ class McpServer(MCPServer[Any]):
         return list(await anyio.to_thread.run_sync(self._newest))
 
     def _newest(self) -> Iterable[types.Resource]:
-        with suppress(MemvaultError, OSError), self._warm.apart(patient=False) as project:
-            if project.name and project.store.is_on("recall"):
+        with suppress(MemvaultError, OSError), self._warm.apart() as project, hooks.answering(project):
+            if project.name and hooks.recalls(project):
                 return [
                     types.Resource(uri=_SCHEME + memory.id, name=one_line(printable(memory.title), 120))
                     for memory in project.memories(Filter(handoffs=False), _MOST_RESOURCES)

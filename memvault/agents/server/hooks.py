@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 
 from memvault.agents.hook import address, events
-from memvault.agents.server.warm import WarmProject
 from memvault.api.project import Project
+from memvault.api.warm import WarmProject
 from memvault.errors import BusyError, MemvaultError
 from memvault.system import log, projects
 
@@ -61,9 +61,9 @@ def answer_warm(warm: WarmProject, raw: bytes, launched_in: str, deliver: events
     event = events.read(raw)
     if event.get("hook_event_name") not in events.RECALL_EVENTS:
         return False
-    place = events.locate(warm.home, event, launched_in)
-    with suppress(BusyError), warm.use_at(*place, patient=False, timeout=_TURN_SECONDS) as project:
-        events.recall(project.store, event, launched_in, deliver, semantic=True)
+    place = warm.place_of(launched_in, str(event.get("cwd", "")), lambda: events.locate(warm.home, event, launched_in))
+    with suppress(BusyError), warm.use(place, _TURN_SECONDS) as project:
+        events.recall(project, event, launched_in, deliver, semantic=True)
         return True
     return False
 
@@ -79,7 +79,7 @@ def _accept(listener: socket.socket, warm: WarmProject, run_command: RunCommand)
 
 
 def _answer(warm: WarmProject, connection: socket.socket, run_command: RunCommand) -> None:
-    """Saying nothing declines. The caller then does the work itself, and reports whatever is wrong."""
+    """Closing the connection without a reply declines the request. The caller then does the work itself."""
     connection.settimeout(_CLIENT_SECONDS)
     with connection.makefile("rb") as request:
         folder, _, raw = request.read().partition(b"\0")
@@ -93,5 +93,5 @@ def _answer(warm: WarmProject, connection: socket.socket, run_command: RunComman
         return
     record, checkout = projects.locate(warm.home, Path(os.fsdecode(folder)))
     if record:
-        with warm.use_at(record, checkout, timeout=_TURN_SECONDS) as project:
+        with warm.use((record, checkout), _TURN_SECONDS) as project:
             deliver(run_command(project, os.fsdecode(raw).split("\0")[1:]))

@@ -4,13 +4,15 @@ import os
 import signal
 import threading
 from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
 
 from memvault.agents.hook import address
 from memvault.agents.server.app import McpServer
 from memvault.agents.server.hooks import RunCommand, answering_hooks
+from memvault.agents.server.model import SharedModel
 from memvault.agents.server.relay import relaying_hooks
-from memvault.agents.server.warm import WarmProject
+from memvault.api.warm import WarmProject
 from memvault.system import config, log
 
 _MMAP_THRESHOLD, _ARENA_MAX = -3, -8  # from malloc.h
@@ -21,7 +23,8 @@ def serve(name: str | None, run_command: RunCommand) -> None:
     """Serve MCP on standard input and output until the client closes them or ends this process."""
     _ask_glibc("mallopt", _MMAP_THRESHOLD, 1 << 20)  # blocks of a megabyte go back to the system when they are freed
     _ask_glibc("mallopt", _ARENA_MAX, 1)  # threads take turns here, so they needn't each have a heap
-    warm = WarmProject(config.default_home(), Path(address.launch_folder()), name)
+    home = config.default_home()
+    warm = WarmProject(home, Path(address.launch_folder()), name, cache(partial(SharedModel, home)))
     server = McpServer(warm)
     with ExitStack() as stack:
 
@@ -40,20 +43,12 @@ def serve(name: str | None, run_command: RunCommand) -> None:
 
 
 def _warm_up(warm: WarmProject, greeted: threading.Event) -> None:
-    """Until it is done, hooks find the project busy and answer by keywords, so none waits for the model."""
     try:
-        with warm.use(patient=False) as project:
-            greeted.wait(_HANDSHAKE_SECONDS)
-            if project.store.paths["global"].is_dir():
-                project.store.searcher.warm()
-            store = project.store
-            has_citations = store.record and store.checkout and store.catalogue.targets("cite")
-        if has_citations:  # hooks can't afford to look for code that moved to another file, and go by what this finds
-            with warm.apart() as apart:
-                apart.upkeep.verify()
+        warm.load(lambda: greeted.wait(_HANDSHAKE_SECONDS))
     except Exception as error:
         log.failure(warm.home, "the server couldn't load the index", error)
     _ask_glibc("malloc_trim", 0)  # loading frees a copy of the model
+    warm.keep_up()
 
 
 def _ask_glibc(function: str, *arguments: int) -> None:

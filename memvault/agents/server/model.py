@@ -12,6 +12,7 @@ from memvault import __version__
 from memvault.agents.hook import address
 from memvault.errors import BusyError
 from memvault.system import files
+from memvault.system.home import short_hash
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -27,7 +28,7 @@ class SharedModel:
 
     def __init__(self, home: Path, folder: Path) -> None:
         self._folder = folder
-        name = "model" + address.digest(f"{__version__}\0{sys.prefix}\0{folder}")[:10]
+        name = "model" + short_hash(f"{__version__}\0{sys.prefix}\0{folder}")[:10]
         self._socket = Path(address.socket_folder(str(home)), name + address.SUFFIX)
         self._lock_file = home / "cache" / f"{name}.lock"
         self._turn = threading.Lock()

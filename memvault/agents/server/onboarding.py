@@ -5,9 +5,9 @@ from collections.abc import Generator
 from typing import Any
 
 from memvault.agents.server.dialog import Answer, Dialog, Question, ask, choice, tick
-from memvault.agents.server.warm import WarmProject
 from memvault.api import settings
 from memvault.api.project import Project
+from memvault.api.warm import WarmProject
 from memvault.errors import MemvaultError
 from memvault.system import files
 from memvault.text import one_line, plural

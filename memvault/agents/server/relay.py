@@ -17,7 +17,7 @@ from typing import BinaryIO
 
 from memvault.agents.hook import address, events
 from memvault.agents.server.hooks import answer_warm, remove_abandoned
-from memvault.agents.server.warm import WarmProject
+from memvault.api.warm import WarmProject
 from memvault.system import files, log
 
 # Holding a FIFO open both ways for a moment keeps the real opening from blocking. A dead server then shows as a

@@ -5,8 +5,8 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from memvault.agents.server.dialog import Answer, Dialog, Question, ask, choice, pages
-from memvault.agents.server.warm import WarmProject
 from memvault.api.project import Project
+from memvault.api.warm import WarmProject
 from memvault.errors import MemvaultError
 from memvault.memory.record import Memory
 from memvault.text import one_line, plural

@@ -11,8 +11,8 @@ from mcp.types import InputRequiredResult
 
 from memvault.agents.server import onboarding, reviewing
 from memvault.agents.server.dialog import Dialogs
-from memvault.agents.server.warm import WarmProject
 from memvault.api.project import Project
+from memvault.api.warm import WarmProject
 from memvault.errors import MemvaultError, NotInitialisedError, explain
 from memvault.index.filter import Filter
 from memvault.memory.dates import read_moment

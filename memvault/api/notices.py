@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
-from memvault.agents.hook import address
-from memvault.api.features import Features
+from memvault.api.project import Project
 from memvault.errors import MemvaultError
 from memvault.memory.record import Memory
 from memvault.system import config, projects
 from memvault.system.claude import paths
+from memvault.system.home import short_hash
 from memvault.text import one_line, plural, printable
 from memvault.vault.store import Store
 
@@ -19,16 +18,19 @@ _TITLE_WIDTH = 70
 _DEEDS = {"saved": "Saved since last time", "replaced": "Saved in place of older ones", "hid": "Hidden"}
 
 
-def message(store: Store, event: dict[str, Any], told: Sequence[Memory] = (), *, stops: bool = False) -> str | None:
-    """The message for an event that brought these memories. News is shown once, so only where someone can read it."""
-    if event.get("unseen") or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0":
-        return None
-    if event.get("hook_event_name") == "SessionStart":
-        lines = list(_at_start(store, told, is_new=event.get("source") != "compact"))
-    else:
-        deed = "held this command back once, for" if stops else "recalled"
-        lines = [f"{deed} {_titles(told)}"] if told and store.settings.messages else []
-    return printable("memvault: " + "\n".join(lines)) if lines else None
+def at_start(project: Project, told: Sequence[Memory], *, is_new: bool) -> str:
+    """The message for a briefing. A new conversation also gets the news, which is shown only once."""
+    return _message(list(_at_start(project.store, told, is_new=is_new)))
+
+
+def recalled(project: Project, told: Sequence[Memory], *, stops: bool) -> str:
+    """The message for memories that came later."""
+    deed = "held this command back once, for" if stops else "recalled"
+    return _message([f"{deed} {_titles(told)}"] if told and project.store.settings.messages else [])
+
+
+def _message(lines: list[str]) -> str:
+    return printable("memvault: " + "\n".join(lines)) if lines else ""
 
 
 def _at_start(store: Store, told: Sequence[Memory], *, is_new: bool) -> Iterator[str]:
@@ -48,8 +50,7 @@ def _news(store: Store) -> Iterator[str]:
 
     deeds = journal.take_unseen(store)
     for action, wording in _DEEDS.items():
-        found = (store.catalogue.with_id_prefix(deed.id) for deed in deeds if deed.action == action)
-        if memories := [memory for matches in found for memory in matches[:1]]:
+        if memories := store.catalogue.with_ids(deed.id for deed in deeds if deed.action == action):
             yield f"{wording}: {_titles(memories)}"
     team = news(store)
     if team.added:
@@ -68,7 +69,7 @@ def _faults(store: Store) -> Iterator[str]:
         yield behind.removeprefix("memvault: ")
     if skipped := [problem for problem in store.problems() if problem.kind == "unreadable"]:
         yield f"{plural(len(skipped), 'memory')} can't be recalled: {one_line(str(skipped[0]), 300)}"
-    if backlog_marker(store).exists() and (problems := Features(store).capture.status()["problems"]):
+    if backlog_marker(store).exists() and (problems := Project(store).capture.status()["problems"]):
         yield f"Capture is held up: {one_line(problems[0], 300)}"
 
 
@@ -77,7 +78,7 @@ def _invitation(store: Store) -> Iterator[str]:
     if store.checkout is None or (not store.record and projects.holds_checkouts(store.home, store.checkout.folder)):
         return
     names_team = (store.checkout.folder / ".memvault.toml").is_file()
-    said = store.home / "invited" / f"{address.digest(str(store.checkout.key))}{'-team' * names_team}"
+    said = store.home / "invited" / f"{short_hash(str(store.checkout.key))}{'-team' * names_team}"
     if said.exists() or (store.record and not (names_team and _has_not_joined(store))):
         return
     with suppress(OSError):  # what can't be noted would be said every time
@@ -93,7 +94,7 @@ def _invitation(store: Store) -> Iterator[str]:
 
 def _has_not_joined(store: Store) -> bool:
     try:
-        return Features(store).team.suggested_remote() is not None
+        return Project(store).team.suggested_remote() is not None
     except MemvaultError:
         return False
 

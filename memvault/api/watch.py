@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,9 +31,10 @@ def stamps(paths: Iterable[str | Path]) -> list[tuple[int, int, int] | None]:
 class Watch(events.FileSystemEventHandler):
     """The system's notifications, which catch the edits in place that a folder's own time doesn't show."""
 
-    def __init__(self, roots: Iterable[Path], also: Iterable[Path]) -> None:
+    def __init__(self, roots: Iterable[Path], also: Iterable[Path], on_change: Callable[[], None]) -> None:
         self._roots = list(roots)
         self._also = list(also)  # files whose disappearance calls for a new look
+        self._on_change = on_change
         self._observer: BaseObserver | None = None
         self._watched: object = None
         self._edited: set[str] = set()
@@ -42,6 +43,7 @@ class Watch(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         with self._editing:
             self._edited.update(os.path.dirname(os.fsdecode(p)) for p in (event.src_path, event.dest_path) if p)
+        self._on_change()
 
     def edited_folders(self) -> set[str] | None:
         """The folders in which something changed since the last call; None if that isn't known."""
