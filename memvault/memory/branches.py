@@ -74,7 +74,9 @@ class Branches:
         self.is_behind = False  # the last look ran out of time
         self._noticed: dict[str, str] = {}  # by branch, how the refs stood when it was last judged alone
 
-    def away(self, branches: Mapping[str, Sequence[str]], *, patient: bool = True) -> dict[str, list[Span]]:
+    def away(
+        self, branches: Mapping[str, Sequence[str]], seconds: float | None = None, *, patient: bool = True
+    ) -> dict[str, list[Span]]:
         """Of these branches, those with unmerged work that isn't here, each with the times of that work.
 
         `branches` gives each one's latest use, so that a hurried look judges the recent ones first, and then any
@@ -89,7 +91,7 @@ class Branches:
         stamp = _stamp(self._checkout, sorted(awaited.items()))
         view = files.read_json(self._view_file)
         if not stamp or view.get("stamp") != stamp:
-            view = {"away": self._look(_Repository(self._checkout, patient), awaited)}
+            view = {"away": self._look(_Repository(self._checkout, seconds if patient else _HURRIED_SECONDS), awaited)}
             with suppress(OSError):
                 files.write_json(self._view_file, view | {"stamp": "" if self.is_behind else stamp}, durable=False)
         return dict(view["away"])
@@ -101,7 +103,7 @@ class Branches:
         stamp = _stamp(self._checkout, [])
         if not stamp or self._noticed.get(branch) != stamp:
             known = self.verdicts().get(branch, BranchVerdict())
-            self._look(_Repository(self._checkout, patient=True), {branch: known.tip})
+            self._look(_Repository(self._checkout, None), {branch: known.tip})
             self._noticed[branch] = stamp
         return self.verdicts().get(branch, BranchVerdict())
 
@@ -155,13 +157,13 @@ class Branches:
 class _Repository:
     """One look at a repository's branches. Raises GitError once it is out of time."""
 
-    def __init__(self, checkout: Checkout, patient: bool) -> None:
+    def __init__(self, checkout: Checkout, seconds: float | None) -> None:
         from memvault.system.git import Git
 
         self.current = checkout.branch
         self._key = checkout.key
         self._git = Git(checkout.root)
-        self._deadline = time.monotonic() + (_PATIENT_SECONDS if patient else _HURRIED_SECONDS)
+        self._deadline = time.monotonic() + (_PATIENT_SECONDS if seconds is None else seconds)
         self._news: dict[str, set[str] | None] = {}
 
     def judge(self, name: str, old: BranchVerdict, awaited: str) -> BranchVerdict:

@@ -39,6 +39,8 @@ class Git:
     Paths are literal, never patterns. Commands run directly, since importing GitPython takes longer than a commit.
     """
 
+    keeps_cache = False  # whether what each commit changed may be remembered in `.git`
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
@@ -100,6 +102,33 @@ class Git:
         """The NUL-separated output of a command that was given `-z`."""
         return [name for name in self.run(*arguments, check=check, timeout=timeout).split("\0") if name]
 
+    def commit_at(self, name: str) -> str:
+        """The hash of the commit that a branch, tag or other revision names; empty if it names none."""
+        return self.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", check=False)
+
+    def refs(self, *arguments: str) -> dict[str, str]:
+        """The hash of each ref that `git for-each-ref` lists for these patterns and options, by its full name."""
+        listing = self.run("for-each-ref", "--format=%(refname) %(objectname)", *arguments)
+        return dict(line.split(" ") for line in listing.split("\n") if line)
+
+    def settings(self) -> dict[str, str]:
+        """The repository's own configuration."""
+        pairs = (entry.partition("\n") for entry in self.names("config", "--local", "--list", "-z"))
+        return {key: value for key, _, value in pairs}
+
+    def configure(self, key: str, value: str) -> None:
+        """Set a key of the repository's own configuration."""
+        self.run("config", "--local", "--replace-all", "--", key, value)
+
+    @property
+    def is_shallow(self) -> bool:
+        """Whether the clone lacks the start of its history."""
+        return self.run("rev-parse", "--is-shallow-repository", check=False) == "true"
+
+    def merge_base(self, *commits: str) -> str:
+        """The latest commit that the first shares with any of the others; empty if they are unrelated."""
+        return self.run("merge-base", *commits, check=False)
+
     def contains(self, commit: str, ancestor: str) -> bool:
         """Whether a commit is another, or builds on it."""
         return commit == ancestor or self.call("merge-base", "--is-ancestor", ancestor, commit).returncode == 0
@@ -141,6 +170,8 @@ class VaultGit(Git):
 
     `as_user` has them, for the few things that need them: the network, the user's name, and their hooks.
     """
+
+    keeps_cache = True
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)

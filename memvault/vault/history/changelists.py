@@ -20,7 +20,7 @@ def changelists(git: Git, commits: Sequence[str]) -> dict[str, str]:
 
     The parents are part of the key, since a shallow clone hides some.
     """
-    if isinstance(git, VaultGit) and not isinstance(git, UncachedGit) and len(commits) >= _WORTH_CACHING:
+    if git.keeps_cache and not isinstance(git, UncachedGit) and len(commits) >= _WORTH_CACHING:
         try:
             return _cached(git, commits)
         except sqlite3.Error:  # damaged, busy or read-only
