@@ -1,11 +1,7 @@
 """What was said in a conversation, in one shape whichever program recorded it.
 
-The readers in `memvault.capture.sources` produce these records:
-
-    read_file(path: Path, scanner: Scanner, offset: int = 0) -> Reading
-    read_stream(stream: BinaryIO, scanner: Scanner) -> Reading
-
-Every text in them is already redacted and free of `<private>` spans and of memvault's own injected text.
+The readers in `sources/` produce these records. Every text in them is already redacted, and free of `<private>` spans
+and of what memvault itself injected.
 """
 
 import re
@@ -105,6 +101,4 @@ class Reading(NamedTuple):
     conversations: tuple[Dialogue, ...]
     offset: int = 0
     skipped: tuple[int, ...] = ()  # numbers of the lines that were malformed or too long
-    masked: tuple[
-        str, ...
-    ] = ()  # fingerprints of the secrets met; the next `read_file` masks them wherever they return
+    masked: tuple[str, ...] = ()  # fingerprints of the secrets met, for the next `read_file` to mask if they return

@@ -29,18 +29,17 @@ _ANSWER = re.compile(r'"([^"]{1,1000})"="(.{1,2000}?)"(?=, "|\.(?: |$)| \w+ \w+:
 _OUR_TOOL = re.compile(r"mcp__\w*memvault\w*__")
 _CUSTOM_COMMAND = "<command-message>"  # built-in ones begin with their name
 _RECAP_HINT = " (disable recaps in /config)"
-_CONTEXT = (b"AskUserQuestion", b'"TaskUpdate"', b'"subject"', b'"queue-operation"', b'"queued_command"')
 
 
 class ClaudeCode(TranscriptReader):
     """Reads a session's or a subagent's JSONL."""
 
     appends = True
+    context_marks = (b"AskUserQuestion", b'"TaskUpdate"', b'"subject"', b'"queue-operation"', b'"queued_command"')
 
     def __init__(self, collector: Collector) -> None:
         super().__init__(collector)
         self._session = ""
-        self._calls: dict[str, tuple[str, str]] = {}  # by tool use id: the tool, and what it was to act on
         self._tasks: dict[str, str] = {}
         self._rewinds = Rewinds()
         self._queued: list[Record] = []  # typed while the agent worked
@@ -53,11 +52,6 @@ class ClaudeCode(TranscriptReader):
                 string(record, "type") in _WITHOUT_SESSION and not record.keys().isdisjoint(_OWN_KEYS)
             )
         return "agentType" in record or "hook_event_name" in record  # written beside transcripts; no dialogue
-
-    def has_context(self, line: bytes) -> bool:
-        if super().has_context(line) or any(mark in line for mark in _CONTEXT):
-            return True
-        return any(call.encode(errors="replace") in line for call in self._calls)
 
     def feed(self, record: Record, line: int) -> None:
         kind = string(record, "type")
@@ -163,7 +157,7 @@ class ClaudeCode(TranscriptReader):
 
     def _call(self, call: str, tool: str, arguments: Record) -> None:
         target = string(arguments, "file_path") or string(arguments, "notebook_path") or string(arguments, "command")
-        self._calls[call] = tool, target
+        self.awaited[call] = tool, target
         if tool == "TodoWrite":
             self.out.todos(open_items(children(arguments, "todos"), "content"))
         elif tool == "TaskUpdate" and string(arguments, "status") in ("completed", "deleted"):
@@ -173,7 +167,7 @@ class ClaudeCode(TranscriptReader):
             self.out.say("reply", string(arguments, "plan"), part="plan")
 
     def _result(self, record: Record, result: Record, part: str) -> None:
-        tool, target = self._calls.pop(string(result, "tool_use_id"), ("", ""))
+        tool, target = self.awaited.pop(string(result, "tool_use_id"), ("", ""))
         output, details = prose(result.get("content")), child(record, "toolUseResult")
         failed = bool(result.get("is_error"))
         if failed and output.startswith(_REFUSED):

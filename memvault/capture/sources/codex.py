@@ -13,13 +13,13 @@ _PATCHED_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (\d+)$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _SHELLS = ("shell", "shell_command", "exec_command", "container.exec")
-_CONTEXT = (b'"session_meta"', b'"turn_context"', b'"task_started"')
 
 
 class Codex(TranscriptReader):
     """Reads a rollout, including the early ones whose items have no envelope."""
 
     appends = True
+    context_marks = (b'"session_meta"', b'"turn_context"', b'"task_started"')
 
     def __init__(self, collector: Collector) -> None:
         super().__init__(collector)
@@ -27,8 +27,6 @@ class Codex(TranscriptReader):
         self._turn = ""
         self._is_subagent = False
         self._prompt_lines: list[int] = []
-        self._our_calls: set[str] = set()
-        self._commands: dict[str, str] = {}  # by call id, until their output comes
         self._running: dict[str, str] = {}  # by the id of the process that the agent polls
 
     @staticmethod
@@ -36,11 +34,6 @@ class Codex(TranscriptReader):
         if "payload" in record:
             return string(record, "type") in _ENVELOPES
         return "record_type" in record or {"id", "timestamp", "instructions"} <= record.keys()
-
-    def has_context(self, line: bytes) -> bool:
-        if super().has_context(line) or any(mark in line for mark in _CONTEXT):
-            return True
-        return any(call.encode(errors="replace") in line for call in self._our_calls)
 
     def feed(self, record: Record, line: int) -> None:
         kind, payload = string(record, "type"), child(record, "payload") or record
@@ -77,9 +70,9 @@ class Codex(TranscriptReader):
         elif kind in ("function_call", "custom_tool_call"):
             self._call(item)
         elif kind == "local_shell_call":
-            self._commands[string(item, "call_id")] = _command_line(child(item, "action"))
+            self.awaited[string(item, "call_id")] = "shell", _command_line(child(item, "action"))
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            self._output(string(item, "call_id"), prose(item.get("output")))
+            self._output(*self.awaited.pop(string(item, "call_id"), ("", "")), prose(item.get("output")))
 
     def _message(self, item: Record) -> None:
         role = keyword(item, "role")
@@ -89,40 +82,36 @@ class Codex(TranscriptReader):
         self.out.place = self.out.place._replace(id=digest(moment, role, text))
         if role == "assistant":
             self.out.say("reply", text)
-        elif role == "user":
-            self.out.learn(text)
-            if said := _typed_text(item):
-                self._prompt_lines.append(self.out.place.line)
-                self.out.say("task" if self._is_delegated() else "prompt", said)
-        else:
-            self.out.learn(text)
+            return
+        self.out.learn(text)
+        if role == "user" and (said := _typed_text(item)):
+            self._prompt_lines.append(self.out.place.line)
+            self.out.say("task" if self._is_delegated() else "prompt", said)
 
     def _is_delegated(self) -> bool:
         """A subagent's file may begin with its parent's turns. Ids sort by time, so those sort before its own."""
         return self._is_subagent and not (self._turn and self._turn < self._place.conversation)
 
     def _call(self, item: Record) -> None:
-        name, arguments = string(item, "name"), string(item, "arguments") or string(item, "input")
+        call, name = string(item, "call_id"), string(item, "name")
+        arguments = string(item, "arguments") or string(item, "input")
         if "__memvault" in string(item, "namespace") + name:
-            self._our_calls.add(string(item, "call_id"))
+            self.awaited[call] = "memvault", ""
         elif name == "update_plan":
             self.out.todos(open_items(children(_decoded(arguments), "plan"), "step"))
         elif "*** Begin Patch" in arguments:
             for path in _PATCHED_FILE.findall(arguments):
                 self.out.changed(path)
         elif name in _SHELLS:
-            self._commands[string(item, "call_id")] = _command_line(_decoded(arguments))
+            self.awaited[call] = "shell", _command_line(_decoded(arguments))
         elif name == "write_stdin":
-            self._commands[string(item, "call_id")] = self._running.get(str(_decoded(arguments).get("session_id")), "")
+            self.awaited[call] = "shell", self._running.get(str(_decoded(arguments).get("session_id")), "")
 
-    def _output(self, call: str, output: str) -> None:
-        if call in self._our_calls:
-            self._our_calls.remove(call)
-            self.out.recalled(output)
-            return
-        command = self._commands.pop(call, "")
+    def _output(self, tool: str, command: str, output: str) -> None:
         header, _, printed = output.partition("\nOutput:\n")
-        if output.startswith('{"output"'):
+        if tool == "memvault":
+            self.out.recalled(output)
+        elif output.startswith('{"output"'):
             result = _decoded(output)
             self._ended(command, string(result, "output"), failed=bool(child(result, "metadata").get("exit_code")))
         elif status := _EXIT.search(header):

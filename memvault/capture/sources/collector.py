@@ -236,9 +236,11 @@ class TranscriptReader(ABC):
     """Knows the records of one program."""
 
     appends: ClassVar[bool] = False  # the program only ever adds lines, so reading can resume at an offset
+    context_marks: ClassVar[tuple[bytes, ...]] = ()  # a line with one of these may change how later lines are read
 
     def __init__(self, collector: Collector) -> None:
         self.out = collector
+        self.awaited: dict[str, tuple[str, str]] = {}  # by id, calls without a result yet: the tool, and its target
 
     @staticmethod
     @abstractmethod
@@ -249,9 +251,10 @@ class TranscriptReader(ABC):
     def feed(self, record: Record, line: int) -> None:
         """Report the record's dialogue to the collector."""
 
-    def has_context(self, line: bytes) -> bool:
-        """Whether a line could change how later lines are read."""
-        return b"memvault" in line or b"<private" in line
+    def can_skip(self, line: bytes) -> bool:
+        """Whether a line that was read before has no bearing on later ones."""
+        marks = (b"memvault", b"<private", *self.context_marks, *(id.encode(errors="replace") for id in self.awaited))
+        return self.appends and not any(map(line.__contains__, marks))
 
 
 @lru_cache(maxsize=64)

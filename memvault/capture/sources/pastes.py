@@ -113,7 +113,8 @@ def _find_document(text: str) -> tuple[str, str, str]:
 def _mark_quotations(text: str) -> Iterator[str]:
     """Mark what is introduced as another's words: up to the closing quotation mark, or else the paragraph's end."""
     position = 0
-    for introduction in _OTHERS_WORDS.finditer(_unfenced(text)):
+    may_quote = any(mark in text for mark in (":", "：", *_QUOTES))  # far quicker than the pattern
+    for introduction in _OTHERS_WORDS.finditer(_unfenced(text)) if may_quote else ():
         start = introduction.end()
         sentence = text[max(position, start - _SHORT_REMARK) : start].rpartition("\n")[2]
         if introduction.start() < position or text[start] == "`" or may_ask_to_remember(sentence):

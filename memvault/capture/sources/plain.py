@@ -1,7 +1,8 @@
 """Plain text and Markdown: a conversation with speaker labels, or notes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import IO
 
 from memvault.capture.dialogue import PASTE_CLOSE, PASTE_OPEN, Kind
 from memvault.capture.sources.collector import Collector, Place
@@ -29,9 +30,9 @@ _PASSAGE_END = re.compile(rf"{PASTE_OPEN}.*?{PASTE_CLOSE}|(\n[ \t]*\n(?![-*+] |\
 Passage = tuple[Kind, int, str]  # with its first line
 
 
-def read_plain(chunks: Iterable[bytes], out: Collector) -> None:
+def read_plain(stream: IO[bytes], out: Collector) -> None:
     """Report a text's turns. Ids come from the content, so a file that grew or moved yields the same ones."""
-    raw = _decode(chunks)
+    raw = _decode(stream.read(TEXT_LIMIT + 1))
     out.learn(raw, from_person=True)
     text = out.clean(raw)  # as a whole: a private span or a key may cross passages
     conversation = previous = ""
@@ -48,12 +49,9 @@ def read_plain(chunks: Iterable[bytes], out: Collector) -> None:
             previous = turn  # the same "yes" means something else after another proposal
 
 
-def _decode(chunks: Iterable[bytes]) -> str:
-    data = bytearray()
-    for chunk in chunks:
-        data += chunk
-        if len(data) > TEXT_LIMIT:
-            raise InvalidInputError(f"the text is longer than {TEXT_LIMIT // MEGABYTE} MB: split it")
+def _decode(data: bytes) -> str:
+    if len(data) > TEXT_LIMIT:
+        raise InvalidInputError(f"the text is longer than {TEXT_LIMIT // MEGABYTE} MB: split it")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -5,9 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
-from typing import IO, Any, Literal, NamedTuple, cast
+from typing import IO, Any, Literal
 
 import jiter
 
@@ -16,47 +14,32 @@ from memvault.errors import InvalidInputError
 MEGABYTE = 1 << 20
 LINE_LIMIT = 16 * MEGABYTE
 DOCUMENT_LIMIT = 64 * MEGABYTE  # one conversation of a JSON export
-ZSTD = b"\x28\xb5\x2f\xfd"  # how such a file begins
 
 Record = dict[str, Any]
 Shape = Literal["jsonl", "json", "html", "zip", "zstd", "binary", "text"]
 
-_SNIFFED_LINES = 20
+_BLOCK = 1 << 16
+_HEAD_LINES = 20  # a stream's shape is told from so many lines
 _OBJECT_LINE = re.compile(rb'\s*\{\s*"')
 _DOCUMENT = re.compile(rb'\s*(?:\[\s*\{\s*"|\[\s*\]\s*$|\{[ \t]*\r?\n\s*")')
 _CR_RECORDS = re.compile(rb'\s*+\{\s*+"[^\r\n]*+\r++[ \t]*+\{')
 _PAGE = re.compile(rb"\s*<(?:!doctype html|html)[\s>]", re.IGNORECASE)
-_PAGE_DATA = re.compile(rb"\bjsonData\s*=\s*(?=\[)")
+_PAGE_DATA = re.compile(r"\bjsonData\s*=\s*(?=\[)")
 _BETWEEN_DOCUMENTS = re.compile(r"[\s,\[\]]*")
 
 
-class Line(NamedTuple):
-    """One line of JSONL. `data` is None when it is longer than LINE_LIMIT."""
-
-    number: int
-    start: int
-    end: int
-    terminated: bool
-    data: bytes | None
-
-
-def sniff(stream: IO[bytes]) -> tuple[Shape, Iterator[bytes]]:
-    """What a stream holds, and all its bytes in chunks that each end at a newline or after a megabyte."""
-    chunks = iter(partial(stream.readline, MEGABYTE), b"")
-    head: list[bytes] = []
-    size = 0
-    for chunk in chunks:
-        head.append(chunk)
-        size += len(chunk)
-        if len(head) == _SNIFFED_LINES or size > 4 * MEGABYTE:
-            break
-    return _shape(b"".join(head).removeprefix(codecs.BOM_UTF8)), chain(head, chunks)
+def sniff(stream: IO[bytes]) -> tuple[Shape, IO[bytes]]:
+    """What a stream holds, and the stream from its start again. It need not be seekable."""
+    head = b""
+    while head.count(b"\n") < _HEAD_LINES and len(head) < 4 * MEGABYTE and (block := stream.read(_BLOCK)):
+        head += block
+    return _shape(head.removeprefix(codecs.BOM_UTF8)), io.BufferedReader(_Rejoined(head, stream), _BLOCK)
 
 
 def _shape(head: bytes) -> Shape:
     if head.startswith(b"PK\x03\x04"):
         return "zip"
-    if head.startswith(ZSTD):
+    if head.startswith(b"\x28\xb5\x2f\xfd"):
         return "zstd"
     if _PAGE.match(head):
         return "html"
@@ -64,80 +47,68 @@ def _shape(head: bytes) -> Shape:
         return "json"
     if _CR_RECORDS.match(head):
         raise InvalidInputError("its lines end in a bare carriage return: save it with LF or CRLF line ends")
-    filled = [line for line in head.split(b"\n") if line.strip()]
-    if filled and (_OBJECT_LINE.match(head) or 2 * sum(line.startswith(b'{"') for line in filled) > len(filled)):
+    filled = [line for line in head.split(b"\n", _HEAD_LINES)[:_HEAD_LINES] if line.strip()]
+    if _OBJECT_LINE.match(head) or 2 * sum(line.startswith(b'{"') for line in filled) > len(filled):
         return "jsonl"
-    return "binary" if b"\0" in head else "text"
+    return "binary" if any(b"\0" in line for line in filled) else "text"
 
 
-def decompressed(chunks: Iterator[bytes]) -> IO[bytes]:
-    """The content of a zstd stream, unpacked as it is read."""
+class _Rejoined(io.RawIOBase):
+    """The bytes that were taken from a stream, and then the rest of it."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def unpacked(stream: IO[bytes]) -> IO[bytes]:
+    """The content of a zstd stream. Reading it may raise ZstdError."""
     import zstandard
 
-    reader = zstandard.ZstdDecompressor().stream_reader(cast(IO[bytes], _Chunked(chunks)), read_across_frames=True)
-    return io.BufferedReader(cast(io.RawIOBase, reader))
+    return zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
 
 
-class _Chunked(NamedTuple):
-    chunks: Iterator[bytes]
-
-    def read(self, size: int) -> bytes:
-        return next(self.chunks, b"")
-
-
-def page_data(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """ChatGPT's chat.html, from where its script begins the array that conversations.json holds too."""
-    for chunk in chunks:
-        if found := _PAGE_DATA.search(chunk):
-            return chain([chunk[found.end() :]], chunks)
-    raise InvalidInputError("this web page is not the chat.html of a ChatGPT export: save its text as a text file")
+def lines(stream: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+    """Each line and its size. One that is longer than LINE_LIMIT comes as a short, malformed one."""
+    while line := stream.readline(LINE_LIMIT):
+        size = len(line)
+        while len(line) == LINE_LIMIT and not line.endswith(b"\n"):
+            line = stream.readline(LINE_LIMIT)
+            size += len(line)
+        yield line if size == len(line) else b"?" + line[-1:], size
 
 
-def lines(chunks: Iterator[bytes]) -> Iterator[Line]:
-    """Whole lines, with their numbers and byte positions."""
-    number, start, end = 1, 0, 0
-    parts: list[bytes] = []
-    for chunk in chain(chunks, [b""]):
-        end += len(chunk)
-        if end - start == len(chunk) <= LINE_LIMIT and chunk.endswith(b"\n"):  # nearly every line is one chunk
-            yield Line(number, start, end, True, chunk)
-            number, start = number + 1, end
-            continue
-        fits = end - start <= LINE_LIMIT
-        if fits:
-            parts.append(chunk)
-        terminated = chunk.endswith(b"\n")
-        if terminated or (not chunk and end > start):
-            data, parts = b"".join(parts) if fits else None, []
-            yield Line(number, start, end, terminated, data)
-            number, start = number + 1, end
-
-
-def parse(data: bytes | None) -> Record | None:
+def parse(data: bytes) -> Record | None:
     """The object on a line, or None if the line holds anything else."""
     try:
-        value = jiter.from_json(data or b"", cache_mode="keys")
+        value = jiter.from_json(data, cache_mode="keys")
     except ValueError:  # jiter is quick but strict, and clients that cut a text short leave half a character
         try:
-            value = json.loads((data or b"").decode("utf-8-sig", errors="replace"))
+            value = json.loads(data.decode("utf-8-sig", errors="replace"))
         except (ValueError, RecursionError):
             return None
     return value if isinstance(value, dict) else None
 
 
-def documents(chunks: Iterator[bytes], *, one_array: bool = False) -> Iterator[tuple[int, Record | None]]:
-    """The objects of a JSON document or array, one at a time, each with its first line.
+def documents(stream: IO[bytes], *, in_page: bool = False) -> Iterator[tuple[int, Record | None]]:
+    """The objects of a JSON document or array, one at a time, each with its first line. None ends a damaged one.
 
-    None ends a damaged one. With `one_array`, whatever follows the array is ignored.
+    With `in_page`, they are those of the array in the script of ChatGPT's chat.html.
     """
-    pieces = codecs.iterdecode(chunks, "utf-8-sig", errors="replace")
-    decoder = json.JSONDecoder()
-    buffer, position, number, more = "", 0, 1, True
+    text, decoder = io.TextIOWrapper(stream, "utf-8-sig", errors="replace"), json.JSONDecoder()
+    buffer, position, number, more = _page_data(text) if in_page else "", 0, 1, True
     while True:
         gap = _BETWEEN_DOCUMENTS.match(buffer, position)
         start = gap.end() if gap else position
         number += buffer.count("\n", position, start)
-        if one_array and "]" in buffer[position:start]:
+        if in_page and "]" in buffer[position:start]:
             return
         try:
             value, position = decoder.raw_decode(buffer, start)
@@ -150,7 +121,7 @@ def documents(chunks: Iterator[bytes], *, one_array: bool = False) -> Iterator[t
                     f"the JSON at line {number} is damaged or longer than {DOCUMENT_LIMIT // MEGABYTE} MB: "
                     "remove that conversation from the file"
                 ) from None
-            addition = _take(pieces, max(MEGABYTE, len(buffer)))  # doubling keeps the retries linear
+            addition = text.read(max(MEGABYTE, len(buffer)))  # doubling keeps the retries linear
             buffer, more = buffer + addition, bool(addition)
         else:
             yield number, value if isinstance(value, dict) else None
@@ -159,11 +130,9 @@ def documents(chunks: Iterator[bytes], *, one_array: bool = False) -> Iterator[t
         yield number, None
 
 
-def _take(pieces: Iterator[str], size: int) -> str:
-    taken = []
-    for piece in pieces:
-        taken.append(piece)
-        size -= len(piece)
-        if size <= 0:
-            break
-    return "".join(taken)
+def _page_data(page: IO[str]) -> str:
+    """Read up to the line in which the array begins, and return that line from there on."""
+    while line := page.readline(MEGABYTE):
+        if found := _PAGE_DATA.search(line):
+            return line[found.end() :]
+    raise InvalidInputError("this web page is not the chat.html of a ChatGPT export: save its text as a text file")
