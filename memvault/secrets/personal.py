@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memvault.secrets.rule import Rule, Span, compiled
+from memvault.secrets.rule import Rule, Span, compiled, has, words
 
 _NOBODY = (
     r"(?i)^(?:git|no-?reply|user|you|name)@|@\dx\."
@@ -14,7 +14,7 @@ _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 
 
 def _is_somebodys_address(address: str) -> bool:
-    return compiled(_NOBODY).search(address) is None
+    return not has(_NOBODY, address)
 
 
 def _is_somebodys_home(path: str) -> bool:
@@ -57,20 +57,18 @@ _NUMBERS = (
     ("card-number", r"(?:[3-6]\d|2[2-7])\d\d(?:\d{10,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})", _is_card),
     ("card-number", r"62\d\d(?:[ -]\d{4}){3}[ -]\d{3}", _is_card),
     ("bank-account", r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?", _is_iban),
+    ("phone", r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}", bool),  # China
+    ("phone", r"(?:\([2-9]\d\d\) ?|[2-9]\d\d-)[2-9]\d\d-\d{4}", bool),  # North America
 )
-_CALLED_AN_ID = (
-    r"(?i)(?:\bssn|social security|passport|national id|id card|身份[证證]|身分證|[护護]照)"
-    r"[^\n\d]{0,20}?([A-Z]{0,2}\d{3}[\d -]{2,18}[\dX])"
-)
+_LONG_NUMBER = r"\d\d(?:\d{3}| \d|-\d{4})"  # each of those has this in it, and a date doesn't
 
 
 def number_spans(text: str) -> Iterator[Span]:
-    """Card, account and national id numbers: those with a right form and check digit, and those that are called one."""
-    if compiled(r"\d{4}|\d\d \d\d \d\d").search(text):
+    """Phone, card, account and national id numbers, by their form and, where they have one, their check digit."""
+    if has(_LONG_NUMBER, text):
         for name, pattern, accepts in _NUMBERS:
             found = compiled(rf"(?<![\w.-])(?:{pattern})(?![\w-]|\.\d)").finditer(text)
             yield from ((*match.span(), name) for match in found if accepts(match[0]))
-        yield from ((*match.span(1), "national-id") for match in compiled(_CALLED_AN_ID).finditer(text))
 
 
 PERSONAL_RULES = (
@@ -82,8 +80,12 @@ PERSONAL_RULES = (
         100,
     ),
     Rule("phone", ("+",), r"(?<![\w+])\+[1-9](?:[ .()-]{0,2}\d){8,14}(?!\w)"),
-    Rule("phone", ("1",), r"(?<![\w.-])1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?![\w-])"),
-    Rule("phone", ("-",), r"(?<![\w.-])(?:\([2-9]\d\d\) ?|[2-9]\d\d-)[2-9]\d\d-\d{4}(?![\w-])", reach=12),
+    Rule(
+        "national-id",
+        words("ssn social+security passport national+id id+card 身份 身分 护照 護照"),
+        r"(?i)(?:\bssn|social security|passport|national id|id card|身份[证證]|身分證|[护護]照)"
+        r"[^\n\d]{0,20}?([A-Z]{0,2}\d{3}[\d -]{2,18}[\dX])",
+    ),
     Rule(
         "private-host",
         ("10.", "172.", "192.168."),
