@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from memvault.api.features import Features
-from memvault.errors import BusyError, InvalidInputError
+from memvault.errors import BusyError, InvalidInputError, NotFoundError
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.memory.record import FOLDER, Memory
 from memvault.system import config, files, projects
 from memvault.system.checkout import find_repository
+from memvault.text import plural
 from memvault.vault.store import Store
 
 if TYPE_CHECKING:
@@ -124,6 +125,15 @@ class Project(Features):
         """The project's name; None outside any project."""
         return self.store.name
 
+    @property
+    def vaults(self) -> dict[str, Path]:
+        """The folder of each vault that the project reads, by scope."""
+        return self.store.readable
+
+    def require_project(self) -> str:
+        """The project's name. Raises NotInitialisedError outside any project."""
+        return self.store.require_project().name
+
     def is_on(self, kind: str) -> bool:
         """Whether "capture" or "recall" runs: it is neither paused nor turned off by MEMVAULT_DISABLE."""
         return self.store.is_on(kind)
@@ -170,9 +180,18 @@ class Project(Features):
         cleared = [key for key in ("pinned", "priority", "stop") if key in keys]
         return reconcile.remember(self.store, [draft], self.origin, by_agent=by_agent, cleared=cleared)[0]
 
-    def get(self, id: str) -> Memory:
-        """The memory with this id or unique prefix, whatever its status."""
-        return self.store.get(id)
+    def get(self, id: str, *, as_of: str | None = None) -> Memory:
+        """The memory with this id or unique prefix, whatever its status. `as_of` is a date or a git ref."""
+        if as_of is None:
+            return self.store.get(id)
+        found = [memory for memory in self.history.as_of(as_of) if memory.id.startswith(id.lower())]
+        if len(found) != 1:
+            raise NotFoundError(f"{plural(len(found), 'memory')} had an id like {id!r} then: try `list --as-of`")
+        return found[0]
+
+    def with_id_prefix(self, prefix: str, limit: int = 50) -> list[Memory]:
+        """The memories whose ids start so."""
+        return self.store.catalogue.with_id_prefix(prefix, limit)
 
     def read(self, id: str) -> Memory:
         """Like `get`, and counted as a use, which ranks the memory a little higher."""
@@ -263,6 +282,14 @@ class Project(Features):
 
         new_text = drafts.safe_text(self.store, new_text, redact)
         return changes.rewrite(self.store, self._reach(id), old_text, new_text, self.origin)
+
+    def keep_unsaved(self, text: str) -> Path:
+        """Put typed text that couldn't be saved in a file, with secrets masked, and return the file."""
+        from memvault.secrets import drop_private
+
+        file = self.store.state / "unsaved.md"
+        files.write_atomic(file, self.store.scanner.redact(drop_private(text)))
+        return file
 
     def forget(self, *ids: str, by_agent: bool = False) -> "Forgotten":
         """Delete memories, and keep capture from saving them again. Git's history keeps their text."""

@@ -23,24 +23,14 @@ def list_projects(project: Project) -> list[dict[str, Any]]:
     ]
 
 
-def vaults(project: Project) -> dict[str, Path]:
-    """The folder of each vault that the project reads, by scope."""
-    return project.store.readable
-
-
 def switch(project: Project) -> None:
     """Use this project for commands typed outside any repository."""
-    projects.switch(project.store.home, project.store.require_project().name)
-
-
-def load(project: Project) -> config.Settings:
-    """The project's settings as they now are."""
-    return config.load(project.store.home, project.name)
+    projects.switch(project.store.home, project.require_project())
 
 
 def get(project: Project, key: str) -> Any:
     """A setting's value in this project."""
-    return getattr(load(project), config.key_for(key).field)
+    return getattr(config.load(project.store.home, project.name), config.key_for(key).field)
 
 
 def put(project: Project, key: str, value: Any, *, only_here: bool = False) -> bool:
@@ -53,7 +43,7 @@ def put(project: Project, key: str, value: Any, *, only_here: bool = False) -> b
     alone = only_here or (project.name is not None and config.overrides(home, project.name, key))
     if key == "vaults.read" and value is not None:
         value = [str(_vault_folder(home, name)) for name in config.convert(key, value)]
-    config.save(home, key, value, project.store.require_project().name if alone else None)
+    config.save(home, key, value, project.require_project() if alone else None)
     return alone
 
 

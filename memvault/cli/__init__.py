@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from memvault import __version__
-from memvault.errors import MemvaultError
+from memvault.errors import MemvaultError, explain
 
 _PLUMBING = "Run by agents and git"  # in the manual, and not in the help
 # Section, then module, then commands.
@@ -16,15 +16,18 @@ COMMANDS = {
     "Set up": {
         "init": "init",
         "install": "install uninstall",
-        "projects": "projects switch config status reindex",
+        "projects": "projects switch config reindex",
+        "status": "status",
         "doctor": "doctor",
     },
-    "Keep": {"memories": "add show list edit done forget keep"},
+    "Keep": {"memories": "add show list edit done keep", "forget": "forget"},
     "Recall": {"recall": "search inject", "stats": "stats"},
     "Capture": {"capture": "ingest pause resume", "shell": "shell-init", "exchange": "import"},
     "Share": {
-        "share": "review share",
-        "sync": "sync conflicts resolve",
+        "review": "review",
+        "share": "share",
+        "sync": "sync",
+        "conflicts": "conflicts resolve",
         "scan": "scan",
         "exchange": "export",
         "site": "site",
@@ -35,7 +38,8 @@ COMMANDS = {
         "agent": "hook mcp status-line",
         "capture": "work",
         "shell": "shell-note",
-        "sync": "fetch merge-driver",
+        "sync": "fetch",
+        "conflicts": "merge-driver",
         "scan": "git-hook",
     },
 }
@@ -111,17 +115,17 @@ def run() -> None:
     try:
         cli(prog_name="memvault")
     except Exception as error:
-        from memvault.cli.common import say
+        from memvault.cli.terminal import say
 
         say(f"memvault: {_explain(error)}")
         sys.exit(1)
 
 
 def _explain(error: Exception) -> str:
-    from memvault.errors import explain
-    from memvault.system import config, log
+    from memvault.system.config import default_home
+    from memvault.system.log import failure
 
     if isinstance(error, MemvaultError | OSError | UnicodeDecodeError):
         return explain(error)
-    place = log.failure(config.default_home(), "a command failed", error)
+    place = failure(default_home(), "a command failed", error)
     return f"an unexpected {type(error).__name__}: run `memvault doctor`, and report it with the details in {place}"

@@ -3,12 +3,11 @@
 import io
 import sys
 from contextlib import redirect_stderr, redirect_stdout
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from memvault.api.project import Project
+from memvault.api.project import Project
+from memvault.cli.options import project_name, project_option
 
 _home_option = click.option("--home", metavar="DIR", help="Use this memvault home.")
 
@@ -27,19 +26,18 @@ def hook(agent: str | None, home: str | None) -> None:
 
 
 @click.command()
-@click.option("--project", "name", metavar="NAME", help="Use this project, not the current folder's.")
-def mcp(name: str | None) -> None:
+@project_option()
+def mcp() -> None:
     """Serve memories to an agent over MCP on stdio.
 
     `init` and `install` register it. While it runs, it also answers hooks and `search` with the index warm.
     """
     from memvault.agents.server.main import serve
-    from memvault.cli.common import project_name
 
-    serve(project_name(name), _run_captured)
+    serve(project_name(), _run_captured)
 
 
-def _run_captured(project: "Project", words: list[str]) -> bytes:
+def _run_captured(project: Project, words: list[str]) -> bytes:
     """What a command prints on its two streams; nothing if it fails. The first word says whether to colour it."""
     from memvault.cli import cli
 

@@ -2,15 +2,33 @@
 
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from memvault.api.project import Project
-from memvault.cli import common
-from memvault.cli.common import json_option, memory_line, out, pass_project, print_json, say, warn, yes_option
-from memvault.system import projects
-from memvault.text import one_line, plural, printable
+from memvault.cli.options import (
+    command,
+    together,
+    yes_option,
+)
+from memvault.cli.terminal import (
+    agrees,
+    confirm,
+    is_interactive,
+    memory_line,
+    out,
+    plain,
+    print_json,
+    progress,
+    result,
+    say,
+    wants_json,
+    warn,
+)
+from memvault.system.projects import SWITCHES
+from memvault.text import plural
 
 if TYPE_CHECKING:
     from memvault.capture.ingest import Report
@@ -33,7 +51,7 @@ _OUTCOMES = {
 }
 
 
-@click.command()
+@command()
 @click.argument("files", nargs=-1, metavar="[FILE...|-]", type=click.Path(allow_dash=True))
 @click.option(
     "--source",
@@ -43,35 +61,31 @@ _OUTCOMES = {
 )
 @click.option("--dry-run", is_flag=True, help="Show the estimate and what `rules` finds. Saves and sends nothing.")
 @yes_option
-@json_option
-@pass_project
-def ingest(
-    project: Project, files: tuple[str, ...], source: str | None, dry_run: bool, yes: bool, as_json: bool
-) -> None:
+def ingest(project: Project, files: tuple[str, ...], source: str | None, dry_run: bool, yes: bool) -> None:
     """Capture memories from conversations or text.
 
     Reads Claude Code, Codex and Gemini CLI transcripts, claude.ai and ChatGPT exports, and plain text or Markdown.
     Only what is new is added. With no FILE, it tries again whatever is queued.
     """
-    if source not in (None, "archive") and not files and not dry_run and project.capture.why_off("capture"):
+    if source not in (None, "archive") and not files and not dry_run and not project.is_on("capture"):
         say("Capture is off, so nothing was read.")  # no failure, since cron may be the caller
-        return print_json({"kept": [], "pending": 0, "problems": []}) if as_json else None
+        return result({"kept": [], "pending": 0, "problems": []})
     plan = _plan(project, files, source)
     _describe(project, plan, always=dry_run or source is not None)
     if dry_run:
-        return _preview(project, plan, as_json)
-    if plan.estimate.dollars and plan.estimate.conversations > 1 and common.is_interactive():
-        common.confirm("Go ahead?", yes)
-    return _report(project.capture.run(plan, common.progress), plan, as_json)
+        return _preview(project, plan)
+    if plan.estimate.dollars and plan.estimate.conversations > 1 and is_interactive():
+        confirm("Go ahead?", yes)
+    return _report(project.capture.run(plan, progress), plan)
 
 
 def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
     """Offer, for `init`, to learn from the project's past conversations. Only a person's answer spends money."""
-    if project.capture.why_off("capture") or not project.capture.has_history():
+    if not (project.is_on("capture") and project.capture.has_history()):
         return None
     if not (asks or yes):
         return say(f"This project has past conversations. {_LATER}")
-    plan = project.capture.plan_backfill(common.progress)
+    plan = project.capture.plan_backfill(progress)
     if not plan.estimate.conversations:
         return None
     say(f"This project has {plural(plan.estimate.conversations, 'past conversation')} to learn from.")
@@ -81,20 +95,15 @@ def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
         question = "Read them with the model, or for free with the rules?"
         way = click.prompt(question, "rules", type=ways, err=True) if asks else "no"
     else:
-        way = (
-            "rules"
-            if yes or click.confirm("Read them now? It is free and stays on this machine", True, err=True)
-            else "no"
-        )
+        way = "rules" if yes or agrees("Read them now? It is free and stays on this machine", True) else "no"
     if way == "no":
         return say(_LATER)
-    return _show_learned(project, project.capture.run(plan, common.progress, by_rules=way == "rules"))
+    return _show_learned(project, project.capture.run(plan, progress, by_rules=way == "rules"))
 
 
 def _show_learned(project: Project, report: "Report") -> None:
-    """The memories that were met most often come first."""
-    met = Counter(item.memory.id for item in report.kept if item.outcome != "handoff")
-    learned = sorted((memory for memory in project.memories() if memory.id in met), key=lambda memory: -met[memory.id])
+    ids = {item.memory.id for item in report.kept if item.outcome != "handoff"}
+    learned = [memory for memory in project.memories() if memory.id in ids]
     say(f"Learned {plural(len(learned), 'memory')}:" if learned else "They held nothing worth keeping.")
     for memory in learned[:_MOST_SHOWN]:
         say(f"  {memory_line(memory)}")
@@ -110,17 +119,13 @@ def _plan(project: Project, files: tuple[str, ...], source: str | None) -> "Plan
     if source == "archive":
         return project.capture.plan_again(*files)
     if source == "history" and not files:
-        return project.capture.plan_backfill(common.progress)
+        return project.capture.plan_backfill(progress)
     if source and not files:
-        return project.capture.plan_backfill(common.progress, [source])
-    if not files and _is_piped():
+        return project.capture.plan_backfill(progress, [source])
+    if not files and sys.stdin and not sys.stdin.isatty():
         files = ("-",)
     given = (sys.stdin.buffer if name == "-" else name for name in files)
-    return project.capture.plan(*given, progress=common.progress)
-
-
-def _is_piped() -> bool:
-    return bool(sys.stdin) and not sys.stdin.isatty()
+    return project.capture.plan(*given, progress=progress)
 
 
 def _describe(project: Project, plan: "Plan", *, always: bool) -> None:
@@ -142,21 +147,18 @@ def _describe(project: Project, plan: "Plan", *, always: bool) -> None:
     say(f"Estimate: {plural(ahead.turns, 'turn')} in {plural(ahead.conversations, 'conversation')}; {cost}.")
 
 
-def _preview(project: Project, plan: "Plan", as_json: bool) -> None:
+def _preview(project: Project, plan: "Plan") -> None:
     found = project.capture.preview(plan)
-    if as_json:
-        print_json({"estimate": plan.estimate, "memories": found, "problems": plan.problems})
-    else:
-        for memory in found:
-            out(f"{memory.type:10}  {one_line(printable(memory.body), 160)}")
-        by_rules = " The list is what `rules` finds; the model would choose for itself." if plan.estimate.calls else ""
-        say(f"This was a dry run: nothing was saved or sent.{by_rules}")
+    lines = (f"{memory.type:10}  {plain(memory.body, 160)}" for memory in found)
+    result({"estimate": plan.estimate, "memories": found, "problems": plan.problems}, lines)
+    by_rules = " The list is what `rules` finds; the model would choose for itself." if plan.estimate.calls else ""
+    say(f"This was a dry run: nothing was saved or sent.{by_rules}")
     _fail_on(plan.problems)
 
 
-def _report(report: "Report", plan: "Plan", as_json: bool) -> None:
+def _report(report: "Report", plan: "Plan") -> None:
     kept = list({(item.outcome, item.memory.id): item for item in report.kept}.values())
-    if as_json:
+    if wants_json():
         print_json(report._replace(kept=kept)._asdict() | {"estimate": plan.estimate})
     else:
         for item in kept:
@@ -170,24 +172,24 @@ def _report(report: "Report", plan: "Plan", as_json: bool) -> None:
         say("Nothing worth keeping." if plan.estimate.turns else "Nothing new.")
     if report.pending:
         say(f"Still queued: {plural(report.pending, 'conversation')}. `memvault ingest` tries again.")
-    _fail_on(tuple(report.problems))
+    _fail_on(report.problems)
 
 
-def _fail_on(problems: tuple[str, ...]) -> None:
+def _fail_on(problems: Sequence[str]) -> None:
     for problem in problems:
         say(f"memvault: {problem}")
     if problems:
         sys.exit(1)
 
 
-def _switch_options(command: common.Command) -> common.Command:
-    command = click.option("--all", "everywhere", is_flag=True, help="For every project, not only this one.")(command)
-    return click.argument("kinds", nargs=-1, type=click.Choice(projects.SWITCHES, case_sensitive=False))(command)
+_switch_options = together(
+    click.argument("kinds", nargs=-1, type=click.Choice(SWITCHES, case_sensitive=False)),
+    click.option("--all", "everywhere", is_flag=True, help="For every project, not only this one."),
+)
 
 
-@click.command()
+@command(json=False)
 @_switch_options
-@pass_project
 def pause(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
     """Turn capture, recall or both off.
 
@@ -197,37 +199,23 @@ def pause(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
     project.capture.pause(*kinds, everywhere=everywhere)
     where = project.name if project.name and not everywhere else "every project"
     undo = " ".join(["memvault resume", *kinds, *["--all"] * everywhere])
-    say(f"Paused {' and '.join(kinds or projects.SWITCHES)} for {where}. Undo it with `{undo}`.")
+    say(f"Paused {' and '.join(kinds or SWITCHES)} for {where}. Undo it with `{undo}`.")
 
 
-@click.command()
+@command(json=False)
 @_switch_options
-@pass_project
 def resume(project: Project, kinds: tuple[str, ...], everywhere: bool) -> None:
     """Turn capture, recall or both on again."""
     project.capture.resume(*kinds, everywhere=everywhere)
-    for kind in kinds or projects.SWITCHES:
+    for kind in kinds or SWITCHES:
         if cause := project.capture.why_off(kind):
             warn(f"{kind} is still {_STILL_OFF[cause].format(project.name)}")
         else:
             say(f"{kind.capitalize()} is on.")
 
 
-@click.command(hidden=True)
-@pass_project
+@command(hidden=True, json=False)
 def work(project: Project) -> None:
     """Deal with what hooks have queued. Hooks start this in the background."""
     project.capture.work()
     project.team.sync_personal()
-
-
-def print_dialogue(project: Project, query: str, limit: int, as_json: bool) -> None:
-    """Print the archived turns that match a query, for `search --dialogue`."""
-    passages = project.capture.search(query, limit)
-    if as_json:
-        return print_json(passages)
-    for passage in passages:
-        where = f"{passage.time[:16].replace('T', ' ')}  {passage.role}  {passage.agent}".strip()
-        out(f"{click.style(printable(passage.conversation), fg='yellow')}  {click.style(printable(where), dim=True)}")
-        out(f"    {printable(passage.snippet)}")
-    return None if passages else say("No archived dialogue matches.")

@@ -1,4 +1,4 @@
-"""log, diff, revert and why, and the purging side of forget."""
+"""log, diff, revert and why."""
 
 import re
 import sys
@@ -8,36 +8,42 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memvault.api.project import Project
-from memvault.cli import common
-from memvault.cli.common import json_option, memory_line, out, pass_project, print_json, say
-from memvault.text import one_line, plural, printable
+from memvault.cli.options import (
+    SCOPE,
+    command,
+    id_argument,
+    together,
+)
+from memvault.cli.terminal import (
+    diff_line,
+    memory_line,
+    out,
+    plain,
+    print_json,
+    result,
+    say,
+    wants_json,
+)
+from memvault.text import plural, printable
 
 if TYPE_CHECKING:
-    from memvault.team.purge.erasing import Purged
     from memvault.vault.archive import Evidence
     from memvault.vault.history.edits import Difference, Event
+    from memvault.vault.history.facade import Story
     from memvault.vault.sightings import Sighting
 
 _DATE_LIKE = r"\d+[-/.年]\d+[-/.月]"  # even a mistyped date gets the message for a date
 _TERMINAL_LIMIT = 20
 _SIGHTINGS = 10
 _TITLE_START = 40  # a subject may cut a title short
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_scope_option = click.option("--scope", type=common.SCOPE, help="Only this vault.")
-
-
-def _selection(command: common.Command) -> common.Command:
-    """The arguments that choose part of history."""
-    options = (
-        click.argument("words", metavar="[ID] [FROM[..TO]]", nargs=-1, shell_complete=common.complete_id),
-        click.option("--author", metavar="NAME", help="Only changes by this author: part of a name or an address."),
-        click.option("--since", metavar="DATE|REF", help="From this date or span (2w), or after this commit."),
-        click.option("--until", metavar="DATE|REF", help="Up to and including this date or commit."),
-        _scope_option,
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+_scope_option = click.option("--scope", type=SCOPE, help="Only this vault.")
+_selection = together(
+    id_argument("words", metavar="[ID] [FROM[..TO]]", nargs=-1),
+    click.option("--author", metavar="NAME", help="Only changes by this author: part of a name or an address."),
+    click.option("--since", metavar="DATE|REF", help="From this date or span (2w), or after this commit."),
+    click.option("--until", metavar="DATE|REF", help="Up to and including this date or commit."),
+    _scope_option,
+)
 
 
 def _chosen(project: Project, words: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
@@ -56,30 +62,25 @@ def _chosen(project: Project, words: tuple[str, ...], given: dict[str, Any]) -> 
     return given | ends | {"id": ids[0] if ids else None}
 
 
-@click.command()
+@command()
 @_selection
 @click.option("--limit", "-n", type=click.IntRange(0), help="At most this many commits.")
 @click.option("--patch", "-p", is_flag=True, help="Also show the lines that changed.")
-@json_option
-@pass_project
-def log(project: Project, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def log(project: Project, words: tuple[str, ...], **options: Any) -> None:
     """Show who changed which memories, newest first.
 
     It covers all three vaults. ID may be a forgotten memory's. FROM and TO are dates or git refs.
     On a terminal, with nothing to narrow it, it shows the latest 20 commits.
     """
     is_narrowed = words or any(options[key] is not None for key in ("author", "since", "until", "limit"))
-    is_brief = sys.stdout.isatty() and not as_json and not is_narrowed
+    is_brief = sys.stdout.isatty() and not wants_json() and not is_narrowed
     events = project.history.log(**_chosen(project, words, options | ({"limit": _TERMINAL_LIMIT} if is_brief else {})))
-    if as_json:
-        return print_json(events)
-    _page(line for event in events for line in _event_lines(event))
+    _page(events, (line for event in events for line in _event_lines(event)))
     if is_brief and len(events) == _TERMINAL_LIMIT:
         say(f"These are the latest {_TERMINAL_LIMIT} commits: -n or --since shows more.")
-    return None
 
 
-@click.command()
+@command()
 @_selection
 @click.option(
     "--branch",
@@ -88,9 +89,7 @@ def log(project: Project, words: tuple[str, ...], as_json: bool, **options: Any)
     metavar="[NAME]",
     help="Instead, what this branch of the code decided, as Markdown for its pull request.",
 )
-@json_option
-@pass_project
-def diff(project: Project, words: tuple[str, ...], branch: str | None, as_json: bool, **options: Any) -> None:
+def diff(project: Project, words: tuple[str, ...], branch: str | None, **options: Any) -> None:
     """Show the lines that changed in memories.
 
     Alone or with an ID, it shows uncommitted hand edits, or else the latest change. With FROM, it shows the net change
@@ -100,100 +99,60 @@ def diff(project: Project, words: tuple[str, ...], branch: str | None, as_json: 
         if words or any(options.values()):
             raise click.UsageError("--branch goes with no id, span, author or scope")
         notes = project.branch_notes(branch or None)
-        return print_json({"markdown": notes}) if as_json else out(printable(notes)) if notes else say("No memories.")
+        return result({"markdown": notes}, [printable(notes)], empty="No memories.")
     differences = project.history.diff(**_chosen(project, words, options))
-    if as_json:
-        return print_json(differences)
-    return _page(line for difference in differences for line in _difference_lines(difference))
+    return _page(differences, (line for difference in differences for line in _difference_lines(difference)))
 
 
-@click.command()
-@click.argument("target", metavar="ID|COMMIT", shell_complete=common.complete_id)
+@command()
+@id_argument("target", metavar="ID|COMMIT")
 @click.option("--to", metavar="DATE|REF", help="Put the memory back as it was then.")
 @_scope_option
-@json_option
-@pass_project
-def revert(project: Project, target: str, to: str | None, scope: str | None, as_json: bool) -> None:
+def revert(project: Project, target: str, to: str | None, scope: str | None) -> None:
     """Undo a memory's latest change, or a whole commit.
 
     It also brings back a forgotten memory, and makes a shared one private again. The undoing is a new commit, so it
     can be reverted in turn.
     """
     event = project.history.revert(target, to=to, scope=scope, origin=project.origin)
-    if as_json:
-        return print_json(event)
-    out("\n".join(_event_lines(event)).rstrip())
+    result(event, ["\n".join(_event_lines(event)).rstrip()])
     for change in event.changes:
         if change.scope != event.scope:
             say(f"{change.id} is back in the {change.scope} vault.")
-    return None
 
 
-@click.command()
-@click.argument("id", shell_complete=common.complete_id)
-@json_option
-@pass_project
-def why(project: Project, id: str, as_json: bool) -> None:
+@command()
+@id_argument("id")
+def why(project: Project, id: str) -> None:
     """Show where a memory came from and what it replaced."""
     story = project.history.why(id)
-    if as_json:
-        return print_json(story)
+    result(story, _story_lines(story))
+
+
+def _story_lines(story: "Story") -> Iterator[str]:
     memory, first = story.memory, story.events[-1] if story.events else None
     author, time = memory.author or (first and first.author), memory.created or (first and first.time)
     source = ", ".join(f"{key} {value}" for key, value in memory.source.items())
     sections = {
-        "Written": [_plain(f"{time or 'at an unknown time'} by {author or 'an unknown author'}")],
-        "Source": [_plain(source)] if source else [],
+        "Written": [plain(f"{time or 'at an unknown time'} by {author or 'an unknown author'}")],
+        "Source": [plain(source)] if source else [],
         "Evidence": _evidence_lines(story.evidence, has_conversation="conversation" in memory.source),
         "Came up": _sighting_lines(story.sightings),
-        "Rests on": [_plain(f"{cite.path}:{cite.lines}".rstrip(":")) for cite in memory.cites],
+        "Rests on": [plain(cite.place) for cite in memory.cites],
         "Replaced": [memory_line(older) for older in story.replaced],
         "Replaced by": [memory_line(newer) for newer in story.replaced_by],
         "History": [_event_line(event) for event in story.events] or ["not committed yet"],
     }
-    out(memory_line(memory))
+    yield memory_line(memory)
     for heading, lines in sections.items():
         if lines:
-            out("\n  ".join([click.style(f"\n{heading}", bold=True), *lines]))
-    return None
-
-
-def purge(project: Project, ids: Iterable[str], yes: bool, as_json: bool = False) -> None:
-    """Erase memories from all history, asking first, and again before each forced push."""
-    whole = [project.team.purgeable(id) for id in ids]
-    common.confirm(
-        f"Erase {', '.join(whole)} from all history, with its conversation and forgotten copies? This can't be undone.",
-        yes,
-    )
-
-    def may_force(remote: str) -> bool:
-        return yes or click.confirm(f"Overwrite the history of {remote} with a forced push?", err=True)
-
-    results = project.team.forget_for_good(whole, may_force)
-    if as_json:
-        print_json(results)
-    for result in results:
-        _report_purge(result)
-    say("If it held a secret, replace that secret: backups, forks and a forge's caches may keep the old commits.")
-    if any(result.error or result.remaining for result in results):
-        sys.exit(1)
-
-
-def _report_purge(result: "Purged") -> None:
-    say(f"Purged {plural(len(result.ids), 'memory')} from the {result.scope} vault: {', '.join(result.ids)}")
-    if result.remote_state == "rewritten":
-        say(f"Rewrote the history of {result.remote}. Other clones drop it at their next `memvault sync`.")
-    elif result.remote_state == "waiting":
-        reason = f" ({result.error})" if result.error else ""
-        say(f"{result.remote} may still hold it{reason}. `memvault sync` will offer the forced push.")
-    for place in result.remaining:
-        common.warn(f"the text is still in {place}")
+            yield "\n  ".join([click.style(f"\n{heading}", bold=True), *lines])
 
 
 def _evidence_lines(evidence: "Evidence | None", *, has_conversation: bool) -> list[str]:
     if not evidence:
         return ["none on this machine: quotes stay where the conversation took place"] if has_conversation else []
-    speaker = _plain(f"{evidence.role or 'said'} {evidence.time}")
+    speaker = plain(f"{evidence.role or 'said'} {evidence.time}")
     return [f"{speaker}:", *(f"> {line}" for line in printable(evidence.quote).splitlines())]
 
 
@@ -201,21 +160,15 @@ def _sighting_lines(sightings: "list[Sighting]") -> list[str]:
     conversations = {one.conversation for one in sightings}
     if len(sightings) < 2:
         return []
-    latest = [f"{one.time[:10]}  {one.kind:6}  {one_line(printable(one.text), 100)}" for one in sightings[-_SIGHTINGS:]]
+    latest = [f"{one.time[:10]}  {one.kind:6}  {plain(one.text, 100)}" for one in sightings[-_SIGHTINGS:]]
     return [f"{plural(len(sightings), 'time')} in {plural(len(conversations), 'conversation')}", *latest]
-
-
-def _plain(text: str) -> str:
-    return one_line(printable(text))
 
 
 def _event_line(event: "Event", *ids: str) -> str:
     details = click.style(f"{event.time[:16].replace('T', ' ')}  {event.scope:7}", dim=True)
     marks = ", ".join(filter(None, [event.origin, "draft" * event.is_draft]))
-    author = _plain(event.author + (f" ({marks})" if marks else ""))
-    return "  ".join(
-        [click.style(event.commit[:10], fg="blue"), details, author, *map(_id, ids), _plain(event.subject)]
-    )
+    author = plain(event.author + (f" ({marks})" if marks else ""))
+    return "  ".join([click.style(event.commit[:10], fg="blue"), details, author, *map(_id, ids), plain(event.subject)])
 
 
 def _event_lines(event: "Event") -> Iterator[str]:
@@ -230,26 +183,26 @@ def _event_lines(event: "Event") -> Iterator[str]:
 
 
 def _difference_lines(difference: "Difference") -> list[str]:
-    return [f"{difference.action:7}  {_id(difference.id)}  {_plain(difference.title)}", *_patch_lines(difference)]
+    return [f"{difference.action:7}  {_id(difference.id)}  {plain(difference.title)}", *_patch_lines(difference)]
 
 
 def _patch_lines(difference: "Difference") -> list[str]:
     if not difference.patch:
         return []
-    return [*(click.style(line, fg=_COLOURS.get(line[:1])) for line in printable(difference.patch).split("\n")), ""]
+    return [*map(diff_line, printable(difference.patch).split("\n")), ""]
 
 
 def _id(id: str) -> str:
-    return click.style(_plain(id), fg="yellow")
+    return click.style(plain(id), fg="yellow")
 
 
-def _page(lines: Iterable[str]) -> None:
+def _page(data: object, lines: Iterable[str]) -> None:
+    """Like `result`, through the pager if the lines don't fit on the screen."""
+    if wants_json():
+        return print_json(data)
     import shutil
 
     text = "\n".join(lines).rstrip("\n")
-    if not text:
-        say("No changes.")
-    elif sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines:
-        click.echo_via_pager(text)
-    else:
-        out(text)
+    if sys.stdout.isatty() and text.count("\n") >= shutil.get_terminal_size().lines:
+        return click.echo_via_pager(text)
+    return out(text) if text else say("No changes.")

@@ -3,19 +3,38 @@
 import locale
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import click
 
 from memvault.api import settings
 from memvault.api.project import Project
-from memvault.cli import common
-from memvault.cli.common import say
+from memvault.cli.capture import offer_backfill
+from memvault.cli.install import connect_claude_code
+from memvault.cli.options import (
+    PATH,
+    SCOPE,
+    open_project,
+    project_name,
+    project_option,
+    yes_option,
+)
+from memvault.cli.projects import fetch_model
+from memvault.cli.sync import join, join_personal
+from memvault.cli.terminal import (
+    agrees,
+    asking,
+    is_interactive,
+    say,
+    stages,
+    warn,
+)
 from memvault.errors import MemvaultError
-from memvault.system import config
+from memvault.system.config import ENGLISH_MODEL, EXTRACTORS, MULTILINGUAL_MODEL
 from memvault.text import has_cjk
 
-_EXTRACTORS = """
+_ABOUT_EXTRACTORS = """
 Memories are extracted from your conversations when they end. What should do that?
   claude-cli         A model, through your Claude Code login. Counts against your plan.
   anthropic          A model, through the API with the key in ${api_key_env}. Billed to that key.
@@ -27,11 +46,11 @@ Entries = dict[str, tuple[str, list[str]]]  # each project's team vault and chec
 
 
 @click.command()
-@click.option("--project", "name", metavar="NAME", help="Name the project, or join this folder to an existing one.")
-@click.option("--path", type=click.Path(path_type=Path), metavar="DIR", help="Keep the team vault there.")
+@project_option("Name the project, or join this folder to an existing one.")
+@click.option("--path", type=PATH, metavar="DIR", help="Keep the team vault there.")
 @click.option("--remote", metavar="URL", help="Publish the vault to this git remote, or join the one there.")
 @click.option("--branch", metavar="NAME", help="With --remote: keep the vault on this branch of it.")
-@click.option("--scope", type=common.SCOPE, default="team", help="With --remote: the vault to connect.")
+@click.option("--scope", type=SCOPE, default="team", help="With --remote: the vault to connect.")
 @click.option(
     "--personal",
     is_flag=False,
@@ -40,11 +59,10 @@ Entries = dict[str, tuple[str, list[str]]]  # each project's team vault and chec
     help="Keep your private and global vaults in this repository of your own, for your other machines.",
 )
 @click.option("--workflow", is_flag=True, help="Add the GitHub Actions workflow to the team vault.")
-@click.option("--extractor", type=click.Choice(config.EXTRACTORS), help="What turns conversations into memories.")
+@click.option("--extractor", type=click.Choice(EXTRACTORS), help="What turns conversations into memories.")
 @click.option("--no-install", is_flag=True, help="Leave Claude Code's settings alone.")
-@common.yes_option
+@yes_option
 def init(
-    name: str | None,
     path: Path | None,
     remote: str | None,
     branch: str | None,
@@ -63,13 +81,13 @@ def init(
     """
     if branch and not remote:
         raise click.UsageError("--branch goes with --remote")
-    asks = common.is_interactive() and not yes
+    asks = is_interactive() and not yes
     before = _entries(Project.open())
-    name = common.project_name(name) or _offer_existing(asks)
+    name = project_name() or _offer_existing(asks)
     project = Project.init(name=name, path=path, extractor=extractor, origin="cli")
     if asks and project.name not in before:
         _ask_preferences(project, extractor)
-    project = common.open_project(project.name)
+    project = open_project(project.name)
     is_repeated = _entries(project) == before
     if is_repeated:
         say(f"Project {project.name} is ready.")
@@ -78,24 +96,18 @@ def init(
     if extractor or not is_repeated:
         say(f"Conversations are captured by the {settings.get(project, 'capture.extractor')} extractor.")
     if not no_install:
-        from memvault.cli.install import install_agent
-
-        install_agent(project, "claude-code")
+        connect_claude_code(project)
     if workflow:
         project.team.add_workflow()
     _connect(project, remote, branch, scope, asks, yes)
     if personal is not None:
-        from memvault.cli.sync import join_personal
-
         join_personal(project, personal, yes)
     if _has_english_model(project) and _seems_chinese(project):
-        say(f"Chinese is searched better with: memvault config embeddings.model {config.MULTILINGUAL_MODEL}")
+        say(f"Chinese is searched better with: memvault config embeddings.model {MULTILINGUAL_MODEL}")
     fetch_model(project)
     if not is_repeated:
-        from memvault.cli.capture import offer_backfill
-
         offer_backfill(project, asks=asks, yes=yes)
-    with common.stages() as report:
+    with stages() as report:
         project.catch_up(report)
 
 
@@ -108,7 +120,7 @@ def _describe(project: Project, before: Entries) -> None:
     after, name = _entries(project), str(project.name)
     say(f"Project {name} {'is ready' if name in before else 'is set up'}.")
     added = [folder for folder in after[name][1] if folder not in before.get(name, ("", []))[1]]
-    for label, place in (*(("folder", folder) for folder in added), *settings.vaults(project).items()):
+    for label, place in (*(("folder", folder) for folder in added), *project.vaults.items()):
         say(f"  {label:7} {place}")
     for other, (_, folders) in before.items():
         for folder in folders if other != name else ():
@@ -122,37 +134,35 @@ def _offer_existing(asks: bool) -> str | None:
     for record in Project.likely_projects():
         if not asks:
             say(f"This may be a clone of project {record.name}. To use that: memvault init --project '{record.name}'")
-        elif _confirm(f"This looks like a clone of project {record.name}. Use its memories?", True, "--project NAME"):
+        elif agrees(
+            f"This looks like a clone of project {record.name}. Use its memories?", True, instead="--project NAME"
+        ):
             return record.name
     return None
 
 
 def _ask_preferences(project: Project, extractor: str | None) -> None:
-    present = settings.load(project)
+    get = partial(settings.get, project)
     if extractor is None:
-        say(_EXTRACTORS.format(**present._asdict()))
-        default = "claude-cli" if present.extractor == "rules" and shutil.which("claude") else present.extractor
-        choices = click.Choice(config.EXTRACTORS)
-        with common.asking("--extractor NAME"):
+        say(_ABOUT_EXTRACTORS.format(api_key_env=get("api_key_env"), daily_cap=get("capture.daily_cap")))
+        present = get("capture.extractor")
+        default = "claude-cli" if present == "rules" and shutil.which("claude") else present
+        choices = click.Choice(EXTRACTORS)
+        with asking("--extractor NAME"):
             extractor = click.prompt("Extractor", default, type=choices, show_choices=False, err=True)
         settings.put(project, "capture.extractor", extractor, only_here=True)
-    if extractor == "openai-compatible" and not present.base_url:
+    if extractor == "openai-compatible" and not get("capture.base_url"):
         for key, usual in (("capture.base_url", "http://localhost:11434/v1"), ("model", None)):
-            with common.asking(f"{key} to `memvault config`"):
+            with asking(f"{key} to `memvault config`"):
                 settings.put(project, key, click.prompt(key, usual, err=True), only_here=True)
     if _has_english_model(project):
         question = "Do you write Chinese or another language besides English? A multilingual model searches that better"
-        if _confirm(question, _seems_chinese(project), "--yes"):
-            settings.put(project, "embeddings.model", config.MULTILINGUAL_MODEL, only_here=True)
-
-
-def _confirm(question: str, default: bool, instead: str) -> bool:
-    with common.asking(instead):
-        return click.confirm(question, default, err=True)
+        if agrees(question, _seems_chinese(project)):
+            settings.put(project, "embeddings.model", MULTILINGUAL_MODEL, only_here=True)
 
 
 def _has_english_model(project: Project) -> bool:
-    return project.model_state() != "no-extra" and settings.get(project, "embeddings.model") == config.ENGLISH_MODEL
+    return project.model_state() != "no-extra" and settings.get(project, "embeddings.model") == ENGLISH_MODEL
 
 
 def _seems_chinese(project: Project) -> bool:
@@ -165,26 +175,13 @@ def _connect(project: Project, remote: str | None, branch: str | None, scope: st
     try:
         suggestion = None if remote else project.team.suggested_remote()
     except MemvaultError as error:
-        return common.warn(str(error))
+        return warn(str(error))
     if suggestion:
         say(f"This project says that its team memory is at {suggestion}")
         if not asks:
             say("To join it, run `memvault init` on a terminal, or give that address to --remote.")
-        elif _confirm("Join it?", False, "--remote URL or --yes"):
+        elif agrees("Join it?", False, instead="--remote URL or --yes"):
             remote, branch, scope = suggestion.url, suggestion.branch, "team"
     if remote:
-        from memvault.cli.sync import join
-
         join(project, remote, branch, scope, yes)
     return None
-
-
-def fetch_model(project: Project) -> None:
-    """Download the embedding model if it is wanted and missing. Without it, search goes by keywords."""
-    if project.model_state() == "not-downloaded":
-        say(f"Fetching the embedding model {settings.get(project, 'embeddings.model')}.")
-        try:
-            with common.stages() as report:
-                project.download_model(report)
-        except MemvaultError as error:
-            common.warn(f"{error}. Search goes by keywords until `memvault reindex` fetches it.")

@@ -1,15 +1,21 @@
 """install and uninstall."""
 
 from itertools import groupby
-from pathlib import Path
 
 import click
 
 from memvault.agents.setup.agents import AGENTS, CLAUDE_CODE, Agent
 from memvault.agents.setup.facade import Setup, Step
 from memvault.api.project import Project
-from memvault.cli.common import json_option, print_json, say
-from memvault.system.config import default_home
+from memvault.cli.options import (
+    json_option,
+)
+from memvault.cli.terminal import (
+    print_json,
+    say,
+    short_path,
+    wants_json,
+)
 
 _OTHER_NAMES = {"claude": CLAUDE_CODE, "gemini-cli": "gemini"}
 
@@ -29,7 +35,7 @@ def _agent_name(typed: str) -> str:
 )
 @click.option("--status-line", is_flag=True, help="Also add memvault to Claude Code's status line, after your own.")
 @json_option
-def install(agent: str, status_line: bool, as_json: bool) -> None:
+def install(agent: str, status_line: bool) -> None:
     """Add memvault's hooks, MCP server and skills to an agent.
 
     They go in your own settings, for all projects, and nothing else there changes. `init` does this for Claude Code,
@@ -37,38 +43,37 @@ def install(agent: str, status_line: bool, as_json: bool) -> None:
     """
     if status_line and agent != CLAUDE_CODE:
         raise click.UsageError("--status-line is for Claude Code")
-    setup = Setup(default_home())
+    setup = Setup()
     if agent not in AGENTS:
         print_json(setup.snippet())
         say(f"Nothing was changed, since memvault edits only the settings of {', '.join(AGENTS)}.")
         return say("Paste this into your client's MCP settings. It must start in the project's folder.")
     steps = setup.install(agent) + ([setup.add_status_line()] if status_line else [])
-    return print_json(steps) if as_json else _report_install(setup.agent(agent), steps)
+    return print_json(steps) if wants_json() else _report_install(setup.agent(agent), steps)
 
 
 @click.command()
 @click.option("--agent", metavar="NAME", type=_agent_name, help="Only out of this agent.  [default: all]")
 @json_option
-def uninstall(agent: str | None, as_json: bool) -> None:
+def uninstall(agent: str | None) -> None:
     """Take memvault out of your agents' settings.
 
     They go back to how they were. Your memories stay.
     """
-    home = default_home()
-    setup = Setup(home)
+    setup = Setup()
     removed = {name: setup.uninstall(name) for name in ([agent] if agent else AGENTS)}
-    if as_json:
+    if wants_json():
         print_json([step for steps in removed.values() for step in steps])
         return
     lines = [line for name, steps in removed.items() for line in _changes(setup.agent(name), "removed", "from", steps)]
     say("\n".join(lines) or "memvault is not in your agents' settings.")
     if lines:
-        say(f"Your memories stay in {short_path(home)}.")
+        say(f"Your memories stay in {short_path(setup.home)}.")
 
 
-def install_agent(project: Project, agent: str) -> None:
-    """Set an agent up, and say what was done."""
-    _report_install(project.setup.agent(agent), project.setup.install(agent))
+def connect_claude_code(project: Project) -> None:
+    """Set Claude Code up, and say what was done."""
+    _report_install(project.setup.agent(), project.setup.install())
 
 
 def _report_install(agent: Agent, steps: list[Step]) -> None:
@@ -84,8 +89,3 @@ def _changes(agent: Agent, verb: str, preposition: str, steps: list[Step]) -> li
         f"{agent.title}: {verb} {' and '.join(step.part for step in group)} {preposition} {short_path(file)}"
         for file, group in groupby(changed, key=lambda step: step.file)
     ]
-
-
-def short_path(path: Path) -> str:
-    """A path with `~` for the home folder."""
-    return f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else str(path)

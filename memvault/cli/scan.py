@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
-from memvault.cli.common import json_option, out, pass_project, print_json, say
+from memvault.cli.options import (
+    command,
+)
+from memvault.cli.terminal import (
+    result,
+    say,
+    wants_json,
+)
 from memvault.text import plural
 
 if TYPE_CHECKING:
@@ -16,22 +23,14 @@ if TYPE_CHECKING:
 _FALSE_ALARM = "For a false alarm, run `memvault scan --allow FINGERPRINT` with the code in brackets."
 
 
-@click.command()
+@command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--staged", is_flag=True, help="Scan what is staged for the next commit.")
 @click.option("--history", is_flag=True, help="Scan every commit: contents, file names and messages.")
 @click.option("--personal", is_flag=True, help="Also flag e-mail addresses, phones, private hosts and home paths.")
 @click.option("--allow", "allowed", metavar="FINGERPRINT", multiple=True, help="Stop flagging one false alarm.")
-@json_option
-@pass_project
 def scan(
-    project: Project,
-    paths: tuple[str, ...],
-    staged: bool,
-    history: bool,
-    personal: bool,
-    allowed: tuple[str, ...],
-    as_json: bool,
+    project: Project, paths: tuple[str, ...], staged: bool, history: bool, personal: bool, allowed: tuple[str, ...]
 ) -> None:
     """Look for secrets in files, staged content or all history.
 
@@ -43,7 +42,7 @@ def scan(
         shared = guard.allow(fingerprint)
         where = f"in every clone of the {' and '.join(shared)} vault" if shared else "here, and shared once it is saved"
         say(f"Allowed {where}.")
-    if allowed and not (paths or staged or history or as_json):
+    if allowed and not (paths or staged or history or wants_json()):
         return
     leaks = guard.scan_staged(*paths, index_file=os.environ.get("GIT_INDEX_FILE"), personal=personal) if staged else []
     if history:
@@ -52,20 +51,16 @@ def scan(
         named = [path for path in paths if path != "-"]
         leaks = guard.scan(*named, personal=personal) if named or not paths else []
         leaks += guard.scan_bytes(sys.stdin.buffer.read(), personal=personal) if "-" in paths else []
-    if as_json:
-        print_json(leaks)
-    else:
-        for leak in leaks:
-            out(leak.describe())
+    result(leaks, (leak.describe() for leak in leaks))
+    if not wants_json():
         say(f"{plural(len(leaks), 'finding')}. {_advice(leaks)}" if leaks else "No secrets found.")
     if leaks:
         sys.exit(1)
 
 
-@click.command("git-hook", hidden=True)
+@command("git-hook", hidden=True, json=False)
 @click.argument("hook", type=click.Choice(["pre-commit", "pre-push"]))
 @click.argument("remote", default="")
-@pass_project
 def git_hook(project: Project, hook: str, remote: str) -> None:
     """What a vault's git hooks run. Any failure stops the commit or the push."""
     if hook == "pre-commit":

@@ -7,7 +7,12 @@ import click
 
 from memvault.api.project import Project
 from memvault.capture import shell
-from memvault.cli.common import out
+from memvault.cli.options import (
+    PATH,
+)
+from memvault.cli.terminal import (
+    out,
+)
 from memvault.system import config
 
 
@@ -28,7 +33,7 @@ def shell_init(name: str) -> None:
 @click.command("shell-note", hidden=True)
 @click.option("--status", type=int, required=True, help="The command's exit code.")
 @click.option("--finished", type=float, help="When it ended, in seconds since 1970.")
-@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("folder", type=PATH)
 def shell_note(status: int, finished: float | None, folder: Path) -> None:
     """Note the command on standard input. The shell hook runs this in the background."""
     command = sys.stdin.buffer.read().decode(errors="replace")

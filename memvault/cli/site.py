@@ -1,7 +1,6 @@
 """site build, serve and export."""
 
 import functools
-import gc
 import signal
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +10,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memvault.api.project import Project
-from memvault.cli.common import Command, json_option, out, pass_project_or_vault, print_json, say, warn
+from memvault.cli.options import (
+    Decorator,
+    Function,
+    command,
+    together,
+)
+from memvault.cli.terminal import (
+    out,
+    result,
+    say,
+    warn,
+)
 from memvault.errors import InvalidInputError
 from memvault.memory.record import Memory
 from memvault.text import plural
@@ -23,7 +33,7 @@ if TYPE_CHECKING:
     from memvault.team.offers import Offer
 
 
-def _site_options(command: Command) -> Command:
+def _site_options(function: Function) -> Function:
     """Add what can be chosen about any site, and pass it as `options`."""
 
     @click.option("--title", default="", metavar="TEXT", help="The site's name.  [default: the project's]")
@@ -33,56 +43,40 @@ def _site_options(command: Command) -> Command:
         metavar="URL",
         help="The repository that citations link to.  [default: the checkout's origin]",
     )
-    @functools.wraps(command)
+    @functools.wraps(function)
     def chosen(*before: Any, **arguments: Any) -> None:
         from memvault.site.gather import Options
 
         options = Options(**{name: arguments.pop(name) for name in Options._fields if name in arguments})
-        command(*before, options=options, **arguments)
+        function(*before, options=options, **arguments)
 
     return chosen
 
 
-def _out_option(default: str) -> Callable[[Command], Command]:
-    help = "A new or empty folder, or the result of an earlier run."
-    return click.option("--out", "folder", type=Path, default=default, show_default=True, metavar="DIR", help=help)
+def _output_options(default: str) -> Decorator:
+    """Where a site is written, and what may be chosen only about one that is."""
+    folder = "A new or empty folder, or the result of an earlier run."
+    diffs = "Also publish the wording that edits removed, for readers who may see git history."
+    return together(
+        click.option("--out", "folder", type=Path, default=default, show_default=True, metavar="DIR", help=folder),
+        click.option("--full-diffs", is_flag=True, help=diffs),
+        click.option("--base-url", default="", metavar="URL", help="Where the site will be published. Adds a sitemap."),
+    )
 
 
-_full_diffs_option = click.option(
-    "--full-diffs",
-    is_flag=True,
-    help="Also publish the wording that edits removed, for readers who may see git history.",
-)
-
-_base_url_option = click.option(
-    "--base-url", default="", metavar="URL", help="Where the site will be published. Adds a sitemap."
-)
-
-
-@click.group()
-def site() -> None:
-    """Turn the vault into a documentation site."""
-    gc.set_threshold(100_000)  # a build keeps all that it reads, and the default would keep walking through it
-
-
-@site.command()
-@pass_project_or_vault
-@_out_option("memvault-site")
-@_full_diffs_option
-@_base_url_option
+@command(vault=True)
+@_output_options("memvault-site")
 @_site_options
-@json_option
-def build(project: Project, folder: Path, options: "Options", as_json: bool) -> None:
+def build(project: Project, folder: Path, options: "Options") -> None:
     """Build the team's memories into a static site.
 
     Private and archived memories, and text that edits removed, are left out. Nothing is built if a memory holds a
     secret. Open index.html from disk, or put the folder on any web host.
     """
-    _tell(project.site.build(folder, options), folder.resolve() / "index.html", as_json)
+    _tell(project.site.build(folder, options), folder.resolve() / "index.html")
 
 
-@site.command()
-@pass_project_or_vault
+@command(json=False, vault=True, waits=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free port.")
 @click.option("--open", "opens", is_flag=True, help="Open it in your browser.")
 @_site_options
@@ -100,19 +94,18 @@ def serve(project: Project, port: int, opens: bool, options: "Options") -> None:
         preview.serve_forever()
 
 
-@site.command()
-@pass_project_or_vault
-@_out_option("memvault-docs")
-@_full_diffs_option
-@_base_url_option
+@command(vault=True)
+@_output_options("memvault-docs")
 @_site_options
-@json_option
-def export(project: Project, folder: Path, options: "Options", as_json: bool) -> None:
+def export(project: Project, folder: Path, options: "Options") -> None:
     """Write the site's pages for another builder, such as Zensical.
 
     They are the pages that `build` publishes. Run `zensical build` or `mkdocs build` in the folder.
     """
-    _tell(project.site.export(folder, options), folder.resolve() / "mkdocs.yml", as_json)
+    _tell(project.site.export(folder, options), folder.resolve() / "mkdocs.yml")
+
+
+site = click.Group("site", [build, serve, export], help="Turn the vault into a documentation site.")
 
 
 def review_of(project: Project) -> "Review | None":
@@ -160,7 +153,7 @@ def _unreviewed(project: Project, offer: "Offer") -> "Unreviewed":
     return Unreviewed(offer.memory, offer.draft, offer.action, offer.affects, offer.concerns, evidence, exchange)
 
 
-def _tell(report: "BuildReport", entrance: Path, as_json: bool) -> None:
+def _tell(report: "BuildReport", entrance: Path) -> None:
     for problem in (*report.problems, *report.leftovers):
         warn(problem)
     archived = f" and {plural(report.archived_left_out, 'archived memory')}" if report.archived_left_out else ""
@@ -168,7 +161,4 @@ def _tell(report: "BuildReport", entrance: Path, as_json: bool) -> None:
         f"Wrote {plural(report.pages, 'page')} from {plural(report.memories, 'team memory')}. "
         f"Left out {plural(report.private_left_out, 'private memory')}{archived}."
     )
-    if as_json:
-        print_json({"path": str(entrance.parent), **report._asdict()})
-    else:
-        out(str(entrance))
+    result({"path": str(entrance.parent), **report._asdict()}, [str(entrance)])

@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
-from memvault.cli.common import json_option, out, pass_project, print_json
+from memvault.cli.options import (
+    command,
+)
+from memvault.cli.terminal import (
+    plain,
+    result,
+)
 from memvault.memory.record import Memory
-from memvault.text import one_line, plural, printable
+from memvault.text import plural
 
 if TYPE_CHECKING:
     from memvault.recall.stats import Stats
@@ -16,14 +22,12 @@ if TYPE_CHECKING:
 _TITLE_WIDTH = 60
 
 
-@click.command()
+@command()
 @click.option("--limit", "-n", type=click.IntRange(0), default=5, show_default=True, help="Memories in each list.")
-@json_option
-@pass_project
-def stats(project: Project, limit: int, as_json: bool) -> None:
+def stats(project: Project, limit: int) -> None:
     """Show what was recalled, what is still repeated, and what is never used."""
     found = project.recall.stats()
-    return print_json(found.to_json()) if as_json else out("\n".join(_lines(found, limit)))
+    result(found, _lines(found, limit))
 
 
 def _lines(found: "Stats", limit: int) -> Iterator[str]:
@@ -53,5 +57,4 @@ def _section(heading: str, rows: Sequence[tuple[Memory, str]], limit: int) -> It
     if rows:
         yield click.style(f"\n{heading} ({len(rows):,})", bold=True)
     for memory, remark in rows[:limit]:
-        title = one_line(printable(memory.title), _TITLE_WIDTH)
-        yield f"  {memory.id}  {title}  {click.style(f'({remark})', dim=True)}"
+        yield f"  {memory.id}  {plain(memory.title, _TITLE_WIDTH)}  {click.style(f'({remark})', dim=True)}"

@@ -13,7 +13,7 @@ from memvault.agents.setup.parts import SERVER_NAME, Hooks, Part, ServerEntry
 from memvault.agents.setup.settings_file import SettingsFile, locked
 from memvault.errors import InvalidInputError
 from memvault.system.claude import paths, plugin
-from memvault.system.config import make_home
+from memvault.system.config import default_home, make_home
 from memvault.system.files import read_json, write_atomic, write_json
 
 _STATUS_LINE = "status line"
@@ -40,10 +40,11 @@ class Installed(NamedTuple):
 class Setup:
     """The set-up of this user's agents for one memvault home. It is the same for every project."""
 
-    def __init__(self, home: Path) -> None:
-        self._launch = Launch(home)
+    def __init__(self, home: Path | None = None) -> None:
+        self.home = home or default_home()
+        self._launch = Launch(self.home)
         # The lists and tables that were in a file, empty, before we came: `uninstall` leaves those.
-        self._record = home / "installed.json"
+        self._record = self.home / "installed.json"
 
     def agent(self, name: str = CLAUDE_CODE) -> Agent:
         """What `install` adds to an agent."""
