@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from memvault.capture.dialogue import Dialogue
-from memvault.capture.recovery import open_ledger
+from memvault.capture.ledger import Ledger
 from memvault.capture.sources import first_record
 from memvault.capture.sources.fields import child, string
 from memvault.system import projects
@@ -34,7 +34,7 @@ def unread(store: Store, folders: list[Path], agents: Iterable[str]) -> dict[Pat
         with suppress(OSError):  # the client may be cleaning up
             status = file.stat()
             signatures[file] = f"{status.st_size} {status.st_mtime_ns}"
-    with open_ledger(store) as ledger:
+    with closing(Ledger(store.state)) as ledger:
         return {file: now for file, now in signatures.items() if ledger.stamp("backfill", str(file)) != now}
 
 

@@ -1,8 +1,9 @@
-"""What an extractor proposes to keep from a conversation."""
+"""What an extractor proposes to keep from a conversation, and what becomes of it."""
 
 from typing import Literal, NamedTuple
 
 from memvault.capture.dialogue import Turn
+from memvault.memory.record import Memory
 
 Action = Literal[
     "new",
@@ -45,8 +46,9 @@ class Handoff(NamedTuple):
     next_steps: tuple[str, ...] = ()
 
 
-class Extraction(NamedTuple):
-    """An extractor's result. No candidates and no hand-off is a valid one."""
+class Kept(NamedTuple):
+    """One effect of capture. `outcome` is "new", "corrected", "seen", "closed", "forgotten" or "handoff"."""
 
-    candidates: tuple[Candidate, ...] = ()
-    handoff: Handoff | None = None
+    outcome: str
+    memory: Memory
+    similar: tuple[Memory, ...] = ()  # may clash with it, and were left as they are

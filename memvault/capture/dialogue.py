@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from memvault.text.clock import now
+
 Role = Literal["user", "assistant"]
 Kind = Literal[
     "prompt",  # the person's message
@@ -62,6 +64,11 @@ class Turn(NamedTuple):
     def words(self) -> str:
         """The speaker's own words, without what was pasted."""
         return _PASTE.sub("\n", self.text).strip()
+
+    @property
+    def said_at(self) -> str:
+        """Its time, or else the present. A wrong clock can't put it in the future, where nothing could correct it."""
+        return min(self.time or now(), now())
 
     def through(self, change: Callable[[str], str]) -> "Turn":
         """The turn with each of its texts changed, as by masking."""

@@ -14,40 +14,41 @@ from memvault.text.clock import now
 from memvault.vault.curation import changes
 from memvault.vault.store import Store
 
-_TODO_DAYS = 14  # a captured to-do that nobody mentions again for so long leaves recall
+ORIGIN = "capture"  # what the vault's history names as the maker of a change
+_FRESH_FOR = timedelta(days=14)
 
 
 def draft(store: Store, candidate: Candidate, turn: Turn) -> Memory:
     """The memory that a candidate proposes."""
     redact, checkout = store.scanner.redact, _checkout(store, turn)
-    source = {"agent": turn.agent, "conversation": turn.conversation, "turn": turn.id, "time": turn.time or now()}
-    place = {"branch": turn.branch, "package": checkout.package_of(turn.cwd) if checkout else ""}
+    package = checkout.package_of(turn.cwd) if checkout else ""
     return Memory(
         type=candidate.type,
         title=redact(candidate.title),
         body=redact(candidate.body, after=candidate.title),
         tags=tuple(map(redact, candidate.tags)),
         keywords=tuple(map(redact, candidate.keywords)),
-        paths=tuple(filter(_is_inside, candidate.paths)),
+        paths=tuple(filter(is_inside, candidate.paths)),
         commands=tuple(map(redact, candidate.commands)),
         errors=tuple(map(redact, candidate.errors)),
         cites=_cites(checkout, candidate, turn) if checkout else (),
         pinned=candidate.pinned,
-        expires=todo_expiry(turn) if candidate.type == "todo" and not candidate.explicit else "",
-        created=said_at(turn),
-        source=source | {key: value for key, value in place.items() if value},
+        expires=expiry(turn.said_at) if candidate.type == "todo" and not candidate.explicit else "",
+        created=turn.said_at,
+        source=source_of(turn) | ({"package": package} if package else {}),
         scope=changes.scope_for(store, candidate.type, by_agent=True),
     )
 
 
-def said_at(turn: Turn) -> str:
-    """When a turn was said. A wrong clock can't put it in the future, where nothing could correct it."""
-    return min(turn.time or now(), now())
+def source_of(turn: Turn) -> dict[str, str]:
+    """The `source` of a memory that is drawn from a turn."""
+    source = {"agent": turn.agent, "conversation": turn.conversation, "turn": turn.id, "time": turn.time or now()}
+    return source | ({"branch": turn.branch} if turn.branch else {})
 
 
-def todo_expiry(turn: Turn) -> str:
-    """The last day of a to-do that was mentioned in this turn."""
-    return (date.fromisoformat(said_at(turn)[:10]) + timedelta(_TODO_DAYS)).isoformat()
+def expiry(mentioned: str) -> str:
+    """The last day in recall of a captured to-do or a hand-off that was last mentioned at this time."""
+    return (date.fromisoformat(mentioned[:10]) + _FRESH_FOR).isoformat()
 
 
 def _checkout(store: Store, turn: Turn) -> Checkout | None:
@@ -64,10 +65,11 @@ def _cites(checkout: Checkout, candidate: Candidate, turn: Turn) -> tuple[Cite, 
 
         with suppress(InvalidInputError, OSError):
             cite = make_cite(checkout.root, place, Path(turn.cwd))
-            if cite.lines and now((checkout.root / cite.path).stat().st_mtime) <= said_at(turn):
+            if cite.lines and now((checkout.root / cite.path).stat().st_mtime) <= turn.said_at:
                 cites.append(cite)
     return tuple(cites)
 
 
-def _is_inside(path: str) -> bool:
+def is_inside(path: str) -> bool:
+    """Whether a path from a transcript or a model stays below the folder that it is relative to."""
     return not path.startswith(("/", "~", "\\")) and path[1:2] != ":" and ".." not in PurePosixPath(path).parts

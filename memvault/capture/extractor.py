@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from memvault.capture import chunks, grounding, prompt, rules, shell
-from memvault.capture.candidates import Action, Candidate, Extraction, Handoff
+from memvault.capture.candidates import Action, Candidate, Handoff
 from memvault.capture.dialogue import Turn
 from memvault.capture.known import Known, known_memories, label
 from memvault.llm import Model, ModelError
 from memvault.memory.codec import title_from
 from memvault.text import one_line, printable
+from memvault.vault.curation import handoffs
 from memvault.vault.store import Store
 
 _MOST_COMMANDS = 20
@@ -19,17 +20,14 @@ _LONGEST_LINE = 300
 
 
 def extract(
-    store: Store,
-    model: Model,
-    turns: Sequence[Turn],
-    earlier: Sequence[Turn],
-    handoff: str,
-    repeated: Sequence[Candidate] = (),
-) -> Extraction:
+    store: Store, model: Model, turns: Sequence[Turn], earlier: Sequence[Turn], repeated: Sequence[Candidate] = ()
+) -> tuple[list[Candidate], Handoff | None]:
     """Ask the model about new turns, and about the `repeated` things in them that are no memory yet.
 
     Raises ModelError.
     """
+    ids, so_far = {turn.id for turn in turns}, handoffs.locate(store, turns[0].conversation)[1]
+    repeated = [candidate for candidate in repeated if candidate.turn is None or candidate.turn.id in ids]
     known, context = known_memories(store, turns), chunks.context(earlier)
     proposals = {label(candidate.body): candidate for candidate in repeated if candidate.action == "new"}
     text = prompt.request_text(
@@ -37,7 +35,7 @@ def extract(
         context,
         known=[one.line for one in known],
         repeated=[f"{id} {one.type}: {one_line(one.body, _LONGEST_LINE)}" for id, one in proposals.items()],
-        handoff=handoff,
+        handoff=so_far.body if so_far else "",
         shell=_commands(store, turns, earlier),
     )
     reply = model.ask(prompt.SYSTEM, text, prompt.SCHEMA)
@@ -48,7 +46,7 @@ def extract(
     if len(kept) < len(written):
         store.log(f"capture: dropped {len(written) - len(kept)} of {len(written)} memories for want of evidence")
     candidates = _with_requests(kept, rules.explicit_requests(turns, earlier))
-    return Extraction(_with_sightings(candidates, repeated), _handoff(reply["handoff"]))
+    return _with_sightings(candidates, repeated), _handoff(reply["handoff"])
 
 
 def _commands(store: Store, turns: Sequence[Turn], earlier: Sequence[Turn]) -> list[str]:
@@ -106,14 +104,14 @@ def _candidate(fields: dict[str, Any], targets: tuple[str, ...]) -> Candidate | 
     )
 
 
-def _with_sightings(found: Sequence[Candidate], repeated: Sequence[Candidate]) -> tuple[Candidate, ...]:
+def _with_sightings(found: Sequence[Candidate], repeated: Sequence[Candidate]) -> list[Candidate]:
     """With the known memories that returned, each counted once although the model may have noticed it too."""
     seen = [candidate for candidate in repeated if candidate.action == "seen"]
     counted = {id for candidate in seen for id in candidate.targets}
-    return (*seen, *(one for one in found if one.action != "seen" or not counted.issuperset(one.targets)))
+    return [*seen, *(one for one in found if one.action != "seen" or not counted.issuperset(one.targets))]
 
 
-def _with_requests(found: list[Candidate], requests: list[Candidate]) -> tuple[Candidate, ...]:
+def _with_requests(found: list[Candidate], requests: list[Candidate]) -> list[Candidate]:
     """The person's "remember…" and "forget…" hold even if the model overlooked them."""
     for request in requests:
         answering = [at for at, candidate in enumerate(found) if _answers(candidate, request)]
@@ -121,7 +119,7 @@ def _with_requests(found: list[Candidate], requests: list[Candidate]) -> tuple[C
             found[at] = found[at]._replace(explicit=True)
         if not answering:
             found.append(request)
-    return tuple(found)
+    return found
 
 
 def _answers(candidate: Candidate, request: Candidate) -> bool:

@@ -1,13 +1,13 @@
 """The Python API of capture."""
 
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from memvault.capture import notes, queue
-from memvault.capture.ledger import reasons
+from memvault.capture.ledger import Ledger, reasons
 from memvault.errors import InvalidInputError
 from memvault.llm import Budget
 from memvault.system import projects
@@ -79,13 +79,14 @@ class Capture(Feature):
 
     def work(self) -> None:
         """Deal with what hooks have queued, unless another process is doing so, and follow Auto Memory."""
-        from memvault.capture import urgent, worker
+        from memvault.capture.worker import Worker
 
         self.store.require_project()
-        urgent.serve(self.store)
-        if self._import_notes:
-            notes.follow(self.store, self._import_notes)
-        worker.work(self.store)
+        with closing(Worker(self.store)) as worker:
+            worker.serve_urgent()
+            if self._import_notes:
+                notes.follow(self.store, self._import_notes)
+            worker.empty_queue()
 
     def pause(self, *kinds: str, everywhere: bool = False) -> None:
         """Turn "capture", "recall" or both off. What is said meanwhile is never captured."""
@@ -102,6 +103,12 @@ class Capture(Feature):
         paused = (where for where, owner in owners.items() if projects.pause_marker(store.home, owner, kind).exists())
         return "" if store.is_on(kind) else next(paused, "environment")
 
+    def shell_hook(self, shell: str) -> str:
+        """The code that makes "bash" or "zsh" report each command to `note_command`."""
+        from memvault.capture.shell import hook_script
+
+        return hook_script(shell, self.store.home)
+
     def note_command(self, command: str, exit_code: int, folder: Path, finished: float | None = None) -> None:
         """Keep a command that the user typed in their own shell, as context for a model extractor."""
         from memvault.capture import shell
@@ -115,11 +122,9 @@ class Capture(Feature):
 
     def status(self) -> dict[str, Any]:
         """The extractor, the jobs `pending` (queued or running), the `problems` that hold them up, and `spending`."""
-        from memvault.capture.recovery import open_ledger
-
         store, settings = self.store, self.store.settings
         queued = {job.transcript for job in queue.jobs(store)}  # first: a job is deleted only once it is in the ledger
-        with open_ledger(store) as ledger:
+        with closing(Ledger(store.state)) as ledger:
             due = ledger.due()
         return {
             "extractor": settings.extractor,

@@ -1,17 +1,18 @@
 """Capture that a person asks for: from files, from the client's past conversations, or again from the archive."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
-from memvault.capture import backfill, queue, rules, scripts, worker
+from memvault.capture import backfill, drafts, queue, rules, scripts
+from memvault.capture.candidates import Kept
 from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake, archived
-from memvault.capture.keeper import Keeper, Kept
-from memvault.capture.ledger import ASKED, reasons
+from memvault.capture.ledger import ASKED, Ledger, reasons
 from memvault.capture.plan import Plan, Source, estimate
-from memvault.capture.recovery import open_ledger
 from memvault.capture.sources import read_file, read_stream
+from memvault.capture.worker import Worker
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.memory.record import Memory
 from memvault.vault.archive import Archive
@@ -75,11 +76,10 @@ def plan_again(store: Store, prefixes: Sequence[str]) -> Plan:
 
 def preview(store: Store, plan: Plan) -> list[Memory]:
     """The memories that `rules` proposes for a plan."""
-    keeper = Keeper(store)
     return [
-        keeper.draft(candidate, candidate.turn or turns[-1])
+        drafts.draft(store, candidate, candidate.turn or turns[-1])
         for turns in _unscripted(store, plan.new_turns)
-        for candidate in rules.extract(turns).candidates
+        for candidate in rules.extract(turns)
         if candidate.action != "forget"
     ]
 
@@ -89,28 +89,27 @@ def run(store: Store, plan: Plan, progress: "Progress", *, by_rules: bool = Fals
     store.require_project()
     if not store.is_on("capture"):
         raise InvalidInputError("capture is off: run `memvault resume`, or unset MEMVAULT_DISABLE")
-    with worker.locked(store, _LOCK_WAIT, by_rules=by_rules) as working:
-        working.read_queue()
-        _enter(working, plan)
-        due = [entry for entry in working.ledger.due() if entry.is_ready or not plan.unattended]
+    with closing(Worker(store, by_rules=by_rules)) as worker, worker.locked(_LOCK_WAIT):
+        worker.read_queue()
+        _enter(worker, plan)
+        due = [entry for entry in worker.ledger.due() if entry.is_ready or not plan.unattended]
         if by_rules:  # a live conversation is left to the chosen extractor
             due = [entry for entry in due if entry.due == ASKED]
-        with progress(due, "Extracting") as entries:
-            for entry in entries:
-                working.extract(entry)
-        left = working.ledger.due()
+        with progress([entry.id for entry in due], "Extracting") as conversations:
+            worker.extract(conversations)
+        left = worker.ledger.due()
     if queue.jobs(store) or (by_rules and left):  # their workers found the lock taken
         queue.wake(store)
-    return Report(working.kept, len(left), [*plan.problems, *reasons(left)])
+    kept = {(item.outcome, item.memory.id): item for item in worker.kept}
+    return Report(list(kept.values()), len(left), [*plan.problems, *reasons(left)])
 
 
 def _plan(store: Store, sources: list[Source], problems: list[str]) -> Plan:
-    with open_ledger(store) as ledger:
-        conversations = (found for source in sources for found in source.conversations)
-        news = Intake(store, ledger).sift(conversations, (source.path for source in sources))
-        waiting = {item.conversation: ledger.waiting(item.conversation) for item in news}
-        waiting |= {entry.id: ledger.waiting(entry.id) for entry in ledger.due()}
-    turns = {id: [turn for turn in archived(store, id) if turn.id in ids] if ids else [] for id, ids in waiting.items()}
+    with closing(Ledger(store.state)) as ledger:
+        intake, conversations = Intake(store, ledger), (found for source in sources for found in source.conversations)
+        news = intake.sift(conversations, (source.path for source in sources))
+        ids = [*(item.conversation for item in news), *(entry.id for entry in ledger.due())]
+        turns = {id: intake.waiting(id) for id in ids}
     counted: set[tuple[str, str]] = set()  # a fork and its original may both be among the sources
     for item in news:
         turns[item.conversation] += [turn for turn in item.turns if (turn.id, turn.text) not in counted]
@@ -125,15 +124,15 @@ def _unscripted(store: Store, conversations: Iterable[Sequence[Turn]]) -> list[t
     return list(filter(None, (tuple(turn for turn in turns if not turn.scripted) for turns in settled)))
 
 
-def _enter(working: worker.Worker, plan: Plan) -> None:
+def _enter(worker: Worker, plan: Plan) -> None:
     """Sift again, since a worker may have read the same turns after the plan was made."""
-    ledger = working.ledger
+    ledger = worker.ledger
     for turns in plan.new_turns if plan.again else ():
         ledger.add(turns, "", "")
         ledger.mark(turns[0].conversation, (turn.id for turn in turns), "waiting")
         ledger.make_due([turns[0].conversation], ASKED)
     for source in plan.sources:
-        working.intake.accept(working.intake.sift(source.conversations, [source.path]), source.path)
+        worker.intake.accept(worker.intake.sift(source.conversations, [source.path]), source.path)
         ledger.make_due([found.id for found in source.conversations if ledger.waiting(found.id)], ASKED)
         if source.signature:
             ledger.set_stamp("backfill", source.path, source.signature)

@@ -5,14 +5,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.capture import pauses, queue, scripts, withholding
+from memvault.capture import handoff, pauses, queue, scripts, withholding
 from memvault.capture.dialogue import Dialogue, Reading, Turn
-from memvault.capture.ledger import Ledger
+from memvault.capture.drafts import ORIGIN
+from memvault.capture.ledger import ASKED, Ledger
 from memvault.capture.sources import read_file
 from memvault.errors import MemvaultError
 from memvault.index.filter import EVERYTHING
 from memvault.secrets import Masker
-from memvault.system import projects
+from memvault.system import files, projects
 from memvault.system.checkout import find_repository
 from memvault.vault.archive import Archive
 from memvault.vault.curation import handoffs
@@ -20,6 +21,7 @@ from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.sightings import open_sightings
 from memvault.vault.store import Store
 
+_LOCK_WAIT = 600  # seconds
 _NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")
 
 
@@ -34,25 +36,38 @@ class NewTurns(NamedTuple):
 
 
 class Intake:
-    """Sifts conversations against the ledger."""
+    """Keeps the archive and the ledger in step. A lost ledger is filled again, so that nothing is paid for twice."""
 
     def __init__(self, store: Store, ledger: Ledger) -> None:
         self._store = store
         self._ledger = ledger
+        self._lock_file = store.state / "intake.lock"  # an urgent job is read beside the worker
         self._submodules: dict[str, bool] = {}
+        with files.lock(self._lock_file, _LOCK_WAIT):
+            if not ledger.stamp("filled", ""):
+                self._fill_ledger()
 
-    def read(self, job: queue.Job) -> tuple[list[NewTurns], Reading]:
-        """What a live transcript has gained since it was last read, and the reading that says where to go on."""
-        offset = int(self._ledger.stamp("read", job.transcript) or 0)
-        masked = self._ledger.stamp("masked", job.transcript).split()
-        reading = read_file(Path(job.transcript), self._store.scanner, offset, masked)
-        if offset and set(reading.masked) - set(masked):
-            self._mask_archived(reading)
-        conversations = map(self._about_this_project, reading.conversations)
-        news = self.sift(conversations, [job.transcript], self._store.require_project().since)
-        if job.scripted:  # older clients say so only to their hooks
-            news = [item._replace(turns=[turn._replace(scripted=True) for turn in item.turns]) for item in news]
-        return news, reading
+    def follow(self, transcript: str, *, scripted: bool) -> int:
+        """Accept what a live transcript has gained since it was last read. Returns how far it has now been read."""
+        store, ledger = self._store, self._ledger
+        with files.lock(self._lock_file, _LOCK_WAIT):
+            offset, masked = int(ledger.stamp("read", transcript) or 0), ledger.stamp("masked", transcript).split()
+            try:
+                reading = read_file(Path(transcript), store.scanner, offset, masked)
+                conversations = map(self._about_this_project, reading.conversations)
+                news = self.sift(conversations, [transcript], store.require_project().since)
+            except Exception as error:  # or the job would block the queue for ever
+                if queue.size_of(transcript):
+                    store.log(f"capture: a transcript wasn't read: {error!r}")
+                return offset
+            if offset and set(reading.masked) - set(masked):
+                self._mask_archived(reading)
+            if scripted:  # older clients say so only to their hooks
+                news = [item._replace(turns=[turn._replace(scripted=True) for turn in item.turns]) for item in news]
+            self.accept(news, transcript)
+            ledger.set_stamp("masked", transcript, " ".join(reading.masked))
+            ledger.set_stamp("read", transcript, str(reading.offset))
+        return reading.offset
 
     def sift(self, conversations: Iterable[Dialogue], paths: Iterable[str], since: str = "") -> list[NewTurns]:
         """The new turns of each conversation, from `since` on. Call it after reading `paths`, or a pause is missed."""
@@ -65,54 +80,76 @@ class Intake:
     def accept(self, news: Iterable[NewTurns], path: str) -> None:
         """Archive new turns and record them as waiting. A crash in between only repeats the first step."""
         for item in news:
-            self.take_back(item)
+            if item.undone:
+                self._take_back(item.conversation, item.undone)
             if item.turns:
                 Archive(self._store).add(item.conversation, (turn.to_json() for turn in item.turns))
                 self._ledger.add(item.turns, path, item.parent)
 
-    def batch(self, conversation: str, news: NewTurns | None = None) -> tuple[list[Turn], list[Turn]]:
-        """The turns that await extraction, with `news` that wasn't accepted yet, and the turns before them.
+    def waiting(self, conversation: str) -> list[Turn]:
+        """The archived turns that await extraction."""
+        ids = self._ledger.waiting(conversation)
+        return [turn for turn in archived(self._store, conversation) if turn.id in ids] if ids else []
 
-        A turn that gave a forgotten memory is in neither.
-        """
-        news = news or NewTurns(conversation, [])
-        waiting = self._ledger.waiting(conversation) | {turn.id for turn in news.turns}
-        own = list({turn.id: turn for turn in (*archived(self._store, conversation), *news.turns)}.values())
-        parent = self._ledger.parent(conversation) or news.parent
-        inherited = (
-            [turn for turn in archived(self._store, parent) if turn.time <= own[0].time] if parent and own else []
-        )
+    def batch(self, conversation: str) -> tuple[list[Turn], list[Turn]]:
+        """The turns to extract, and those before them. A turn that gave a forgotten memory is in neither."""
+        waiting, parent = self._ledger.waiting(conversation), self._ledger.parent(conversation)
+        own = archived(self._store, conversation)
+        copied = [turn for turn in archived(self._store, parent) if turn.time <= own[0].time] if parent and own else []
         forgotten = ForgottenMarks(self._store)
         turns = [
             turn
-            for turn in scripts.settled(inherited + own, self._store.settings)
+            for turn in scripts.settled(copied + own, self._store.settings)
             if not forgotten.has_turn(turn.conversation, turn.id)
         ]
         is_new = [turn.conversation == conversation and turn.id in waiting for turn in turns]
         first = is_new.index(True) if any(is_new) else len(turns)
         return [turn for turn, new in zip(turns, is_new, strict=True) if new], turns[:first]
 
-    def take_back(self, news: NewTurns) -> None:
+    def prune(self) -> None:
+        """Remove the conversations that are past retention, unless they await extraction."""
+        with files.lock(self._lock_file, _LOCK_WAIT):
+            Archive(self._store).prune(self._store.settings.retention_days, keep=self._ledger.unfinished())
+
+    def _fill_ledger(self) -> None:
+        """A hand-off names the last turn that was extracted. Archived turns after that one are due."""
+        store, ledger, forgotten = self._store, self._ledger, ForgottenMarks(self._store)
+        for summary in reversed(store.memories(EVERYTHING._replace(types=("summary",)))):
+            ledger.set_stamp("extracted", summary.origin("conversation"), summary.origin("turn"))
+        for conversation in Archive(store).conversations():
+            turns = archived(store, conversation)
+            ledger.add(turns, "", "")
+            is_wanted = handoff.is_wanted(scripts.settled(turns, store.settings))
+            if is_wanted and not forgotten.has_id(handoffs.locate(store, conversation)[0]):
+                turns = turns[: self._extracted_before_loss(conversation, turns)]
+            ledger.mark(conversation, (turn.id for turn in turns), "done")
+        ledger.make_due(ledger.unfinished(), ASKED)
+        ledger.set_stamp("filled", "", "yes")
+
+    def _extracted_before_loss(self, conversation: str, turns: Sequence[Turn]) -> int:
+        """How many of a conversation's opening turns were extracted under a ledger that is gone."""
+        last = self._ledger.stamp("extracted", conversation)
+        return next((count for count, turn in enumerate(turns, 1) if turn.id == last), 0)
+
+    def _take_back(self, conversation: str, ids: frozenset[str]) -> None:
         """Blank the undone turns that are in the archive, and delete the private memories drawn from them.
 
         That is no forgetting: the person often says much the same again, and what it replaced is in force once more.
         """
-        store, conversation = self._store, news.conversation
-        if not news.undone:
-            return
-        undone = (turn for turn in archived(store, conversation) if turn.id in news.undone)
+        store = self._store
+        undone = (turn for turn in archived(store, conversation) if turn.id in ids)
         if blanks := [Turn(turn.id, "assistant", "activity", "", turn.time, conversation) for turn in undone]:
             Archive(store).add(conversation, (turn.to_json() for turn in blanks))
         with open_sightings(store.state) as sightings:
-            sightings.drop(conversation, news.undone)
+            sightings.drop(conversation, ids)
         own = EVERYTHING._replace(scopes=("private",), conversation=conversation, handoffs=False)
         try:
-            with store.vault("private").change("Drop what was said in undone turns", "capture") as change:
-                drawn = [memory for memory in store.memories(own) if memory.origin("turn") in news.undone]
+            with store.vault("private").change("Drop what was said in undone turns", ORIGIN) as change:
+                drawn = [memory for memory in store.memories(own) if memory.origin("turn") in ids]
                 drawn = [memory for memory in drawn if not memory.updated]  # one that was edited is the person's now
                 for memory in drawn:
                     change.remove(memory.path, memory.id)
-            handoffs.withdraw(store, drawn, "capture")
+            handoffs.withdraw(store, drawn, ORIGIN)
         except MemvaultError as error:  # the new turns must still get in
             store.log(f"capture: memories from undone turns weren't dropped: {error}")
 
@@ -149,8 +186,7 @@ class Intake:
 
     def _sift(self, conversation: Dialogue, since: str, periods: list[list[str]]) -> NewTurns:
         fresh, parent, withheld = [], "", 0
-        extracted = len(self._ledger.extracted_before_loss(conversation.turns))
-        turns = conversation.turns[extracted:]
+        turns = conversation.turns[self._extracted_before_loss(conversation.id, conversation.turns) :]
         for turn, origin in zip(turns, self._origins(turns), strict=True):
             if origin is not None:
                 parent = origin if origin != conversation.id else parent

@@ -1,51 +1,42 @@
 """Carry out an extraction: save, count, close and forget memories."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from memvault.capture import drafts, journal
-from memvault.capture.candidates import Candidate, Extraction
+from memvault.capture.candidates import Candidate, Kept
 from memvault.capture.dialogue import Turn
-from memvault.capture.drafts import said_at
+from memvault.capture.drafts import ORIGIN
 from memvault.capture.subjects import content_words, is_about, overlap
 from memvault.errors import InvalidInputError, SecretError
-from memvault.index.filter import ACTIVE, EVERYTHING
+from memvault.index.filter import ACTIVE
 from memvault.memory.record import Memory
 from memvault.text.similarity import is_repeat
 from memvault.vault.archive import Archive, Evidence
 from memvault.vault.curation import changes, reconcile
 from memvault.vault.curation.forgotten import ForgottenMarks
-from memvault.vault.curation.lookalikes import lookalikes
+from memvault.vault.curation.lookalikes import lookalikes, repeats
 from memvault.vault.curation.pairs import in_other_packages
-from memvault.vault.sightings import Sighting, open_sightings
+from memvault.vault.sightings import Sighting, Sightings
 from memvault.vault.store import Store
 
-ORIGIN = "capture"
 _MOST_FORGOTTEN = 3  # a "forget…" that fits more memories than this is too vague to act on
 _OWN_WORDS = 0.5  # the overlap with what the person said from which "moved from X to Y" is theirs
 _DEEDS = {"new": "saved", "corrected": "replaced", "forgotten": "hid"}
 
 
-class Kept(NamedTuple):
-    """One effect of capture. `outcome` is "new", "corrected", "seen", "closed", "forgotten" or "handoff"."""
-
-    outcome: str
-    memory: Memory
-    similar: tuple[Memory, ...] = ()  # may clash with it, and were left as they are
-
-
 class Keeper:
     """Writes what was extracted. Doing the same again changes nothing, so a crash needs no repair."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, sightings: Sightings) -> None:
         self._store = store
+        self._sightings = sightings
         self._forgotten = ForgottenMarks(store)
         self._quotes: dict[tuple[str, str], str] = {}  # by turn and quotation, the ids of the memories just saved
 
-    def keep(self, extraction: Extraction, turns: Sequence[Turn]) -> list[Kept]:
-        """Apply the extraction of these turns. A candidate that can't be saved costs only itself."""
+    def keep(self, candidates: Iterable[Candidate], turns: Sequence[Turn]) -> list[Kept]:
+        """Apply what was extracted from these turns. A candidate that can't be saved costs only itself."""
         kept: list[Kept] = []
-        for candidate in extraction.candidates:
+        for candidate in candidates:
             try:
                 kept += self._apply(candidate, candidate.turn or turns[-1])
             except (InvalidInputError, SecretError) as error:
@@ -53,10 +44,6 @@ class Keeper:
         deeds = (journal.Deed(_DEEDS[one.outcome], one.memory.id) for one in kept if one.outcome in _DEEDS)
         journal.note(self._store, deeds)
         return kept
-
-    def draft(self, candidate: Candidate, turn: Turn) -> Memory:
-        """The memory that a candidate proposes."""
-        return drafts.draft(self._store, candidate, turn)
 
     def _apply(self, candidate: Candidate, turn: Turn) -> Iterator[Kept]:
         if candidate.sightings and candidate.action == "new" and (id := self._saved_from(candidate.quote, turn)):
@@ -66,7 +53,7 @@ class Keeper:
             yield from (Kept("seen", self._see_again(memory, candidate, turn)) for memory in targets)
             return
         # An old conversation, read late, overrules nothing that was said after it.
-        current = [memory for memory in targets if memory.created <= said_at(turn)]
+        current = [memory for memory in targets if memory.created <= turn.said_at]
         if candidate.action == "closes":
             todos = (memory for memory in current if memory.type == "todo")
             yield from (Kept("closed", self._set_status(memory, "done", turn)) for memory in todos)
@@ -84,45 +71,36 @@ class Keeper:
 
     def _targets(self, candidate: Candidate, turn: Turn) -> list[Memory]:
         """The active memories that a candidate names: by id, by their text, or for a "forget" by their subject."""
-        catalogue = self._store.catalogue
-        found = [memory for id in candidate.targets for memory in catalogue.with_id_prefix(id) if memory.id == id]
+        found = self._store.catalogue.with_ids(candidate.targets)
         for body in candidate.reverses:
-            found += (old for old in self._twins(body) if old.source.get("conversation") == turn.conversation)
+            found += (old for old in repeats(self._store, body) if old.origin("conversation") == turn.conversation)
         if candidate.action == "forget" and candidate.explicit and not candidate.targets:
-            request = self.draft(candidate, turn)
+            request = drafts.draft(self._store, candidate, turn)
             found += (old for old in self._about(candidate.body) if not in_other_packages(old, request))
         return list({memory.id: memory for memory in found if ACTIVE.accepts(memory)}.values())
 
     def _about(self, subject: str) -> list[Memory]:
-        wanted = content_words(subject)
-        memories = lookalikes(self._store, subject) + [
-            hit.memory for hit in self._store.search(subject, semantic=False)
-        ]
-        found = {
-            memory.id: memory
-            for memory in memories
-            if memory.type != "summary" and is_about(" ".join((memory.text, *memory.keywords)), subject)
-        }
-        if wanted and len(found) <= _MOST_FORGOTTEN:
-            return list(found.values())
+        """The memories that a "forget…" names by their subject."""
+        hits = self._store.search(subject, semantic=False)  # these cover keywords too
+        near = {memory.id: memory for memory in (*lookalikes(self._store, subject), *(hit.memory for hit in hits))}
+        found = [old for old in near.values() if is_about(" ".join((old.text, *old.keywords)), subject)]
+        found = [old for old in found if old.type != "summary"]
+        if content_words(subject) and len(found) <= _MOST_FORGOTTEN:
+            return found
         self._store.warn(f"a request to forget fits {len(found)} memories: choose with `memvault forget ID`")
-        return [memory for memory in found.values() if is_repeat(memory.body, subject)]
+        return [memory for memory in found if is_repeat(memory.body, subject)]
 
     def _was_dropped(self, candidate: Candidate, turn: Turn) -> bool:
         """Whether this was known and then forgotten, finished or replaced. A later "remember…" overrules that."""
         if self._forgotten.has_turn(turn.conversation, turn.id):
             return True
         if forgotten_at := self._forgotten.when(candidate.title, candidate.body, candidate.quote):
-            return not candidate.explicit or said_at(turn) < forgotten_at
-        ended = (old for old in self._twins(candidate.body) if old.status != "active")
-        return any(old.source.get("turn") == turn.id or said_at(turn) < (old.updated or old.created) for old in ended)
-
-    def _twins(self, text: str) -> list[Memory]:
-        """The memories that say this, whatever their status."""
-        return [old for old in lookalikes(self._store, text, EVERYTHING) if is_repeat(old.body, text)]
+            return not candidate.explicit or turn.said_at < forgotten_at
+        ended = (old for old in repeats(self._store, candidate.body) if old.status != "active")
+        return any(old.source.get("turn") == turn.id or turn.said_at < (old.updated or old.created) for old in ended)
 
     def _save(self, candidate: Candidate, turn: Turn, replaced: list[Memory]) -> Iterator[Kept]:
-        draft = self.draft(candidate, turn)
+        draft = drafts.draft(self._store, candidate, turn)
         draft = draft._replace(
             supersedes=changes.chain(replaced),
             pinned=draft.pinned or any(memory.pinned for memory in replaced),
@@ -131,13 +109,12 @@ class Keeper:
         may_correct = turn.role == "user" and overlap(turn.words, candidate.body) > _OWN_WORDS
         (saved,) = reconcile.remember(self._store, [draft], ORIGIN, by_agent=True, may_correct=may_correct)
         self._quotes[turn.id, candidate.quote] = saved.memory.id
+        quote = self._store.scanner.redact(candidate.quote)
         self._count(saved.memory, candidate, turn, already=1)
         archive = Archive(self._store)
         if saved.memory.source.get("turn") == turn.id and not archive.evidence(saved.memory.id):
-            quote = self._store.scanner.redact(candidate.quote)
-            archive.keep_evidence(
-                saved.memory.id, Evidence(quote, turn.role, turn.time, turn.agent, turn.conversation, turn.id)
-            )
+            evidence = Evidence(quote, turn.role, turn.time, turn.agent, turn.conversation, turn.id)
+            archive.keep_evidence(saved.memory.id, evidence)
         if saved.similar:
             self._store.log(f"capture: {saved.memory.id} may clash with {', '.join(old.id for old in saved.similar)}")
         if saved.outcome != "outdated":
@@ -152,18 +129,17 @@ class Keeper:
         """Count a sighting. A captured to-do that is mentioned again stays longer."""
         self._count(memory, candidate, turn)
         is_ours = memory.type == "todo" and memory.scope == "private" and memory.source.get("turn")
-        if is_ours and "" < memory.expires < drafts.todo_expiry(turn):
-            return changes.update(self._store, memory, ORIGIN, by_agent=True, expires=drafts.todo_expiry(turn))
+        if is_ours and "" < memory.expires < drafts.expiry(turn.said_at):
+            return changes.update(self._store, memory, ORIGIN, by_agent=True, expires=drafts.expiry(turn.said_at))
         return memory
 
     def _count(self, memory: Memory, candidate: Candidate, turn: Turn, already: int = 0) -> None:
         """Attach the candidate's sightings to a memory, and strengthen it once for each further conversation."""
         quote = self._store.scanner.redact(candidate.quote)
-        with open_sightings(self._store.state) as sightings:
-            own = sightings.add(Sighting("said", quote, turn.conversation, turn.id, said_at(turn), {}))
-            further = sightings.attach((*candidate.sightings, own.row), memory.id)
+        own = self._sightings.add(Sighting("said", quote, turn.conversation, turn.id, turn.said_at, {}))
+        further = self._sightings.attach((*candidate.sightings, own.row), memory.id)
         for _ in range(further - already):
-            self._store.usage.seen([memory.id])
+            self._store.usage.seen([memory.id], turn.said_at)
 
     def _set_status(self, memory: Memory, status: str, turn: Turn) -> Memory:
         return changes.update(self._store, memory, ORIGIN, by_agent=True, said_on=turn.branch, status=status)

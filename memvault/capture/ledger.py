@@ -2,12 +2,12 @@
 
 import hashlib
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from memvault.capture.dialogue import Turn
-from memvault.system.files import open_disposable
+from memvault.system import files
 
 LIVE, ASKED = 2, 1  # why a conversation is due; a live one goes before a backfill's
 _MOST_PAID_FAILURES = 3
@@ -58,29 +58,21 @@ class Ledger:
 
     def __init__(self, state: Path) -> None:
         """Open the file, or an empty one in place of a damaged one."""
-        self._database = open_disposable(state / "capture.sqlite", _SCHEMA)
+        with files.lock(state / "ledger.lock"):
+            self._database = files.open_disposable(state / "capture.sqlite", _SCHEMA)
 
     def close(self) -> None:
         """Close the file."""
         self._database.close()
 
     def stamp(self, kind: str, path: str) -> str:
-        """How far a file has been dealt with in some way; empty if it hasn't."""
+        """How far a file has been dealt with in some way, such as "read"; empty if it hasn't."""
         found = self._column("SELECT value FROM stamp WHERE kind = ? AND path = ?", kind, _raw(path))
         return found[0] if found else ""
 
     def set_stamp(self, kind: str, path: str, value: str) -> None:
         """Record how far a file has been dealt with."""
-        self.set_stamps(kind, {path: value})
-
-    def set_stamps(self, kind: str, values: Mapping[str, str]) -> None:
-        """Record that for many at once."""
-        self._write("REPLACE INTO stamp VALUES (?, ?, ?)", [(kind, _raw(path), to) for path, to in values.items()])
-
-    def extracted_before_loss(self, turns: Sequence[Turn]) -> Sequence[Turn]:
-        """The opening turns of a conversation that were extracted under a ledger that is gone."""
-        last = self.stamp("extracted", turns[0].conversation) if turns else ""
-        return turns[: next((count for count, turn in enumerate(turns, 1) if turn.id == last), 0)]
+        self._write("REPLACE INTO stamp VALUES (?, ?, ?)", [(kind, _raw(path), value)])
 
     def known_from(self, turn: Turn) -> str | None:
         """The conversation in which this turn was first read, if it has been."""

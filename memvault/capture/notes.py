@@ -54,7 +54,7 @@ def follow(store: "Store", bring: Importer) -> None:
             try:
                 bring(folder, list(map(Path, withheld)))
             except (MemvaultError, OSError) as error:
-                store.log(f"capture: Auto Memory wasn't read: {store.scanner.redact(explain(error))}")
+                store.log(f"capture: Auto Memory wasn't read: {explain(error)}")
             else:
                 _record(store, folder, seen=versions)
 

@@ -49,7 +49,7 @@ def note(store: Store, command: str, exit_code: int, folder: Path, finished: flo
     seconds = finished or time.time()
     entry = json.dumps([seconds, text, exit_code, store.scanner.redact(printable(place))], ensure_ascii=False)
     files.append_text(store.state / "shell" / f"{now(seconds)[:10]}.jsonl", entry + "\n")
-    prune(store, now(time.time() - max(store.settings.retention_days, 1) * _DAY))
+    prune(store)
 
 
 def recent(store: Store, since: str = "", until: str = "") -> list[Command]:
@@ -67,8 +67,9 @@ def recent(store: Store, since: str = "", until: str = "") -> list[Command]:
     return [command for _, command in found if since <= command.time <= (until or command.time)]
 
 
-def prune(store: Store, before: str) -> None:
-    """Delete the commands of the days before a UTC time."""
+def prune(store: Store) -> None:
+    """Delete the commands of the days that are past retention. They stay for one day at least."""
+    before = now(time.time() - max(store.settings.retention_days, 1) * _DAY)
     for day in _days(store):
         if day.stem < before[:10]:
             day.unlink(missing_ok=True)

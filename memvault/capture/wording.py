@@ -7,7 +7,7 @@ from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.text import has_cjk, one_line
 
-LONGEST_SENTENCE = 400
+ENGLISH, SIMPLIFIED, TRADITIONAL = range(3)  # the order of the three forms of a label or phrase
 _TITLE_LENGTH = 80
 
 
@@ -103,11 +103,16 @@ def is_chinese(text: str) -> bool:
     return has_cjk(text) and not _KANA_OR_HANGUL.search(text)
 
 
+def language_of_text(text: str) -> int:
+    """ENGLISH, SIMPLIFIED or TRADITIONAL, whichever suits a text."""
+    if not is_chinese(text):
+        return ENGLISH
+    return TRADITIONAL if len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore")) else SIMPLIFIED
+
+
 def in_language_of(text: str, english: str, simplified: str, traditional: str) -> str:
     """Whichever of these suits a text."""
-    if not is_chinese(text):
-        return english
-    return traditional if len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore")) else simplified
+    return (english, simplified, traditional)[language_of_text(text)]
 
 
 def as_statement(text: str) -> str:

@@ -1,70 +1,84 @@
-"""The worker: it reads queued transcripts, extracts what is due, and exits. One runs at a time for each project."""
+"""The worker: it reads queued transcripts, extracts what is due, and exits."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from memvault import llm as model
+from memvault import llm
 from memvault.capture import chunks, extractor, handoff, queue, repetition, rules, shell
-from memvault.capture.candidates import Candidate, Extraction
+from memvault.capture.candidates import Candidate, Kept
 from memvault.capture.dialogue import Turn
-from memvault.capture.intake import Intake, archived
-from memvault.capture.keeper import Keeper, Kept
-from memvault.capture.ledger import LIVE, DueConversation, Ledger
-from memvault.capture.recovery import open_ledger
+from memvault.capture.intake import Intake
+from memvault.capture.keeper import Keeper
+from memvault.capture.ledger import LIVE, Ledger
 from memvault.errors import BusyError, MemvaultError, explain
 from memvault.system import files
-from memvault.text.clock import now
-from memvault.vault.archive import Archive
+from memvault.vault.sightings import Sightings
 from memvault.vault.store import Store
 
 _MOST_HALVINGS = 2
-
-
-def work(store: Store) -> None:
-    """Empty the queue, unless another worker is doing so.
-
-    The queue is looked at again after the lock is released: a job added just before that found the lock taken.
-    """
-    while store.is_on("capture"):
-        try:
-            with locked(store, timeout=0) as worker:
-                worker.run_queue()
-        except BusyError:
-            return
-        if not queue.jobs(store):
-            return
-
-
-@contextmanager
-def locked(store: Store, timeout: float, *, by_rules: bool = False) -> Iterator["Worker"]:
-    """The project's worker. Raises BusyError if another is running."""
-    with files.lock(store.state / "capture.lock", timeout), open_ledger(store) as ledger:
-        worker = Worker(store, ledger, by_rules=by_rules)
-        files.write_atomic(queue.backlog_marker(store), "", durable=False)  # first, since this process may be killed
-        yield worker
-        worker.tidy()
+_HANDOFFS_PER_COMMIT = 100  # a commit takes longer as the vault grows, so a backfill must not make one for each
 
 
 class Worker:
-    """What may be done while holding the capture lock."""
+    """Capture's work on one project. All but `serve_urgent` needs the capture lock, so one process extracts at a time.
 
-    def __init__(self, store: Store, ledger: Ledger, *, by_rules: bool = False) -> None:
-        self.ledger = ledger
-        self.intake = Intake(store, ledger)
+    Close it after use.
+    """
+
+    def __init__(self, store: Store, *, by_rules: bool = False) -> None:
+        self.ledger = Ledger(store.state)
+        self.intake = Intake(store, self.ledger)
         self.kept: list[Kept] = []
+        self._sightings = Sightings(store.state)
         self._store = store
         self._by_rules = by_rules
         self._is_blocked = False  # the model failed for a reason that the next conversation would meet too
 
-    def run_queue(self) -> None:
-        """Read every queued transcript and extract what is due. The end of a turn alone retries nothing."""
-        jobs = self.read_queue()
-        may_retry = not jobs or any(job.final for job in jobs)
-        for entry in self.ledger.due():
-            if not entry.failures or (may_retry and entry.is_ready):
-                self.extract(entry)
+    def close(self) -> None:
+        """Close the ledger and the sightings."""
+        self.ledger.close()
+        self._sightings.close()
+
+    def serve_urgent(self) -> None:
+        """Do what can't wait for a model or another worker: a "remember…" as its turn ends, and /clear's hand-off.
+
+        The turns stay waiting, and each of these jobs is in the ordinary queue too, so a failure costs only time.
+        """
+        for job in queue.jobs(self._store, queue.URGENT):
+            try:
+                if job.transcript and self._store.is_on("capture"):
+                    self._serve(job)
+            except (MemvaultError, OSError) as error:
+                self._store.log(f"capture: left to the worker: {explain(error)}")
+            finally:
+                job.file.unlink(missing_ok=True)
+
+    def empty_queue(self) -> None:
+        """Read every queued transcript and extract what is due, unless another worker is doing so.
+
+        The queue is looked at again after the lock is released: a job added just before that found the lock taken.
+        """
+        while self._store.is_on("capture"):
+            try:
+                with self.locked(timeout=0):
+                    jobs = self.read_queue()
+                    may_retry = not jobs or any(job.final for job in jobs)  # the end of a turn alone retries nothing
+                    self.extract(
+                        due.id for due in self.ledger.due() if not due.failures or (may_retry and due.is_ready)
+                    )
+            except BusyError:
+                return
+            if not queue.jobs(self._store):
+                return
+
+    @contextmanager
+    def locked(self, timeout: float) -> Iterator[None]:
+        """Hold the capture lock, and tidy up afterwards. Raises BusyError if another worker keeps it."""
+        with files.lock(self._store.state / "capture.lock", timeout):
+            files.write_atomic(queue.backlog_marker(self._store), "", durable=False)  # first, in case this is killed
+            yield
+            self.tidy()
 
     def read_queue(self) -> list[queue.Job]:
         """Take in what the queued transcripts have gained. Returns the jobs that this finished."""
@@ -72,119 +86,127 @@ class Worker:
         for transcript in dict.fromkeys(job.transcript for job in jobs):
             own = [job for job in jobs if job.transcript == transcript]
             if transcript:
-                final, scripted = any(job.final for job in own), all(job.scripted for job in own)
-                self._read(own[0]._replace(final=final, scripted=scripted))
+                self._read(transcript, final=any(job.final for job in own), scripted=all(job.scripted for job in own))
             for job in own:
                 job.file.unlink(missing_ok=True)
         return jobs
 
-    def extract(self, entry: DueConversation) -> None:
-        """Extract a conversation's waiting turns, part by part. A failure leaves the rest due, with its reason."""
+    def extract(self, conversations: Iterable[str]) -> None:
+        """Extract these conversations' waiting turns. A failure leaves its conversation due, with the reason."""
+        unsaved: dict[str, handoff.Progress] = {}
         try:
-            if self._store.is_on("capture") and self._extract(entry):
-                self.ledger.finish(entry.id)
-        except Exception as error:  # whatever it is, the other conversations go on and `status` says why
-            is_expected = isinstance(error, MemvaultError | OSError)
-            problem = explain(error) if is_expected else f"an unexpected {error!r}: please report it"
-            problem = self._store.scanner.redact(problem)
-            is_unpaid = isinstance(error, model.ModelError) and not error.billed
-            self._is_blocked |= is_unpaid or isinstance(error, model.TimedOutError)
-            asked_to_wait = error.retry_after if isinstance(error, model.ModelError) else 0
-            self.ledger.fail(
-                entry.id, problem, paid=not is_unpaid and self._model is not None, retry_after=asked_to_wait
-            )
-            self._store.log(f"capture: {entry.id} stays queued: {problem}")
+            for conversation in conversations:
+                with self._noting_failure([conversation]):
+                    if self._store.is_on("capture") and (progress := self._extract(conversation)):
+                        unsaved[conversation] = progress
+                if len(unsaved) == _HANDOFFS_PER_COMMIT:
+                    self._finish(unsaved)
+        finally:
+            self._finish(unsaved)
 
     def tidy(self) -> None:
         """Apply retention, and leave the backlog marker only if something is still due."""
-        days = self._store.settings.retention_days
-        Archive(self._store).prune(days, keep=self.ledger.unfinished())
-        handoff.date_undated(self._store, self.ledger)
-        shell.prune(self._store, now(time.time() - max(days, 1) * 86400))
+        self.intake.prune()
+        shell.prune(self._store)
+        if not self.ledger.stamp("dated", ""):
+            handoff.date_undated(self._store)
+            self.ledger.set_stamp("dated", "", "yes")
         if not self.ledger.due():
             queue.backlog_marker(self._store).unlink(missing_ok=True)
 
     @cached_property
-    def _model(self) -> model.Model | None:
-        return None if self._by_rules else model.for_store(self._store)
+    def _model(self) -> llm.Model | None:
+        return None if self._by_rules else llm.for_store(self._store)
 
-    def _read(self, job: queue.Job) -> None:
-        transcript, final = job.transcript, job.final
-        try:
-            news, reading = self.intake.read(job)
-        except Exception as error:  # or the job would block the queue for ever
-            offset = int(self.ledger.stamp("read", transcript) or 0)
-            if queue.size_of(transcript):
-                self._store.log(f"capture: a transcript wasn't read: {error!r}")
-        else:
-            self.intake.accept(news, transcript)
-            offset = reading.offset
-            self.ledger.set_stamp("masked", transcript, " ".join(reading.masked))
-            self.ledger.set_stamp("read", transcript, str(offset))
-        waiting = {id: self._messages_waiting(id) for id in self.ledger.unfinished(transcript)}
-        due = [id for id, count in waiting.items() if final or count >= self._store.settings.min_turns]
+    def _serve(self, job: queue.Job) -> None:
+        self.intake.follow(job.transcript, scripted=job.scripted)
+        for conversation in self.ledger.unfinished(job.transcript):
+            new, earlier = self.intake.batch(conversation)
+            if not new:
+                continue
+            is_whole = job.final and self._model is None and not any(turn.scripted for turn in new)
+            kept = self._keep((rules.extract if is_whole else rules.explicit_requests)(new, earlier), new)
+            if job.final:
+                handoff.save(self._store, [handoff.Progress(new, earlier, kept)])
+
+    def _read(self, transcript: str, *, final: bool, scripted: bool) -> None:
+        offset = self.intake.follow(transcript, scripted=scripted)
+        waiting = {id: self.intake.waiting(id) for id in self.ledger.unfinished(transcript)}
+        messages = {id: sum(turn.role == "user" for turn in turns) for id, turns in waiting.items()}
+        due = [id for id, count in messages.items() if final or count >= self._store.settings.min_turns]
         self.ledger.make_due(due, LIVE)
-        queue.note_read(self._store, transcript, offset, sum(count for id, count in waiting.items() if id not in due))
+        queue.note_read(self._store, transcript, offset, sum(count for id, count in messages.items() if id not in due))
 
-    def _messages_waiting(self, conversation: str) -> int:
+    def _extract(self, conversation: str) -> handoff.Progress | None:
+        """Extract a conversation. What the rules extracted is returned, and is done only once its hand-off is saved."""
         waiting = self.ledger.waiting(conversation)
-        return sum(turn.id in waiting and turn.role == "user" for turn in archived(self._store, conversation))
-
-    def _extract(self, entry: DueConversation) -> bool:
-        waiting = self.ledger.waiting(entry.id)
-        new, earlier = self.intake.batch(entry.id)
+        new, earlier = self.intake.batch(conversation)
         if scripted := [turn for turn in new if turn.scripted]:
-            requests = rules.explicit_requests(scripted, earlier)
-            self.kept += Keeper(self._store).keep(Extraction(tuple(requests)), scripted)
+            self._keep(rules.explicit_requests(scripted, earlier), scripted)
         new, earlier = ([turn for turn in turns if not turn.scripted] for turns in (new, earlier))
-        if any(turn.role == "user" for turn in (*earlier, *new)) and any(turn.text for turn in new):
-            by_model = self._model if not chunks.is_trivial([*earlier, *new]) else None
-            if by_model and self._is_blocked:
-                return False
-            self._check_vaults()
-            repeated = repetition.learn(self._store, new, earlier)
-            parts = chunks.split(new, chunks.part_tokens(self._store.settings)) if by_model else [new]
-            for part in parts:
-                if not self._store.is_on("capture"):
-                    return False
-                self._extract_part(by_model, part, earlier, repeated, _MOST_HALVINGS)
-                earlier = [*earlier, *part]
-        self.ledger.mark(entry.id, waiting, "done")
-        return True
+        if not (any(turn.role == "user" for turn in (*earlier, *new)) and any(turn.text for turn in new)):
+            new = []
+        self.ledger.mark(conversation, waiting - {turn.id for turn in new}, "done")
+        if not new:
+            self.ledger.finish(conversation)
+        elif self._model is None or chunks.is_trivial([*earlier, *new]):
+            repeated = repetition.learn(self._store, self._sightings, new, earlier)
+            return handoff.Progress(new, earlier, self._keep([*rules.extract(new, earlier), *repeated], new))
+        elif not self._is_blocked and self._ask(self._model, new, earlier):
+            self.ledger.finish(conversation)
+        return None
 
-    def _check_vaults(self) -> None:
-        """A vault that can't be written must fail before the model is paid."""
+    def _ask(self, model: llm.Model, new: list[Turn], earlier: list[Turn]) -> bool:
+        """Have the model extract new turns. Each part is saved before the next. False if capture was paused."""
         for scope in {"private", self._store.settings.capture_scope}:
-            self._store.vault(scope).commit_hand_edits()
+            self._store.vault(scope).commit_hand_edits()  # a vault that can't be written fails before a call is paid
+        repeated = repetition.learn(self._store, self._sightings, new, earlier)
+        parts = [(part, _MOST_HALVINGS) for part in chunks.split(new, chunks.part_tokens(self._store.settings))]
+        while parts and self._store.is_on("capture"):
+            turns, halvings = parts.pop(0)
+            try:
+                candidates, written = extractor.extract(self._store, model, turns, earlier, repeated)
+            except (llm.TruncatedError, llm.CapReachedError):
+                if not halvings or len(turns) < 2 or chunks.size(turns) < chunks.SMALL_PART_TOKENS:
+                    raise
+                half = len(turns) // 2
+                parts[:0] = (turns[:half], halvings - 1), (turns[half:], halvings - 1)
+                continue
+            self._complete([handoff.Progress(turns, earlier, self._keep(candidates, turns), written)])
+            earlier = [*earlier, *turns]
+        return not parts
 
-    def _extract_part(
-        self,
-        by_model: model.Model | None,
-        turns: Sequence[Turn],
-        earlier: Sequence[Turn],
-        repeated: Sequence[Candidate],
-        halvings: int,
-    ) -> None:
-        ids = {turn.id for turn in turns}
-        own = [candidate for candidate in repeated if candidate.turn is None or candidate.turn.id in ids]
+    def _keep(self, candidates: Iterable[Candidate], turns: Sequence[Turn]) -> list[Kept]:
+        kept = Keeper(self._store, self._sightings).keep(candidates, turns)
+        self.kept += kept
+        return kept
+
+    def _complete(self, extracted: Sequence[handoff.Progress]) -> None:
+        """Save the hand-offs after these turns, and mark the turns as done."""
+        self.kept += (Kept("handoff", memory) for memory in handoff.save(self._store, extracted))
+        for progress in extracted:
+            self.ledger.mark(progress.turns[0].conversation, (turn.id for turn in progress.turns), "done")
+
+    def _finish(self, unsaved: dict[str, handoff.Progress]) -> None:
+        batch = unsaved.copy()
+        unsaved.clear()
+        with self._noting_failure(batch):
+            self._complete(list(batch.values()))
+            for conversation in batch:
+                self.ledger.finish(conversation)
+
+    @contextmanager
+    def _noting_failure(self, conversations: Iterable[str]) -> Iterator[None]:
+        """Whatever fails, the other conversations go on, and `status` says why these stay queued."""
         try:
-            extraction = self._extraction(by_model, turns, earlier, own)
-        except (model.TruncatedError, model.CapReachedError):
-            if not halvings or len(turns) < 2 or chunks.size(turns) < chunks.SMALL_PART_TOKENS:
-                raise
-            half = len(turns) // 2
-            self._extract_part(by_model, turns[:half], earlier, own, halvings - 1)
-            self._extract_part(by_model, turns[half:], [*earlier, *turns[:half]], own, halvings - 1)
-            return
-        kept = Keeper(self._store).keep(Extraction(extraction.candidates), turns)
-        summary = handoff.update(self._store, turns, earlier, kept, extraction.handoff)
-        self.kept += [*kept, Kept("handoff", summary)] if summary else kept
-        self.ledger.mark(turns[0].conversation, ids, "done")
-
-    def _extraction(
-        self, by_model: model.Model | None, turns: Sequence[Turn], earlier: Sequence[Turn], repeated: list[Candidate]
-    ) -> Extraction:
-        if by_model is None:
-            return Extraction((*rules.extract(turns, earlier).candidates, *repeated))
-        so_far = handoff.so_far(self._store, turns[0].conversation)
-        return extractor.extract(self._store, by_model, turns, earlier, so_far, repeated=repeated)
+            yield
+        except Exception as error:
+            is_expected = isinstance(error, MemvaultError | OSError)
+            problem = explain(error) if is_expected else f"an unexpected {error!r}: please report it"
+            problem = self._store.scanner.redact(problem)
+            is_unpaid = isinstance(error, llm.ModelError) and not error.billed
+            self._is_blocked |= is_unpaid or isinstance(error, llm.TimedOutError)
+            wait = error.retry_after if isinstance(error, llm.ModelError) else 0
+            for id in conversations:
+                self.ledger.fail(id, problem, paid=not is_unpaid and self._model is not None, retry_after=wait)
+                self._store.log(f"capture: {id} stays queued: {problem}")

@@ -1,17 +1,17 @@
 """What the person asked for and what failed, conversation by conversation, and which memory each one bears out."""
 
 import json
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memvault.system.files import open_disposable
 
+# No memory depends on this file, so it is not worth waiting for the disk. A damaged one is started afresh.
 _SCHEMA = """
 PRAGMA secure_delete = ON;
-PRAGMA synchronous = NORMAL;
+PRAGMA synchronous = OFF;
 PRAGMA foreign_keys = ON;
 CREATE TABLE IF NOT EXISTS sighting (
     row INTEGER PRIMARY KEY, kind, text, conversation, turn, time, details, memory,
@@ -41,26 +41,30 @@ class Sighting(NamedTuple):
 class Sightings:
     """The sightings of one project, open for reading and writing. All text in them is already redacted."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, state: Path) -> None:
+        state.mkdir(parents=True, exist_ok=True)
+        self._database = open_disposable(state / "sightings.sqlite", _SCHEMA)
+
+    def close(self) -> None:
+        """Close the file."""
+        self._database.close()
 
     def add(self, sighting: Sighting, terms: Iterable[str] = ()) -> Sighting:
         """Keep a sighting, to be found by these terms, and return it as stored. Adding it again changes nothing."""
-        key = (sighting.conversation, sighting.turn, sighting.text)
-        self._database.execute(
-            f"""INSERT INTO sighting ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, '', NULL)
-            ON CONFLICT DO UPDATE SET details = excluded.details WHERE excluded.details != '{{}}'""",
-            (*sighting[:5], json.dumps(sighting.details, ensure_ascii=False)),
-        )
+        sql = f"""INSERT INTO sighting ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, '', NULL)
+            ON CONFLICT DO UPDATE SET details = excluded.details WHERE excluded.details != '{{}}'"""
+        self._database.execute(sql, (*sighting[:5], json.dumps(sighting.details, ensure_ascii=False)))
+        key = sighting.conversation, sighting.turn, sighting.text
         (stored,) = self._select("(conversation, turn, text) = (?, ?, ?)", *key)
-        self._database.executemany("INSERT OR IGNORE INTO term VALUES (?, ?)", [(term, stored.row) for term in terms])
+        self._write("INSERT OR IGNORE INTO term VALUES (?, ?)", [(term, stored.row) for term in terms])
         return stored
 
-    def sharing(self, terms: Iterable[str]) -> list[Sighting]:
-        """The latest sightings that have any of these terms, oldest first."""
+    def like(self, sighting: Sighting, terms: Iterable[str]) -> list[Sighting]:
+        """The latest sightings of its kind, from other conversations, that have any of these terms. Oldest first."""
         newest = f"SELECT row FROM term WHERE term = ? ORDER BY row DESC LIMIT {_NEWEST_WITH_A_TERM}"
         rows = [row for term in terms for (row,) in self._database.execute(newest, (term,))]
-        return self._select("row IN (SELECT value FROM json_each(?))", json.dumps(rows))
+        condition = "row IN (SELECT value FROM json_each(?)) AND kind = ? AND conversation != ?"
+        return self._select(condition, json.dumps(rows), sighting.kind, sighting.conversation)
 
     def of(self, memory: str) -> list[Sighting]:
         """The sightings that bear a memory out, oldest first."""
@@ -70,17 +74,17 @@ class Sightings:
         """Note that these sightings bear a memory out. Returns how many conversations that adds to its own."""
         count = "SELECT count(DISTINCT conversation) FROM sighting WHERE memory = ?"
         (before,) = self._database.execute(count, (memory,)).fetchone()
-        self._database.executemany("UPDATE sighting SET memory = ? WHERE row = ?", [(memory, row) for row in rows])
+        self._write("UPDATE sighting SET memory = ? WHERE row = ?", [(memory, row) for row in rows])
         return int(self._database.execute(count, (memory,)).fetchone()[0] - before)
 
     def drop(self, conversation: str, turns: Iterable[str]) -> None:
         """Delete the sightings of turns that the person has undone."""
         sql = "DELETE FROM sighting WHERE conversation = ? AND turn = ?"
-        self._database.executemany(sql, [(conversation, turn) for turn in turns])
+        self._write(sql, [(conversation, turn) for turn in turns])
 
     def prune(self, before: str) -> None:
         """Delete the sightings from before a time that bear no memory out."""
-        self._database.execute("DELETE FROM sighting WHERE memory = '' AND time < ?", (before,))
+        self._write("DELETE FROM sighting WHERE memory = '' AND time < ?", [(before,)])
 
     def erase(self, memories: Iterable[str], holds_trace: Callable[[str], bool]) -> None:
         """Delete these memories' sightings, and any other whose text is a trace of them."""
@@ -90,7 +94,11 @@ class Sightings:
             for one in self._select("1")
             if one.memory in ids or any(holds_trace(str(text)) for text in (one.text, *one.details.values()))
         ]
-        self._database.executemany("DELETE FROM sighting WHERE row = ?", doomed)
+        self._write("DELETE FROM sighting WHERE row = ?", doomed)
+
+    def _write(self, sql: str, rows: Sequence[tuple[object, ...]]) -> None:
+        with self._database:
+            self._database.executemany(sql, rows)
 
     def _select(self, condition: str, *parameters: str) -> list[Sighting]:
         sql = f"SELECT {_COLUMNS} FROM sighting WHERE {condition} ORDER BY time, row"
@@ -98,9 +106,6 @@ class Sightings:
         return [one._replace(details=json.loads(str(one.details))) for one in found]
 
 
-@contextmanager
-def open_sightings(state: Path) -> Iterator[Sightings]:
-    """A project's sightings, in one transaction. A damaged file is started afresh: memories don't depend on it."""
-    state.mkdir(parents=True, exist_ok=True)
-    with closing(open_disposable(state / "sightings.sqlite", _SCHEMA)) as database, database:
-        yield Sightings(database)
+def open_sightings(state: Path) -> closing[Sightings]:
+    """A project's sightings, for a `with` block."""
+    return closing(Sightings(state))

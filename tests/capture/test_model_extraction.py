@@ -155,7 +155,7 @@ def test_the_model_words_or_rejects_what_was_repeated(project, api, talk):
             proposal("", "and push it", action="seen", targets=[label(known.text)]),
         )
     ]
-    found = extractor.extract(project.store, for_store(project.store), turns, (), "", [habit, chore, seen]).candidates
+    found = extractor.extract(project.store, for_store(project.store), turns, (), [habit, chore, seen])[0]
     assert f"{label(chore.body)} preference: and push it" in strings_in(api.bodies)
     assert [(one.body, one.sightings) for one in found] == [("", (5,)), ("Squash commits before merging", (1, 2))]
 

@@ -138,6 +138,15 @@ def test_backfill_takes_worktrees_and_subfolders_but_no_namesake(project, checko
     assert not anywhere_under(project.store.home, "Bluebird")
 
 
+def test_a_backfill_saves_its_handoffs_together_and_without_what_was_forgotten_later(project, checkout):
+    for day, text in enumerate(["Add paging to the orders list", LAUNCH, "Forget what I said about the codename."]):
+        talk = Transcript(checkout, start=LONG_AGO.replace(day=day + 1)).user(text).assistant("Done.")
+        talk.write(project_dir(checkout) / f"{day}.jsonl")
+    assert project.capture.run(project.capture.plan_backfill()).pending == 0
+    assert project.store.vault("private").git.run("log", "-1", "--format=%s") == "Save 3 hand-offs"
+    assert "Bluebird" not in " ".join(memory.text for memory in project.memories(HANDOFFS._replace(statuses=())))
+
+
 def test_a_killed_conversation_is_caught_up_but_a_running_one_is_left(project, talk, path, tmp_path, monkeypatch):
     client = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     monkeypatch.setenv("CLAUDE_PID", str(client.pid))

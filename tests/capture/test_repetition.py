@@ -125,6 +125,12 @@ def test_each_later_conversation_strengthens_it_once(project, talk):
     assert journal.take_unseen(project.store) == []
 
 
+def test_a_sighting_that_is_read_late_counts_from_when_it_was_said(project, talk):
+    memory = project.add("Pull requests are opened as drafts")
+    talk("open a draft PR", start=datetime(2024, 5, 1, tzinfo=UTC))
+    assert project.store.usage.of(memory.id).last_seen.startswith("2024-05-01")
+
+
 def test_a_memory_from_elsewhere_is_strengthened_and_not_doubled(project, talk):
     memory = project.add("Pull requests are opened as drafts")
     talk("open a draft PR")
@@ -283,6 +289,8 @@ def test_any_talk_and_any_output_is_taken_in(project):
 
     for _ in range(40):
         transcript = Transcript().user(noise()).bash(noise(), noise(), True).bash(noise(), noise()).assistant(noise())
-        for found in repetition.learn(project.store, transcript.turns()):
+        with open_sightings(project.store.state) as sightings:
+            learned = repetition.learn(project.store, sightings, transcript.turns())
+        for found in learned:
             assert found.action == "seen" or (found.title and "\n" not in found.title)
         assert "\n" not in failure_line(noise(), failed=True)

@@ -7,11 +7,11 @@ import pytest
 import zstandard
 
 from memvault import Project
-from memvault.capture import queue, worker
+from memvault.capture import queue
 from memvault.capture.ledger import Ledger
 from memvault.cli.capture import offer_backfill
 from memvault.index.filter import EVERYTHING
-from memvault.system import config, projects
+from memvault.system import config, files, projects
 from memvault.system.claude.paths import project_dir
 from tests.capture.test_pipeline import CENTS, LAUNCH, LONG_AGO, PNPM, anywhere_under, configured
 from tests.support.capturing import HANDOFFS, STATEMENTS, bodies, fire
@@ -68,7 +68,7 @@ def test_remember_is_saved_as_its_turn_ends_without_a_model_and_past_a_busy_work
     project = with_unreachable_model(project)
     fire(project, "Stop", talk.user(CENTS).assistant("I'll remember that. " * 200).write(path))
     assert not woken
-    with worker.locked(project.store, 0):
+    with files.lock(project.store.state / "capture.lock"):
         fire(project, "Stop", talk.user(LAUNCH).assistant("Noted.").write(path))
     assert bodies(project) == [BLUEBIRD]
     project.capture.work()
@@ -86,7 +86,7 @@ def test_clear_gives_a_handoff_before_any_model_answers(project, talk, path):
     talk.user("Move the export to a job").assistant("The job is in place. " * 200).write(path)
     event = {"hook_event_name": "SessionEnd", "reason": "clear", "transcript_path": str(path), "session_id": "old"}
     queue.on_event(project.store, event)
-    with worker.locked(project.store, 0):
+    with files.lock(project.store.state / "capture.lock"):
         project.capture.work()
     assert queue.await_cleared(project.store) == "old"
     assert "The job is in place" in project.memories(HANDOFFS)[0].body

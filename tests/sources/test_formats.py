@@ -178,7 +178,7 @@ def test_meeting_notes_give_their_decisions():
         "- Refunds need a second approver\n\n## Other\n\n- Lunch was late\n- [ ] Rotate the sandbox certificates\n\n"
         "After a long discussion about costs, we decided to host the service\nin Frankfurt.\n"
     )
-    assert [(found.type, found.body) for found in rules.extract(turns_of(notes)).candidates] == [
+    assert [(found.type, found.body) for found in rules.extract(turns_of(notes))] == [
         ("decision", "Invoices are numbered per tenant."),
         ("decision", "Refunds need a second approver."),
         ("todo", "Rotate the sandbox certificates."),

@@ -19,7 +19,7 @@ def talk(*messages):
 
 def kept(transcript):
     turns = transcript.turns()
-    candidates = rules.extract(turns).candidates
+    candidates = rules.extract(turns)
     assert all(found.quote in found.turn.text for found in candidates)
     return candidates
 
@@ -190,7 +190,7 @@ def test_tool_output_and_the_agents_own_rules_are_not_kept():
 def test_remember_is_honoured(said, expected):
     turns = talk(said).turns()
     assert [found.body for found in rules.explicit_requests(turns)] == expected
-    assert [found.body for found in rules.extract(turns).candidates] == expected
+    assert [found.body for found in rules.extract(turns)] == expected
 
 
 def test_remembering_the_agents_answer_never_makes_a_preference():
@@ -229,7 +229,7 @@ def test_forget_is_honoured(said, body, targets):
     ],
 )
 def test_changing_the_subject_forgets_nothing(said):
-    assert kept(talk(said)) == ()
+    assert kept(talk(said)) == []
 
 
 @pytest.mark.parametrize(
@@ -329,16 +329,14 @@ def test_unrelated_decisions_both_stand(first, second):
 def test_new_turns_overturn_what_an_earlier_extraction_stored():
     first = "We decided to use Postgres for orders."
     turns = talk(first, "OK.", "Actually, let's use MySQL for orders.", "OK.", "Scratch that.").turns()
-    assert [found.reverses for found in rules.extract(turns[2:4], turns[:2]).candidates] == [(first,)]
-    (third,) = rules.extract(turns[4:], turns[:4]).candidates
+    assert [found.reverses for found in rules.extract(turns[2:4], turns[:2])] == [(first,)]
+    (third,) = rules.extract(turns[4:], turns[:4])
     assert (third.action, third.reverses) == ("forget", ("Use MySQL for orders.",))
 
 
 def test_a_yes_finds_its_proposal_in_earlier_turns():
     turns = talk("Money?", "Shall I store amounts as integer cents?", "yes").turns()
-    assert [found.body for found in rules.extract(turns[2:], turns[:2]).candidates] == [
-        "Store amounts as integer cents."
-    ]
+    assert [found.body for found in rules.extract(turns[2:], turns[:2])] == ["Store amounts as integer cents."]
 
 
 def test_titles_and_paths():
@@ -348,15 +346,15 @@ def test_titles_and_paths():
 
 
 def test_a_greeting_or_a_subagent_leaves_nothing():
-    assert rules.extract(talk("hello", "Hi!").turns()) == ((), None)
+    assert rules.extract(talk("hello", "Hi!").turns()) == []
     subagent = Transcript().user("Always use yarn. Find the bug.", isSidechain=True, agentId="a1")
     subagent.assistant("The root cause was that `total` rounds every line twice.", isSidechain=True, agentId="a1")
-    assert rules.extract(subagent.turns()) == ((), None)
+    assert rules.extract(subagent.turns()) == []
 
 
 def test_the_sample_conversation_gives_its_memories():
     (conversation,) = read_file(Path(__file__).parents[2] / "examples/conversation.jsonl", Scanner()).conversations
-    assert [found.title for found in rules.extract(conversation.turns).candidates] == [
+    assert [found.title for found in rules.extract(conversation.turns)] == [
         "Store money as integer cents, never floats",
         "Use uv, not pip",
         "Move e-mail sending to a Celery queue",

@@ -2,30 +2,30 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, timedelta
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from memvault.capture.candidates import Handoff
+from memvault.capture.candidates import Handoff, Kept
 from memvault.capture.dialogue import Turn
-from memvault.capture.drafts import said_at
+from memvault.capture.drafts import ORIGIN, expiry, source_of
 from memvault.capture.handoff import text
 from memvault.capture.handoff.summary import summarise
 from memvault.errors import InvalidInputError, SecretError
-from memvault.index.filter import ACTIVE, EVERYTHING
+from memvault.index.filter import ACTIVE
 from memvault.memory.record import Memory
-from memvault.text.clock import now
-from memvault.text.similarity import is_repeat
+from memvault.vault.change import Change
 from memvault.vault.curation import handoffs
 from memvault.vault.curation.forgotten import ForgottenMarks
-from memvault.vault.curation.lookalikes import lookalikes
+from memvault.vault.curation.lookalikes import repeats
 from memvault.vault.store import Store
 
-if TYPE_CHECKING:
-    from memvault.capture.keeper import Kept
-    from memvault.capture.ledger import Ledger
 
-_ORIGIN = "capture"
-_FRESH_FOR = timedelta(days=14)
+class Progress(NamedTuple):
+    """A conversation's new `turns`, those `earlier`, and what was `kept` of the new ones."""
+
+    turns: Sequence[Turn]
+    earlier: Sequence[Turn]
+    kept: Sequence[Kept]
+    written: Handoff | None = None  # by a model; without one, a hand-off is put together from the turns
 
 
 def is_wanted(turns: Sequence[Turn]) -> bool:
@@ -33,76 +33,69 @@ def is_wanted(turns: Sequence[Turn]) -> bool:
     return any(turn.role == "user" and turn.kind != "note" and not turn.scripted for turn in turns)
 
 
-def so_far(store: Store, conversation: str) -> str:
-    """The text of a conversation's hand-off; empty if it has none."""
-    memory = handoffs.locate(store, conversation)[1]
-    return memory.body if memory else ""
+def save(store: Store, conversations: Sequence[Progress]) -> list[Memory]:
+    """Bring these conversations' hand-offs up to date, in one commit. Returns those that were written."""
+    wanted = [progress for progress in conversations if is_wanted([*progress.earlier, *progress.turns])]
+    if not wanted:
+        return []
+    saved: list[Memory] = []
+    with store.vault("private").change("", ORIGIN) as change:
+        forgotten = ForgottenMarks(store)
+        for progress in wanted:
+            try:
+                saved += filter(None, [_write(store, change, progress, forgotten)])
+            except (InvalidInputError, SecretError) as error:
+                store.log(f"capture: a hand-off wasn't saved: {error}")
+        if len(saved) > 1:
+            change.subject = f"Save {len(saved)} hand-offs"
+    return saved
 
 
-def update(
-    store: Store, turns: Sequence[Turn], earlier: Sequence[Turn], kept: Sequence["Kept"], written: Handoff | None = None
-) -> Memory | None:
-    """Save the hand-off after these turns: the one that a model has `written`, or one put together without."""
-    if not is_wanted([*earlier, *turns]):
-        return None
-    old = handoffs.locate(store, turns[0].conversation)[1]
-    saved = [item.memory for item in kept if item.outcome in ("new", "corrected", "seen")]
-    language = text.language_of([*earlier, *turns])
-    handoff = written or summarise(text.parse(old) if old else None, [*earlier, *turns], saved, language)
-    if handoff is None:
-        return None
-    withdrawn = [item.memory for item in kept if item.outcome == "forgotten"]
-    try:
-        return _save(store, _without_dropped(store, handoff, withdrawn), turns, language)
-    except (InvalidInputError, SecretError) as error:
-        store.log(f"capture: a hand-off wasn't saved: {error}")
-        return None
-
-
-def date_undated(store: Store, ledger: "Ledger") -> None:
-    """Give an expiry, once, to the hand-offs that were written without one."""
-    if ledger.stamp("dated", ""):
-        return
+def date_undated(store: Store) -> None:
+    """Give an expiry to the hand-offs that an earlier version wrote without one."""
     summaries = store.memories(ACTIVE._replace(types=("summary",), scopes=("private",), tags=(text.TAG,), pinned=False))
     if undated := [memory for memory in summaries if memory.created and not memory.expires]:
-        with store.vault("private").change("Let hand-offs expire once they are stale", _ORIGIN) as change:
+        with store.vault("private").change("Let hand-offs expire once they are stale", ORIGIN) as change:
             for memory in undated:
                 with suppress(InvalidInputError, SecretError):  # a file that today's scanner refuses stays as it is
-                    change.update(memory, expires=_expiry(memory.created))
-    ledger.set_stamp("dated", "", "yes")
+                    change.update(memory, expires=expiry(memory.created))
 
 
-def _expiry(time: str) -> str:
-    return (date.fromisoformat(time[:10]) + _FRESH_FOR).isoformat()
-
-
-def _save(store: Store, handoff: Handoff, turns: Sequence[Turn], language: int) -> Memory | None:
-    last = turns[-1]._replace(branch=next((turn.branch for turn in reversed(turns) if turn.branch), ""))
+def _write(store: Store, change: Change, progress: Progress, forgotten: ForgottenMarks) -> Memory | None:
+    turns = [*progress.earlier, *progress.turns]
+    last = turns[-1]._replace(branch=next((turn.branch for turn in reversed(progress.turns) if turn.branch), ""))
+    id, old = handoffs.locate(store, last.conversation)
+    if forgotten.has_id(id) or (old and old.created > last.said_at):
+        return None
+    saved = [item.memory for item in progress.kept if item.outcome in ("new", "corrected", "seen")]
+    language = text.language_of(turns)
+    handoff = progress.written or summarise(text.parse(old) if old else Handoff(), turns, saved, language)
+    # A later conversation of the same batch may already have replaced or hidden what this one gave.
+    ended = [memory for memory in store.catalogue.with_ids(one.id for one in saved) if not ACTIVE.accepts(memory)]
+    ended += (item.memory for item in progress.kept if item.outcome == "forgotten")
+    handoff = _without_dropped(store, handoff, ended, forgotten)
     title, body = map(store.scanner.redact, (text.title(handoff, language), text.render(handoff, language)))
-    created = said_at(last)
-    source = {"agent": last.agent, "conversation": last.conversation, "turn": last.id, "time": last.time or now()}
-    source |= {"branch": last.branch} if last.branch else {}
-    vault = store.vault("private")
-    with vault.locked():
-        id, old = handoffs.locate(store, last.conversation)
-        if not body or ForgottenMarks(store).has_id(id) or (old and old.created > created):
-            return None
-        with vault.change(f"{'Update' if old else 'Add'} summary: {title}", _ORIGIN) as change:
-            if old:
-                expires = "" if old.pinned else max(old.expires, _expiry(created))
-                return change.update(old, title=title, body=body, created=created, source=source, expires=expires)
-            draft = Memory(id, "summary", title, body, tags=(text.TAG,), created=created, source=source)
-            return change.add(draft._replace(expires=_expiry(created)))
+    if not body:
+        return None
+    created, source = last.said_at, source_of(last)
+    if old:
+        expires = "" if old.pinned else max(old.expires, expiry(created))
+        memory = change.update(old, title=title, body=body, created=created, source=source, expires=expires)
+    else:
+        draft = Memory(id, "summary", title, body, tags=(text.TAG,), created=created, source=source)
+        memory = change.add(draft._replace(expires=expiry(created)))
+    change.subject = f"{'Update' if old else 'Add'} summary: {title}"
+    return memory
 
 
-def _without_dropped(store: Store, handoff: Handoff, withdrawn: list[Memory]) -> Handoff:
-    forgotten = ForgottenMarks(store)
+def _without_dropped(store: Store, handoff: Handoff, ended: list[Memory], forgotten: ForgottenMarks) -> Handoff:
+    """The hand-off without the lines that say what was forgotten, replaced or finished."""
 
     def stands(line: str) -> bool:
-        return not forgotten.when(line) and not any(handoffs.restates(line, old) for old in withdrawn)
+        return not forgotten.when(line) and not any(handoffs.restates(line, old) for old in ended)
 
     def still_true(line: str) -> bool:
-        twins = [old for old in lookalikes(store, line, EVERYTHING) if is_repeat(old.body, line)]
+        twins = repeats(store, line)
         return stands(line) and (not twins or any(map(ACTIVE.accepts, twins)))
 
     return Handoff(

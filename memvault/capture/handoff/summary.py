@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
+from memvault.capture.drafts import is_inside
 from memvault.capture.wording import is_list_item, is_question, plain
 from memvault.memory.record import Memory
 from memvault.text import one_line
@@ -34,16 +35,13 @@ _NEXT_STEP = re.compile(
 )
 
 
-def summarise(
-    previous: Handoff | None, turns: Sequence[Turn], saved: Sequence[Memory], language: int
-) -> Handoff | None:
-    """The hand-off after these turns, which gave the `saved` memories. There is none until something was asked."""
+def summarise(known: Handoff, turns: Sequence[Turn], saved: Sequence[Memory], language: int) -> Handoff:
+    """The `known` hand-off after these turns, which gave the `saved` memories. It is empty until something is asked."""
     turns = _without_farewell(turns)
     requests = list(filter(_is_request, turns))
-    known = previous or Handoff()
     goal = known.goal or _goal(requests)
     if not goal:
-        return None
+        return Handoff()
     lines: dict[str, list[str]] = {"decision": [], "detail": [], "todo": []}
     for memory in saved:
         group = {"decision": "decision", "preference": "decision", "todo": "todo"}.get(memory.type, "detail")
@@ -95,14 +93,10 @@ def _goal(requests: Sequence[Turn]) -> str:
 def _details(lines: list[str], turns: Sequence[Turn], language: int) -> tuple[str, ...]:
     label = _FILES_LABEL[language]
     listed = [path for line in lines if line.startswith(label) for path in line.removeprefix(label).split(", ")]
-    changed = [path for turn in turns for path in turn.files if not _is_outside(path)]
+    changed = [path for turn in turns for path in turn.files if is_inside(path)]
     files = _latest([*listed, *changed], _MOST_FILES)
     others = _latest(line for line in lines if not line.startswith(label))
     return (*others, label + ", ".join(files)) if files else others
-
-
-def _is_outside(path: str) -> bool:
-    return path.startswith(("/", "~")) or path[1:2] == ":"
 
 
 def _last_exchanges(turns: Sequence[Turn]) -> tuple[Turn, list[str]]:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
-from memvault.capture.wording import in_language_of, is_chinese
+from memvault.capture.wording import ENGLISH, is_chinese, language_of_text
 from memvault.memory.record import Memory
 from memvault.text import one_line
 from memvault.vault.curation import handoffs
 
 TAG = "handoff"
-ENGLISH, SIMPLIFIED, TRADITIONAL = range(3)  # places in each tuple of labels
 _LABELS = {
     "goal": ("**Goal:**", "**目标：**", "**目標：**"),
     "state": ("**State:**", "**状态：**", "**狀態：**"),
@@ -26,9 +25,7 @@ def language_of(turns: Sequence[Turn]) -> int:
     said = [words for turn in turns if turn.kind in ("prompt", "mid-turn") and (words := turn.words)]
     chinese = list(filter(is_chinese, said))
     mostly = [words for words in chinese if 6 * len(words.encode("ascii", errors="ignore")) <= 5 * len(words)]
-    if 3 * len(mostly) <= len(said):
-        return ENGLISH
-    return TRADITIONAL if in_language_of("".join(chinese), "", "", "traditional") else SIMPLIFIED
+    return language_of_text("".join(chinese)) if 3 * len(mostly) > len(said) else ENGLISH
 
 
 def title(handoff: Handoff, language: int) -> str:

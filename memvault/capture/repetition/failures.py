@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
-from memvault.capture.drafts import said_at
 from memvault.capture.repetition.remedies import Attempt, attempts, remedy, shown
 from memvault.capture.subjects import content_words
 from memvault.capture.wording import in_language_of
@@ -86,11 +85,11 @@ class Failure(NamedTuple):
             errors=(piece,) if piece else (),
         )
 
-    def completes(self, memory: Memory) -> bool:
+    def completes(self, known: Sequence[Memory]) -> bool:
         """Whether it brings a remedy for a gotcha that was learned without one, and that nobody has touched."""
-        is_ours = memory.scope == "private" and memory.source.get("turn") and not (memory.updated or memory.pinned)
         has_remedy = bool(self.sighting.details.get("done")) and self.sighting.details["cause"] == "setting"
-        return bool(is_ours) and has_remedy and memory.body.endswith(("”.", "”。"))
+        ours = (old for old in known if old.scope == "private" and old.origin("turn"))
+        return has_remedy and any(old.body.endswith(("”.", "”。")) and not (old.updated or old.pinned) for old in ours)
 
 
 def failures_in(turns: Sequence[Turn], earlier: Sequence[Turn]) -> Iterator[Failure]:
@@ -102,7 +101,7 @@ def failures_in(turns: Sequence[Turn], earlier: Sequence[Turn]) -> Iterator[Fail
         if _PART_OF_THE_WORK.search(line) or not (attempt.acting or _FROM_THE_SHELL.search(line)):
             continue
         details = {**_blame(attempt), **remedy(tried, position)}
-        sighting = Sighting("failed", line, turn.conversation, turn.id, said_at(turn), details)
+        sighting = Sighting("failed", line, turn.conversation, turn.id, turn.said_at, details)
         terms = _signature(sighting)
         if terms:  # of one conversation's failures, the first counts, with a remedy from whichever had one
             known = found.setdefault(terms, Failure(turn, sighting, terms)).sighting.details

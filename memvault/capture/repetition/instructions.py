@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
-from memvault.capture.drafts import said_at
 from memvault.capture.repetition.clauses import (
     ADDS_TESTS,
     ENGLISH,
@@ -79,10 +78,6 @@ class Instruction(NamedTuple):
         is_telling = shared > 1 or is_ordered or any(_is_name(word, this.text + earlier.text) for word in particular)
         return is_alike and is_telling and (bool(workflow & PRODUCTS) or all(map(_says_how, (this, earlier))))
 
-    def completes(self, memory: Memory) -> bool:
-        """Never: a habit keeps the wording that it was learned in."""
-        return False
-
     def lesson(self, earlier: Sequence[Sighting]) -> Candidate | None:
         """A preference, in the wording that has most in common with the others and least besides."""
         every = [*earlier, self.sighting]
@@ -126,7 +121,7 @@ def _instructions(turn: Turn, topic: set[str], knows_orders: bool) -> Iterator[I
                 "reminds": reminds,
                 "rides": rides,
             }
-            sighting = Sighting("said", clause, turn.conversation, turn.id, said_at(turn), details)
+            sighting = Sighting("said", clause, turn.conversation, turn.id, turn.said_at, details)
             telling = words.all if reminds or says_order(clause) else words.particular
             yield Instruction(turn, sighting, frozenset(key for word in telling for key in _keys(word)))
 

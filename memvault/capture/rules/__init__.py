@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from memvault.capture.candidates import Candidate, Extraction
+from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.capture.rules.answers import answers
 from memvault.capture.rules.corrections import corrections
@@ -15,7 +15,7 @@ from memvault.capture.rules.statements import listed, statements
 _MOST_ANSWERS = 4  # more are an interview for a specification, whose details are no lasting design
 
 
-def extract(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Extraction:
+def extract(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> list[Candidate]:
     """What is worth keeping from `turns`.
 
     `earlier` turns were extracted before. They yield nothing themselves, but hold the proposal that a "yes" accepts
@@ -23,7 +23,7 @@ def extract(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Extraction:
     """
     dialogue = (*earlier, *turns)
     if not any(turn.role == "user" for turn in dialogue):  # a subagent's findings are its parent's to report
-        return Extraction()
+        return []
     if sum(turn.kind == "answer" for turn in dialogue) > _MOST_ANSWERS:
         dialogue = tuple(turn._replace(about="") if turn.kind == "answer" else turn for turn in dialogue)
     settled = Settled(turns)
@@ -38,12 +38,12 @@ def extract(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Extraction:
         elif turn.kind == "reply":
             last_reply = turn
         changed |= dict.fromkeys(turn.files)
-    return Extraction(tuple(settled.new()))
+    return settled.new()
 
 
 def explicit_requests(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> list[Candidate]:
     """Only what the person asked to have remembered or forgotten."""
-    return [candidate for candidate in extract(turns, earlier).candidates if candidate.explicit]
+    return [candidate for candidate in extract(turns, earlier) if candidate.explicit]
 
 
 def _from_person(turn: Turn, last_reply: Turn | None) -> list[Candidate]:

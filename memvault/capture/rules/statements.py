@@ -7,7 +7,6 @@ from memvault.capture.dialogue import Turn
 from memvault.capture.rules import cues
 from memvault.capture.subjects import content_words
 from memvault.capture.wording import (
-    LONGEST_SENTENCE,
     ONLY_THIS_TIME,
     UNSURE,
     as_request,
@@ -29,6 +28,7 @@ _TASK = cue(
 )
 _DECISIONS = cue(r"#+ *(?:decisions?\b|[决決][定议議策])")
 _LETS = cue(r"\Alet's (?:just |also )?")
+_LONGEST_SENTENCE = 400
 _LONGEST_MESSAGE = 1500  # characters; in a longer one, "must" and "never" specify a task
 
 
@@ -37,7 +37,7 @@ def statements(turn: Turn) -> Iterator[Candidate]:
     said = sentences(turn.words)
     is_specification = len(turn.words) > _LONGEST_MESSAGE or sum(map(is_list_item, said)) > 2
     for sentence, following in zip(said, [*said[1:], ""], strict=False):
-        claim = cues.TRAILING_REQUEST.sub("", as_request(without_retraction(sentence[: LONGEST_SENTENCE + 1])))
+        claim = cues.TRAILING_REQUEST.sub("", as_request(without_retraction(sentence[: _LONGEST_SENTENCE + 1])))
         again = cues.SAID_BEFORE.match(claim)
         claim = claim[again.end() :] if again else claim
         if not _stands_alone(claim):
@@ -83,4 +83,4 @@ def as_rule(found: Candidate) -> Candidate:
 
 def _stands_alone(claim: str) -> bool:
     is_weak = is_question(claim) or any(cue.search(claim) for cue in (UNSURE, ONLY_THIS_TIME, cues.DANGLING))
-    return len(claim) <= LONGEST_SENTENCE and bool(content_words(claim)) and not is_weak
+    return len(claim) <= _LONGEST_SENTENCE and bool(content_words(claim)) and not is_weak
