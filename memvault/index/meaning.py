@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memvault.index.embedder import Embedder, Vector, unit
+from memvault.index.embedder import Embedding, Vector, unit
 
 _RAREST_WEIGHT = 1.2  # in the query's vector, where a stopword has 1 and a word in every memory has 0
 _SCALE = 127
@@ -32,11 +32,12 @@ class Similarities:
     `words` has the start, end and rarity (0 to 1) of the query's words. The query's vector leans to the rare ones.
     """
 
-    def __init__(self, table: Table, embedder: Embedder, text: str, words: Sequence[tuple[int, int, float]]) -> None:
-        self.trust = embedder.trust
+    def __init__(
+        self, table: Table, query: Embedding, words: Sequence[tuple[int, int, float]], baseline: float, trust: float
+    ) -> None:
+        self.trust = trust
         self._table = table
-        self._baseline = embedder.baseline(text)
-        query = embedder.embed(text)
+        self._baseline = baseline
         starts, ends, rarities = np.array(words).reshape(-1, 3).T
         inside = (query.spans[:, 0] < ends[:, None]) & (query.spans[:, 1] > starts[:, None])  # words by tokens
         rarity = (inside * rarities[:, None]).max(axis=0, initial=0)

@@ -88,7 +88,8 @@ class Searcher:
 
     def holding(self, name: str, filter: Filter, most: int) -> list[Memory]:
         """The memories that have this very word or identifier, or none if more than so many have one like it."""
-        rows = self._match([parse(name)._replace(sure_letters=len(name))])[0].clues[0].exact
+        ((match, _),) = self._compare([parse(name)._replace(sure_letters=len(name))], semantic=False)
+        rows = match.clues[0].exact
         found = self._catalogue.load(rows, filter).values() if 0 < len(rows) <= most else ()
         return [memory for memory in found if re.search(rf"(?a)\b{re.escape(name)}\b", memory.text)]
 
@@ -141,6 +142,7 @@ class Searcher:
         self._keywords.close()
         if self._vectors:
             self._vectors.close()
+        self._vectors = None
 
     def _best(self, match: Match, similarities: "Similarities | None", filter: Filter, limit: int) -> list[Hit]:
         allowed = self._catalogue.row_set(filter)
@@ -153,23 +155,30 @@ class Searcher:
 
     def _compare(self, queries: Sequence[Query], semantic: bool) -> "list[tuple[Match, Similarities | None]]":
         """Each query's keyword scores, and its similarities if there is a model."""
-        matches = self._match(queries)
+        self._keywords.refresh(hurried=self.hurried)
         seconds = _HURRIED_EMBEDDING_SECONDS if self.hurried else _EMBEDDING_SECONDS
         vectors = self._usable_vectors(seconds) if semantic and self._keywords.live else None
         if self._keywords.behind or (vectors and vectors.pending):
             self._call_for_help()
-        if vectors and len(matches) > _EMBEDDED_QUESTIONS:
-            matches = heapq.nlargest(
-                _EMBEDDED_QUESTIONS, matches, key=lambda match: max(match.scores.values(), default=0)
-            )
-        return [(match, vectors.compare(match.query.text, match.rarities()) if vectors else None) for match in matches]
+        if not vectors:
+            return [(match, None) for match in self._match(queries)]
+        if len(queries) > _EMBEDDED_QUESTIONS:
+            matches = heapq.nlargest(_EMBEDDED_QUESTIONS, self._match(queries), key=_best_score)
+            embeddings = [vectors.embed_ahead(match.query.text) for match in matches]
+        else:
+            embeddings = [vectors.embed_ahead(query.text) for query in queries]
+            matches = self._match(queries)
+        return [
+            (match, vectors.compare(match.query.text, embedding.result(), match.rarities()) if embedding else None)
+            for match, embedding in zip(matches, embeddings, strict=True)
+        ]
 
     def _match(self, queries: Sequence[Query]) -> list[Match]:
         periods = [[self._created_on(days) for days in dates.periods(query.text)] for query in queries]
         for _ in range(_ATTEMPTS):
-            self._keywords.refresh(hurried=self.hurried)
             with suppress(DamagedIndexError):
                 return [Match(query, self._keywords, rows) for query, rows in zip(queries, periods, strict=True)]
+            self._keywords.refresh(hurried=self.hurried)
         raise MemvaultError(f"the search index can't be read: delete {self._cache}")
 
     def _rank(self, evidence: Signals, rows: list[int]) -> list[Scored]:
@@ -225,3 +234,7 @@ class Searcher:
             with files.lock(self._keywords.parts.lock_file, 0), files.lock(self._cache / "vectors.lock", 0):
                 stamp.touch()
             self._on_backlog()
+
+
+def _best_score(match: Match) -> float:
+    return max(match.scores.values(), default=0)

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from memvault.index import chunks
 from memvault.index.catalogue import Catalogue
 from memvault.index.database import Database
-from memvault.index.embedder import Embedder
+from memvault.index.embedder import Embedder, Embedding
 from memvault.index.meaning import Similarities, Table, packed
 from memvault.index.parts import Progress
 
@@ -45,6 +46,7 @@ class VectorIndex:
         file = cache / f"vectors-{_digest(embedder.name).hex()[:12]}.sqlite"
         self._database = Database(file, str(chunks.VERSION), _SCHEMA)
         self._live: frozenset[int] = frozenset()
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))  # the model runs outside the GIL
         self._start("")
 
     def refresh(self, live: frozenset[int], seconds: float = 0) -> None:
@@ -65,32 +67,32 @@ class VectorIndex:
 
     def catch_up(self, live: frozenset[int], progress: Progress | None) -> None:
         """Embed every row that needs it, and drop the vectors of memories that are gone."""
-        from concurrent.futures import ThreadPoolExecutor
-
         generation = self._catalogue.generation
         placed = self._select("SELECT row FROM placed JOIN content USING (digest) WHERE generation = ?", generation)
         rows = sorted(live.difference(row for (row,) in placed), reverse=True)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:  # the model runs outside the GIL
-            for start in range(0, len(rows), _BATCH):
-                self._embed(rows[start : start + _BATCH], map=pool.map)
-                if progress:
-                    progress("vectors", min(start + _BATCH, len(rows)), len(rows))
+        for start in range(0, len(rows), _BATCH):
+            self._embed(rows[start : start + _BATCH], map=self._threads.map)
+            if progress:
+                progress("vectors", min(start + _BATCH, len(rows)), len(rows))
         gone = "DELETE FROM placed WHERE generation != ? OR row <= ? AND row NOT IN (SELECT value FROM json_each(?))"
         self._write(
             (gone, [(generation, max(live, default=2**62), json.dumps(list(live)))]),
             ("DELETE FROM content WHERE digest NOT IN (SELECT digest FROM placed)", [()]),
         )
 
-    def compare(self, text: str, words: Sequence[tuple[int, int, float]]) -> Similarities | None:
-        """None if the model can't read the text, or no memory has vectors. `Similarities` describes `words`."""
+    def embed_ahead(self, text: str) -> "Future[Embedding] | None":
+        """Start to embed a query in another thread. None if the model can't read it, or no memory has vectors."""
         readable = self.embedder.readable(text)
-        if not readable.strip() or not len(self._owners):
-            return None
-        table = Table(self._matrix, self._owners, self._spans)
-        return Similarities(table, self.embedder, readable, words)
+        return self._threads.submit(self.embedder.embed, readable) if readable.strip() and len(self._owners) else None
+
+    def compare(self, text: str, query: Embedding, words: Sequence[tuple[int, int, float]]) -> Similarities:
+        """How alike a query and each memory are. `Similarities` describes `words`."""
+        table, baseline = Table(self._matrix, self._owners, self._spans), self.embedder.baseline(text)
+        return Similarities(table, query, words, baseline, self.embedder.trust)
 
     def close(self) -> None:
-        """Let go of the file."""
+        """Let go of the file and the threads."""
+        self._threads.shutdown(wait=False)
         self._database.close()
 
     def _start(self, generation: str) -> None:

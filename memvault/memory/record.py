@@ -14,6 +14,7 @@ STORED_STATUSES = ("active", "done", "archived")
 STATUSES = (*STORED_STATUSES, "superseded", "expired")
 ID_KEYS = ("supersedes", "disputes", "distinct_from")
 LIST_KEYS = ("tags", "keywords", "paths", "commands", "errors", *ID_KEYS)
+CONFLICT_KEY, SECOND_TEXT, DELETION = "conflict", "text", "deletion"  # mark the files that a merge adds for a dispute
 FOLDER = MEMORIES
 MAX_BYTES = 1_000_000
 
@@ -89,6 +90,12 @@ class Memory(NamedTuple):
     def is_handoff(self) -> bool:
         """Whether it says where a conversation stopped. A summary that someone wrote is no hand-off."""
         return self.type == "summary" and ("handoff" in self.tags or "conversation" in self.source)
+
+    @property
+    def conflict(self) -> str:
+        """SECOND_TEXT for the other text of a disputed memory, DELETION for the note that stands for its deletion."""
+        kind = self.extra.get(CONFLICT_KEY)
+        return str(kind) if self.disputes and kind in (SECOND_TEXT, DELETION) else ""
 
     def origin(self, key: str) -> str:
         """A value of `source` as text, such as "branch" or "package"; empty if there is none."""

@@ -25,12 +25,10 @@ def rivalries(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
     """For each memory, the others that it is in dispute with, or that seem to say the same with a value changed."""
     by_id = {memory.id: memory for memory in memories}
     pairs = [(memory, by_id[id]) for memory in memories for id in memory.disputes if id in by_id]
-    if len(statements := [memory for memory in memories if memory.type != "summary"]) > 1:
-        from memvault.text.similarity import likely_pairs
-        from memvault.vault.curation.pairs import may_conflict, statement
+    if sum(memory.type != "summary" for memory in memories) > 1:
+        from memvault.vault.curation.pairs import pairs_among
 
-        likely = likely_pairs([(statement(memory), memory.title) for memory in statements])
-        pairs += [pair for one, other in likely if may_conflict(*(pair := (statements[one], statements[other])))]
+        pairs += [(pair.older, pair.newer) for pair in pairs_among(memories) if pair.conflicts]
     rivals: dict[str, dict[str, Memory]] = {id: {} for id in by_id}
     for one, other in pairs:
         rivals[one.id][other.id], rivals[other.id][one.id] = other, one

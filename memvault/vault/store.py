@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from memvault.secrets import Scanner
     from memvault.vault.repository import Vault
 
+_HURRIED_GIT_SECONDS = 0.2
+
 
 class Store:
     """Without a `record`, only the global vault is there. Each part is imported and opened at its first use.
@@ -115,13 +117,12 @@ class Store:
 
     def vault_to_read(self, scope: str) -> "Vault":
         """The vault that holds a scope's memories, which may be a read-only one."""
-        from memvault.vault.history.changelists import UncachedGit
         from memvault.vault.repository import Vault
 
         if scope not in self.read_only:
             return self.vaults[scope]
         vault = Vault(self.read_only[scope], scope, lambda: self.scanner, self.warn)
-        vault.git = UncachedGit(vault.path)
+        vault.git.keeps_cache = False
         return vault
 
     def require_project(self) -> projects.Record:
@@ -220,7 +221,9 @@ class Store:
                 self.index_in_background()
         self._checked_at = times_locked if self._calls else None
         bound = self._catalogue.branches  # branches move while the vaults stand still
-        self._catalogue.away = self.branches.away(bound, patient=not self._hurried) if bound else {}
+        self._catalogue.away = (
+            self.branches.away(bound, _HURRIED_GIT_SECONDS if self._hurried else None) if bound else {}
+        )
         if bound and self.branches.is_behind and self._hurried:
             self.index_in_background()
         return self._catalogue

@@ -28,9 +28,9 @@ trap '' PIPE
 set -C
 if {{ true >{folder}/turn && command exec 3<>{folder}/reply && command exec 4<{folder}/reply 3<>{folder}/event &&
     command exec 3>{folder}/event && echo >&3; }} 2>/dev/null; then
-    cat >&3 2>/dev/null
+    LC_ALL=C cat >&3 2>/dev/null
     exec 3>&-
-    read -r size <&4 && [ "$size" != 0 ] && exec cat <&4
+    read -r size <&4 && [ "$size" != 0 ] && LC_ALL=C exec cat <&4
     exit 0
 fi
 set +C
