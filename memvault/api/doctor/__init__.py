@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memvault import llm as model
-from memvault.api.doctor_agents import FAILED, OK, PYTHON, WARNING, Result, agent_checks
+from memvault.api.doctor.agents import FAILED, OK, PYTHON, WARNING, Result, agent_checks
 from memvault.errors import InvalidInputError, MemvaultError
 from memvault.memory.record import FOLDER
 from memvault.system import log, projects
