@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.agents.setup.launch import Launch
-from memvault.agents.setup.parts import AllowRule, HookEvent, Hooks, Part, ServerEntry
-from memvault.errors import InvalidInputError
+from memvault.agents.setup.parts import AllowRule, HookEvent, Hooks, Part, ServerEntry, StatusLine
 from memvault.system import files
 from memvault.system.claude import paths
 
@@ -49,6 +48,7 @@ def _claude_code(_launch: Launch) -> Agent:
         # Without alwaysLoad, a first prompt that comes before the server is up is sent with none of its tools.
         ServerEntry(paths.state_file(), "mcpServers", {"type": "stdio", "alwaysLoad": True}),
         AllowRule(paths.settings_file()),
+        StatusLine(paths.settings_file()),
     )
     return Agent("Claude Code", parts, "Restart any Claude Code that is running.", skills, "skills")
 
@@ -56,13 +56,12 @@ def _claude_code(_launch: Launch) -> Agent:
 def _codex(_launch: Launch) -> Agent:
     folder = _folder("CODEX_HOME", Path.home() / ".codex")
     events = (
-        *(HookEvent("SessionStart", 20), HookEvent("UserPromptSubmit", 10)),
-        *(
-            HookEvent("PreToolUse", 10, "Bash"),
-            HookEvent("PostToolUse", 10, "Bash"),
-            HookEvent("Stop", 10),
-            HookEvent("SessionEnd", 3),
-        ),
+        HookEvent("SessionStart", 20),
+        HookEvent("UserPromptSubmit", 10),
+        HookEvent("PreToolUse", 10, "Bash"),
+        HookEvent("PostToolUse", 10, "Bash"),
+        HookEvent("Stop", 10),
+        HookEvent("SessionEnd", 3),
     )
     # Unless its tools are approved beforehand, Codex cancels those that write.
     server = ServerEntry(folder / "config.toml", "mcp_servers", {"default_tools_approval_mode": "approve"})
@@ -73,8 +72,11 @@ def _codex(_launch: Launch) -> Agent:
 def _cursor(_launch: Launch) -> Agent:
     folder = Path.home() / ".cursor"
     events = (
-        *(HookEvent("sessionStart", 20), HookEvent("beforeSubmitPrompt", 10), HookEvent("preToolUse", 10, "Shell")),
-        *(HookEvent("postToolUse", 10, "Shell|Read|Write"), HookEvent("postToolUseFailure", 10, "Shell")),
+        HookEvent("sessionStart", 20),
+        HookEvent("beforeSubmitPrompt", 10),
+        HookEvent("preToolUse", 10, "Shell"),
+        HookEvent("postToolUse", 10, "Shell|Read|Write"),
+        HookEvent("postToolUseFailure", 10, "Shell"),
     )
     # Cursor doesn't start a user's server in the workspace.
     server = ServerEntry(folder / "mcp.json", "mcpServers", {"env": {"CLAUDE_PROJECT_DIR": "${workspaceFolder}"}})
@@ -84,13 +86,12 @@ def _cursor(_launch: Launch) -> Agent:
 def _gemini(_launch: Launch) -> Agent:
     settings = _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
     events = (  # in milliseconds
-        *(
-            HookEvent("SessionStart", 20_000),
-            HookEvent("BeforeAgent", 10_000),
-            HookEvent("BeforeTool", 10_000, "run_shell_command"),
-        ),
+        HookEvent("SessionStart", 20_000),
+        HookEvent("BeforeAgent", 10_000),
+        HookEvent("BeforeTool", 10_000, "run_shell_command"),
         HookEvent("AfterTool", 10_000, "^(run_shell_command|read_file|write_file|replace)$"),
-        *(HookEvent("AfterAgent", 10_000), HookEvent("SessionEnd", 10_000)),
+        HookEvent("AfterAgent", 10_000),
+        HookEvent("SessionEnd", 10_000),
     )
     parts = (Hooks(settings, events, ("--agent", "gemini")), ServerEntry(settings, "mcpServers", {"trust": True}))
     return Agent("Gemini CLI", parts, "Restart any Gemini CLI that is running.")
@@ -113,10 +114,3 @@ AGENTS: dict[str, Callable[[Launch], Agent]] = {
     "gemini": _gemini,
     "opencode": _opencode,
 }
-
-
-def find_agent(name: str, launch: Launch) -> Agent:
-    """The agent with this name. It need not be installed yet."""
-    if name not in AGENTS:
-        raise InvalidInputError(f"{name!r} is not an agent that memvault can set up: use one of {', '.join(AGENTS)}")
-    return AGENTS[name](launch)

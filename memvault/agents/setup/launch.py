@@ -52,6 +52,11 @@ class Launch(NamedTuple):
         relay = _RELAY.format(run=shlex.quote(str(self.home.absolute() / "run"))) if relayed else ""
         return f"{relay}{command} || true"
 
+    def status_line(self, theirs: str) -> str:
+        """The status line that wraps the user's command. Should memvault go, the shell runs theirs alone."""
+        command = self.command("status-line", *filter(None, [theirs]))
+        return command if IS_WINDOWS else f"{command} 2>/dev/null || eval {shlex.quote(theirs)}"
+
     def server(self) -> dict[str, Any]:
         """The MCP server's entry, in the form that every client takes."""
         command, *arguments = self.program
@@ -81,6 +86,16 @@ def is_our_server(entry: object) -> bool:
     if not isinstance(entry, Mapping) or not isinstance(entry.get("args"), list):
         return False
     return _runs([str(word) for word in (entry.get("command"), *entry["args"])], "mcp")
+
+
+def wrapped_by(status_line: str) -> str | None:
+    """The user's command inside our status line, which may be empty; None if the status line isn't ours."""
+    _, ours, arguments = status_line.partition(" -m memvault status-line")
+    try:
+        first = next(iter(shlex.split(arguments)), "")
+    except ValueError:  # its quotes were edited by hand
+        return None
+    return None if not ours else "" if first in ("--home", "2>/dev/null") else first
 
 
 def plain_hook(command: str) -> str:

@@ -1,10 +1,11 @@
 """The things that we add to an agent's settings. Each can be added again, or taken out, without harm."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memvault.agents.setup.launch import HOME_VARIABLE, Launch, is_our_hook, is_our_server
+from memvault.agents.setup.launch import HOME_VARIABLE, Launch, is_our_hook, is_our_server, wrapped_by
 from memvault.agents.setup.settings_file import SettingsFile
 
 SERVER_NAME = "memvault"
@@ -21,7 +22,8 @@ class HookEvent(NamedTuple):
     relayed: bool = False  # the shell first offers it to the client's server
 
 
-class Hooks(NamedTuple):
+@dataclass
+class Hooks:
     """One hook for each event. Most agents keep hooks in groups that have a matcher; Cursor's list is flat."""
 
     file: Path
@@ -29,10 +31,7 @@ class Hooks(NamedTuple):
     options: tuple[str, ...] = ()
     is_flat: bool = False
 
-    @property
-    def name(self) -> str:
-        """What to call it in messages."""
-        return "hooks"
+    name = "hooks"
 
     def add(self, settings: SettingsFile, launch: Launch) -> None:
         """Add ours after the user's, or bring the one that is there up to date, in its place."""
@@ -64,17 +63,15 @@ class Hooks(NamedTuple):
         return {name: hook["command"] for name, groups in events.items() for hook in _our_hooks(groups)}
 
 
-class ServerEntry(NamedTuple):
+@dataclass
+class ServerEntry:
     """The MCP server's entry in `table`, with the keys that this client wants besides the command."""
 
     file: Path
     table: str
     defaults: Mapping[str, Any]
 
-    @property
-    def name(self) -> str:
-        """What to call it in messages."""
-        return "MCP server"
+    name = "MCP server"
 
     def add(self, settings: SettingsFile, launch: Launch) -> None:
         """Set the command and the home folder. Other keys and variables that the user gave the entry stay."""
@@ -100,16 +97,15 @@ class ServerEntry(NamedTuple):
         return entry if is_our_server(entry) else None
 
 
-class AllowRule(NamedTuple):
+@dataclass
+class AllowRule:
     """Claude Code's permission to call our tools without asking each time."""
 
     file: Path
-    rule: str = f"mcp__{SERVER_NAME}"
 
-    @property
-    def name(self) -> str:
-        """What to call it in messages."""
-        return "tool permission"
+    rule = f"mcp__{SERVER_NAME}"
+
+    name = "tool permission"
 
     def add(self, settings: SettingsFile, _launch: Launch) -> None:
         """Add the rule. A `deny` or `ask` rule of the user's still wins over it."""
@@ -123,7 +119,42 @@ class AllowRule(NamedTuple):
         allowed[:] = [rule for rule in allowed if rule != self.rule]
 
 
-Part = Hooks | ServerEntry | AllowRule
+@dataclass
+class StatusLine:
+    """Claude Code's status line, which runs the user's own command and then adds memvault's count."""
+
+    file: Path
+    is_wanted: bool = False  # otherwise it is only kept up to date, where it is there already
+
+    name = "status line"
+
+    def add(self, settings: SettingsFile, launch: Launch) -> None:
+        """Wrap the user's command, or bring the wrapping up to date."""
+        if not (self.is_wanted or self.is_added(settings)):
+            return
+        present = self._command(settings)
+        theirs = (wrapped_by(present) or "") if self.is_added(settings) else present
+        settings.document.setdefault("statusLine", {"type": "command"})
+        _child(settings, dict, "statusLine")["command"] = command = launch.status_line(theirs)
+        if wrapped_by(command) != theirs:
+            raise settings.refusal("has a status line whose quotes can't be wrapped on this system")
+
+    def remove(self, settings: SettingsFile) -> None:
+        """Give the user's command back."""
+        if theirs := wrapped_by(self._command(settings)):
+            settings.document["statusLine"]["command"] = theirs
+        elif theirs is not None:
+            del settings.document["statusLine"]
+
+    def is_added(self, settings: SettingsFile) -> bool:
+        """Whether the status line runs memvault."""
+        return wrapped_by(self._command(settings)) is not None
+
+    def _command(self, settings: SettingsFile) -> str:
+        return str(_peek(settings.document, str, "statusLine", "command"))
+
+
+Part = Hooks | ServerEntry | AllowRule | StatusLine
 
 
 def _child(settings: SettingsFile, kind: type, *keys: str) -> Any:

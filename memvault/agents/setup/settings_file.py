@@ -6,7 +6,7 @@ import json
 import os
 import time
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from memvault.errors import BusyError, InvalidInputError
 from memvault.system.files import write_atomic
 
 Document = dict[str, Any]
+Keys = list[str]  # the way to a value in a document
 
 _BOM = codecs.BOM_UTF8.decode()
 _STALE_LOCK_SECONDS = 10
@@ -43,6 +44,10 @@ class SettingsFile:
         """Whether `document` differs from the file."""
         return self.document != self.original
 
+    def empty_places(self) -> list[Keys]:
+        """The lists and tables that are in the file, empty. The document itself is `[]`."""
+        return list(_empty_places(self.original, [])) if self.path.exists() else []
+
     def refusal(self, cause: str) -> InvalidInputError:
         """The error for a file that we won't touch."""
         return InvalidInputError(f"{self.path} {cause}, so nothing was changed: correct it and run the command again")
@@ -59,8 +64,15 @@ class SettingsFile:
         except ValueError:
             raise self.refusal("should give each MCP server a [table] of its own") from None
 
-    def save(self) -> None:
-        """Write the changes. A linked file, as in a dotfiles repository, stays linked."""
+    def save(self, keep: Sequence[Keys]) -> None:
+        """Write the changes, without the lists and tables that they emptied, except for those at `keep`.
+
+        A linked file, as in a dotfiles repository, stays linked.
+        """
+        _prune(self.original, self.document, keep, [])
+        if not (self.document or [] in keep or self.path.is_symlink()):
+            self.path.unlink()
+            return
         target = self.path.resolve()
         is_new = not target.exists()
         write_atomic(target, self.new_text())
@@ -72,6 +84,22 @@ class SettingsFile:
             return tomllib.loads(self._text)
         takes_comments = self.path.parent.name in (".gemini", ".cursor")
         return json.loads((json_text.without_comments(self._text) if takes_comments else self._text).rstrip() or "{}")
+
+
+def _empty_places(value: Any, keys: Keys) -> Iterator[Keys]:
+    if value in ([], {}):
+        yield keys
+    elif isinstance(value, dict) and len(keys) < 2:  # we add none deeper
+        for key, child in value.items():
+            yield from _empty_places(child, [*keys, key])
+
+
+def _prune(before: Document, after: Document, keep: Sequence[Keys], keys: Keys) -> None:
+    for key in [key for key in after if key in before and after[key] != before[key]]:
+        if isinstance(after[key], dict):
+            _prune(before[key], after[key], keep, [*keys, key])
+        if after[key] in ([], {}) and [*keys, key] not in keep:
+            del after[key]
 
 
 @contextlib.contextmanager
