@@ -157,9 +157,9 @@ def _preview(project: Project, plan: "Plan") -> None:
 
 
 def _report(report: "Report", plan: "Plan") -> None:
-    kept = list({(item.outcome, item.memory.id): item for item in report.kept}.values())
+    kept = report.kept
     if wants_json():
-        print_json(report._replace(kept=kept)._asdict() | {"estimate": plan.estimate})
+        print_json(report._asdict() | {"estimate": plan.estimate})
     else:
         for item in kept:
             out(memory_line(item.memory, _OUTCOMES[item.outcome]))

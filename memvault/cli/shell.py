@@ -6,14 +6,12 @@ from pathlib import Path
 import click
 
 from memvault.api.project import Project
-from memvault.capture import shell
 from memvault.cli.options import (
     PATH,
 )
 from memvault.cli.terminal import (
     out,
 )
-from memvault.system import config
 
 
 @click.command("shell-init")
@@ -27,7 +25,7 @@ def shell_init(name: str) -> None:
     \b
         eval "$(memvault shell-init bash)"
     """
-    out(shell.hook_script(name, config.default_home()))
+    out(Project.open().capture.shell_hook(name))
 
 
 @click.command("shell-note", hidden=True)
