@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.exchange.inert import list_item
+from memvault.exchange.escaping import list_item
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
 from memvault.system import files

@@ -5,13 +5,13 @@ from os import PathLike
 from pathlib import Path
 
 from memvault.errors import InvalidInputError
-from memvault.exchange import bundle, compiling, restoring
+from memvault.exchange import bundle, bundle_import, compiling
 from memvault.exchange.batch import Batch, ImportReport, Skipped
 from memvault.exchange.compiling import Compiled
 from memvault.exchange.drafting import is_conversation
-from memvault.exchange.importing import import_documents
 from memvault.exchange.reading import DocumentReader
 from memvault.exchange.sources import Sources, is_markdown, layer_paths, other_paths
+from memvault.exchange.updating import import_documents
 from memvault.index.filter import EVERYTHING, Filter
 from memvault.memory import codec
 from memvault.memory.record import SCOPES, Memory
@@ -71,7 +71,7 @@ class Exchange(Feature):
             for sources in found:
                 self._import(batch, reader, sources, scope, is_named=bool(paths))
         if not dry_run:
-            restoring.date_files(batch)
+            bundle_import.date_files(batch)
         imported = {memory.source.get("file") for _, memory in batch.report.memories}
         if others := [name for name in others if name not in imported]:
             batch.report.left_out.append(Skipped(", ".join(others), "not loaded by Claude Code, so give the path"))
@@ -127,12 +127,12 @@ class Exchange(Feature):
         if any(path.is_relative_to(vault.resolve()) for vault in self.store.paths.values()):
             raise InvalidInputError(f"{path} is in one of this project's vaults: its memories are there already")
         if is_named and (path / MARKER).is_file():
-            entries = restoring.entries_of_vault(batch, sources)
-            return restoring.import_entries(batch, path.name, entries, scope or "private")
+            entries = bundle_import.entries_of_vault(batch, sources)
+            return bundle_import.import_entries(batch, path.name, entries, scope or "private")
         if is_named and path.is_file() and bundle.is_bundle(path):
             # An export that came with a clone has no say over the user's own vaults.
             fixed = "team" if next(iter(sources)).scope == "team" else None
-            return restoring.import_entries(batch, path.name, bundle.read_bundle(path), scope or fixed)
+            return bundle_import.import_entries(batch, path.name, bundle.read_bundle(path), scope or fixed)
         if not path.is_dir() and not (path.is_file() and (is_markdown(path) or path.suffix.lower() == ".txt")):
             advice = (
                 "a conversation goes to `memvault ingest`" if is_conversation(path) else "give a .md file or a folder"

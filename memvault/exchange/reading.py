@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memvault.errors import InvalidInputError
-from memvault.exchange import adr
+from memvault.exchange.adr import records
 from memvault.exchange.bundle import is_markdown_bundle
 from memvault.exchange.sources import INDEX, INSTRUCTIONS, NOTE, SUFFIXES, ImportSource, Sources, is_rule
 from memvault.exchange.splitting import split_instructions
@@ -48,7 +48,7 @@ class DocumentReader:
         self._scanner = scanner
         self._skip = set(map(os.path.realpath, skip))
         self._seen: set[str] = set()
-        self._records: dict[Path, tuple[Memory, adr.DecisionRecord]] = {}
+        self._records: dict[Path, tuple[Memory, records.DecisionRecord]] = {}
         self._indexes: dict[Path, dict[str, list[re.Match[str]]]] = {}
 
     def read(self, sources: Sources) -> list[ImportedFile]:
@@ -65,13 +65,13 @@ class DocumentReader:
         neighbours = DocumentReader(self._scanner)
         neighbours._records = self._records
         beside = (file for file in sorted(sources.path.parent.glob("*.md")) if file.is_file() and file != sources.path)
-        others = [sources.describe(file, NOTE) for file in beside if not adr.is_boilerplate(file)]
+        others = [sources.describe(file, NOTE) for file in beside if not records.is_boilerplate(file)]
         read = [document for source in others for document in neighbours._with_imports(sources, source, 0)]
         own, *rest = self._as_decisions([record, *read])
         return [own, *(other for other in rest if any(own.drafts[0].id in draft.supersedes for draft in other.drafts))]
 
     def _as_decisions(self, documents: list[ImportedFile]) -> list[ImportedFile]:
-        decisions = adr.as_decisions(self._records)
+        decisions = records.as_decisions(self._records)
         return [
             document._replace(drafts=[decision]) if (decision := decisions.get(document.source.file)) else document
             for document in documents
@@ -112,7 +112,7 @@ class DocumentReader:
         if not (body or added or header.get("title") or header.get("description")):
             return []
         note = codec.parse(text if body or header.entries else added, f"{FOLDER}/{source.file.parent.name}/{stem}.md")
-        record = adr.read_record(source.file, text)
+        record = records.read_record(source.file, text)
         if not header.get("title") and not body.startswith("# "):
             if record and not re.match(r".+\n===", body):
                 note = note._replace(title=record.title or re.sub(r"[-_]+", " ", stem), body=body)

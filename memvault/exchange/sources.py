@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.exchange import adr, versions
+from memvault.exchange import versions
+from memvault.exchange.adr import records
 from memvault.system.checkout import Checkout, find_repository
 from memvault.system.claude import layers, paths
 from memvault.system.files import is_inside
@@ -116,7 +117,7 @@ class Sources:
             folders[:] = sorted(name for name in visible if name.lower() not in (*layers.VENDORED, *_TEMPLATES))
             for file in (folder / name for name in sorted(names) if name[0] != "." or name in _HIDDEN_NAMES):
                 is_note_on_github = folder.name == ".github" and file.name.lower() not in _INSTRUCTION_NAMES
-                if is_markdown(file) and not is_note_on_github and not adr.is_boilerplate(file):
+                if is_markdown(file) and not is_note_on_github and not records.is_boilerplate(file):
                     yield file
                 else:
                     self.passed_over.append(file)

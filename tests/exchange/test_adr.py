@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault.exchange.adr import read_record
+from memvault.exchange.adr.records import read_record
 from memvault.index.filter import EVERYTHING
 
 

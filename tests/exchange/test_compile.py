@@ -3,7 +3,7 @@ import random
 import pytest
 
 from memvault.errors import InvalidInputError
-from memvault.exchange.inert import list_item
+from memvault.exchange.escaping import list_item
 from memvault.index.filter import Filter
 from memvault.system.claude.marked import BEGIN, END, find_block
 from tests.support.client import Client

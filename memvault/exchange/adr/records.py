@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.exchange.adr_status import PROPOSED, REJECTED, REPLACED, RETIRED, Status, read_status
-from memvault.exchange.badges import with_badges_in_words
+from memvault.exchange.adr.badges import with_badges_in_words
+from memvault.exchange.adr.status import PROPOSED, REJECTED, REPLACED, RETIRED, Status, read_status
 from memvault.memory.header import Header, split
 from memvault.memory.record import Memory
 from memvault.text import one_line
