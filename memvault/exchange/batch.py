@@ -1,17 +1,19 @@
 """The writes of one import, as one commit for each vault, and the report of them."""
 
-import re
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from memvault.exchange.stamps import Stamp
 from memvault.index.filter import EVERYTHING
-from memvault.memory.record import FOLDER, SCOPES, Memory
+from memvault.memory.record import Memory
 from memvault.text import plural
+from memvault.vault.change import Change
 from memvault.vault.curation.forgotten import ForgottenMarks
-from memvault.vault.repository import Change
 from memvault.vault.store import Store
 
 ADDED, UPDATED, ARCHIVED, UNCHANGED, FORGOTTEN, KEPT = "added", "updated", "archived", "unchanged", "forgotten", "kept"
@@ -52,10 +54,12 @@ class ImportReport(NamedTuple):
 class Batch:
     """Holds the project's vaults still while an import compares and writes. A dry run writes nothing."""
 
-    def __init__(self, store: Store, *, dry_run: bool, revive: bool, force: bool) -> None:
+    def __init__(self, store: Store, scope: str | None, *, dry_run: bool, revive: bool, force: bool) -> None:
         self.store = store
+        self.scope = scope  # for everything, if the user gave one
         self.report = ImportReport([], [], Counter(), [])
         self.dry_run, self._revive, self.force = dry_run, revive, force
+        self.undated: list[Memory] = []  # added ones whose file gives no date, and so must be as old as they are
         self._changes: dict[str, Change] = {}
         self._stack = ExitStack()
         self._forgotten = ForgottenMarks(store)
@@ -70,6 +74,9 @@ class Batch:
             yield
             for change in self._changes.values():
                 change.subject = f"Import {plural(len(set(change.ids)), 'memory')} from {name}"
+        for memory in () if self.dry_run else self.undated:
+            moment = datetime.fromisoformat(memory.created).replace(tzinfo=UTC).timestamp()
+            os.utime(memory.file, (moment, moment))
 
     @cached_property
     def known(self) -> dict[str, Memory]:
@@ -85,11 +92,20 @@ class Batch:
                 self._changes[scope] = self._stack.enter_context(self.store.vault(scope).change("", "import"))
         return self._changes[scope]
 
-    def note(self, outcome: str, memory: Memory) -> None:
-        """Record what became of a memory."""
+    def note(self, outcome: str, memory: Memory) -> Memory:
+        """Record what became of a memory, and return it."""
         self.report.memories.append(Imported(outcome, memory))
         if outcome in WRITES:
             self.known[memory.id] = memory
+        return memory
+
+    def skip(self, name: str, reason: str) -> None:
+        """Report, without secrets, a file that couldn't be imported."""
+        self.report.skipped.append(Skipped(*map(self.store.scanner.redact, (name, reason))))
+
+    def leave_out(self, name: str, reason: str) -> None:
+        """Report, without secrets, something that an import doesn't take."""
+        self.report.left_out.append(Skipped(self.store.scanner.redact(name), reason))
 
     def was_forgotten(self, memory: Memory, digest: str = "") -> bool:
         """Whether this memory, or an imported one with this digest of its text, was deleted from a vault."""
@@ -97,13 +113,18 @@ class Batch:
             return False
         if self._forgotten.has_id(memory.id) or (digest and self._forgotten.when(memory.body)):
             return True
-        return not self._deleted.isdisjoint([memory.id, digest])
+        return not self._deleted.isdisjoint(filter(None, [memory.id, digest]))
 
     @cached_property
     def _deleted(self) -> set[str]:
         """What teammates forgot is only in git's history, as what was purged is only in our own record."""
-        options = ("--diff-filter=D", "--no-renames", "--patch", "--no-textconv", "--no-color", "--format=")
-        vaults = [vault for scope in SCOPES if (vault := self.store.vaults.get(scope)) and vault.exists()]
-        patches = "\n".join(vault.git.run("log", *options, "--", FOLDER, check=False) for vault in vaults)
-        ids = re.findall(r"(?m)^-id: *\"?([\w-]+)", patches)
-        return {*ids, *re.findall(r"(?m)^- +stamp: *\"?\w+-\w+-(\w+)-", patches)}
+        from memvault.vault.history.commits import read_log
+        from memvault.vault.history.versions import read_versions
+
+        found = set()
+        for vault in (vault for vault in self.store.vaults.values() if vault.exists()):
+            commits = (commit for commit in read_log(vault) if len(commit.parents) == 1)
+            deletions = (change for commit in commits for change in commit.changes if not change.new)
+            for version in read_versions(vault, deletions).values():
+                found |= {version.id, Stamp.of(version.memory or Memory()).text}
+        return found

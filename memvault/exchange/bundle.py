@@ -22,10 +22,9 @@ _HEADING = re.compile(r"\s*##\s(.*)\s+\*.*\*[^\S\n]*(?:\n|\Z)")
 
 
 class BundleEntry(NamedTuple):
-    """One memory's file, and where it was."""
+    """One memory, with its file's text."""
 
-    scope: str
-    path: str
+    memory: Memory
     text: str
     created: str = ""  # for a file that gives no date
 
@@ -38,6 +37,13 @@ def write_bundle(format: str, title: str, memories: Iterable[tuple[Memory, str]]
     if format == "json":
         return _json(records, indent=2) + "\n"
     return "".join(_json(record) + "\n" for record in records)
+
+
+def save_bundle(file: Path, text: str) -> None:
+    """Write an export, in place of nothing but an earlier one."""
+    if file.is_dir() or (file.is_file() and file.stat().st_size and not is_bundle(file)):
+        raise InvalidInputError(f"{file} exists and is not an export: choose another name, or remove it")
+    files.write_atomic(file.resolve(), text)
 
 
 def is_markdown_bundle(text: str) -> bool:
@@ -60,12 +66,8 @@ def read_bundle(file: Path) -> list[BundleEntry]:
     text = files.read_text(file)
     entries: list[BundleEntry] = []
     try:
-        for entry in _sections(text) if is_markdown_bundle(text) else map(_entry, _records(text)):
-            scope = "private" if entry.scope.startswith(READ_ONLY) else entry.scope  # as for that vault's folder
-            if scope not in SCOPES:
-                raise InvalidInputError(f"its scope must be one of {', '.join(SCOPES)}")
-            codec.parse(entry.text, entry.path)
-            entries.append(entry._replace(scope=scope))
+        # If this fails, the entries so far are kept, and their number names the damaged one.
+        entries.extend(_sections(text) if is_markdown_bundle(text) else map(_entry, _records(text)))
     except json.JSONDecodeError as error:
         raise InvalidInputError(f"{file.name} is not valid JSON ({error}): correct it, or export it again") from None
     except InvalidInputError as error:
@@ -78,9 +80,8 @@ def read_bundle(file: Path) -> list[BundleEntry]:
 def _json(value: Any, indent: int | None = None) -> str:
     """Readable where it can be; escaped where a character would steer a terminal or pass for a line end."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return (
-        text if printable(text) == text and not re.search("[\u2028\u2029]", text) else json.dumps(value, indent=indent)
-    )
+    is_plain = printable(text) == text and "\u2028" not in text and "\u2029" not in text
+    return text if is_plain else json.dumps(value, indent=indent)
 
 
 def _records(text: str) -> Iterator[Any]:
@@ -96,18 +97,31 @@ def _entry(record: Any) -> BundleEntry:
     """`markdown` is the whole file. The other keys count where a script changed them, or if it is missing."""
     if not isinstance(record, Mapping) or not record.keys() & {"markdown", "body"}:
         raise InvalidInputError("it has no `body`; if this is a conversation, use `memvault ingest`")
-    scope, path = str(record.get("scope") or "private").lower(), str(record.get("path") or "")
+    scope, path = _scope(str(record.get("scope") or "private").lower()), str(record.get("path") or "")
     given = {key: record[key] for key in (*codec.KEYS, "body") if key in record}
     if given.get("status") not in STORED_STATUSES:
         given.pop("status", None)
-    keys = codec.clean(**given)
     if "markdown" not in record:
-        return BundleEntry(scope, "", codec.render(codec.complete(Memory(**keys))))
-    saved = codec.parse(record["markdown"], path, scope)
-    saved = saved._replace(created=saved.created or keys.get("created", ""))
-    edits = {key: value for key, value in keys.items() if value != getattr(saved, key)}
-    text = codec.revise(record["markdown"], **edits) if edits else record["markdown"]
-    return BundleEntry(scope, path, text, saved.created)
+        text = codec.render(codec.complete(Memory(**codec.clean(**given))))
+        return BundleEntry(codec.parse(text, "", scope), text)
+    return _edited(codec.parse(record["markdown"], path, scope), record["markdown"], given)
+
+
+def _edited(memory: Memory, text: str, given: Mapping[str, Any]) -> BundleEntry:
+    """A file with those of the keys given beside it that someone has changed in the export."""
+    exported = memory.to_json()
+    keys = codec.clean(**{key: value for key, value in given.items() if value != exported[key]})
+    created = "" if memory.created else keys.pop("created", "")
+    if edits := {key: value for key, value in keys.items() if value != getattr(memory, key)}:
+        text = codec.revise(text, **edits)
+        memory = codec.parse(text, memory.path, memory.scope)
+    return BundleEntry(memory, text, created)
+
+
+def _scope(given: str) -> str:
+    if given not in SCOPES and not given.startswith(READ_ONLY):
+        raise InvalidInputError(f"its scope must be one of {', '.join(SCOPES)}")
+    return given if given in SCOPES else "private"  # as for a read-only vault's folder
 
 
 def _section(memory: Memory, text: str) -> str:
@@ -130,7 +144,6 @@ def _sections(text: str) -> Iterator[BundleEntry]:
         shown = section[heading.end() :] if heading else section
         body = re.sub(r"(?m)^\\(?=\\*<!-- memvault-)", "", shown).lstrip("\n").rstrip()
         file = hidden["before"] + body + hidden["after"]
-        keys = codec.clean(title=heading[1] if heading else "", created=hidden["created"])
-        if keys["title"] not in ("", codec.parse(file, hidden["path"]).title):
-            file = codec.revise(file, title=keys["title"])
-        yield BundleEntry(hidden["scope"], hidden["path"], file, keys["created"])
+        memory = codec.parse(file, hidden["path"], _scope(hidden["scope"]))
+        title = (heading and heading[1].strip()) or memory.title
+        yield _edited(memory, file, {"title": title, "created": memory.created or hidden["created"]})

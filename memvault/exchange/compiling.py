@@ -10,18 +10,25 @@ from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.exchange.escaping import list_item
+from memvault.index.filter import EVERYTHING, Filter
+from memvault.memory import codec
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
+from memvault.memory.standing import with_statuses
 from memvault.system import files
+from memvault.system.checkout import Checkout
 from memvault.system.claude import layers
 from memvault.system.claude.marked import BEGIN, END, find_block
 from memvault.system.files import is_inside
 from memvault.text import count_tokens
+from memvault.text.clock import now
 from memvault.text.globs import for_client
+from memvault.vault.store import Store
 
 RULES, CLAUDE_MD, AGENTS_MD = "rules", "claude-md", "agents-md"
 FORMATS = (RULES, CLAUDE_MD, AGENTS_MD)
-HEADINGS = {
+_STANDING_TYPES = ("decision", "preference", "gotcha", "fact")
+_HEADINGS = {
     "decision": "Decisions",
     "preference": "Preferences",
     "gotcha": "Gotchas",
@@ -47,8 +54,28 @@ class _Target(NamedTuple):
     paths: tuple[str, ...] = ()  # a rule's own
 
 
-def compile_memories(format: str, root: Path, memories: Sequence[Memory], out: Path | None) -> list[Compiled]:
+def choose(store: Store, format: str, filter: Filter, ids: Sequence[str]) -> list[Memory]:
+    """The memories with these ids, or else those that pass the filter and that the export's readers don't have."""
+    named = {memory.id: memory.scope for memory in map(store.get, ids)}
+    if foreign := next((id for id, scope in named.items() if scope in store.read_only), None):
+        raise InvalidInputError(f"{foreign} is in a vault that this project only reads: export it as md or json")
+    if {*filter.scopes, *named.values()} - {"team"}:
+        raise InvalidInputError("only team memories go into the project's files: run `memvault share` first")
+    in_force = _in_force_for_teammates(store)
+    if gone := named.keys() - {memory.id for memory in in_force}:
+        raise InvalidInputError(f"{min(gone)} is no longer in force, or is disputed: leave it out")
+    if named:
+        return [memory for memory in in_force if memory.id in named]
+    wanted = filter._replace(types=filter.types or _STANDING_TYPES, statuses=())
+    loaded = _loaded_files(format, store.require_checkout())
+    return [memory for memory in in_force if wanted.accepts(memory) and memory.origin("file") not in loaded]
+
+
+def write(format: str, checkout: Checkout, memories: Sequence[Memory], out: Path | None) -> list[Compiled]:
     """Write the memories in place of those of the last export. If one file can't be written, none is."""
+    root = checkout.folder
+    if checkout.subfolder:
+        memories = [_seen_from(checkout.subfolder, memory) for memory in memories]
     if format == RULES:
         targets = _rules(out or root / layers.RULES_FOLDER, memories)
     else:
@@ -57,8 +84,37 @@ def compile_memories(format: str, root: Path, memories: Sequence[Memory], out: P
         if not out and not is_inside(target.file, root):
             raise InvalidInputError(f"{target.file} is a link that leaves the checkout: remove it, or give --out")
         _refuse_to_stop_agents_md(target.file, root)
-    planned = [(target, *_texts(target)) for target in targets]
-    return [_save(target, old, new, root) for target, old, new in planned if old or new]
+    blocks = map(_block, targets)
+    planned = [(target, block, *_texts(target, block)) for target, block in zip(targets, blocks, strict=True)]
+    return [_save(target, block, old, new, root) for target, block, old, new in planned if old or new]
+
+
+def _in_force_for_teammates(store: Store) -> list[Memory]:
+    """For them, this user's private corrections hide nothing."""
+
+    def as_stored(memory: Memory) -> Memory:
+        return memory._replace(status=codec.parse(store.vault("team").read(memory.path), memory.path).status)
+
+    team = store.memories(EVERYTHING._replace(scopes=("team",)))
+    alone = with_statuses((as_stored(memory) if memory.status == "superseded" else memory for memory in team), now())
+    return [memory for memory in alone if memory.status == "active" and not memory.disputed]
+
+
+def _loaded_files(format: str, checkout: Checkout) -> set[str]:
+    """The files that the export's readers load anyway."""
+    found = layers.find_layers(checkout.folder).files
+    if format == AGENTS_MD:
+        loaded = [checkout.folder / "AGENTS.md", *(file.file for file in found if file.file.name == "AGENTS.md")]
+    else:
+        loaded = [file.file for file in found if file.when != layers.NEVER]
+    return {file.relative_to(checkout.root).as_posix() for file in loaded if file.is_relative_to(checkout.root)}
+
+
+def _seen_from(subfolder: str, memory: Memory) -> Memory:
+    """A subfolder's rules give their paths and packages from there."""
+    *paths, package = (path.removeprefix(f"{subfolder}/") for path in (*memory.paths, memory.origin("package")))
+    source = {**memory.source, "package": "" if memory.origin("package") == subfolder else package}
+    return memory._replace(paths=tuple(paths), source=source)
 
 
 def _usual_file(format: str, root: Path) -> Path:
@@ -71,16 +127,11 @@ def _refuse_to_stop_agents_md(file: Path, root: Path) -> None:
     if file.name != "CLAUDE.md" or not is_inside(file.parent, root) or (file.exists() and file.stat().st_size):
         return
     found = layers.find_layers(root).files
-    if any(
-        other.file.name == "CLAUDE.md" and other.file.parent in (root, root / ".claude") and other.text
-        for other in found
-    ):
-        return
-    if agents := next(
-        (other.file for other in found if other.file.name == "AGENTS.md" and not other.imported_by), None
-    ):
+    has_one = any(other.text and other.file in [root / name for name in layers.CLAUDE_NAMES] for other in found)
+    agents = [other.file for other in found if other.file.name == "AGENTS.md" and not other.imported_by]
+    if agents and not has_one:
         raise InvalidInputError(
-            f"a new CLAUDE.md would stop Claude Code loading {os.path.relpath(agents, root)}: "
+            f"a new CLAUDE.md would stop Claude Code loading {os.path.relpath(agents[0], root)}: "
             "use --format agents-md or --format rules"
         )
 
@@ -95,13 +146,11 @@ def _rules(folder: Path, memories: Sequence[Memory]) -> list[_Target]:
         words = "-".join(re.findall(r"[a-z0-9]+", " ".join(paths).lower()))[:40].strip("-")
         name = "-".join(filter(None, ("memvault", words, derived_id(repr(paths))[1:7] if paths else "")))
         targets[folder / f"{name}.md"] = _Target(folder / f"{name}.md", group, paths)
-    return [
-        *targets.values(),
-        *(_Target(file, ()) for file in sorted(folder.glob("memvault*.md")) if file not in targets),
-    ]
+    left_over = (_Target(file, ()) for file in sorted(folder.glob("memvault*.md")) if file not in targets)
+    return [*targets.values(), *left_over]
 
 
-def _texts(target: _Target) -> tuple[str, str]:
+def _texts(target: _Target, block: str) -> tuple[str, str]:
     """The file's text as it is and as it should be. Its line ends, and all that is outside the block, stay."""
     try:
         old = target.file.read_bytes().decode() if target.file.exists() else ""
@@ -111,7 +160,7 @@ def _texts(target: _Target) -> tuple[str, str]:
     except InvalidInputError as error:
         raise InvalidInputError(f"{target.file} can't be updated, since {error}") from None
     newline = "\r\n" if "\r\n" in old else "\n"
-    block = _block(target).replace("\n", newline)
+    block = block.replace("\n", newline)
     if span and block:
         return old, old[: span[0]] + block + old[span[1] :]
     if span:
@@ -132,11 +181,9 @@ def _front_matter(paths: tuple[str, ...]) -> str:
 def _block(target: _Target) -> str:
     if not target.memories:
         return ""
-    ordered = sorted(
-        target.memories, key=lambda memory: (not memory.pinned, -memory.priority, memory.created, memory.id)
-    )
+    ordered = sorted(target.memories, key=lambda each: (not each.pinned, -each.priority, each.created, each.id))
     sections = []
-    for type, heading in HEADINGS.items():
+    for type, heading in _HEADINGS.items():
         if items := [_item(memory, target) for memory in ordered if memory.type == type]:
             sections.append(f"### {heading}\n\n" + "\n".join(items))
     return "\n\n".join([BEGIN, "## Team memory", *sections, END])
@@ -150,7 +197,7 @@ def _item(memory: Memory, target: _Target) -> str:
     return list_item((f"In {' of '.join(places)}: " if places else "") + memory.text)
 
 
-def _save(target: _Target, old: str, new: str, root: Path) -> Compiled:
+def _save(target: _Target, block: str, old: str, new: str, root: Path) -> Compiled:
     if not new and not target.file.is_symlink():
         target.file.unlink()
     elif new != old:
@@ -159,4 +206,4 @@ def _save(target: _Target, old: str, new: str, root: Path) -> Compiled:
     found = layers.find_layers(root, on_demand=False).files if target.file.name == "AGENTS.md" else []
     reason = next((file.note for file in found if file.file == target.file and file.when == layers.NEVER), "")
     note = f"Claude Code won't read it, because {reason}" if reason else ""
-    return Compiled(target.file, outcome, [memory.id for memory in target.memories], count_tokens(_block(target)), note)
+    return Compiled(target.file, outcome, [memory.id for memory in target.memories], count_tokens(block), note)

@@ -3,7 +3,6 @@
 import re
 
 from memvault.text import printable
-from memvault.text.blocks import line_kinds
 
 _SIMPLE_SPAN = re.compile(r"(?<![\\`])(`[^`\n|]+`)(?!`)")
 _CAN_SWALLOW_A_BACKTICK = re.compile(r"[`<]|\][(:]|://|www\.")
@@ -15,7 +14,12 @@ def list_item(text: str) -> str:
     """The text as one bullet. No line of it starts at the margin, so it can't end our block or outlast its item."""
     lines = printable(text).replace("<!-- memvault", "<\\!-- memvault").strip().split("\n")
     lines = [f"- {lines[0]}", *(f"  {line}".rstrip() for line in lines[1:])]
-    code = {number for number, kind in line_kinds("\n".join(lines)).items() if kind == "fence"}
+    item = "\n".join(lines)
+    if "@" not in item and "<!--" not in item:
+        return item
+    from memvault.text.blocks import line_kinds
+
+    code = {number for number, kind in line_kinds(item).items() if kind == "fence"}
     prose = "\n".join(line for number, line in enumerate(lines) if number not in code)
     spans_are_certain = not _CAN_SWALLOW_A_BACKTICK.search(_SIMPLE_SPAN.sub("", prose))
     return "\n".join(line if number in code else _escaped(line, spans_are_certain) for number, line in enumerate(lines))

@@ -13,7 +13,7 @@ from markdown_it.common.utils import normalizeReference
 from memvault.exchange.sources import NOTE, SUFFIXES, ImportSource, Sources
 from memvault.memory.record import FOLDER, MAX_BYTES
 from memvault.text.blocks import CODE, line_kinds
-from memvault.vault.repository import PICTURES
+from memvault.vault.layout import PICTURES
 
 _LARGEST_PICTURE = 10 * MAX_BYTES
 _LINK = re.compile(
@@ -29,27 +29,24 @@ class Links:
 
     def __init__(self, sources: Sources, note: ImportSource, id_of: Callable[[ImportSource], str | None]) -> None:
         self._sources, self._note, self._id_of = sources, note, id_of
-        self._definitions: dict[str, Any] = {}
+        self._found: dict[str, Any] = {"references": {}}  # what the parser finds besides the blocks
         self.pictures: dict[str, Path] = {}  # the files to copy, by their path in the vault
 
     def rewrite(self, body: str) -> str:
         """Links to imported notes become `[[id]]`, to pictures their copies, and to other files paths from the top."""
-        if "]" not in body and "<img" not in body:
-            return body
-        found: dict[str, Any] = {}
-        kinds = line_kinds(body, found)
-        self._definitions = found.get("references", {})
+        kinds = line_kinds(body, self._found) if "]" in body or "<img" in body else {}
         return "\n".join(
             line if kinds.get(number) in CODE else self._in_line(line, in_table=number in kinds)
             for number, line in enumerate(body.split("\n"))
         )
 
     def _in_line(self, line: str, *, in_table: bool) -> str:
-        return _LINK.sub(lambda link: self._rewritten(link, in_table) or link[0], line)
+        has_link = "]" in line or "<img" in line
+        return _LINK.sub(lambda link: self._rewritten(link, in_table) or link[0], line) if has_link else line
 
     def _rewritten(self, link: re.Match[str], in_table: bool) -> str | None:
         label = self._in_line(link["label"], in_table=in_table) if link["label"] else ""
-        defined = self._definitions.get(normalizeReference(link["name"] or link["label"] or ""), {})
+        defined = self._found["references"].get(normalizeReference(link["name"] or link["label"] or ""), {})
         address = (link["src"] or link["target"] or defined.get("href", "")).strip("<>")
         path, _, anchor = address.partition("#")
         file = self._sources.linked_file(self._note.file, unquote(path.partition("?")[0]))
@@ -57,25 +54,20 @@ class Links:
             return None
         target, anchor = self._sources.describe(file, NOTE), f"#{anchor}" if anchor else ""
         if copy := self._picture(target):
-            alternative = re.search(r"""alt=["']([^][<>"']*)""", link[0])
-            return (
-                f"![{alternative[1] if alternative else ''}]({copy})"
-                if link["src"]
-                else f"{link['mark']}[{label}]({copy})"
-            )
+            if link["src"]:
+                label = "".join(re.findall(r"""alt=["']([^][<>"']*)""", link[0])[:1])
+            return f"{'!' if link['src'] else link['mark']}[{label}]({copy})"
         if link["src"] or link["mark"]:
             return None
         if file.name.lower().endswith(SUFFIXES) and (id := self._id_of(target)):
-            # A bar would end the table's cell.
-            return (
-                f"{label} [[{id}{anchor}]]" if in_table or re.search(r"[][]|^$", label) else f"[[{id}{anchor}|{label}]]"
-            )
+            cannot_hold_label = in_table or re.search(r"[][]|^$", label)  # in a table, the bar would end the cell
+            return f"{label} [[{id}{anchor}]]" if cannot_hold_label else f"[[{id}{anchor}|{label}]]"
         return f"[{label}](/{quote(target.name)}{anchor})" if self._sources.in_checkout(file) else None
 
     def _picture(self, picture: ImportSource) -> str | None:
         """Its copy, as a memory's file names it. An untracked picture never goes with a tracked note."""
         suffix = picture.file.suffix.lower()
-        if suffix not in PICTURES or not os.path.isfile(picture.file) or picture.scope != self._note.scope == "team":
+        if suffix not in PICTURES or not os.path.isfile(picture.file) or picture.owner != self._note.owner == "team":
             return None
         if picture.file.stat().st_size > _LARGEST_PICTURE:
             return None

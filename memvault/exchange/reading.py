@@ -13,6 +13,7 @@ from memvault.exchange.adr import records
 from memvault.exchange.bundle import is_markdown_bundle
 from memvault.exchange.sources import INDEX, INSTRUCTIONS, NOTE, SUFFIXES, ImportSource, Sources, is_rule
 from memvault.exchange.splitting import split_instructions
+from memvault.exchange.versions import Origin
 from memvault.memory import codec
 from memvault.memory.dates import read_date
 from memvault.memory.header import Header, split
@@ -39,6 +40,7 @@ class ImportedFile(NamedTuple):
     problem: str = ""
     is_read: bool = True
     comments: tuple[str, ...] = ()  # of an instruction file, which its drafts lack
+    record: records.DecisionRecord | None = None
 
 
 class DocumentReader:
@@ -48,34 +50,24 @@ class DocumentReader:
         self._scanner = scanner
         self._skip = set(map(os.path.realpath, skip))
         self._seen: set[str] = set()
-        self._records: dict[Path, tuple[Memory, records.DecisionRecord]] = {}
         self._indexes: dict[Path, dict[str, list[re.Match[str]]]] = {}
 
     def read(self, sources: Sources) -> list[ImportedFile]:
         """The documents under one path. Instruction files come first, so that what they import is read as such."""
-        self._records = {}
         ordered = sorted(sources, key=lambda source: source.kind != INSTRUCTIONS)
         documents = [document for source in ordered for document in self._with_imports(sources, source, 0)]
-        if sources.path in self._records:
+        if documents and documents[0].record and documents[0].source.file == sources.path:
             return self._record_in_context(sources, documents[0])
-        return self._as_decisions(documents)
+        return _as_decisions(documents)
 
     def _record_in_context(self, sources: Sources, record: ImportedFile) -> list[ImportedFile]:
-        """One decision record stands or falls by its neighbours, so those that replace it come along."""
-        neighbours = DocumentReader(self._scanner)
-        neighbours._records = self._records
+        """Whether one decision record still holds may be said only in the others, so those that replace it come too."""
+        reader = DocumentReader(self._scanner)
         beside = (file for file in sorted(sources.path.parent.glob("*.md")) if file.is_file() and file != sources.path)
         others = [sources.describe(file, NOTE) for file in beside if not records.is_boilerplate(file)]
-        read = [document for source in others for document in neighbours._with_imports(sources, source, 0)]
-        own, *rest = self._as_decisions([record, *read])
+        read = [document for source in others for document in reader._with_imports(sources, source, 0)]
+        own, *rest = _as_decisions([record, *read])
         return [own, *(other for other in rest if any(own.drafts[0].id in draft.supersedes for draft in other.drafts))]
-
-    def _as_decisions(self, documents: list[ImportedFile]) -> list[ImportedFile]:
-        decisions = records.as_decisions(self._records)
-        return [
-            document._replace(drafts=[decision]) if (decision := decisions.get(document.source.file)) else document
-            for document in documents
-        ]
 
     def _with_imports(self, sources: Sources, source: ImportSource, hops: int) -> Iterator[ImportedFile]:
         if not sources.may_read(source.file):
@@ -90,19 +82,21 @@ class DocumentReader:
         try:
             typed = _typed(source.file)
             text = self._scanner.redact(typed)
-            drafts = self._note(sources, source, text) if source.kind == NOTE else _instructions(sources, source, text)
+            if source.kind == NOTE:
+                document = self._note(sources, source, text)
+            else:
+                document = ImportedFile(source, _instructions(sources, source, text), comments=_comments(text))
         except (InvalidInputError, OSError) as error:
             yield ImportedFile(source, [], problem=getattr(error, "strerror", None) or str(error), is_read=False)
             return
-        secrets = text.count("[REDACTED:") - typed.count("[REDACTED:")
-        yield ImportedFile(source, drafts, secrets, comments=() if source.kind == NOTE else _comments(text))
+        yield document._replace(secrets=text.count("[REDACTED:") - typed.count("[REDACTED:"))
         for name in parse_instructions(typed).imports if source.kind == INSTRUCTIONS and hops < MAX_HOPS else ():
             file = resolve_import(name, Path(real))
             if file and file.name.lower().endswith(SUFFIXES):
                 imported = sources.describe(file, INSTRUCTIONS)._replace(applies_to=source.applies_to)
                 yield from self._with_imports(sources, imported, hops + 1)
 
-    def _note(self, sources: Sources, source: ImportSource, text: str) -> list[Memory]:
+    def _note(self, sources: Sources, source: ImportSource, text: str) -> ImportedFile:
         header, body = split(text)
         stem = self._scanner.redact(source.file.stem)
         listed = self._index(sources, source.file.parent).get(source.file.name, [])
@@ -110,7 +104,7 @@ class DocumentReader:
         remarks = [line[3].strip(" \t*:：—–-") for line in listed if _words(line[3]) - _words(text)]
         added = "\n\n".join(filter(None, ("" if body else _properties(header), *remarks)))
         if not (body or added or header.get("title") or header.get("description")):
-            return []
+            return ImportedFile(source, [])
         note = codec.parse(text if body or header.entries else added, f"{FOLDER}/{source.file.parent.name}/{stem}.md")
         record = records.read_record(source.file, text)
         if not header.get("title") and not body.startswith("# "):
@@ -131,11 +125,10 @@ class DocumentReader:
             stop=False,
         )
         if record:
-            origin = sources.origin(source) if not (record.author and note.created) else None
-            author = note.author or record.author or (origin.author if origin else "")
-            note = note._replace(author=author, created=note.created or (origin.date if origin else ""))
-            self._records[source.file] = (note, record)
-        return [note]
+            origin = Origin() if record.author and note.created else sources.origin(source)
+            author = note.author or record.author or origin.author
+            note = note._replace(author=author, created=note.created or origin.date)
+        return ImportedFile(source, [note], record=record)
 
     def _index(self, sources: Sources, folder: Path) -> dict[str, list[re.Match[str]]]:
         """The lines of a folder's MEMORY.md that link to each of its files."""
@@ -164,6 +157,12 @@ def read_markdown(file: Path) -> str:
     return text
 
 
+def _as_decisions(documents: list[ImportedFile]) -> list[ImportedFile]:
+    found = {each.source.file: (each.drafts[0], each.record) for each in documents if each.record}
+    decisions = records.as_decisions(found)
+    return [each._replace(drafts=[decisions[each.source.file]]) if each.record else each for each in documents]
+
+
 def _typed(file: Path) -> str:
     return drop_private(without_colours(without_block(read_markdown(file))))
 
@@ -185,7 +184,7 @@ def _instructions(sources: Sources, source: ImportSource, text: str) -> list[Mem
     if within := source.applies_to:
         globs = tuple(glob if glob.startswith(f"{within}/") else _under(within, glob) for glob in globs)
         globs = globs or (f"{within}/**",)
-    personal = source.scope == "global" or source.file.name.lower() == LOCAL_NAME.lower()
+    personal = source.owner == "global" or source.file.name.lower() == LOCAL_NAME.lower()
     drafts = split_instructions(prose, personal=personal, subject=subject)
     drafts = drafts or split_instructions(description, personal=personal)
     keywords = (description,) if description else ()
@@ -194,6 +193,8 @@ def _instructions(sources: Sources, source: ImportSource, text: str) -> list[Mem
 
 def _comments(text: str) -> tuple[str, ...]:
     """The comments that Claude Code hides. One may be a rule's limit, or a rule that was switched off."""
+    if "<!--" not in text:
+        return ()
     body = f"\n{split(text)[1]}"
     lines = zip(body.split("\n"), parse_instructions(body).text.split("\n"), strict=True)
     hidden = " ".join(typed.removesuffix(kept) for typed, kept in lines)

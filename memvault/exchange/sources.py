@@ -10,6 +10,7 @@ from typing import NamedTuple
 from memvault.errors import InvalidInputError
 from memvault.exchange import versions
 from memvault.exchange.adr import records
+from memvault.exchange.stamps import digest
 from memvault.system.checkout import Checkout, find_repository
 from memvault.system.claude import layers, paths
 from memvault.system.files import is_inside
@@ -39,25 +40,30 @@ class ImportSource(NamedTuple):
     kind: str
     name: str  # for people, and for the memory's `source`: never absolute
     identity: str  # the same on every run, and for a file of the project in every clone
-    scope: str
+    scope: str  # that its memories go to
+    owner: str  # the scope that suits where it lies
     applies_to: str = ""  # the subfolder of the checkout that an instruction file governs
+
+    @property
+    def digest(self) -> str:
+        """What a stamp holds for it."""
+        return digest([self.identity, self.kind == NOTE])
 
 
 class Sources:
     """The files that importing one path covers. No link or `@` import leads out of the repository or folder."""
 
-    def __init__(self, path: Path, checkout: Checkout | None) -> None:
+    def __init__(self, path: Path, checkout: Checkout | None, scope: str | None) -> None:
         given = Path(os.path.abspath(path.expanduser()))
         if not os.path.exists(given):
             raise InvalidInputError(f"{path} does not exist: give a file or a folder")
-        self._checkout = checkout
-        self.is_users = any(given.is_relative_to(paths.config_dir() / name) for name in ("CLAUDE.md", "rules"))
-        self.is_users |= given == paths.config_dir()
-        self.path = given if self.is_users else _without_links_out(given, checkout)
-        around = _checkout_around(self.path, checkout)
-        self.limit = (
-            None if self.is_users else around or (self.path if self.path.is_dir() else self.path.parent.resolve())
-        )
+        self._checkout, self._scope = checkout, scope
+        self._is_users = any(given.is_relative_to(paths.config_dir() / name) for name in ("CLAUDE.md", "rules"))
+        self._is_users |= given == paths.config_dir()
+        self.path = given if self._is_users else _without_links_out(given, checkout)
+        folder = self.path if self.path.is_dir() else self.path.parent.resolve()
+        self._limit = None if self._is_users else _checkout_around(self.path, checkout) or folder
+        self._names: dict[Path, str | None] = {}
         self.identity = self._identity(self.path)
         self.passed_over: list[Path] = []  # what the last walk left out, other than hidden and vendored folders
 
@@ -66,29 +72,32 @@ class Sources:
             files = [self.path / "CLAUDE.md", *layers.markdown_files(self.path / "rules", None)]
         else:
             files = list(self._walk()) if self.path.is_dir() else [self.path]
-        return (self.describe(file, _kind(file, self.is_users)) for file in files if os.path.isfile(file))
+        return (self.describe(file, _kind(file, self._is_users)) for file in files if os.path.isfile(file))
 
     def may_read(self, file: Path) -> bool:
         """Whether a file, with its links followed, is within bounds."""
-        return self.limit is None or is_inside(file, self.limit)
+        return self._limit is None or is_inside(file, self._limit)
 
     def describe(self, file: Path, kind: str) -> ImportSource:
         """A file that was found under the path, or that an instruction file there imports."""
-        inside = self._relative(file)
-        if self.is_users:
-            name = file.relative_to(paths.config_dir()) if file.is_relative_to(paths.config_dir()) else Path(file.name)
-            return ImportSource(file, kind, f"user:{name.as_posix()}", self._identity(file), "global")
-        if inside is None:
+        name, applies_to = self._relative(file), ""
+        if self._is_users:
+            top = paths.config_dir() if file.is_relative_to(paths.config_dir()) else file.parent
+            name = f"user:{file.relative_to(top).as_posix()}"
+        elif name is None:
             top = self.path.parent if file.is_relative_to(self.path) else file.parent
             is_auto = any(map(file.is_relative_to, self._auto_memory_folders))
-            label = f"auto-memory:{file.name}" if is_auto else file.relative_to(top).as_posix()
-            return ImportSource(file, kind, label, self._identity(file), "private")
-        is_shared = inside in self._tracked and file.name.lower() != layers.LOCAL_NAME.lower()
-        governed = "/".join(takewhile(lambda name: name not in _RULE_FOLDERS, inside.split("/")[:-1]))
-        applies_to = (
-            governed if kind == INSTRUCTIONS and self._checkout and governed != self._checkout.subfolder else ""
-        )
-        return ImportSource(file, kind, inside, inside, "team" if is_shared else "private", applies_to)
+            name = f"auto-memory:{file.name}" if is_auto else file.relative_to(top).as_posix()
+        elif kind == INSTRUCTIONS and self._checkout:
+            governed = "/".join(takewhile(lambda folder: folder not in _RULE_FOLDERS, name.split("/")[:-1]))
+            applies_to = "" if governed == self._checkout.subfolder else governed
+        is_shared = self.is_tracked(file) and file.name.lower() != layers.LOCAL_NAME.lower()
+        owner = "global" if self._is_users else "team" if is_shared else "private"
+        return ImportSource(file, kind, name, self._identity(file), self._scope or owner, owner, applies_to)
+
+    def is_tracked(self, file: Path) -> bool:
+        """Whether the project's git tracks a file."""
+        return (name := self._relative(file)) is not None and name in self._tracked
 
     def in_checkout(self, file: Path) -> bool:
         """Whether a file is one of the project's."""
@@ -98,13 +107,13 @@ class Sources:
         """The file or folder within bounds that a link in a note leads to."""
         if not address or ":" in address or address.startswith("//") or not address.isprintable():
             return None
-        start = self.limit if address.startswith("/") and self.limit else note.parent
+        start = self._limit if address.startswith("/") and self._limit else note.parent
         file = Path(os.path.normpath(start / address.lstrip("/")))
         return file if os.path.exists(file) and self.may_read(file) else None
 
-    def origin(self, source: ImportSource) -> versions.Origin | None:
+    def origin(self, source: ImportSource) -> versions.Origin:
         """Who first committed one of the project's files, and when."""
-        return self._origins.get(source.name) if source.scope == "team" else None
+        return (self._origins if source.owner == "team" else {}).get(source.name, versions.Origin())
 
     def _walk(self) -> Iterator[Path]:
         self.passed_over = []
@@ -123,7 +132,9 @@ class Sources:
                     self.passed_over.append(file)
 
     def _relative(self, file: Path) -> str | None:
-        return self._checkout.relative(file) if self._checkout and not self.is_users else None
+        if file not in self._names:  # a file is asked about again for each link to it
+            self._names[file] = self._checkout.relative(file) if self._checkout and not self._is_users else None
+        return self._names[file]
 
     def _identity(self, file: Path) -> str:
         return self._relative(file) or os.path.realpath(file)
@@ -161,6 +172,11 @@ def other_paths(folder: Path) -> list[str]:
 def is_markdown(file: Path) -> bool:
     """Whether a file's name says that it can be imported as text."""
     return file.name.lower().endswith(SUFFIXES) or file.name in _HIDDEN_NAMES
+
+
+def is_conversation(file: Path) -> bool:
+    """Whether a file is named as a transcript or as a chat service's export is."""
+    return file.name in ("chat.html", "conversations.json") or file.name.endswith((".jsonl", ".jsonl.zst"))
 
 
 def is_rule(file: Path) -> bool:

@@ -1,23 +1,26 @@
 """Bring documents into the vaults so that a second run brings only what changed."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from memvault.errors import InvalidInputError, SecretError
-from memvault.exchange.batch import ADDED, ARCHIVED, FORGOTTEN, UNCHANGED, UPDATED, WRITES, Batch, Skipped
-from memvault.exchange.drafting import FROM_THE_FILE, IF_GIVEN, Drafting, Stamp, digest, file_digest, relinked, said
+from memvault.exchange.batch import ADDED, ARCHIVED, FORGOTTEN, UNCHANGED, UPDATED, WRITES, Batch
+from memvault.exchange.drafting import FROM_THE_FILE, IF_GIVEN, Drafting
 from memvault.exchange.reading import ImportedFile
 from memvault.exchange.sources import Sources
 from memvault.exchange.splitting import with_less_context
+from memvault.exchange.stamps import Stamp, digest, text_digest
 from memvault.exchange.versions import Versions
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
-from memvault.text.similarity import overlap, words
+from memvault.text import one_line
+from memvault.text.similarity import neighbours, overlap, words
 from memvault.vault.curation.changes import chain
 
 _REMOVED = "removed"  # in place of the digest of the keys, once the memory has left its file
-_SAME_STATEMENT = 0.5
+_SAME_STATEMENT = 0.5  # the overlap from which a section is an edit of an earlier one
 _MOST_COMPARED = 30
 _BEHIND = (
     "the team's memories come from a version of it that this checkout lacks: "
@@ -29,149 +32,124 @@ _UNMERGED = (
 )
 
 
-def import_documents(batch: Batch, sources: Sources, documents: Sequence[ImportedFile], scope: str | None) -> None:
+def import_documents(batch: Batch, sources: Sources, documents: Sequence[ImportedFile]) -> None:
     """Add what is new under a path, update what was edited, and archive what was removed."""
-    read = {file_digest(document.source) for document in documents if document.is_read}
-    unread = {file_digest(document.source) for document in documents} - read
+    read = {document.source.digest for document in documents if document.is_read}
+    unread = {document.source.digest for document in documents} - read
     root = digest(sources.identity)
     earlier = [
         memory
         for memory in batch.known.values()
         if (stamp := Stamp.of(memory)).file in read or (stamp.root == root and stamp.file not in unread)
     ]
-    versions, skipped = _versions(batch, sources, documents, earlier, scope)
+    versions, skipped = _versions(batch, sources, documents, earlier)
     if any(document.source.file == sources.path and document.source.name in skipped for document in documents):
         return  # which other files it brings in is part of its version
     documents = [document for document in documents if document.source.name not in skipped]
     earlier = [memory for memory in earlier if memory.source.get("file") not in skipped]
-    drafting = Drafting(batch, sources, documents, scope)
-    stamped = (draft for document in documents for draft in drafting.stamped(document))
-    drafts = [draft._replace(source=_with_version(draft, versions)) for draft in stamped]
-    replaced = {id for memory in earlier for id in memory.supersedes}
-    matching = _Matching(drafts, earlier)
-    matching.pair_by(lambda memory: Stamp.of(memory)[1:3])
-    matching.pair_by(lambda memory: Stamp.of(memory).text)  # moved to another file
-    matching.pair_edited(replaced)
-
-    texts = {(memory.scope, said(memory)): memory for memory in batch.known.values() if memory.status == "active"}
+    drafting = Drafting(batch, sources, documents)
+    drafts = [_with_version(draft, versions) for document in documents for draft in drafting.stamped(document)]
+    matches = _matches(drafts, earlier)
+    ids = {drafts[position].id: old.id for position, old in matches.items()}
+    texts = {(each.scope, one_line(each.text)): each for each in batch.known.values() if each.status == "active"}
     start = len(batch.report.memories)
-    for draft, old in matching.results():
+    for position, draft in enumerate(_relinked(draft, ids) for draft in drafts):
         try:
-            _bring(batch, draft, old) if old else _add(batch, draft, texts)
+            _bring(batch, draft, matches[position]) if position in matches else _add(batch, draft, texts)
         except (InvalidInputError, SecretError) as error:
-            batch.report.skipped.append(Skipped(draft.source["file"], str(error)))
+            batch.skip(draft.source["file"], str(error))
     drafting.copy_pictures(memory for outcome, memory in batch.report.memories[start:] if outcome in WRITES)
-    scopes = {file_digest(document.source): scope or document.source.scope for document in documents}
-    for old in matching.left_over():
-        stamp = Stamp.of(old)
-        if old.status == "active" and _is_as_imported(old, scopes.get(stamp.file, old.scope)):
-            source = _with_version(old, versions) | {"stamp": "-".join(stamp._replace(keys=_REMOVED))}
+    scopes = {document.source.digest: document.source.scope for document in documents}
+    matched = {old.id for old in matches.values()}
+    for old in (old for old in earlier if old.id not in matched and old.status == "active"):
+        if _is_as_imported(old, scopes.get(Stamp.of(old).file, old.scope)):
+            source = Stamp.of(old)._replace(keys=_REMOVED).on(_with_version(old, versions)).source
             batch.note(ARCHIVED, batch.change(old.scope).update(old, status="archived", source=source))
 
 
 def _versions(
-    batch: Batch, sources: Sources, documents: Sequence[ImportedFile], earlier: Sequence[Memory], scope: str | None
+    batch: Batch, sources: Sources, documents: Sequence[ImportedFile], earlier: Sequence[Memory]
 ) -> tuple[dict[str, str], set[str]]:
-    """The version here of each file that speaks for the team, and the files whose version here must not."""
+    """This checkout's version of each file that the team's memories come from, and the files that it mustn't import."""
     checkout = batch.store.checkout
     if not (checkout and checkout.git_dir and sources.in_checkout(sources.path)):
         return {}, set()
-    imported: dict[str, list[str]] = {
-        document.source.name: [] for document in documents if (scope or document.source.scope) == "team"
-    }
-    for memory in earlier:
-        name = str(memory.source.get("file"))
-        if memory.scope == "team" and checkout.relative(name) == name:
-            imported.setdefault(name, []).append(str(memory.source.get("version", "")))
-    versions = Versions(checkout, imported, batch.store.state)
-    personal = {document.source.name for document in documents if (scope or document.source.scope) != "team"}
-    reasons = {}
+    scopes = {document.source.name: document.source.scope for document in documents}
+    imported: dict[str, list[str]] = {name: [] for name, scope in scopes.items() if scope == "team"}
+    for name, version in {(m.origin("file"), m.origin("version")) for m in earlier if m.scope == "team"}:
+        if checkout.relative(name) == name:
+            imported.setdefault(name, []).append(version)
+    versions, skipped = Versions(checkout, imported, batch.store.state), set()
     for name in () if batch.force else sorted(imported):
-        if versions.is_behind(name, imported[name]):
-            reasons[name] = _BEHIND
-        elif name not in personal and versions.is_unmerged(name):
-            reasons[name] = _UNMERGED
-    batch.report.skipped.extend(map(Skipped._make, reasons.items()))
-    found = {name: versions.of(name) for name in imported if name not in reasons}
+        is_behind = versions.is_behind(name, imported[name])
+        if is_behind or (scopes.get(name, "team") == "team" and versions.is_unmerged(name)):
+            batch.skip(name, _BEHIND if is_behind else _UNMERGED)
+            skipped.add(name)
+    found = {name: versions.of(name) for name in imported if name not in skipped}
     if not batch.dry_run:
         versions.save()
-    return found, set(reasons)
+    return found, skipped
 
 
-def _with_version(memory: Memory, versions: Mapping[str, str]) -> dict[str, Any]:
-    version = versions.get(str(memory.source.get("file"))) if memory.scope == "team" else None
-    return {**memory.source, **({"version": version} if version else {})}
+def _with_version(memory: Memory, versions: Mapping[str, str]) -> Memory:
+    version = versions.get(memory.origin("file")) if memory.scope == "team" else None
+    return memory._replace(source={**memory.source, "version": version}) if version else memory
 
 
-class _Matching:
-    """Which earlier memory, if any, each draft is a version of."""
-
-    def __init__(self, drafts: list[Memory], earlier: list[Memory]) -> None:
-        self._drafts = drafts
-        self._free = {memory.id: memory for memory in sorted(earlier, key=lambda memory: memory.status != "active")}
-        self._pairs: dict[int, Memory] = {}
-
-    def pair_by(self, key: Callable[[Memory], Hashable]) -> None:
-        groups = self._grouped(key)
-        for position, draft in self._unpaired():
-            if group := groups[key(draft)]:
-                self._pairs[position] = self._free.pop(group.pop(0).id)
-
-    def pair_edited(self, replaced: set[str]) -> None:
-        """A note is its file. A section is the one of its file that it is most like."""
-        notes = self._grouped(lambda memory: Stamp.of(memory).file)
-        sections = defaultdict(list)  # by file and word, so that a long file isn't compared all with all
-        for old in self._free.values():
-            if old.id not in replaced and Stamp.of(old).keys != _REMOVED:
-                for key in _words_in_file(old):
-                    sections[key].append(old.id)
-        candidates: list[tuple[float, int, str]] = []
-        for position, draft in self._unpaired():
-            if draft.id:
-                candidates += ((1 + (old.id not in replaced), position, old.id) for old in notes[Stamp.of(draft).file])
-                continue
-            holders = (sections[key] for key in _words_in_file(draft))
-            shared = Counter(id for ids in holders if len(ids) <= _MOST_COMPARED for id in ids)
-            for id, _ in shared.most_common(_MOST_COMPARED):
-                candidates.append((overlap(_own_words(draft), _own_words(self._free[id])), position, id))
-        for likeness, position, id in sorted(candidates, reverse=True):
-            if likeness >= _SAME_STATEMENT and position not in self._pairs and id in self._free:
-                self._pairs[position] = self._free.pop(id)
-
-    def results(self) -> list[tuple[Memory, Memory | None]]:
-        """Each draft with its earlier memory, whose id it keeps even when its file was renamed."""
-        ids = {self._drafts[position].id: old.id for position, old in self._pairs.items()}
-        return [(relinked(draft, ids), self._pairs.get(position)) for position, draft in enumerate(self._drafts)]
-
-    def left_over(self) -> list[Memory]:
-        return list(self._free.values())
-
-    def _unpaired(self) -> list[tuple[int, Memory]]:
-        return [(position, draft) for position, draft in enumerate(self._drafts) if position not in self._pairs]
-
-    def _grouped(self, key: Callable[[Memory], Hashable]) -> defaultdict[Hashable, list[Memory]]:
+def _matches(drafts: Sequence[Memory], earlier: Sequence[Memory]) -> dict[int, Memory]:
+    """The earlier memory, if any, of which the draft at each position is a version."""
+    free = {memory.id: memory for memory in sorted(earlier, key=lambda memory: memory.status != "active")}
+    matches: dict[int, Memory] = {}
+    for parts in (slice(1, 3), slice(2, 3)):  # of a stamp: the same text in the same file, and then in any
         groups = defaultdict(list)
-        for memory in self._free.values():
-            groups[key(memory)].append(memory)
-        return groups
+        for old in free.values():
+            groups[Stamp.of(old)[parts]].append(old.id)
+        for position, draft in enumerate(drafts):
+            if position not in matches and (group := groups[Stamp.of(draft)[parts]]):
+                matches[position] = free.pop(group.pop(0))
+    rest = {position: draft for position, draft in enumerate(drafts) if position not in matches}
+    replaced = {id for memory in earlier for id in memory.supersedes}
+    for likeness, position, id in sorted(_likenesses(rest, list(free.values()), replaced), reverse=True):
+        if likeness >= _SAME_STATEMENT and position not in matches and id in free:
+            matches[position] = free.pop(id)
+    return matches
 
 
-def _words_in_file(memory: Memory) -> list[tuple[str, str]]:
-    file = Stamp.of(memory).file
-    return [(file, word) for word in dict.fromkeys(words(_own_words(memory)))]
+def _likenesses(
+    drafts: Mapping[int, Memory], earlier: Sequence[Memory], replaced: set[str]
+) -> Iterator[tuple[float, int, str]]:
+    """How likely a draft is an edit of an earlier memory. A note is known by its file, and a section by its words."""
+    notes = {Stamp.of(draft).file: position for position, draft in drafts.items() if draft.id}
+    for old in earlier:
+        if (position := notes.get(Stamp.of(old).file)) is not None:
+            yield 1 + (old.id not in replaced), position, old.id
+    olds = [old for old in earlier if old.id not in replaced and Stamp.of(old).keys != _REMOVED]
+    sections = {position: draft for position, draft in drafts.items() if olds and not draft.id}
+    everyone = ((Stamp.of(memory).file, _own_text(memory)) for memory in (*olds, *sections.values()))
+    closest = neighbours(([file + word for word in words(text)] for file, text in everyone), _MOST_COMPARED)
+    for (position, draft), found in zip(sections.items(), closest[len(olds) :], strict=True):
+        for old in (olds[at] for at, _ in found if at < len(olds)):
+            yield overlap(_own_text(draft), _own_text(old)), position, old.id
 
 
-def _own_words(memory: Memory) -> str:
-    """Its text without the headings that it shares with its neighbours."""
+def _own_text(memory: Memory) -> str:
+    """Its text without the headings that it shares with the rest of its section."""
     return (memory.body or memory.title).removeprefix(f"{memory.source.get('section')}: ")
 
 
+def _relinked(draft: Memory, ids: Mapping[str, str]) -> Memory:
+    """A draft that names other notes by the ids that they already have, as they do when their files were renamed."""
+    body = re.sub(r"(?<=\[\[)\w+(?=[]|#])", lambda id: ids.get(id[0], id[0]), draft.body)
+    draft = draft._replace(body=body, supersedes=tuple(ids.get(id, id) for id in draft.supersedes))
+    return Stamp.of(draft)._replace(text=text_digest(draft)).on(draft)
+
+
 def _add(batch: Batch, draft: Memory, texts: dict[tuple[str, str], Memory]) -> None:
-    text = said(draft)
+    text = one_line(draft.text)
     twin = texts.get((draft.scope, text)) or (texts.get(("team", text)) if draft.scope == "private" else None)
     if twin and twin.paths in ((), draft.paths) and not draft.supersedes:
         batch.note(UNCHANGED, twin)
-    elif any(batch.was_forgotten(form, digest(said(form))) for form in (draft, *with_less_context(draft))):
+    elif any(batch.was_forgotten(form, text_digest(form)) for form in (draft, *with_less_context(draft))):
         batch.note(FORGOTTEN, draft)
     else:
         texts[draft.scope, text] = _write_new(batch, draft, ADDED)
@@ -192,9 +170,7 @@ def _write_new(batch: Batch, draft: Memory, outcome: str) -> Memory:
     id = draft.id or derived_id("-".join(Stamp.of(draft)[1:3]))
     while id in batch.known:
         id = derived_id(id)
-    memory = batch.change(draft.scope).add(draft._replace(id=id))
-    batch.note(outcome, memory)
-    return memory
+    return batch.note(outcome, batch.change(draft.scope).add(draft._replace(id=id)))
 
 
 def _update(batch: Batch, draft: Memory, old: Memory) -> None:
@@ -218,7 +194,7 @@ def _update(batch: Batch, draft: Memory, old: Memory) -> None:
 
 def _is_as_imported(memory: Memory, scope: str) -> bool:
     """Whether nobody has made the memory their own, by rewording it or by sharing it."""
-    return digest(said(memory)) == Stamp.of(memory).text and _may_change(memory, scope)
+    return text_digest(memory) == Stamp.of(memory).text and _may_change(memory, scope)
 
 
 def _may_change(memory: Memory, scope: str) -> bool:

@@ -7,10 +7,11 @@ the team's memories hold on every branch.
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memvault.memory.branches import MAIN_LINES
 from memvault.system import files
@@ -20,8 +21,7 @@ from memvault.system.git import Git
 _DIGITS = 10
 _ABSENT = "0" * _DIGITS  # as git names a deleted file's content
 _PUBLISHED = "published"
-_LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log", "--no-color", "-z")
-_MAIN_LINES = ("--remotes=*/HEAD", "--remotes=*/main", "--remotes=*/master")
+_LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log", "--no-color", "-z", "--raw", "--no-abbrev")
 
 History = dict[str, dict[str, int]]  # for each file, when each of its contents was last committed
 
@@ -73,6 +73,7 @@ class Versions:
             files.write_json(self._drafts_file, files.read_json(self._drafts_file) | self._drafts)
 
     def _lacks(self, name: str, version: str) -> bool:
+        """A version is `CONTENT-TIME`, with `-published` if a remote's main line had it."""
         content, time, *marks = [*version.split("-"), ""]
         if content == self._contents.get(name, _ABSENT) or not time.isdigit():
             return False
@@ -97,11 +98,11 @@ class Versions:
 
     @cached_property
     def _published(self) -> History:
-        return self._history(*_MAIN_LINES)
+        return self._history(*(tip for ref, tip in self._main_lines.items() if ref.startswith("refs/remotes/")))
 
     @cached_property
     def _merged(self) -> History:
-        return self._history(*self._main_lines.values()) if self._main_lines else defaultdict(dict)
+        return self._history(*self._main_lines.values())
 
     @cached_property
     def _main_lines(self) -> dict[str, str]:
@@ -123,36 +124,38 @@ class Versions:
         return set.intersection(*map(set, differing))
 
     def _history(self, *revisions: str) -> History:
-        options = ("--raw", "-c", "--no-abbrev", "--no-renames", "--full-history", "--format=%ct", "--stdin")
-        listed = "--\n" + "".join(f"{name}\n" for name in self._names if "\n" not in name)
         history: History = defaultdict(dict)
-        fields, time = iter(self._git.run(*_LOG, *options, *revisions, stdin=listed, check=False).split("\0")), 0
-        for field in map(str.strip, fields):
-            if field.startswith(":"):
-                history[next(fields)].setdefault(field.split()[-2][:_DIGITS], time)
-            elif field:
-                time = int(field)
+        listed = "--\n" + "".join(f"{name}\n" for name in self._names if "\n" not in name)
+        options = ("-c", "--no-renames", "--full-history", "--stdin", *revisions)
+        for time, content, (name,) in _changes(self._git, "%ct", *options, stdin=listed) if revisions else ():
+            history[name].setdefault(content[:_DIGITS], int(time))
         return history
 
 
 def origins(checkout: Checkout) -> dict[str, Origin]:
     """The origin of each Markdown file, through its renames. A shallow clone can't tell."""
     git = Git(checkout.root)
-    if not checkout.git_dir or _is_shallow(git):
-        return {}
-    options = ("--reverse", "-M", "--diff-filter=AR", "--name-status", "--format=%x01%as %aN", "--", "*.md")
-    log = git.run(*_LOG, *options, env={"GIT_LITERAL_PATHSPECS": "0"}, check=False)
     found: dict[str, Origin] = {}
-    fields, origin = iter(log.split("\0")), Origin()
-    for field in map(str.strip, fields):
-        if field.startswith("\x01"):
-            origin = Origin(field[12:], field[1:11])
-        elif field == "A":
-            found[next(fields)] = origin
-        elif field.startswith("R"):
-            first = found.get(next(fields), origin)
-            found[next(fields)] = first
+    if checkout.git_dir and not _is_shallow(git):
+        options = ("--reverse", "-M", "--diff-filter=AR", "--", "*.md")
+        for commit, _, names in _changes(git, "%as %aN", *options, env={"GIT_LITERAL_PATHSPECS": "0"}):
+            origin = Origin(commit[11:], commit[:10])
+            found[names[-1]] = found.get(names[0], origin) if names[1:] else origin
     return found
+
+
+def _changes(git: Git, layout: str, *options: str, **call: Any) -> Iterator[tuple[str, str, list[str]]]:
+    """For each change to a file: its commit in this layout, its new content's id, and its name, or both if renamed.
+
+    `vault/history/commits.py` lists every file of every commit, which takes too long in a project's own repository.
+    """
+    fields = iter(git.run(*_LOG, f"--format={layout}", *options, check=False, **call).split("\0"))
+    for field in filter(None, map(str.strip, fields)):
+        if not field.startswith(":"):
+            commit = field
+        else:
+            *_, content, status = field.split()
+            yield commit, content, list(islice(fields, 2 if status[1:].isdigit() else 1))
 
 
 def _is_shallow(git: Git) -> bool:

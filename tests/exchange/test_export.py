@@ -71,6 +71,14 @@ def test_only_the_teams_memories_leave_unless_asked(filled, cli, tmp_path):
     assert "is not an export" in cli("export", "--out", "README.md", code=1).err
 
 
+def test_an_export_replaces_only_an_earlier_export(project, checkout):
+    project.add("Port is 80")
+    for format in ("md", "json"):
+        assert project.exchange.export(format, out="all") == (checkout / "all").read_text()
+    with pytest.raises(InvalidInputError, match="is not an export"):
+        project.exchange.export(out="README.md")
+
+
 def test_the_later_version_wins_and_the_forgotten_stay_so(project, other, tmp_path):
     first, second, third = (project.add(text) for text in ("Port is 80", "Logs rotate daily", "CI runs on ARM"))
     file = tmp_path / "export.json"

@@ -117,6 +117,14 @@ def test_what_the_user_forgot_archived_or_reworded_stays_so(project, write):
     assert outcomes(project.exchange.import_("CLAUDE.md")) == []
 
 
+def test_what_only_the_history_shows_to_be_forgotten_stays_out(project, write, store):
+    write({"CLAUDE.md": MONEY + PNPM, "AGENTS.md": MONEY}, track=True)
+    money, _ = (imported.memory for imported in project.exchange.import_("CLAUDE.md").memories)
+    with store.vault("team").change("A teammate's forget") as change:
+        change.remove(money.path, money.id)
+    assert outcomes(project.exchange.import_("CLAUDE.md", "AGENTS.md")) == [("forgotten", money.text)] * 2
+
+
 def test_edits_to_a_personal_file_never_reach_the_team(project, write):
     write({"CLAUDE.local.md": MONEY + PNPM})
     project.exchange.import_("CLAUDE.local.md", scope="team")

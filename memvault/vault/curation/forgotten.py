@@ -33,7 +33,8 @@ class ForgottenMarks:
 
     def when(self, *texts: str) -> str:
         """When a memory that said one of these things was last forgotten; empty if none was."""
-        return max((self._marks.get(mark, "") for mark in _text_marks(*texts)), default="")
+        marks = _text_marks(*texts) if self._marks else ()
+        return max((self._marks.get(mark, "") for mark in marks), default="")
 
     def has_id(self, id: str) -> bool:
         """Whether the memory with this id was forgotten."""

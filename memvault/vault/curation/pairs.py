@@ -132,8 +132,3 @@ def _stand_apart(one: Statement, other: Statement) -> bool:
 
 def _name_others(first: str, second: str) -> bool:
     return bool(first and second) and first != second
-
-
-def may_conflict(one: Memory, other: Memory) -> bool:
-    """Whether one seems to be the other with a value changed, negated or reversed."""
-    return bool((pair := pair_of(one, other)) and pair.conflicts)
