@@ -20,7 +20,7 @@ from memvault.secrets import Scanner
 from memvault.system import files
 from memvault.text.clock import now
 
-VERSION = 7  # raise it when the tables, or what a file parses to, change
+VERSION = 8  # raise it when the tables, or what a file parses to, change
 _HURRIED_SECONDS = 0.1
 _MOST_KEPT = 20
 

@@ -17,6 +17,7 @@ CREATE INDEX file_problem ON file (problem) WHERE problem IS NOT NULL;
 {standing.TABLES};
 CREATE INDEX memory_created ON memory (created);
 CREATE INDEX memory_type ON memory (type, created);
+CREATE INDEX memory_priority ON memory (scope, type, priority, created);
 CREATE INDEX memory_pinned ON memory (pinned) WHERE pinned;
 CREATE INDEX memory_twins ON memory (twins) WHERE twins;
 CREATE INDEX memory_branch ON memory (branch, created) WHERE branch != '';

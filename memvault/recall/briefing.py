@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from memvault.index.catalogue import BY_PRIORITY
 from memvault.index.filter import Filter
@@ -69,7 +70,7 @@ class _Briefing:
         memories = [memory for memory in (*memories, *(memory for memory, _ in fitting)) if not memory.pinned]
         candidates = likelihood.weighed(self._store, memories, reasons, self._package)
         candidates = sorted(candidates, key=_worth, reverse=True)[: 2 * self.most]
-        unheard = {memory.id: memory for memory in self._unheard([found.memory for found in candidates])}
+        unheard = _filling(self._unheard([found.memory for found in candidates]), 2 * self._budget)
         self._pool = conflicts.with_rivals(self._store, [*pins, *unheard.values()])
         self._rivals = conflicts.rivalries(self._pool)
 
@@ -143,6 +144,12 @@ def _without_repeats(handoff: Memory, said: set[str]) -> Memory:
             said, heading = said | content, []
     has_opening = handoff.body.lstrip().startswith(kept[0]) if kept else False  # which its title stands for
     return handoff._replace(body="\n".join(kept), title=handoff.title if has_opening else "".join(kept[:1]))
+
+
+def _filling(memories: list[Memory], tokens: int) -> dict[str, Memory]:
+    """The first of these memories, up to the one with which they take so many tokens."""
+    before = accumulate(map(least_tokens, memories), initial=0)
+    return {memory.id: memory for memory, spent in zip(memories, before, strict=False) if spent < tokens}
 
 
 def _worth(candidate: Contender) -> float:

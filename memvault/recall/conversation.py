@@ -51,6 +51,10 @@ class Conversation:
         """All that it was told, oldest first."""
         return _read(self._lines())
 
+    def ids_told(self, moment: str) -> set[str]:
+        """The ids of the memories that it was given at one kind of moment."""
+        return {told.id for told in _read(line for line in self._lines() if moment in line) if told.moment == moment}
+
     def unheard(self, memories: Sequence[Memory], *, fuller: bool = False) -> list[Memory]:
         """Those that neither we nor the client's instruction files have given it.
 
@@ -180,14 +184,14 @@ def everything_told(state: Path) -> dict[str, list[Told]]:
     return told
 
 
-def latest_told(state: Path, count: int) -> list[list[Told]]:
-    """What each of the latest conversations was told, without its subagents. The last comes last."""
+def latest(state: Path, count: int) -> list[Conversation]:
+    """The latest conversations, without their subagents. The last comes last."""
     times = {}
     for file in (state / "conversations").glob("*"):
         if not file.suffix and "+" not in file.name:
             with suppress(OSError):
                 times[file.name] = file.stat().st_mtime_ns
-    return [Conversation(state, id).told() for id in sorted(times, key=times.__getitem__)[-count:]]
+    return [Conversation(state, id) for id in sorted(times, key=times.__getitem__)[-count:]]
 
 
 def _read(lines: Iterable[str]) -> list[Told]:

@@ -16,7 +16,7 @@ from memvault.index.filter import Filter
 from memvault.memory.record import Memory
 from memvault.memory.usage import Use
 from memvault.recall.block import AGREED, standing
-from memvault.recall.conversation import latest_told
+from memvault.recall.conversation import latest
 from memvault.text import plural
 from memvault.vault.store import Store
 
@@ -87,9 +87,9 @@ def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], p
 def _routine(store: Store) -> set[str]:
     """The ids that a command called up again and again, in the conversations whose briefing lacked them."""
     called, chances = Counter[str](), Counter[str]()
-    for told in latest_told(store.state, _CONVERSATIONS_READ):
-        called.update({one.id for one in told if one.moment == "command"})
-        chances.update(called.keys() - {one.id for one in told if one.moment == "start"})
+    for conversation in latest(store.state, _CONVERSATIONS_READ):
+        called.update(conversation.ids_told("command"))
+        chances.update(called.keys() - conversation.ids_told("start") if called else ())
     return {id for id, count in called.items() if count > 1 and count >= _ROUTINE_SHARE * chances[id]}
 
 

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -69,6 +69,8 @@ class Vault:
         self.scanner = scanner
         self.warn = warn
         self.times_locked = 0
+        self._looking: threading.Thread | None = None
+        self._edits_seen: dict[str, str] | None = None
 
     def exists(self) -> bool:
         """Whether the repository is there."""
@@ -157,6 +159,29 @@ class Vault:
             finally:
                 held.remove(self.path)
 
+    @contextmanager
+    def about_to_change(self) -> Iterator[None]:
+        """Like `locked`, for a block that reads before its `change`. Meanwhile git looks for hand edits."""
+
+        def look() -> None:
+            with suppress(MemvaultError):  # `change` then looks for itself, and reports the failure
+                self._edits_seen = self.hand_edits()
+                _ = self.identity
+
+        with self.locked():
+            self._looking = threading.Thread(target=look)
+            self._looking.start()
+            try:
+                yield
+            finally:
+                self._take_edits_seen()
+
+    def _take_edits_seen(self) -> dict[str, str] | None:
+        if self._looking:
+            self._looking.join()
+        edits, self._edits_seen, self._looking = self._edits_seen, None, None
+        return edits
+
     def unfinished(self) -> str | None:
         """What git was left in the middle of, if anything."""
         git_dir = self.path / ".git"
@@ -192,8 +217,8 @@ class Vault:
         """Commit what people changed by hand. Returns the paths held back: those with a secret, or unreadable."""
         with self.locked():
             self._check_ready()
-            safe, held = [], []
-            for path, state in sorted(self.hand_edits().items()):
+            safe, held, seen = [], [], self._take_edits_seen()
+            for path, state in sorted((self.hand_edits() if seen is None else seen).items()):
                 if path.endswith(files.TEMPORARY_SUFFIX):
                     (self.path / path).unlink(missing_ok=True)
                 elif objection := self.objection(path):
