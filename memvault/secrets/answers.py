@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from memvault.secrets import values
-from memvault.secrets.grammar import KEY_WORD, NAMING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
+from memvault.secrets.grammar import KEY_WORD, NAMING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD, WORD_TRIGGERS
 from memvault.secrets.rule import Span, compiled, has, words
 
 _LONGEST_LEAD = 300
 _LONGEST_ANSWER = 200
-TRIGGERS = frozenset(words("pass pw cred secret token key login 密 口令 令牌 金鑰 秘钥"))
+TRIGGERS = frozenset(words(f"{WORD_TRIGGERS} login"))
 _NAMES_A_PASSWORD = rf"{PASSWORD_WORD_AS_HEAD}|(?<![a-z])login\W*\Z"
 _NAMES_A_KEY = rf"{KEY_WORD}|{PASSWORD_WORD}|(?<![a-z])key(?! ?[a-z])|which key"
 _IS_PUBLIC = r"public|finger|hash|commit|cache|primary|foreign|\bids?\b|name\b(?!\W+\w)|公钥|哈希"
 _ASKS = r"[?？:：]|\b(?:need|provide|give|tell|enter|paste|send|share)\b|请|請|需要|告[诉訴]|什[么麼]|多少"
-# A word of letters is the password only under a bare title, or if that is what was asked for. Else it is "great".
+# A plain word counts as the password only under a bare title or after a request for it: "great" may follow any remark.
 _WANTS_IT = (
     r"\A[^.!?。！？\n]{1,60}\Z|(?:\b(?:what|which|need|provide|give|tell|enter|paste|send|share)\b|请|請|告[诉訴])"
     rf"[^.!?。！？\n]{{0,40}}(?:{PASSWORD_WORD})|(?:{PASSWORD_WORD})[^.!?。！？\n]{{0,6}}(?:什[么麼]|多少|啥)"
@@ -27,12 +27,15 @@ _LEAD_IN = (
 _ALONE = rf"""{_LEAD_IN}(?:[\w.@-]{{2,40}}(?: ?/ ?|:))??({_VALUE})["'`”」]?[.,。]?[ \t]*(?:\r?\n|\Z)"""
 # A heading, words that lead to a value, a name in a list of settings, or a few words alone. Not a line of code.
 _LABEL = r"""\s*(?:#+ .*|[^=(]*(?:[:：={]|\bis)\W*|(?:- )?"?(?:name|key)"?: \S+|[^=(:,"]{1,60})\s*"""
+# A memory's front matter, with its title.
 _TITLE = r"\A---\r?\n(?:.*\n){0,40}?title: (.{1,300})\n(?:.*\n){0,200}?---\r?\n"
 
 
 def answer_spans(lead: str, text: str, start: int = 0) -> Iterator[Span]:
     """The secret in the opening of `text`, if `lead` asks for one or is its title."""
     lead = lead[-_LONGEST_LEAD:].lower()
+    if not any(map(lead.__contains__, TRIGGERS)):
+        return
     if len(sentences := compiled(r"(?<=[.!?])\s+|(?<=[。！？\n])").split(lead.strip())) > 1:
         lead = " ".join(sentences[-2:]) if has(_ASKS, lead) else ""
     if not (rule := _named(lead)):
@@ -48,9 +51,8 @@ def answer_spans(lead: str, text: str, start: int = 0) -> Iterator[Span]:
             return
     for match in compiled(_VALUE).finditer(opening.lstrip().partition("\n")[0]):
         word, place = match[0].rstrip(".?)"), start + len(opening) - len(opening.lstrip()) + match.start()
-        is_named = compiled(NAMING).search(match.string, 0, match.start())
         is_secret = values.is_chosen(word) if rule == "password" else values.is_long_key(word)
-        if is_secret and not is_named and match.start() < _LONGEST_ANSWER:
+        if is_secret and match.start() < _LONGEST_ANSWER and not has(NAMING, match.string[: match.start()]):
             yield place, place + len(word), rule
 
 
@@ -98,6 +100,7 @@ def _named(lead: str) -> str:
 
 
 def _fits(word: str, rule: str) -> bool:
+    """Whether a word looks like the kind of secret that `rule` names."""
     if rule == "password":
         return values.is_chosen(word) or values.is_numbered_word(word)
     return bool(rule) and (values.is_long_key(word) or values.is_generated_password(word))

@@ -40,23 +40,23 @@ def _either(listed: str) -> str:
 
 
 def _rule(name: str, triggers: str, pattern: str, accepts: Check, reach: int = 0) -> Rule:
-    """A rule that ignores case. A `¦` in the pattern ends the word for a secret that it starts with."""
+    """A rule that ignores case. What stands before a `¦` in the pattern is its `noun`."""
     noun, _, rest = pattern.rpartition("¦")
     return Rule(name, words(triggers), "(?i)" + rest, accepts, reach, noun and "(?i)" + noun)
 
 
 def _password(pattern: str, triggers: str = _PASSWORD_WORDS, reach: int = 0) -> Rule:
-    """A place where a word is a password if it looks like one."""
+    """A rule for a place where a word is a password if it looks like one."""
     return _rule("password", triggers, pattern, values.is_password, reach)
 
 
 def _certain_password(pattern: str, triggers: str = _PASSWORD_WORDS, name: str = "password", reach: int = 0) -> Rule:
-    """A place where nothing but a password, or a placeholder for one, can stand."""
+    """A rule for a place where nothing but a password, or a placeholder for one, can stand."""
     return _rule(name, triggers, pattern, values.is_stated_password, reach)
 
 
 def _command(programs: str, option: str) -> Rule:
-    """A password given to one of `programs` after `option`."""
+    """A rule for a password given to one of `programs` after `option`."""
     pattern = rf"{_either(programs)}(?=[^\n|;&]{{0,160}}?\s-)¦[^\n|;&]{{0,160}}?\s(?-i:{option}){VALUE}"
     return _certain_password(pattern, programs, "command-password")
 
@@ -79,8 +79,13 @@ _ADDRESSES = (
 _HEADERS = (
     _rule("auth-header", "bearer", rf"bearer:? {{1,4}}{VALUE}", values.is_key),
     _rule("auth-header", "basic", r"basic ([A-Za-z0-9+/]{12,500}+={0,2})", values.is_basic_credential),
-    _rule("auth-header", "auth", rf"(?<!/)auth(?:orization)?{ASSIGN}{OPEN}?(?:\w{{3,10}} )?{BARE}", values.is_key),
-    _rule("cookie", "cookie", rf"(?:(?<=session )|(?<=auth ))cookie(?: value)?{STATED}{VALUE}", values.is_long_key),
+    _rule(
+        "auth-header",
+        "auth",
+        rf"(?<!/)auth(?:orization)?(?![a-z])¦{ASSIGN}{OPEN}?(?:\w{{3,10}} )?{BARE}",
+        values.is_key,
+    ),
+    _rule("cookie", "cookie", rf"(?:(?<=session )|(?<=auth ))cookie¦(?: value)?{STATED}{VALUE}", values.is_long_key),
     _rule(
         "cookie", "cookie:", r"cookie:[^\n]{0,200}?(?:sess|sid|auth)[\w.-]{0,20}=([\w%.+/=-]{16,500})", values.is_key
     ),
@@ -110,6 +115,7 @@ _TYPED = rf"(?:{PHRASE}|{VALUE})"
 
 
 def _handed_over(triggers: str, pattern: str, reach: int = 0) -> Rule:
+    """A rule for a password that a command is given in some other way than after an option."""
     return _certain_password(pattern, triggers, "command-password", reach)
 
 
@@ -156,13 +162,13 @@ _PASSWORDS_IN_PROSE = (
         reach=80,
     ),
     _password(
-        r"(?:cred(?:ential)?s|login|(?:log|sign) in|/pass(?:word)?)"
+        r"(?:cred(?:ential)?s|login|(?:log|sign) in|/pass(?:word)?)¦"
         rf"(?:{STATED}|{CLAUSE} (?:with|as|using) ){ACCOUNT}{VALUE}",
         "cred login log+in sign+in /pass",
     ),
     # Not "the secret is prod-db-v2", which names one.
     _password(rf"secret(?: key)?{STATED}(?!{OPEN}?(?-i:[a-z0-9-]+-[a-z]+\d?)(?!\w)){VALUE}", "secret"),
-    _password(rf"(?:(?<=wifi )|(?<=wi-fi )|(?<=wpa2 )|(?<=shared ))key(?:{ASSIGN}|{STATED}){VALUE}", "key"),
+    _password(rf"(?:(?<=wifi )|(?<=wi-fi )|(?<=wpa2 )|(?<=shared ))key¦(?:{ASSIGN}|{STATED}){VALUE}", "key"),
     _password(rf"..{ZH_STATED}(?:{ACCOUNT})?{VALUE}", _ZH_PASSWORD_WORDS),
     _password(
         rf"(?<![!-~]){VALUE} ?(?:作为|当作|做|就?是)[^\0-~，。；]{{0,8}}"
@@ -174,7 +180,7 @@ _PASSWORDS_IN_PROSE = (
 
 
 def _plain_password(pattern: str, triggers: str = _PASSWORD_WORDS, reach: int = 0) -> Rule:
-    """A place where the sentence calls a word the password."""
+    """A rule for a place where the sentence calls a word the password."""
     return _rule("password", triggers, pattern, values.is_plain_password, reach)
 
 
@@ -182,7 +188,7 @@ _IN_PROSE = r"(?<![\w.$`'\"-])"  # in code, a plain word is a variable or a type
 _SETS = r"\b(?:(?:re)?set|changed?|rotated?|updated?|switch(?:ed)?) (?:[\w'’-]{1,20} ){0,4}"
 _GIVEN = r"(?:(?<=[,/] )|(?<=with )|(?<=and )|(?<=with the )|(?<=use the )|(?<=made the ))"
 _BECOMES = rf"{CLAUSE} (?:back )?(?:from \S{{1,40}} )?to {PLAIN}"
-# These name the account or the lock, so what is left to give is the password.
+# "Log in as admin with X" and "unlock the keystore with X" name the account or the lock, so X is the password.
 _PLACE = r"(?: (?:to|on|at|into) (?:[\w.:/-]{1,60} ){0,2}?[\w.:/-]{1,60})?"
 _LOGS_IN_AS = (
     rf"(?<![a-z])(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?(?:in|on)(?:to(?: [\w.-]{{1,40}}){{1,3}}?)?|authenticate[sd]?)"
@@ -236,13 +242,14 @@ _PLAIN_WORDS = (
         "password",
         reach=80,
     ),
-    _plain_password(rf"(?:cred(?:ential)?s|login){STATED}[\w.@-]{{2,40}} / {PLAIN}", "cred login"),
+    _plain_password(rf"(?:cred(?:ential)?s|login)¦{STATED}[\w.@-]{{2,40}} / {PLAIN}", "cred login"),
     _plain_password(rf"..{ZH_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀就即])", _ZH_PASSWORD_WORDS),
     _plain_password(rf"{PASSWORD}¦{MIXED_STATED}{PLAIN}(?! ?[^\0-~，。；！、（吧了啊哦呀就即])"),
     _rule(
         "password",
         "pass phrase mnemonic 助记词",
-        rf"(?:{PASSWORD}|(?:(?<=seed )|(?<=recovery ))phrase|mnemonic|助记词)(?:{STATED}|{MIXED_STATED}){PLAIN_PHRASE}",
+        rf"(?:{PASSWORD}|(?:(?<=seed )|(?<=recovery ))phrase|mnemonic|助记词)¦"
+        rf"(?:{STATED}|{MIXED_STATED}){PLAIN_PHRASE}",
         values.is_passphrase,
     ),
 )
@@ -254,7 +261,7 @@ _KEYS = (
     _rule(
         "api-key",
         "key",
-        rf"(?:(?-i:(?<=[A-Z]_)(?=KEY)|(?<=[a-z]-)(?=Key))|(?<=signing.)){ANY_KEY}{ASSIGN}{VALUE}",
+        rf"(?:(?-i:(?<=[A-Z]_)(?=KEY)|(?<=[a-z]-)(?=Key))|(?<=signing.)){ANY_KEY}¦{ASSIGN}{VALUE}",
         values.is_long_key,
     ),
     _rule("api-key", _ZH_KEY_WORDS, rf"{_either(_ZH_KEY_WORDS)}{ZH_STATED}{VALUE}", values.is_key),

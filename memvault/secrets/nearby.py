@@ -7,17 +7,17 @@ import re
 from collections.abc import Iterator
 
 from memvault.secrets import values
-from memvault.secrets.grammar import KEY_WORD, NAMING, OPENING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD
+from memvault.secrets.grammar import KEY_WORD, NAMING, OPENING, PASSWORD_WORD, PASSWORD_WORD_AS_HEAD, WORD_TRIGGERS
 from memvault.secrets.rule import Span, compiled, has, words
 
 _REACH = 100
 TRIGGERS = frozenset(
     words(
-        "pass pw cred secret token key auth otp 2fa mfa hmac bearer psk login logon log+in log+on logged sign+in signin"
-        " user account admin root ssh sudo sql connect unlock crypt wifi wi-fi +-u+ u/p"
-        " 密 解压 解壓 口令 登 金鑰 權杖 权杖 秘钥 私钥 令牌 凭 憑 账 帐 帳 用户"
+        f"{WORD_TRIGGERS} auth login logon log+in log+on logged sign+in signin user account admin root ssh sudo sql"
+        " connect unlock crypt wifi wi-fi +-u+ u/p 登 账 帐 帳 用户"
     )
 )
+# Words for getting into something.
 _ENTERING = (
     r"(?<![a-z_])(?:log(?:ged)? ?[io]n|sign ?in|authenticat[a-z]+|ssh|sudo|unlock[a-z]*|(?:en|de)crypt[a-z]*|wi-?fi)"
     r"(?![a-z_])|登[录陆入錄]|[加解]密"
@@ -32,22 +32,25 @@ _CHARACTER = r"[!#-&*+\--9?-Z\\^_a-z~]"
 _WORD = rf"(?<!{_CHARACTER})(?={_CHARACTER}{{0,60}}?\d){_CHARACTER}{{6,200}}+"
 _DIGIT_IN_A_WORD = r"\d(?:(?<=[A-Za-z!#$%&*@^]\d)|(?<=[A-Za-z][-_.]\d)|[A-Za-z])"
 _WORTH_JUDGING = r"\A(?!.*/[a-z]{3,}/)(?=.*[A-Za-z].*[A-Za-z])(?!.*\.[a-z]{1,5}\Z)"  # no path, file, number or version
+# Words before a value that looks random and is no secret, such as a commit or an id.
 _NAMES_SOMETHING_PUBLIC = (
     r"(?i)(?<![a-z])(?:ids?|sha\d*|md5|(?<!_)pub|etag|jti|kms|rev|ref|salt|nonce|kid|ssh-\w+|h1)(?![a-z])|(?-i:[a-z]I[dD]\b)"
     r"|hash|pubkey|commit(?!ted)|digest|checksum|fingerprint|integrity|publi[cs]|cache|idempot|page|cursor|uuid|version|base64,"
     r"|primary|partition|trace|request(?!ed)|session|build(?!er)|fixed|revision|merged|提交|哈希|指纹|公钥|缓存|摘要|校验"
 )
-# After these a value is handed over.
+# Words and signs that present a value, as in "it is X" and "try X".
 _HANDING = (
     r"(?i)(?:(?<![a-z])(?:is|was|be|are|it'?s|to|now|still|just|use|using|try|type|enter|with|reads|equals|remains)"
     rf"|[:=：→>/,，–—-]|[是为為用成试試填入打]){OPENING}"
 )
+# An account just before the value, as in "admin / X" and "-u bob -p X".
 _AFTER_AN_ACCOUNT = (
     r"""(?:[\w"'`] ?/ |\w:|["'], ?(?=["'])|\s-(?:[uUl]|-user)\b.*\s-[pPwaAX] |/p:|\bp: """
     rf"|(?:(?:\buser(?:name)?:?|\s-u|账号|用户名) ?[\w.@-]+|\badmin|\broot)(?: |[,，] ?)){OPENING}"
 )
-# In "the key for the ops account: …", the last noun isn't what the value is.
+# In "the key for the ops account: X", X is the key, although "account" stands just before it.
 _STATES_IT = rf"(?:{PASSWORD_WORD}|{KEY_WORD})(?: [a-z]+)? (?:for|of|on|to) [^.,;:]{{1,60}}(?: is|:){OPENING}"
+# Words that make a value the means of doing something, as in "log in with X".
 _AS_A_MEANS = (
     rf"(?:(?<![a-z])(?:with|using|use|type|enter|and|then|wants|needs|takes|accepts|expects)\s|[用入和]){OPENING}"
 )
@@ -77,6 +80,7 @@ def _surroundings(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _judged(text: str, lowered: str, start: int, word: str) -> Span | None:
+    """The secret in the word at `start`, if its look and its line say that it holds one."""
     if word.startswith("**"):
         start, word = start + 2, word[2:].removesuffix("**")
     if not has(_WORTH_JUDGING, word):
@@ -97,7 +101,7 @@ def _judged(text: str, lowered: str, start: int, word: str) -> Span | None:
 
 
 def _pair(word: str, before: str) -> re.Match[str] | None:
-    """An account with its password, as in `scott/…@db` and `bob%…`. In lower case it is more often a path or branch."""
+    """The password in a word such as `scott/X@db` or `bob%X`. A lower-case `a/b` is more often a path or a branch."""
     pair = compiled(r"(?:[A-Za-z][\w.@\\-]{0,40}[/%]|-[pPw])(.{6,}?)(?:@[a-z][\w./-]*|@//.*)?").fullmatch(word)
     if not pair or not values.is_chosen(pair[1]) or values.is_plainly_generated(word):
         return None

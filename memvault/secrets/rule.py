@@ -25,7 +25,7 @@ class Rule(NamedTuple):
     pattern: str
     accepts: Check = bool
     reach: int = 0
-    noun: str = ""  # a word for a secret; it is apart so that "pass" in a sentence compiles no rule for "password"
+    noun: str = ""  # the start of the pattern, kept apart so that the rest is compiled only once this has matched
 
     def spans(self, text: str, places: list[int]) -> Iterator[Span]:
         """The secrets at these places of one trigger."""

@@ -2,13 +2,16 @@
 
 from memvault.secrets.rule import compiled, has
 
+# A sample with its secret part struck out.
 _BLANKED = r"(?i)x{6}|0{12}|\*{3}|\.{3}|…|example|placeholder|redacted|your[_-]|[_-]here\b"
+# What stands in for a secret: <password>, ${VAR}, changeme.
 _PLACEHOLDER = (
     r"(?i)^(?:[<{\[(]|\$[{(]|%(?:[({s]|\w+\()|%\w+%$|[@:#]\{|![a-zA-Z]+$|(?:my|the|some|new|old|a)?[_-]?(?:pass(?:word|wd)?|pwd|secret)\d?$)"
     r"|x{4}|•|\$\{|\{\{|your|(?:change[_-]?(?:me|it|this)|replace[_-]?me)(?![a-z]*\d\d)"
     r"|^(?:dummy|fake|sample|todo|foo|mock)"
     r"|^(?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][a-zA-Z_:]*\d?|\d))$"
 )
+# What says where a secret is kept.
 _REFERENCE = (
     r"^(?:[~.]{0,2}/[A-Z]?[a-z0-9_.~-]+(?:/[A-Z]?[a-z0-9_.-]+)*/?|[~.]{1,2}/.*|[A-Za-z]:\\.*"  # a path
     r"|[a-z][a-z0-9+]*://.*|(?:arn|env|vault|file|ssm|secrets?|keyring|sha\d+):.*"  # an address in a store
@@ -17,6 +20,7 @@ _REFERENCE = (
     r"|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|--?[a-z][a-z-]*(?:=.*)?|[\w.:]+[(\[<].*"  # a variable, option or call
     r")$"
 )
+# Technical words that mix letters and digits, as passwords do.
 _JARGON = (
     r"(?i)^(?:(?:sha|md|aes|des|rsa|hs|rs|es|ed|x|utf|rsassa-pkcs|base|argon|pbkdf|[bs]crypt|blake|crc|oauth|auth|tls|ssl|https?|ipv|pkcs"
     r"|rfc|iso|nist|fips|u?int|float|[iuf]|ec|log|fido|scram|hmac|ntlm|krb|chacha|python|py|win|latin|cve|top)"
@@ -29,6 +33,7 @@ _JARGON = (
 # Such as prod-db-credentials-7f9c6d5b4: short lower-case parts, at least one of them a word.
 _RESOURCE_NAME = r"^(?=(?:.*[-_])?[a-z]*[g-z][a-z]{2,}(?:[-_]|$))[a-z0-9]{1,12}(?:[-_][a-z0-9]{1,12})+$"
 _NAMES_A_SECRET = r"(?i)pass(?:word|wd|phrase)|pwd|secret|token|key|hash|credential"
+# Words that follow "password:" in code and documentation.
 _NOT_A_CHOSEN_WORD = (
     r"(?i)^(?:true|false|null|none|undefined|string|bytes|empty|blank|unset|hidden|unknown|default|text|value|input"
     r"|prompt|plain(?:text)?|mandatory|admin|root|guest|user(?:name)?|test|postgres|mysql|redis|[bs]crypt|vault"
@@ -44,6 +49,7 @@ _MEANS = (
     r"|(?:touch|face)id|fingerprint|biometric|smartcard|certificate|browser|chrome|firefox|safari|putty|telnet|kinit"
     r"|openssl|keytool|gnupg|cryptsetup|ansible|caution|success|[a-z]+(?:ctl|cli|sql|admin)|[a-z]*[^su]s)$"
 )
+# Such as Summer2024! and Blue-Heron-42.
 _WORDS_AND_NUMBER = (
     r"^[A-Za-z]{3,}(?:[-_.][A-Za-z]{2,}){0,4}(?:[-_.]?\d{3,8}[!#$%&*@^]*|\d{0,2}[!#$%&*@^]+\d{1,8}!*|\d\d?[!#$%&*@^]+)$"
     r"|^\d{3,}[A-Za-z]{5,}!*$|^(?:[A-Z][a-z]{2,}[-_.]?){3,}\d\d?$|^(?:[A-Z][a-z]{2,}[-_.]){2}\d\d?$"
@@ -189,7 +195,7 @@ def is_given_password(value: str) -> bool:
 
 
 def is_passphrase(value: str) -> bool:
-    """Whether several words are a list of unrelated ones rather than a part of a sentence."""
+    """Whether several words are unrelated ones, as in a passphrase, rather than a part of a sentence."""
     words = value.split()
     if len(words) >= 12:  # a wallet's words may be of any kind
         return len(compiled(_FUNCTION_WORD).findall(value)) < 3

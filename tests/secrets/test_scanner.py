@@ -5,6 +5,7 @@ import pytest
 
 from memvault.secrets import Masker, Scanner, allowed_in, drop_private, refusal
 from memvault.secrets.allowed import MAX_ALLOWED, SHARED_FOLDER
+from memvault.secrets.triggers import Triggers, places_of
 from tests.support import phrasings
 from tests.support.fake_secrets import Fakes, fake_token
 
@@ -31,6 +32,33 @@ def test_stated_secrets_are_found(template):
 def test_look_alikes_pass(template):
     for seed in range(5):
         assert scanner.scan(phrasings.filled(template, Fakes(seed))[0]) == []
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "use the session token {k}",
+        "the password for the db is\n```\n{s}\n```",
+        "Private-Lines: 1\n{k}",
+        "client-key-data: LS0t{h}",
+    ],
+)
+def test_forms_that_only_one_rule_finds(template):
+    line, secret = phrasings.filled(template, Fakes(1))
+    assert secret not in scanner.redact(line)
+
+
+def test_a_pin_is_found_only_in_capitals():
+    assert scanner.redact("The PIN is 482913; pin 2024") == "The PIN is [REDACTED:password]; pin 2024"
+
+
+def test_triggers_are_found_as_a_plain_search_finds_them():
+    listed = ["sk-ant-", "sk", "pw", "log in", " -u ", "://", "1//0", "q~", "r8_", "密", "口令", "key"]
+    triggers, chance = Triggers(listed), random.Random(0)
+    pieces = [*listed, "keyword", "a", "s", "k", "8", " ", "-", "/", "口", "é", "\udc80", "x" * 20]
+    for _ in range(2000):
+        text = "".join(chance.choices(pieces, k=6))
+        assert list(triggers.find(text).items()) == list(places_of(listed, text).items())
 
 
 @pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
