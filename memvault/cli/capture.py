@@ -8,11 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    command,
-    together,
-    yes_option,
-)
+from memvault.cli.options import command, together, yes_option
 from memvault.cli.terminal import (
     agrees,
     confirm,

@@ -7,19 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    command,
-    id_argument,
-)
-from memvault.cli.terminal import (
-    asking,
-    is_interactive,
-    out,
-    plain,
-    result,
-    say,
-    wants_json,
-)
+from memvault.cli.options import command, id_argument
+from memvault.cli.terminal import asking, is_interactive, out, plain, result, say, wants_json
 from memvault.text import one_line, plural, printable
 
 if TYPE_CHECKING:

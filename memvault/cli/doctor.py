@@ -6,15 +6,8 @@ import click
 
 from memvault.api.doctor import FAILED, OK, WARNING, diagnose
 from memvault.api.project import Project
-from memvault.cli.options import (
-    command,
-)
-from memvault.cli.terminal import (
-    out,
-    print_json,
-    say,
-    wants_json,
-)
+from memvault.cli.options import command
+from memvault.cli.terminal import out, print_json, say, wants_json
 from memvault.text import plural, printable
 
 _COLOURS = {OK: "green", WARNING: "yellow", FAILED: "red"}

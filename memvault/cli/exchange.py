@@ -3,34 +3,24 @@
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    PATH,
-    SCOPE,
-    command,
-    filter_options,
-    id_argument,
-)
-from memvault.cli.terminal import (
-    local_path,
-    memory_line,
-    out,
-    print_json,
-    result,
-    say,
-    wants_json,
-    warn,
-)
-from memvault.errors import InvalidInputError
-from memvault.exchange import batch, bundle, compiling
+from memvault.cli.options import PATH, SCOPE, command, filter_options, id_argument
+from memvault.cli.terminal import local_path, memory_line, out, print_json, result, say, wants_json, warn
+from memvault.exchange.bundle import FORMATS as BUNDLE_FORMATS
+from memvault.exchange.compiling import FORMATS as COMPILED_FORMATS
+from memvault.exchange.compiling import Compiled
 from memvault.index.filter import Filter
-from memvault.system import files
 from memvault.text import plural, printable
 
+if TYPE_CHECKING:
+    from memvault.exchange.batch import ImportReport
+
 _MOST_LINES = 40
+_WRITES = ("added", "updated", "archived")
 
 
 @command("import")
@@ -61,7 +51,7 @@ def import_(
     if wants_json():
         print_json(report.memories)
         return
-    changed = [imported for imported in report.memories if imported.outcome in batch.WRITES]
+    changed = [imported for imported in report.memories if imported.outcome in _WRITES]
     for imported in changed if dry_run else changed[:_MOST_LINES]:
         out(f"{imported.outcome:8}  {memory_line(imported.memory)}")
     if not dry_run and len(changed) > _MOST_LINES:
@@ -69,25 +59,23 @@ def import_(
     _summarise(report, dry_run)
 
 
-def _summarise(report: batch.ImportReport, dry_run: bool) -> None:
+def _summarise(report: "ImportReport", dry_run: bool) -> None:
     counts = Counter(imported.outcome for imported in report.memories)
-    summary = ", ".join(
-        f"{counts[outcome]} {outcome}" for outcome in (*batch.WRITES, batch.UNCHANGED) if counts[outcome]
-    )
+    summary = ", ".join(f"{counts[outcome]} {outcome}" for outcome in (*_WRITES, "unchanged") if counts[outcome])
     say(f"{summary or 'Nothing to import'}{' (a dry run: nothing was written)' if dry_run else ''}.")
-    if counts[batch.ARCHIVED]:
+    if counts["archived"]:
         say("The archived ones are no longer in their files. To keep one, `memvault edit` its status.")
-    if counts[batch.FORGOTTEN]:
-        say(f"Left out {plural(counts[batch.FORGOTTEN], 'forgotten memory')}: --revive brings them back.")
-    if counts[batch.KEPT]:
-        say(f"Kept your version of {plural(counts[batch.KEPT], 'memory')}, since the export's is no later.")
+    if counts["forgotten"]:
+        say(f"Left out {plural(counts['forgotten'], 'forgotten memory')}: --revive brings them back.")
+    if counts["kept"]:
+        say(f"Kept your version of {plural(counts['kept'], 'memory')}, since the export's is no later.")
 
 
 @command()
 @id_argument("ids", nargs=-1)
 @click.option(
     "--format",
-    type=click.Choice([*bundle.FORMATS, *compiling.FORMATS], case_sensitive=False),
+    type=click.Choice([*BUNDLE_FORMATS, *COMPILED_FORMATS], case_sensitive=False),
     help="What to write.  [default: the extension of --out, or md]",
 )
 @click.option("--out", "-o", "target", type=PATH, help="The file to write; for rules, the folder.")
@@ -102,24 +90,22 @@ def export(project: Project, ids: tuple[str, ...], format: str | None, target: P
     the next export replaces.
     """
     filter = filter._replace(statuses=())
-    if format in compiling.FORMATS:
+    if format in COMPILED_FORMATS:
         if str(target) == "-":
             raise click.UsageError(f"{format} is written into files: give --out a path, or leave it out")
         _report_compiled(project.exchange.compile(format, filter, ids, target))
         return
     extension = target.suffix[1:].lower() if target else ""
-    format = format or (extension if extension in bundle.FORMATS else "json" if wants_json() else "md")
-    text = project.exchange.export(format, filter, ids)
-    if target is None or str(target) == "-":
+    format = format or (extension if extension in BUNDLE_FORMATS else "json" if wants_json() else "md")
+    file = None if str(target) == "-" else target
+    text = project.exchange.export(format, filter, ids, file)
+    if file:
+        say(f"Wrote {file}.")
+    else:
         click.echo(printable(text) if sys.stdout.isatty() else text, nl=False, color=True)
-        return
-    if target.is_dir() or (target.is_file() and target.stat().st_size and not bundle.is_bundle(target)):
-        raise InvalidInputError(f"{target} exists and is not an export: choose another name, or remove it")
-    files.write_atomic(target.resolve(), text)
-    say(f"Wrote {target}.")
 
 
-def _report_compiled(compiled: list[compiling.Compiled]) -> None:
+def _report_compiled(compiled: list[Compiled]) -> None:
     for file in compiled:
         if file.note:
             warn(f"{local_path(file.path)}: {file.note}")
@@ -129,6 +115,6 @@ def _report_compiled(compiled: list[compiling.Compiled]) -> None:
     result(compiled, map(_compiled_line, compiled), empty=nothing)
 
 
-def _compiled_line(file: compiling.Compiled) -> str:
+def _compiled_line(file: Compiled) -> str:
     size = f"  ({plural(len(file.ids), 'memory')}, about {file.tokens:,} tokens)" if file.ids else ""
     return f"{file.outcome:9}  {local_path(file.path)}{size}"

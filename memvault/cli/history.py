@@ -8,22 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    SCOPE,
-    command,
-    id_argument,
-    together,
-)
-from memvault.cli.terminal import (
-    diff_line,
-    memory_line,
-    out,
-    plain,
-    print_json,
-    result,
-    say,
-    wants_json,
-)
+from memvault.cli.options import SCOPE, command, id_argument, together
+from memvault.cli.terminal import diff_line, memory_line, out, plain, print_json, result, say, wants_json
 from memvault.text import plural, printable
 
 if TYPE_CHECKING:

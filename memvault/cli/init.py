@@ -12,24 +12,10 @@ from memvault.api import settings
 from memvault.api.project import Project
 from memvault.cli.capture import offer_backfill
 from memvault.cli.install import connect_claude_code
-from memvault.cli.options import (
-    PATH,
-    SCOPE,
-    open_project,
-    project_name,
-    project_option,
-    yes_option,
-)
+from memvault.cli.options import PATH, SCOPE, open_project, project_name, project_option, yes_option
 from memvault.cli.projects import fetch_model
 from memvault.cli.sync import join, join_personal
-from memvault.cli.terminal import (
-    agrees,
-    asking,
-    is_interactive,
-    say,
-    stages,
-    warn,
-)
+from memvault.cli.terminal import agrees, asking, is_interactive, say, stages, warn
 from memvault.errors import MemvaultError
 from memvault.system.config import ENGLISH_MODEL, EXTRACTORS, MULTILINGUAL_MODEL
 from memvault.text import has_cjk

@@ -7,15 +7,8 @@ import click
 from memvault.agents.setup.agents import AGENTS, CLAUDE_CODE, Agent
 from memvault.agents.setup.facade import Setup, Step
 from memvault.api.project import Project
-from memvault.cli.options import (
-    json_option,
-)
-from memvault.cli.terminal import (
-    print_json,
-    say,
-    short_path,
-    wants_json,
-)
+from memvault.cli.options import json_option
+from memvault.cli.terminal import print_json, say, short_path, wants_json
 
 _OTHER_NAMES = {"claude": CLAUDE_CODE, "gemini-cli": "gemini"}
 

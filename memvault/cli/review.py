@@ -9,19 +9,9 @@ import click
 from memvault.api.project import Project
 from memvault.cli import terminal
 from memvault.cli.memories import edit_file
-from memvault.cli.options import (
-    command,
-)
+from memvault.cli.options import command
 from memvault.cli.share import NEXT_STEP, offer_line
-from memvault.cli.terminal import (
-    asking,
-    memory_line,
-    out,
-    print_json,
-    say,
-    wants_json,
-    warn,
-)
+from memvault.cli.terminal import asking, memory_line, out, print_json, say, wants_json, warn
 from memvault.errors import MemvaultError
 from memvault.memory.record import Memory
 from memvault.text import plural

@@ -7,14 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    command,
-)
-from memvault.cli.terminal import (
-    result,
-    say,
-    wants_json,
-)
+from memvault.cli.options import command
+from memvault.cli.terminal import result, say, wants_json
 from memvault.text import plural
 
 if TYPE_CHECKING:

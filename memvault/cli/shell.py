@@ -6,12 +6,8 @@ from pathlib import Path
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    PATH,
-)
-from memvault.cli.terminal import (
-    out,
-)
+from memvault.cli.options import PATH
+from memvault.cli.terminal import out
 
 
 @click.command("shell-init")

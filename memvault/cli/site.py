@@ -10,18 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    Decorator,
-    Function,
-    command,
-    together,
-)
-from memvault.cli.terminal import (
-    out,
-    result,
-    say,
-    warn,
-)
+from memvault.cli.options import Decorator, Function, command, together
+from memvault.cli.terminal import out, result, say, warn
 from memvault.errors import InvalidInputError
 from memvault.memory.record import Memory
 from memvault.text import plural

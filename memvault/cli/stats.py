@@ -6,13 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    command,
-)
-from memvault.cli.terminal import (
-    plain,
-    result,
-)
+from memvault.cli.options import command
+from memvault.cli.terminal import plain, result
 from memvault.memory.record import Memory
 from memvault.text import plural
 

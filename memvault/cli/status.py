@@ -6,14 +6,8 @@ from typing import Any
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    command,
-)
-from memvault.cli.terminal import (
-    local_path,
-    report_problems,
-    result,
-)
+from memvault.cli.options import command
+from memvault.cli.terminal import local_path, report_problems, result
 from memvault.system.claude.layers import AUTO_CHARACTERS, AUTO_INDEX, AUTO_LINES, Layers
 from memvault.text import plural, printable
 

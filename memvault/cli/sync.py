@@ -8,19 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import (
-    SCOPE,
-    command,
-    yes_option,
-)
-from memvault.cli.terminal import (
-    agrees,
-    is_interactive,
-    print_json,
-    say,
-    wants_json,
-    warn,
-)
+from memvault.cli.options import SCOPE, command, yes_option
+from memvault.cli.terminal import agrees, is_interactive, print_json, say, wants_json, warn
 from memvault.errors import InvalidInputError
 from memvault.text import one_line, plural
 
