@@ -103,13 +103,13 @@ class Run:
         """Answer each event as the server would, and the start as the hook would."""
         (self.root / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
         time.sleep(0.03)  # until the files count as settled
-        with self.store.one_call():
+        with self.project.at_once():
             self.project.catch_up()
             for event in conversation:
                 answers: list[bytes] = []
                 event = event | {"cwd": str(self.root)}  # noqa: PLW2901
                 semantic = event["hook_event_name"] != "SessionStart"
-                events.recall(self.store, event, str(self.root), answers.append, semantic=semantic)
+                events.recall(self.project, event, str(self.root), answers.append, semantic=semantic)
                 if text := loads(answers[0] or "{}").get("hookSpecificOutput", {}).get("additionalContext"):
                     self.told.append(_told(event, text))
 
