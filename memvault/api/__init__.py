@@ -1,1 +1,1 @@
-"""The Python API, which the command line, the hooks and the MCP server all call."""
+"""The Python API that the front ends call, and the only wiring between features."""

@@ -8,21 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from memvault.api.project import Project
+from memvault.cli import terminal
 from memvault.cli.options import command, together, yes_option
-from memvault.cli.terminal import (
-    agrees,
-    confirm,
-    is_interactive,
-    memory_line,
-    out,
-    plain,
-    print_json,
-    progress,
-    result,
-    say,
-    wants_json,
-    warn,
-)
+from memvault.cli.terminal import memory_line, out, plain, result, say, wants_json, warn
 from memvault.system.projects import SWITCHES
 from memvault.text import plural
 
@@ -70,9 +58,9 @@ def ingest(project: Project, files: tuple[str, ...], source: str | None, dry_run
     _describe(project, plan, always=dry_run or source is not None)
     if dry_run:
         return _preview(project, plan)
-    if plan.estimate.dollars and plan.estimate.conversations > 1 and is_interactive():
-        confirm("Go ahead?", yes)
-    return _report(project.capture.run(plan, progress), plan)
+    if plan.estimate.dollars and plan.estimate.conversations > 1 and terminal.is_interactive():
+        terminal.confirm("Go ahead?", yes)
+    return _report(project.capture.run(plan, terminal.progress), plan)
 
 
 def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
@@ -81,7 +69,7 @@ def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
         return None
     if not (asks or yes):
         return say(f"This project has past conversations. {_LATER}")
-    plan = project.capture.plan_backfill(progress)
+    plan = project.capture.plan_backfill(terminal.progress)
     if not plan.estimate.conversations:
         return None
     say(f"This project has {plural(plan.estimate.conversations, 'past conversation')} to learn from.")
@@ -89,12 +77,13 @@ def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
         _describe(project, plan, always=True)
         ways = click.Choice(["model", "rules", "no"])
         question = "Read them with the model, or for free with the rules?"
-        way = click.prompt(question, "rules", type=ways, err=True) if asks else "no"
+        with terminal.asking("--yes"):
+            way = click.prompt(question, "rules", type=ways, err=True) if asks else "no"
     else:
-        way = "rules" if yes or agrees("Read them now? It is free and stays on this machine", True) else "no"
+        way = "rules" if yes or terminal.agrees("Read them now? It is free and stays on this machine", True) else "no"
     if way == "no":
         return say(_LATER)
-    return _show_learned(project, project.capture.run(plan, progress, by_rules=way == "rules"))
+    return _show_learned(project, project.capture.run(plan, terminal.progress, by_rules=way == "rules"))
 
 
 def _show_learned(project: Project, report: "Report") -> None:
@@ -115,13 +104,13 @@ def _plan(project: Project, files: tuple[str, ...], source: str | None) -> "Plan
     if source == "archive":
         return project.capture.plan_again(*files)
     if source == "history" and not files:
-        return project.capture.plan_backfill(progress)
+        return project.capture.plan_backfill(terminal.progress)
     if source and not files:
-        return project.capture.plan_backfill(progress, [source])
+        return project.capture.plan_backfill(terminal.progress, [source])
     if not files and sys.stdin and not sys.stdin.isatty():
         files = ("-",)
     given = (sys.stdin.buffer if name == "-" else name for name in files)
-    return project.capture.plan(*given, progress=progress)
+    return project.capture.plan(*given, progress=terminal.progress)
 
 
 def _describe(project: Project, plan: "Plan", *, always: bool) -> None:
@@ -153,15 +142,14 @@ def _preview(project: Project, plan: "Plan") -> None:
 
 
 def _report(report: "Report", plan: "Plan") -> None:
-    kept = report.kept
     if wants_json():
-        print_json(report._asdict() | {"estimate": plan.estimate})
+        terminal.print_json(report._asdict() | {"estimate": plan.estimate})
     else:
-        for item in kept:
+        for item in report.kept:
             out(memory_line(item.memory, _OUTCOMES[item.outcome]))
             for other in item.similar:
                 say(f"  similar, and also kept: {other.id}  {other.title}")
-    counts = Counter(_OUTCOMES[item.outcome] for item in kept)
+    counts = Counter(_OUTCOMES[item.outcome] for item in report.kept)
     if counts:
         say(", ".join(plural(n, name) if name == "hand-off" else f"{n} {name}" for name, n in counts.items()) + ".")
     elif not report.problems:

@@ -1,6 +1,5 @@
 """site build, serve and export."""
 
-import functools
 import signal
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,37 +9,28 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memvault.api.project import Project
-from memvault.cli.options import Decorator, Function, command, together
+from memvault.cli.options import Decorator, command, together
 from memvault.cli.terminal import out, result, say, warn
 from memvault.errors import InvalidInputError
 from memvault.memory.record import Memory
+from memvault.site.gather import Options
+from memvault.site.inbox import Form, Review, Unreviewed
 from memvault.text import plural
 
 if TYPE_CHECKING:
     from memvault.site.facade import BuildReport
-    from memvault.site.gather import Options
-    from memvault.site.inbox import Form, Review, Unreviewed
     from memvault.team.offers import Offer
 
 
-def _site_options(function: Function) -> Function:
-    """Add what can be chosen about any site, and pass it as `options`."""
-
-    @click.option("--title", default="", metavar="TEXT", help="The site's name.  [default: the project's]")
-    @click.option(
+_site_options = together(
+    click.option("--title", default="", metavar="TEXT", help="The site's name.  [default: the project's]"),
+    click.option(
         "--code-url",
         default="",
         metavar="URL",
         help="The repository that citations link to.  [default: the checkout's origin]",
-    )
-    @functools.wraps(function)
-    def chosen(*before: Any, **arguments: Any) -> None:
-        from memvault.site.gather import Options
-
-        options = Options(**{name: arguments.pop(name) for name in Options._fields if name in arguments})
-        function(*before, options=options, **arguments)
-
-    return chosen
+    ),
+)
 
 
 def _output_options(default: str) -> Decorator:
@@ -57,26 +47,26 @@ def _output_options(default: str) -> Decorator:
 @command(vault=True)
 @_output_options("memvault-site")
 @_site_options
-def build(project: Project, folder: Path, options: "Options") -> None:
+def build(project: Project, folder: Path, **options: Any) -> None:
     """Build the team's memories into a static site.
 
     Private and archived memories, and text that edits removed, are left out. Nothing is built if a memory holds a
     secret. Open index.html from disk, or put the folder on any web host.
     """
-    _tell(project.site.build(folder, options), folder.resolve() / "index.html")
+    _tell(project.site.build(folder, Options(**options)), folder.resolve() / "index.html")
 
 
 @command(json=False, vault=True, waits=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free port.")
 @click.option("--open", "opens", is_flag=True, help="Open it in your browser.")
 @_site_options
-def serve(project: Project, port: int, opens: bool, options: "Options") -> None:
+def serve(project: Project, port: int, opens: bool, **options: Any) -> None:
     """Preview every scope in your browser, and review what agents saved.
 
     Only this machine can connect, and only with the secret in the printed address. Pages reload on a change.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the built pages are deleted then too
-    with suppress(KeyboardInterrupt), project.site.preview(port, options, review_of(project)) as preview:
+    with suppress(KeyboardInterrupt), project.site.preview(port, Options(**options), review_of(project)) as preview:
         out(preview.url)
         say("This preview shows your private memories too. Press Ctrl-C to stop.")
         if opens:
@@ -87,33 +77,32 @@ def serve(project: Project, port: int, opens: bool, options: "Options") -> None:
 @command(vault=True)
 @_output_options("memvault-docs")
 @_site_options
-def export(project: Project, folder: Path, options: "Options") -> None:
+def export(project: Project, folder: Path, **options: Any) -> None:
     """Write the site's pages for another builder, such as Zensical.
 
     They are the pages that `build` publishes. Run `zensical build` or `mkdocs build` in the folder.
     """
-    _tell(project.site.export(folder, options), folder.resolve() / "mkdocs.yml")
+    _tell(project.site.export(folder, Options(**options)), folder.resolve() / "mkdocs.yml")
 
 
 site = click.Group("site", [build, serve, export], help="Turn the vault into a documentation site.")
 
 
-def review_of(project: Project) -> "Review | None":
+def review_of(project: Project) -> Review | None:
     """The preview's inbox and buttons, which make the same calls as the commands. A vault on its own has none."""
-    from memvault.site.inbox import Review
 
-    def action(call: Callable[[Memory, "Form"], object], message: str = "") -> Callable[[Memory, "Form"], str]:
-        def run(memory: Memory, form: "Form") -> str:
+    def action(call: Callable[[Memory, Form], object], message: str = "") -> Callable[[Memory, Form], str]:
+        def run(memory: Memory, form: Form) -> str:
             call(memory, form)
             return message.format(id=memory.id)
 
         return run
 
-    def edit(memory: Memory, form: "Form") -> None:
+    def edit(memory: Memory, form: Form) -> None:
         changed = {key: form[key] for key in ("title", "body") if form.get(key) not in (None, getattr(memory, key))}
         project.update(memory.id, redact=False, by_agent=False, **changed)
 
-    def postpone(memory: Memory, form: "Form") -> None:
+    def postpone(memory: Memory, form: Form) -> None:
         if not form.get("due"):
             raise InvalidInputError("choose the new date first")
         project.update(memory.id, due=form["due"])
@@ -135,9 +124,7 @@ def review_of(project: Project) -> "Review | None":
     return Review(lambda: [_unreviewed(project, offer) for offer in team.offers()], actions) if project.name else None
 
 
-def _unreviewed(project: Project, offer: "Offer") -> "Unreviewed":
-    from memvault.site.inbox import Unreviewed
-
+def _unreviewed(project: Project, offer: "Offer") -> Unreviewed:
     evidence = project.team.evidence(offer.memory.id)
     exchange = project.team.exchange(offer.memory.id)
     return Unreviewed(offer.memory, offer.draft, offer.action, offer.affects, offer.concerns, evidence, exchange)

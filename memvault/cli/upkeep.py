@@ -23,19 +23,7 @@ from memvault.cli.options import (
     project_option,
     yes_option,
 )
-from memvault.cli.terminal import (
-    diff_line,
-    is_interactive,
-    memory_line,
-    out,
-    plain,
-    print_json,
-    progress,
-    report_problems,
-    result,
-    say,
-    wants_json,
-)
+from memvault.cli.terminal import memory_line, out, plain, result, say, wants_json
 from memvault.text import plural, printable
 from memvault.upkeep.facade import COMPACT_AFTER_DAYS, Upkeep
 
@@ -59,7 +47,7 @@ def verify(project: Project, ids: tuple[str, ...], since: str | None) -> None:
     """
     verdicts = project.upkeep.verify(*ids, since=since)
     failed = [verdict for verdict in verdicts if not verdict.holds]
-    report_problems(project)
+    terminal.report_problems(project)
     nothing = (
         "These changes touch no memory." if since else "No memory cites code: `memvault add --cite FILE:A-B` does."
     )
@@ -81,7 +69,7 @@ def _verdict_lines(verdict: "Verdict") -> Iterator[str]:
         if state != "fresh":
             outcome = f"moved to {now}" if state == "moved" else state + (f"; in its place is {now}" if now else "")
             yield " " * 9 + plain(f"{cite.place} {outcome}")
-        yield from (diff_line(line, " " * 11) for line in diff)
+        yield from (terminal.diff_line(line, " " * 11) for line in diff)
 
 
 @command()
@@ -108,7 +96,7 @@ def lint(project: Project, fix: bool) -> None:
     findings = project.upkeep.lint(fix=fix)
     failing = [finding for finding in findings if finding.fails]
     if wants_json():
-        print_json(findings)
+        terminal.print_json(findings)
     else:
         similar = [finding for finding in findings if finding.kind == "similar"]
         for finding in findings[: len(findings) - len(similar[_MOST_LISTED:])]:
@@ -155,11 +143,11 @@ def compact(project: Project, days: int, scopes: tuple[str, ...], no_model: bool
     elif not no_model and (cost := project.upkeep.compaction_cost(folds)) is not None:
         model = settings.get(project, "model")
         say(f"{model} would write the digests" + (f", for about ${cost:.2f}." if cost else "."))
-    if folds and (dry_run or not (yes or is_interactive())):
+    if folds and (dry_run or not (yes or terminal.is_interactive())):
         say("Nothing was changed: `memvault compact --yes` goes ahead.")
     elif folds:
         terminal.confirm(f"Write {plural(len(folds), 'digest')} and archive the originals?", yes)
-        with progress(folds, "Writing digests") as shown:
+        with terminal.progress(folds, "Writing digests") as shown:
             folds = project.upkeep.compact(shown, use_model=not no_model)
         for (scope, commit), count in Counter((fold.scope, fold.commit) for fold in folds).items():
             say(f"Wrote {plural(count, 'digest')} in {scope}. To undo: memvault revert {commit}")
