@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from memvault.errors import InvalidInputError
+from memvault.memory.citations.making import line_range
+from memvault.system.checkout import Checkout
 from memvault.system.git import Git
 
 _SCP_FORM = re.compile(r"(?:[^/]+@)?(?P<host>[^/:@]{2,}):(?!//)(?P<path>.+)")
@@ -16,7 +19,6 @@ _PUBLIC_HOST = re.compile(r"(?:(?:alt)?ssh\.)?((?:github|gitlab|gitee)\.com|(?:b
 _BRANCH_PAGE = re.compile(r"([^/]+/.+?)(?:/-)?/(?:tree|src/branch|src)/(.+)")
 _ORIGIN = "refs/remotes/origin/"
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
-_LINES = re.compile(r"L?(\d+)(?:-L?(\d+))?")
 
 
 class _Routes(NamedTuple):
@@ -51,8 +53,7 @@ class Forge(NamedTuple):
     def file(self, path: str, commit: str = "", lines: str = "") -> str:
         """A file or folder as it was at `commit`, or as it is on the branch."""
         ref = commit if _COMMIT.fullmatch(commit) else self.branch
-        span = _LINES.fullmatch(lines)
-        anchor = self.routes.lines.format(span[1], span[2] or span[1]) if span else ""
+        anchor = self.routes.lines.format(*span) if (span := line_range(lines)) else ""
         return self._link(self.routes.file, ref, path) + anchor
 
     def linked(self, href: str) -> str:
@@ -74,19 +75,23 @@ class Forge(NamedTuple):
         return f"{self.url}/{route.format(ref=quote(ref), path=quote(inside))}"
 
 
-def forge_of_clone(git: Git, branch: str = "HEAD") -> Forge | None:
-    """The forge of a clone's `origin`, which may be a short name that git's `insteadOf` expands."""
-    remote = git.run("config", "--get", "remote.origin.url", check=False)
-    return forge_of(remote, branch) or forge_of(git.run("remote", "get-url", "origin", check=False), branch)
+def forge_of_code(url: str, checkout: Checkout | None) -> Forge | None:
+    """The forge of the project's code: the one at `url`, or else that of the checkout's `origin`."""
+    if not url:
+        return _forge_of_origin(Git(checkout.root), "HEAD") if checkout else None
+    if forge := forge_of(url):
+        return forge
+    raise InvalidInputError("the code URL isn't a repository's address: write it as https://HOST/OWNER/NAME")
 
 
-def published_branch(git: Git) -> str:
-    """The branch of `origin` that a clone follows, or that a detached checkout is on; else HEAD."""
+def forge_of_vault(git: Git) -> Forge | None:
+    """The forge of a vault's `origin`, on the branch that the vault follows, or that a detached checkout is on."""
     if own := git.run("branch", "--show-current", check=False):
-        return git.run("config", "--get", f"branch.{own}.merge", check=False).removeprefix("refs/heads/") or own
+        followed = git.run("config", "--get", f"branch.{own}.merge", check=False).removeprefix("refs/heads/")
+        return _forge_of_origin(git, followed or own)
     listed = git.run("for-each-ref", "--contains=HEAD", "--format=%(symref) %(refname)", _ORIGIN, check=False)
     names = [line.split()[0].removeprefix(_ORIGIN) for line in sorted(listed.splitlines(), reverse=True)]
-    return next((name for name in names if name in ("main", "master")), names[0] if names else "HEAD")
+    return _forge_of_origin(git, min(names, key=lambda name: name not in ("main", "master"), default="HEAD"))
 
 
 def forge_of(remote: str, branch: str = "HEAD") -> Forge | None:
@@ -111,6 +116,12 @@ def forge_of(remote: str, branch: str = "HEAD") -> Forge | None:
     origin = f"{parts.scheme if on_the_web else 'https'}://{host}{f':{port}' if port and on_the_web else ''}"
     routes = next((routes for word, routes in _BY_HOST_WORD.items() if word in host), _GITHUB)
     return Forge(f"{origin}/{quote(path, safe='/%~')}", branch, routes)
+
+
+def _forge_of_origin(git: Git, branch: str) -> Forge | None:
+    """`origin` may be a short name that git's `insteadOf` expands."""
+    remote = git.run("config", "--get", "remote.origin.url", check=False)
+    return forge_of(remote, branch) or forge_of(git.run("remote", "get-url", "origin", check=False), branch)
 
 
 def _web_host(ssh_host: str) -> str:

@@ -1,30 +1,30 @@
 """Read from a store what its site may show."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+import hashlib
+import posixpath
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError, MemvaultError, NotInitialisedError, SecretError
+from memvault.index.catalogue import Problem
 from memvault.index.filter import EVERYTHING
 from memvault.memory import codec
 from memvault.memory.citations import CiteCheck, Verifier
-from memvault.memory.record import MAX_BYTES, Cite, Memory
-from memvault.site.entries import CONFLICT_KEY, DEFAULT_NAME, SiteInput, VaultHistory
-from memvault.site.forge import Forge, forge_of, forge_of_clone, published_branch
-from memvault.site.linking import LinkedEntries
-from memvault.site.revisions import CommittedEdit
-from memvault.system.git import Git
+from memvault.memory.links import reachable
+from memvault.memory.record import DELETION, MAX_BYTES, Cite, Memory
+from memvault.site.forge import forge_of_code, forge_of_vault
+from memvault.site.revisions import edits_by_id
 from memvault.system.projects import folder_of
 from memvault.text import printable
 from memvault.text.clock import now
-from memvault.vault.history import read_log
-from memvault.vault.history.edits import steps_of
-from memvault.vault.repository import Vault
+from memvault.vault.layout import PICTURES
 from memvault.vault.store import Store
+
+DEFAULT_NAME = "Team memory"
+_LARGEST_PICTURE = 10 * MAX_BYTES
 
 
 class Options(NamedTuple):
@@ -36,152 +36,98 @@ class Options(NamedTuple):
     base_url: str = ""  # where the site will be published, for its sitemap and its page for missing addresses
 
 
-def for_team(store: Store, options: Options) -> tuple[LinkedEntries, int]:
-    """The entries that anyone may read, and how many archived ones are left out. Raises SecretError for a secret."""
-    vault = store.vault("team")
-    if not vault.path.is_dir():
-        raise NotInitialisedError(f"the team vault at {vault.path} is missing: run `memvault init`")
-    if _is_personal(vault.path.resolve(), store.home.resolve()):
-        raise InvalidInputError(f"{vault.path} holds private memories: read them with `memvault site serve`")
-    # Read alone, so that a private memory can't mark a team one as superseded, disputed or hidden.
-    with TemporaryDirectory() as scratch, closing(Store.of_vault(store.home, vault.path, Path(scratch))) as alone:
-        alone.scanner = store.scanner
-        with alone.one_call():
-            memories, problems = alone.memories(EVERYTHING), alone.problems()
-    for problem in problems:
-        if problem.kind == "unreadable":
-            _refuse_secret(store, problem.file, _text_if_any(vault, problem.path))
-    published = _without_archived(memories)
-    deletions = _deletions(memories)
-    linked = LinkedEntries(_site_input(store, published, options)._replace(deletions=deletions, problems=problems))
-    for entry in linked.entries:
-        # Escapes, emphasis and invisible characters can split a secret in the file that is whole on the page.
-        memory = entry.memory
-        lists = (*memory.tags, *memory.keywords, *memory.commands, *memory.errors, *entry.files)
-        _refuse_secret(store, memory.file, "\n\0\n".join([entry.label, entry.body.text, *lists]))
-    return linked, len(memories) - len(published) - len(deletions)
+class SiteInput:
+    """What a site is made from: for the team, what anyone may read, and for a preview, every scope and status.
 
+    A preview gives `watch`, which is told of each file other than a memory before it is read.
+    """
 
-def for_preview(store: Store, options: Options, watch: Callable[[Path], None]) -> LinkedEntries:
-    """The entries for this user alone, with every scope and status. `watch` is told of the other files that count."""
-    memories = store.memories(EVERYTHING)
-    problems = [problem for problem in store.problems() if problem.scope in store.vaults]  # not from `vaults.read`
-    deletions = _deletions(memories)
-    notes = {note.id for note in deletions.values()}
-    site = _site_input(store, [memory for memory in memories if memory.id not in notes], options, watch)
-    return LinkedEntries(site._replace(deletions=deletions, problems=problems, is_preview=True, removed_text=True))
+    def __init__(self, store: Store, options: Options, watch: Callable[[Path], None] | None = None) -> None:
+        self._store, self._watch = store, watch or (lambda file: None)
+        self.is_preview = watch is not None
+        self.shows_removed_text = self.is_preview or options.full_diffs
+        self.name = printable(options.title or store.name or DEFAULT_NAME)
+        self.today = now()[:10]
+        self.scanner = store.scanner
+        self.code = forge_of_code(options.code_url, store.checkout)
+        found, self.problems = (store.memories(EVERYTHING), store.problems()) if watch else self._team_alone()
+        # A merge leaves such a note when one person forgot the memory that another edited.
+        self.deletions = {note.disputes[0]: note for note in found if note.conflict == DELETION}
+        found = [memory for memory in found if memory.conflict != DELETION]
+        self.memories = found if self.is_preview else _without_archived(found)
+        self.archived_left_out = len(found) - len(self.memories)
+        # A vault that was copied without its repository has no history, and no forge.
+        vaults = [store.vaults[scope] for scope in {memory.scope for memory in self.memories}]
+        vaults = [vault for vault in vaults if (vault.path / ".git").exists()]
+        self.forges = {vault.scope: forge_of_vault(vault.git) for vault in vaults}
+        self.edits = {vault.scope: edits_by_id(vault, self.memories) for vault in vaults}
+        self.checks = self._checks(store.checkout.root) if store.checkout else {}
+        self.pictures: dict[str, bytes] = {}  # those that were asked for, by their address
 
+    def picture(self, scope: str, path: str) -> str | None:
+        """The address of the site's copy of a picture in a vault, if it can be shown."""
+        suffix = posixpath.splitext(path)[1].lower()
+        with suppress(MemvaultError, OSError, ValueError):
+            if suffix in PICTURES:
+                self._watch(file := self._store.vaults[scope].file(path))
+                if file.stat().st_size <= _LARGEST_PICTURE:
+                    content = file.read_bytes()
+                    address = f"media/{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
+                    self.pictures[address] = content
+                    return address
+        return None
 
-def id_of_unreadable(vault: Vault, path: str) -> str:
-    """The id that a file had when it could be read: the one that it gives, or else the one from its path."""
-    line = re.search(r"(?m)^id:.*", _text_if_any(vault, path))
-    with suppress(InvalidInputError):
-        return codec.parse(f"---\n{line[0] if line else ''}\n---\nText", path, vault.scope).id
-    return codec.parse("Text", path, vault.scope).id
+    def skipped_id(self, problem: Problem) -> str:
+        """The id that a skipped file had when it could be read: the one that it gives, or else its path's."""
+        with suppress(InvalidInputError):
+            return codec.without_text(self._skipped_text(problem), problem.path, problem.scope).id
+        return codec.without_text("", problem.path, problem.scope).id
 
+    def refuse_secret(self, file: str, text: str) -> None:
+        """Raise SecretError if the text of a file holds a secret."""
+        for finding in self.scanner.scan(text):
+            raise SecretError(
+                f"the site wasn't built, since {self.scanner.redact(file)} holds a secret ({finding.rule}): "
+                f"remove it, or if it is none run `memvault scan --allow {finding.fingerprint}`"
+            )
 
-def _deletions(memories: Sequence[Memory]) -> dict[str, Memory]:
-    """The notes that a merge leaves when one person forgot what another edited, by the id of that memory."""
-    return {id: note for note in memories if note.extra.get(CONFLICT_KEY) == "deletion" for id in note.disputes[:1]}
+    def _team_alone(self) -> tuple[list[Memory], list[Problem]]:
+        """The team's vault is read alone, so that no private memory can mark a team one as superseded or disputed."""
+        path, home = self._store.vault("team").path, self._store.home.resolve()
+        if not path.is_dir():
+            raise NotInitialisedError(f"the team vault at {path} is missing: run `memvault init`")
+        # `--vault` and the MkDocs plugin take any vault for the team's.
+        if path.resolve() in (home / "global", folder_of(home, path.resolve().parent.name) / "private"):
+            raise InvalidInputError(f"{path} holds private memories: read them with `memvault site serve`")
+        with TemporaryDirectory() as scratch, closing(Store.of_vault(home, path, Path(scratch))) as alone:
+            alone.scanner = self.scanner
+            with alone.one_call():
+                memories, problems = alone.memories(EVERYTHING), alone.problems()
+        for problem in problems:
+            if problem.kind == "unreadable":
+                self.refuse_secret(problem.file, self._skipped_text(problem))
+        return memories, problems
 
+    def _skipped_text(self, problem: Problem) -> str:
+        vault = self._store.vaults[problem.scope]
+        with suppress(MemvaultError, OSError):
+            if vault.file(problem.path).is_file() and vault.file(problem.path).stat().st_size <= MAX_BYTES:
+                return vault.read(problem.path)
+        return ""
 
-def _is_personal(vault: Path, home: Path) -> bool:
-    """`--vault` and the MkDocs plugin take any vault for the team's."""
-    return vault in (home / "global", folder_of(home, vault.parent.name) / "private")
+    def _checks(self, root: Path) -> dict[Cite, CiteCheck]:
+        cites = list({cite for memory in self.memories if memory.status == "active" for cite in memory.cites})
+        for cite in cites:
+            self._watch(root / cite.path)
+        checks = {check.cite: check for check in Verifier(root).check_all(cites)}
+        for moved_to in filter(None, (check.path for check in checks.values())):
+            self._watch(root / moved_to)
+        return checks
 
 
 def _without_archived(memories: Sequence[Memory]) -> list[Memory]:
     """Archiving is how an agent forgets, so what only an archived memory replaced goes too."""
-    by_id = {memory.id: memory for memory in memories}
-    waiting = [memory for memory in memories if memory.status not in ("archived", "superseded")]
-    kept = {memory.id for memory in waiting}
-    while waiting:
-        for older in filter(None, map(by_id.get, waiting.pop().supersedes)):
-            if older.id not in kept:
-                kept.add(older.id)
-                waiting.append(older)
+    replaced = {memory.id: memory.supersedes for memory in memories}
+    current = [memory.id for memory in memories if memory.status not in ("archived", "superseded")]
+    kept = set(reachable(current, lambda id: replaced.get(id, ())))
     return [memory for memory in memories if memory.id in kept and memory.status != "archived"]
-
-
-def _text_if_any(vault: Vault, path: str) -> str:
-    with suppress(MemvaultError, OSError):
-        if vault.file(path).is_file() and vault.file(path).stat().st_size <= MAX_BYTES:
-            return vault.read(path)
-    return ""
-
-
-def _refuse_secret(store: Store, file: str, text: str) -> None:
-    for finding in store.scanner.scan(text):
-        raise SecretError(
-            f"the site wasn't built, since {store.scanner.redact(file)} holds a secret ({finding.rule}): "
-            f"remove it, or if it is none run `memvault scan --allow {finding.fingerprint}`"
-        )
-
-
-def _site_input(
-    store: Store, memories: Sequence[Memory], options: Options, watch: Callable[[Path], None] = lambda file: None
-) -> SiteInput:
-    return SiteInput(
-        name=printable(options.title or store.name or DEFAULT_NAME),
-        today=now()[:10],
-        memories=memories,
-        deletions={},
-        problems=(),
-        vaults={scope: _history(store.vaults[scope], memories) for scope in {memory.scope for memory in memories}},
-        scanner=store.scanner,
-        checks=_checks(store, memories, watch),
-        code=_code_forge(store, options.code_url),
-        is_preview=False,
-        removed_text=options.full_diffs,
-        watch=watch,
-    )
-
-
-def _history(vault: Vault, memories: Sequence[Memory]) -> VaultHistory:
-    """A vault that was copied without its repository has no history, and no forge."""
-    if not (vault.path / ".git").exists():
-        return VaultHistory(vault, None, {})
-    return VaultHistory(vault, forge_of_clone(vault.git, published_branch(vault.git)), _edits(vault, memories))
-
-
-def _code_forge(store: Store, code_url: str) -> Forge | None:
-    if not code_url:
-        return forge_of_clone(Git(store.checkout.root)) if store.checkout else None
-    if forge := forge_of(code_url):
-        return forge
-    raise InvalidInputError("the code URL isn't a repository's address: write it as https://HOST/OWNER/NAME")
-
-
-def _checks(store: Store, memories: Sequence[Memory], watch: Callable[[Path], None]) -> Mapping[Cite, CiteCheck]:
-    if store.checkout is None:
-        return {}
-    root = store.checkout.root
-    cites = list({cite for memory in memories if memory.status == "active" for cite in memory.cites})
-    for cite in cites:
-        watch(root / cite.path)
-    checks = {check.cite: check for check in Verifier(root).check_all(cites)}
-    for moved_to in filter(None, (check.path for check in checks.values())):
-        watch(root / moved_to)
-    return checks
-
-
-def _edits(vault: Vault, memories: Sequence[Memory]) -> dict[str, list[CommittedEdit]]:
-    """Each memory's edits, the oldest first. They follow its id, and start afresh if it is added again."""
-    edits: dict[str, list[CommittedEdit]] = defaultdict(list)
-    forgotten: set[str] = set()
-    for step in reversed(steps_of(vault, read_log(vault))):
-        commit, is_merge = step.commit, len(step.commit.parents) > 1
-        for id, _, before, after in step.edits:
-            if after is None:
-                forgotten.add(id)
-            elif after.memory:
-                if before is None and id in forgotten and not is_merge:
-                    edits[id].clear()
-                    forgotten.remove(id)
-                old = before.memory if before else None
-                edits[id].append(CommittedEdit(commit.hash, commit.author, commit.time, old, after.memory, is_merge))
-    # A merge keeps what one side forgot and the other edited. A text that was never committed is a new memory.
-    for memory in memories:
-        if memory.id in forgotten and all(edit.after.text != memory.text for edit in edits[memory.id]):
-            del edits[memory.id]
-    return edits

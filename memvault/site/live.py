@@ -6,6 +6,7 @@ from pathlib import Path
 from memvault.errors import InvalidInputError
 from memvault.index.sweep import digests, sweep
 from memvault.site import gather, inbox, mkdocs_build
+from memvault.site.linking import entries_of
 from memvault.site.pages import content_of
 from memvault.text.clock import now
 from memvault.vault.store import Store
@@ -30,20 +31,16 @@ class LiveSite:
         repositories = [store.checkout and store.checkout.git_dir, *(path / ".git" for path in store.paths.values())]
         for file in (*store.settings_files(), *(git / "logs" / "HEAD" for git in repositories if git)):
             self._watch(file)
-        self._reload_settings()
-        store.look_again()
-        linked = gather.for_preview(store, self._options, self._watch)
+        self._look_again()
+        site = gather.SiteInput(store, self._options, self._watch)
         unreviewed = self._review.unreviewed() if self._review else None
-        skipped = [problem for problem in linked.site.problems if problem.kind == "unreadable"]
-        unreadable = {gather.id_of_unreadable(store.vaults[one.scope], one.path): one for one in skipped}
-        mkdocs_build.build(content_of(linked, url, unreviewed, unreadable), folder)
+        mkdocs_build.build(content_of(site, entries_of(site), url, unreviewed), folder)
 
     def perform(self, form: inbox.Form) -> str:
         """Do what a button asks, and say what was done."""
         if not self._review:
             raise InvalidInputError("this preview only shows memories: run `memvault site serve` to change them")
-        self._reload_settings()
-        self.store.look_again()
+        self._look_again()
         return inbox.perform(self._review, self.store, form)
 
     def _state(self) -> object:
@@ -54,10 +51,10 @@ class LiveSite:
         if file not in self._watched:
             self._watched[file] = _status(file)
 
-    def _reload_settings(self) -> None:
-        with suppress(AttributeError):
-            del self.store.settings
+    def _look_again(self) -> None:
+        vars(self.store).pop("settings", None)
         self.store.reload_rules()
+        self.store.look_again()
 
 
 def _status(file: Path) -> object:

@@ -21,7 +21,7 @@ from pygments.util import ClassNotFound
 
 from memvault.memory.links import WIKI_LINK
 from memvault.text import CJK
-from memvault.vault.repository import PICTURES
+from memvault.vault.layout import PICTURES
 
 LONGEST_HIGHLIGHTED = 10_000
 LONGEST_UNSPACED_URL = 2_000

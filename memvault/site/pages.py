@@ -1,9 +1,9 @@
 """The entries as HTML pages and data files. Nothing here knows which program will put the theme around them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import date
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, timedelta
 from functools import cache, partial
 from posixpath import dirname
 from typing import Any, NamedTuple
@@ -11,12 +11,10 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import escape
 
-from memvault.index.catalogue import Problem
-from memvault.site.activity import events_of, weeks_of
 from memvault.site.addresses import address, memory_address, numbered
-from memvault.site.entries import DEFAULT_NAME, FLAGS, SiteEntry
+from memvault.site.entries import FLAGS, SiteEntry
+from memvault.site.gather import DEFAULT_NAME, SiteInput
 from memvault.site.inbox import Unreviewed, versions
-from memvault.site.linking import LinkedEntries
 from memvault.site.markup import is_right_to_left
 from memvault.site.revisions import person
 from memvault.site.search_index import search_index
@@ -65,6 +63,14 @@ FACETS = (
 )
 
 
+class Week(NamedTuple):
+    """A bar of the chart of activity. `height` is a percentage of the tallest."""
+
+    start: str
+    changes: int
+    height: int
+
+
 class Page(NamedTuple):
     """A page's own content. `label` is its title as HTML, and `section` is the menu link that it belongs under."""
 
@@ -85,41 +91,32 @@ class SiteContent(NamedTuple):
 
 
 def content_of(
-    linked: LinkedEntries,
-    base_url: str,
-    unreviewed: Sequence[Unreviewed] | None = None,
-    unreadable: Mapping[str, Problem] | None = None,
+    site: SiteInput, entries: Sequence[SiteEntry], base_url: str, unreviewed: Sequence[Unreviewed] | None = None
 ) -> SiteContent:
-    """Every page and data file of the site. With `unreviewed`, even if empty, it has an inbox and buttons.
-
-    Each `unreadable` file gets the page of the id that it had.
-    """
-    writer = _Writer(linked, unreviewed)
-    pages = [*writer.pages(), *writer.unreadable_pages(unreadable or {})]
-    files = {"search-index.js": search_index(linked.entries), **linked.pictures}
-    return SiteContent(linked.site.name, pages, files, writer.frame(), base_url)
+    """Every page and data file of the site. With `unreviewed`, even if empty, it has an inbox and buttons."""
+    writer = _Writer(site, entries, unreviewed)
+    files = {"search-index.js": search_index(entries), **site.pictures}
+    return SiteContent(site.name, list(writer.pages()), files, writer.frame(), base_url)
 
 
 class _Writer:
-    def __init__(self, linked: LinkedEntries, unreviewed: Sequence[Unreviewed] | None) -> None:
-        self.site = linked.site
-        self.entries = linked.entries
+    def __init__(self, site: SiteInput, entries: Sequence[SiteEntry], unreviewed: Sequence[Unreviewed] | None) -> None:
+        self.site, self.entries = site, entries
         self.by_id = {entry.memory.id: entry for entry in self.entries}
         self.can_act = unreviewed is not None
         self.unreviewed = {one.memory.id: one for one in unreviewed or () if one.memory.id in self.by_id}
         self.problems = self.site.problems if self.site.is_preview else ()
-        self.events = events_of(self.entries)
+        events = ((entry, revision) for entry in entries for revision in entry.history)
+        self.events = sorted(events, key=lambda event: event[1].time, reverse=True)
         self.flagged = sorted((entry for entry in self.entries if entry.flags), key=_worry)
         self.by_type = _grouped(self.entries, lambda entry: [entry.memory.type])
         self.by_type["todo"].sort(key=_urgency)
         self.current = {kind: [entry for entry in self.by_type[kind] if entry.is_current] for kind in KINDS}
         self.groups = {facet.folder: _grouped(self.entries, facet.names) for facet in FACETS}
-        self.templates = _templates()
-        self.templates.globals.update(site=self.site, row=cache(self._row), kinds=KINDS, problems=self.problems)
-        self.templates.globals.update(can_act=self.can_act, unreviewed=self.unreviewed)
-        self.templates.filters.update(
-            person=partial(person, scanner=self.site.scanner), redact=self.site.scanner.redact
-        )
+        self.templates = templates = _templates()
+        templates.globals.update(site=site, problems=self.problems, can_act=self.can_act, unreviewed=self.unreviewed)
+        templates.filters.update(person=partial(person, scanner=site.scanner), redact=site.scanner.redact)
+        templates.globals.update(row=cache(self._row))
 
     def frame(self) -> dict[str, Any]:
         def link(icon: str, label: str, address: str, count: int = 0) -> str:
@@ -143,9 +140,9 @@ class _Writer:
 
     def pages(self) -> Iterator[Page]:
         yield self._home()
-        weeks = weeks_of(self.events, self.site.today, 52)
-        months = {event.day[:7]: place // PAGE_SIZE + 1 for place, event in reversed(list(enumerate(self.events)))}
-        yield from self._list("timeline", "timeline.html", "Timeline", self.events, weeks=weeks, months=months)
+        months = {event[1].day[:7]: place // PAGE_SIZE + 1 for place, event in reversed(list(enumerate(self.events)))}
+        extras = {"weeks": self._weeks(52), "months": months}
+        yield from self._list("timeline", "timeline.html", "Timeline", self.events, "", **extras)
         worries = [(flag, entry) for flag in FLAGS for entry in self.flagged if flag in entry.flags]
         yield from self._list("attention", "attention.html", "Needs attention", worries)
         if self.can_act:
@@ -158,14 +155,23 @@ class _Writer:
         for entry in self.entries:
             section = KINDS[entry.memory.type].address
             yield self._page("memory", entry.address, entry.label, section, entry=entry, memory=entry.memory)
-
-    def unreadable_pages(self, problems: Mapping[str, Problem]) -> Iterator[Page]:
-        for id in problems.keys() - self.by_id.keys():
-            yield self._page("unreadable", memory_address(id), "A skipped file", "attention.html", problem=problems[id])
+        skipped = {self.site.skipped_id(problem): problem for problem in self.problems if problem.kind == "unreadable"}
+        for id in skipped.keys() - self.by_id.keys():  # so that a page that is open says what became of its memory
+            yield self._page("unreadable", memory_address(id), "A skipped file", "attention.html", problem=skipped[id])
 
     def _row(self, entry: SiteEntry, root: str) -> object:
         """A memory's row in a list. It is worth keeping, as the lists of its tags, files and author share it."""
         return vars(self.templates.get_template("parts.html").module)["full_row"](entry, root)
+
+    def _weeks(self, count: int) -> list[Week]:
+        """The chart's bars up to today, the oldest first."""
+        today = date.fromisoformat(self.site.today)
+        ages = Counter(max(0, (today - date.fromisoformat(revision.day)).days) // 7 for _, revision in self.events)
+        tallest = max(1, *(ages[age] for age in range(count)))
+        return [
+            Week((today - timedelta(days=7 * age + 6)).isoformat(), ages[age], round(100 * ages[age] / tallest))
+            for age in reversed(range(count))
+        ]
 
     def _home(self) -> Page:
         current = [entry for entry in self.entries if entry.is_current]
@@ -181,7 +187,7 @@ class _Writer:
             current=self.current,
             flagged={flag: sum(flag in entry.flags for entry in self.flagged) for flag in FLAGS},
             events=self.events,
-            weeks=weeks_of(self.events, self.site.today, 26),
+            weeks=self._weeks(26),
             tags=_largest_first(self.groups["tag"]),
         )
 
@@ -251,7 +257,7 @@ def _templates() -> Environment:
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
     templates.filters.update(day=_day, plural=plural, folder=dirname, is_chinese=_is_chinese)
     templates.filters.update(is_right_to_left=is_right_to_left, versions=versions)
-    templates.globals.update(address=address, numbered=numbered)
+    templates.globals.update(address=address, numbered=numbered, kinds=KINDS)
     return templates
 
 

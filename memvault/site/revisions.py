@@ -4,6 +4,7 @@ Commit messages are never shown, since they quote titles that may have been chan
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -14,6 +15,9 @@ from memvault.memory.record import Memory
 from memvault.secrets import Scanner, drop_private
 from memvault.site.diffs import GAP_HTML, diff_html, surviving
 from memvault.text import one_line, printable
+from memvault.vault.history.commits import Commit, read_log
+from memvault.vault.history.edits import steps_of
+from memvault.vault.repository import Vault
 
 _PLAIN_KEYS = ("type", "status", "priority", "due", "expires")  # their values can't hold anything private
 _FREE_KEYS = ("tags", "keywords", "paths", "commands", "errors", "cites", "author")
@@ -25,12 +29,9 @@ _ADDRESS = re.compile(r"<[^<>]*@[^<>]*>|@[\w-]+(\.[\w-]+)+")
 class CommittedEdit(NamedTuple):
     """One commit's change to one memory. `before` is None when the commit added it."""
 
-    commit: str
-    author: str
-    time: str
+    commit: Commit
     before: Memory | None
     after: Memory
-    is_merge: bool
 
 
 class Revision(NamedTuple):
@@ -44,13 +45,38 @@ class Revision(NamedTuple):
     diff: Markup
 
     @property
+    def day(self) -> str:
+        """Its date."""
+        return self.time[:10]
+
+    @property
     def is_partial(self) -> bool:
         """Whether some of its wording is withheld."""
         return GAP_HTML in self.diff or _REWORDED in self.notes
 
 
+def edits_by_id(vault: Vault, memories: Sequence[Memory]) -> dict[str, list[CommittedEdit]]:
+    """Each memory's edits, the oldest first. They follow its id, and start afresh if it is added again."""
+    edits: dict[str, list[CommittedEdit]] = defaultdict(list)
+    forgotten: set[str] = set()
+    for step in reversed(steps_of(vault, read_log(vault))):
+        for id, _, before, after in step.edits:
+            if after is None:
+                forgotten.add(id)
+            elif after.memory:
+                if before is None and id in forgotten and not step.commit.parents[1:]:
+                    edits[id].clear()
+                    forgotten.remove(id)
+                edits[id].append(CommittedEdit(step.commit, before.memory if before else None, after.memory))
+    # A merge keeps what one side forgot and the other edited. A text that was never committed is a new memory.
+    for memory in memories:
+        if memory.id in forgotten and all(edit.after.text != memory.text for edit in edits[memory.id]):
+            del edits[memory.id]
+    return edits
+
+
 def revisions(memory: Memory, edits: Sequence[CommittedEdit], scanner: Scanner, removed_text: bool) -> list[Revision]:
-    """The history of a memory, in the order of `edits`. A merge only joins edits that others made, so it is left out.
+    """The history of a memory, the newest first. A merge only joins edits that others made, so it is left out.
 
     `removed_text` shows old wording too, except in a memory from which something sensitive was ever taken.
     """
@@ -63,7 +89,7 @@ def revisions(memory: Memory, edits: Sequence[CommittedEdit], scanner: Scanner, 
             return printable(text)
         return surviving(printable(text), memory.text, keep_corrections=not sensitive)
 
-    return [_revision(edit, memory, shown, scanner) for edit in edits if not edit.is_merge]
+    return [_revision(edit, memory, shown, scanner) for edit in reversed(edits) if not edit.commit.parents[1:]]
 
 
 @lru_cache(maxsize=1000)
@@ -77,8 +103,8 @@ def _is_sensitive(text: str, scanner: Scanner) -> bool:
 
 
 def _revision(edit: CommittedEdit, current: Memory, shown: Callable[[str], str], scanner: Scanner) -> Revision:
-    before, after = edit.before, edit.after
-    added = Revision(edit.commit, person(edit.author, scanner), edit.time, "Added", [], Markup())
+    commit, before, after = edit
+    added = Revision(commit.hash, person(commit.author, scanner), commit.time, "Added", [], Markup())
     if before is None:
         agent = person(str(after.source.get("agent") or ""), scanner)
         return added._replace(verb="Captured", author=f"{agent} for {added.author}") if agent else added

@@ -26,7 +26,6 @@ def search_index(entries: Sequence[SiteEntry]) -> bytes:
 
 def _record(entry: SiteEntry) -> dict[str, Any]:
     memory = entry.memory
-    words = (*memory.tags, *memory.keywords, *entry.files, *memory.commands, *memory.errors, memory.author)
     optional = {
         "marks": entry.marks,
         "handoff": memory.is_handoff,
@@ -40,7 +39,7 @@ def _record(entry: SiteEntry) -> dict[str, Any]:
         "address": entry.address,
         "title": entry.label,
         "text": entry.detail,
-        "words": " ".join(words),
+        "words": " ".join([*entry.keys, memory.author]),
         "type": memory.type,
         **{key: value for key, value in optional.items() if value},
     }

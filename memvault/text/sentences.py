@@ -20,10 +20,11 @@ def sentences(text: str) -> list[str]:
 
     A line break ends a sentence, unless it only wraps a long line.
     """
-    return [sentence for piece in _pieces(without_code_blocks(text)) if (sentence := piece.strip())]
+    return [sentence for piece in pieces(without_code_blocks(text)) if (sentence := piece.strip())]
 
 
-def _pieces(prose: str) -> Iterator[str]:
+def pieces(prose: str) -> Iterator[str]:
+    """The text cut after each sentence, with nothing left out."""
     start = 0
     is_single = _ENDS.isdisjoint(prose[:-1])  # then the pattern needn't be compiled
     for boundary in () if is_single else re.finditer(_BOUNDARY, prose):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memvault.exchange.adr.badges import with_badges_in_words
 from memvault.exchange.adr.status import PROPOSED, REJECTED, REPLACED, RETIRED, Status, read_status
 from memvault.memory.header import Header, split
+from memvault.memory.links import reachable
 from memvault.memory.record import Memory
 from memvault.text import one_line
 from memvault.text.blocks import CODE, MarkdownBlock, blocks
@@ -82,7 +83,8 @@ def as_decisions(notes: Mapping[Path, tuple[Memory, DecisionRecord]]) -> dict[Pa
             older[file] += filter(None, [names.get((_collection(file), name))])
         for newer in filter(None, (names.get((_collection(file), name)) for name in record.status.replaced_by)):
             older[newer].append(file)
-    chains = {file: sorted(_chain(file, older), reverse=True) for file in notes}
+    reached = {file: sorted(reachable(older[file], older.__getitem__), reverse=True) for file in notes}
+    chains = {file: [] if file in chain else chain for file, chain in reached.items()}  # a circle replaces nothing
     replaced = {old for chain in chains.values() for old in chain}
     decisions = {}
     for file, (note, record) in notes.items():
@@ -168,11 +170,3 @@ def _collection(file: Path) -> Path:
 def _names(file: Path) -> list[str]:
     number = _NUMBERED.match(file.stem)
     return [file.stem.lower(), *([str(int(number[1]))] if number else [])]
-
-
-def _chain(file: Path, older: Mapping[Path, list[Path]]) -> list[Path]:
-    """All that a record replaces, directly or not. Records that claim to replace each other replace nothing."""
-    chain = list(dict.fromkeys(older[file]))
-    for old in chain:
-        chain += [earlier for earlier in dict.fromkeys(older[old]) if earlier not in chain]
-    return [] if file in chain else chain

@@ -8,14 +8,13 @@ from graphlib import CycleError, TopologicalSorter
 from urllib.parse import unquote
 
 from memvault.index.filter import EVERYTHING
-from memvault.memory.links import WIKI_LINK, by_name, name_key
+from memvault.memory.links import WIKI_LINK, by_name, name_key, reachable
 from memvault.memory.record import FOLDER, SCOPES, Memory
 from memvault.text import one_line
 from memvault.text.markdown import without_code_blocks
 from memvault.upkeep.lint.finding import Finding, about, extend
 from memvault.vault.history.commits import read_log
 from memvault.vault.history.purged import purged_at
-from memvault.vault.history.tracing import current
 from memvault.vault.repository import ID_TRAILER
 from memvault.vault.store import Store
 
@@ -35,7 +34,7 @@ def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
         advice = "these supersede each other in a circle: remove `supersedes` from the older, with `memvault edit`"
         yield about("supersede-cycle", [by_id[id] for id in cycle[:_NAMED_IN_A_CYCLE]], advice)
     dangling = {id for memory in memories for id in memory.supersedes} - by_id.keys()
-    dangling = {id for id in dangling if not current(store, id)} if store.read_only else dangling
+    dangling -= {memory.id for memory in store.catalogue.with_ids(dangling)}  # in a vault that is only read
     unknown = dangling - _once_known(store) if dangling else dangling
     for memory in memories:
         lost = [id for id in memory.supersedes if id in unknown]
@@ -44,13 +43,12 @@ def chains(store: Store, memories: Sequence[Memory]) -> Iterator[Finding]:
             yield about("broken-supersedes", [memory], f"it supersedes {_some(lost)}, which no memory has: {advice}")
         if memory.id in memory.supersedes:
             yield about("supersede-cycle", [memory], "it supersedes itself", partial(extend, memory=memory))
-        if memory.status != "superseded":
-            chain = _whole_chain(memory, by_id)
+        if memory.supersedes and memory.status != "superseded":
+            chain = reachable([memory.id], lambda id: filter(by_id.__contains__, by_id[id].supersedes))[1:]
             skipped = [id for id in chain if id not in memory.supersedes and _may_name(memory, by_id[id])]
             if skipped and in_cycles.isdisjoint(chain):
-                message = (
-                    f"its `supersedes` lacks {_some(skipped)}, which would return if the one between were forgotten"
-                )
+                risk = "which would return if the one between were forgotten"
+                message = f"its `supersedes` lacks {_some(skipped)}, {risk}"
                 yield about("incomplete-chain", [memory], message, partial(extend, memory=memory, supersedes=skipped))
 
 
@@ -95,17 +93,6 @@ def _cycles(by_id: Mapping[str, Memory]) -> Iterator[list[str]]:
             for id in cycle:
                 del graph[id]
             yield cycle
-
-
-def _whole_chain(memory: Memory, by_id: Mapping[str, Memory]) -> list[str]:
-    found: dict[str, None] = {}
-    waiting = list(memory.supersedes)
-    while waiting:
-        id = waiting.pop()
-        if id in by_id and id not in found and id != memory.id:
-            found[id] = None
-            waiting += by_id[id].supersedes
-    return list(found)
 
 
 def _may_name(memory: Memory, older: Memory) -> bool:

@@ -45,7 +45,7 @@ def remember(
     for given in map(codec.complete, drafts):
         changes.check_stop(given, by_agent=by_agent)
         draft = unmerged.placed(store, given) if by_agent else given
-        with store.vault(draft.scope).locked():  # or two processes would both find it new
+        with store.vault(draft.scope).about_to_change():  # or two processes would both find it new
             result = _save(store, draft, origin, by_agent, may_correct, cleared)
         if result.replaced:
             replacements.hide_the_rest(store, result.memory, changes.chain(result.replaced), origin)
