@@ -3,7 +3,7 @@ PYTHON ?= python3
 CLIENT_VERSION = 2.1.358
 BIN = .venv/bin
 
-.PHONY: demo test lint docs bench bench-client bench-install client clean
+.PHONY: demo test lint docs bench bench-features bench-client bench-install client clean
 
 demo: .venv/.base
 	@$(BIN)/python -m examples.demo .demo
@@ -27,6 +27,9 @@ bench-install: .venv/.dev
 
 bench: bench-install
 	.venv-bench/bin/python -m benchmarks.speed $(ARGS)
+
+bench-features: bench-install
+	.venv-bench/bin/python -m benchmarks.features $(ARGS)
 
 bench-client: bench-install client
 	.venv-bench/bin/python -m benchmarks.client $(ARGS)

@@ -6,13 +6,11 @@ Three clients take turns against the loopback mock: with no hooks, with hooks th
 wait is the median time until the client's next request, less that of the client with no hooks. All have the server.
 """
 
-import argparse
 import json
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from contextlib import ExitStack
@@ -23,8 +21,6 @@ import psutil
 
 from benchmarks import speed
 from memvault.agents.setup.launch import Launch
-from memvault.index import model_files as models
-from memvault.system import config
 from tests.support.client import Client
 from tests.support.mcp_client import McpClient
 
@@ -116,28 +112,10 @@ def server(bench: speed.Bench) -> None:
             bench.note("Memory of the first server, and of each further one", f"{sizes[0]:.0f} MB, {sizes[1]:.0f} MB")
 
 
-def main() -> None:
-    groups = {group.__name__: group for group in (server, waits)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000])
-    parser.add_argument("--groups", nargs="+", choices=groups, default=list(groups))
-    parser.add_argument("--rounds", type=int, default=41)
-    parser.add_argument("--model", type=Path, help="the folder of an embedding model, in place of downloading one")
-    options = parser.parse_args()
-    model = (options.model or models.download(config.ENGLISH_MODEL, speed.MODELS)).resolve()
-    results = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for size in options.sizes:
-            (folder := Path(scratch, str(size)).resolve()).mkdir()
-            bench = speed.Bench(folder, size, options.rounds, "")
-            config.save(folder / "home", "embeddings.model", str(model))
-            bench.run("reindex")
-            for group in options.groups:
-                groups[group](bench)
-            bench.settle()
-            results[size] = bench.figures
-    print("\n".join(speed.table(results)))
+def index(bench: speed.Bench) -> None:
+    bench.use_model()
+    bench.run("reindex")
 
 
 if __name__ == "__main__":
-    main()
+    speed.main(__doc__, server, waits, prepare=index, runs=41)

@@ -1,6 +1,6 @@
 """Time every feature through the command line, the hooks, MCP and Python.
 
-    make bench ARGS="--sizes 100 1000 10000 100000"
+    make bench ARGS="--sizes 1000 10000 100000"
 
 Figures are medians, of whole processes except for MCP calls and Python. U is `python -c pass`, timed between the runs
 of each operation so that both meet the same load. `make bench` uses a regular install: an editable one inflates U.
@@ -33,6 +33,7 @@ MODELS = Path(__file__).resolve().parents[1] / ".tools" / "benchmark"
 CONVERSATION = Path(__file__).resolve().parents[1] / "examples" / "conversation.jsonl"
 
 Action = Callable[[], object]
+Group = Callable[["Bench"], None]
 
 
 class Bench:
@@ -91,6 +92,9 @@ class Bench:
 
     def text(self) -> str:
         return next(vaults.texts(self._chance))
+
+    def use_model(self) -> None:
+        config.save(self.folder / "home", "embeddings.model", str(models.download(config.ENGLISH_MODEL, MODELS)))
 
     def drop_cache(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -178,7 +182,7 @@ def commands(bench: Bench) -> None:
 
 
 def hybrid(bench: Bench) -> None:
-    config.save(bench.folder / "home", "embeddings.model", str(models.download(config.ENGLISH_MODEL, MODELS)))
+    bench.use_model()
     bench.time("First index, with vectors", lambda: bench.run("reindex"), before=bench.drop_cache, runs=1)
     bench.run("reindex")
     bench.time("`search`, hybrid, no server", lambda: bench.run("search", bench.query()))
@@ -207,13 +211,14 @@ def table(results: dict[int, dict[str, str]]) -> Iterator[str]:
         yield f"| {name} | " + " | ".join(figures.get(name, "–") for figures in results.values()) + " |"
 
 
-def main() -> None:
-    groups = {group.__name__: group for group in (keywords, commands, hybrid)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
+def main(description: str | None, *every: Group, prepare: Group = lambda bench: None, runs: int = 21) -> None:
+    """Run the groups that the command line asks for, on a new project of each size."""
+    groups = {group.__name__: group for group in every}
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--groups", nargs="+", choices=groups, default=list(groups))
     parser.add_argument("--only", default="", help="a regular expression for the operations to time")
-    parser.add_argument("--runs", type=int, default=21)
+    parser.add_argument("--runs", type=int, default=runs)
     parser.add_argument("--keep", type=Path, help="build the projects in this folder and leave them, for profiling")
     options = parser.parse_args()
     results = {}
@@ -221,6 +226,7 @@ def main() -> None:
         for size in options.sizes:
             (folder := Path(options.keep or scratch, str(size)).resolve()).mkdir(parents=True)
             bench = Bench(folder, size, options.runs, options.only)
+            prepare(bench)
             for group in options.groups:
                 groups[group](bench)
             bench.settle()
@@ -231,4 +237,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, keywords, commands, hybrid)
