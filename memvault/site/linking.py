@@ -101,7 +101,10 @@ def _rival_replacements(replaced: SiteEntry) -> Iterator[tuple[SiteEntry, SiteEn
 
 
 def _relate(entries: list[SiteEntry]) -> None:
-    """Give each entry the current ones that share its rarest search terms, apart from those that its page links to."""
+    """Give each entry the current ones that share its rarest search terms, apart from those that its page links to.
+
+    Search terms find more related texts than `similarity.words`, since they split identifiers and pair Han characters.
+    """
     dull = set(terms(ENGLISH_STOPWORDS))
     texts = (" ".join([entry.memory.text, *entry.memory.tags]) for entry in entries)
     telling = ([term for term in terms(text) if len(term) > 1 and term not in dull] for text in texts)

@@ -168,6 +168,12 @@ def test_neighbours_are_those_with_the_rarest_terms_in_common():
     assert [[other for other, _ in each] for each in (found[0], found[1], found[3])] == [[1], [0], []]
 
 
+def test_a_term_that_a_text_repeats_counts_for_more_than_one_in_passing():
+    texts = ["ledger ledger ledger cache", "ledger north", "cache south"]
+    for ordered in (texts, ["cache ledger ledger ledger", *texts[1:]]):
+        assert neighbours(map(str.split, ordered), 1, reach=2)[0][0][0] == 1
+
+
 def test_any_text_can_be_compared():
     rng = random.Random(6)
     pieces = ["not", "because", ",", ".", " ", "the", "1", "的", "不", "🎉", "é", "\0", "\n", "-", "is", "now", "第"]

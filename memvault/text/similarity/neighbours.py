@@ -18,27 +18,29 @@ _WEIGHT = itemgetter(1)
 def neighbours(texts: Iterable[Iterable[str]], limit: int, reach: int = 16) -> list[list[tuple[int, float]]]:
     """For each text, given as its terms, the positions of up to `limit` others, closest first, with scores up to 1.
 
-    The score is the cosine of terms weighted by their rarity. To keep the time linear, only a text's `reach` rarest
-    terms count, and a term leads only to the `reach` texts in which it weighs most.
+    The score is the cosine of terms weighted by their count and rarity. To keep the time linear, only a text's `reach`
+    heaviest terms count, and a term leads only to the `reach` texts in which it weighs most.
     """
-    bags = list(map(dict.fromkeys, texts))
-    spread = Counter(chain.from_iterable(bags))
-    rarity = {term: math.log((len(bags) + 1) / found_in) for term, found_in in spread.items()}
+    counts = list(map(Counter, texts))
+    spread = Counter(chain.from_iterable(counts))
+    rarity = {term: math.log((len(counts) + 1) / found_in) for term, found_in in spread.items()}
     shared = {term for term, found_in in spread.items() if found_in > 1}
-    rarest = [sorted(filter(shared.__contains__, bag), key=spread.__getitem__)[:reach] for bag in bags]
-    lengths = [math.hypot(*map(rarity.__getitem__, bag)) for bag in bags]
-    holders: dict[str, list[int]] = defaultdict(list)
-    for at in sorted(range(len(bags)), key=lengths.__getitem__):  # a term weighs most in the shortest texts
-        for term in rarest[at]:
-            if len(holders[term]) < reach:
-                holders[term].append(at)
+    vectors = []
+    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for at, counted in enumerate(counts):
+        weights = {term: rarity[term] * (1 + math.log(count) if count > 1 else 1) for term, count in counted.items()}
+        length = math.hypot(*weights.values())
+        heaviest = sorted(filter(shared.__contains__, weights), key=weights.__getitem__, reverse=True)[:reach]
+        vectors.append([(term, weights[term] / length) for term in heaviest])
+        for term, weight in vectors[-1]:
+            holders[term].append((at, weight))
+    best_holders = {term: sorted(held, key=_WEIGHT, reverse=True)[:reach] for term, held in holders.items()}
     found = []
-    for at, terms in enumerate(rarest):
+    for at, vector in enumerate(vectors):
         scores: dict[int, float] = defaultdict(float)
-        for term in terms:
-            weight = rarity[term] ** 2 / lengths[at]
-            for other in holders[term]:
-                scores[other] += weight / lengths[other]
+        for term, weight in vector:
+            for other, other_weight in best_holders[term]:
+                scores[other] += weight * other_weight
         scores.pop(at, None)
         found.append(sorted(scores.items(), key=_WEIGHT, reverse=True)[:limit])
     return found
