@@ -46,9 +46,9 @@ def texts(chance: random.Random) -> Iterator[str]:
 def _versions(size: int, chance: random.Random) -> Iterator[tuple[int, Memory]]:
     for number, text in enumerate(itertools.islice(texts(chance), size)):
         seconds = int(time.time() - _SPAN_SECONDS * (1 - number / size))
-        earlier = derived_id(str(chance.randrange(number + 1)))
+        earlier = derived_id(f"{size} {chance.randrange(number + 1)}")
         memory = Memory(
-            id=derived_id(str(number)),
+            id=derived_id(f"{size} {number}"),
             type=chance.choices(TYPES, _TYPE_WEIGHTS)[0],
             title=codec.title_from(text),
             body=text + (f" See [[{earlier}]]." if number % 4 == 0 else ""),

@@ -79,8 +79,13 @@ class Catalogue:
         """Whether the last refresh read everything, and no file has been added, replaced or removed since."""
         return self._is_read and all(folder.has_same_entries() for folder in self._folders.values())
 
-    def forget_folders(self) -> None:
-        """Have the next refresh list every folder."""
+    def folders_of(self, scopes: Collection[str]) -> set[str]:
+        """The folders of memories that the last refresh found in these vaults."""
+        return {folder.place for name, folder in self._folders.items() if name.partition("/")[0] in scopes}
+
+    def discard(self) -> None:
+        """Have the next refresh parse every file again."""
+        self.database.delete()
         self._folders, self._is_read = {}, False
 
     def _refresh(self, hurried: bool) -> bool:

@@ -7,6 +7,7 @@ from functools import cache
 from memvault.index.query import Query, Word, parse
 from memvault.index.terms import is_unspaced, normalise, stem
 from memvault.index.vocabulary import CHINESE_PARTICLES, CHORES, FILLER
+from memvault.text.sentences import pieces
 
 _END_CHARACTERS = 3000  # of a longer prompt, this much of each end is read: the middle is most likely a paste
 _MOST_QUESTIONS = 12
@@ -14,14 +15,13 @@ _FEW_SENTENCES = 3  # so few are also read as one
 _LONG_SENTENCE = 10  # terms; each clause of a longer one is tried too
 _SHORT_CLAUSE = 3
 _SURE_LETTERS = 3  # most words of a prompt are in no memory, so looking for their slips must be quick and strict
-_SENTENCE_END = r"(?<=[.!?;])\s+|\n+"
-_CLAUSE_END = r"[,:]\s|\s[-–—]+\s|\s(?:but|so|because|and then)\s"
+_CLAUSE_END = r"[,:;]\s|\s[-–—]+\s|\s(?:but|so|because|and then)\s"
 _QUESTION = r"\b(?:how|what|which|where|when|who|why)\b"
 _POINTER = r"\b(?:it|this|that|these|those|you)\b"
 _PRONOUN = r"\b(?:it|them|everything|ones?)\b|\b(?:this|that|these|those)(?:\W*$| (?:is|was|so|too|up|out|back)\b)"
 _CHINESE_QUESTIONS = ("怎么", "怎麼", "如何", "什么", "什麼", "哪", "谁", "誰", "多少")
 _CHINESE_POINTERS = ("这", "這", "那", "它", "你")
-_CHINESE_MARKS = str.maketrans({"。": "。\n", "？": "?\n", "！": "!\n", "；": ";\n", "，": ", ", "：": ": "})
+_CHINESE_MARKS = str.maketrans({"，": ", ", "：": ": "})
 
 
 def questions(prompt: str) -> list[Query]:
@@ -46,8 +46,8 @@ def _sentences(prompt: str) -> Iterator[str]:
     """Questions first, and then from both ends inwards."""
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
-    pieces = re.split(_SENTENCE_END, normalise(prompt.translate(_CHINESE_MARKS)))
-    sentences = list(dict.fromkeys(filter(None, map(str.strip, pieces))))
+    typed = (normalise(piece.translate(_CHINESE_MARKS)).strip() for piece in pieces(prompt))
+    sentences = list(dict.fromkeys(filter(None, typed)))
     depth = {sentence: min(place, len(sentences) - 1 - place) for place, sentence in enumerate(sentences)}
     yield from sorted(sentences, key=lambda sentence: (not _asks(sentence), depth[sentence]))
     if 1 < len(sentences) <= _FEW_SENTENCES:

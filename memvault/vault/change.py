@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 from memvault.errors import InvalidInputError, SecretError
-from memvault.memory.record import MAX_BYTES, Memory, new_id
+from memvault.memory.record import Memory, new_id
 from memvault.secrets import Scanner, refusal, refuse_private
 from memvault.text.clock import now
-from memvault.vault.layout import PICTURES
+from memvault.vault.layout import MAX_PICTURE_BYTES, PICTURES
 
 if TYPE_CHECKING:
     from memvault.vault.repository import Vault
@@ -70,7 +70,7 @@ class Change:
     def attach(self, path: str, content: bytes) -> None:
         """Write a picture that a memory shows."""
         self.vault.file(path)
-        if not path.lower().endswith(PICTURES) or len(content) > 10 * MAX_BYTES:
+        if not path.lower().endswith(PICTURES) or len(content) > MAX_PICTURE_BYTES:
             raise InvalidInputError(f"{path} is no picture of up to 10 MB: link to it instead")
         refuse_secrets(self.vault.scanner(), path)
         self.pictures[path] = content

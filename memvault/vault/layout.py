@@ -16,6 +16,7 @@ WORKFLOW = ".github/workflows/vault.yml"  # in the template, but copied only on 
 
 _PACKAGE = Path(__file__).parents[1]
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+MAX_PICTURE_BYTES = 10_000_000
 
 
 def template_folder() -> Path:

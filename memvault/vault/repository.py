@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 
 from memvault.errors import GitError, InvalidInputError, MemvaultError, NotFoundError, NotInitialisedError
-from memvault.memory.record import MAX_BYTES
 from memvault.secrets import Scanner, refuse_private
 from memvault.secrets.allowed import LOCAL_FOLDER
 from memvault.secrets.scanner import allowances_to_publish
@@ -19,6 +18,7 @@ from memvault.vault.change import Change, refuse_secrets
 from memvault.vault.layout import (
     ID_TRAILER,
     MARKER,
+    MAX_PICTURE_BYTES,
     ORIGIN_TRAILER,
     PICTURES,
     WORKFLOW,
@@ -309,7 +309,7 @@ class Vault:
             return None
         try:
             file = self.file(path)
-            if not file.is_file() or file.stat().st_size > 10 * MAX_BYTES:
+            if not file.is_file() or file.stat().st_size > MAX_PICTURE_BYTES:
                 return "it is not a file of up to 10 MB"
             text = "" if file.suffix.lower() in PICTURES else without_colours(files.read_text(file))
             codec.check_text(text)

@@ -55,7 +55,7 @@ class Store:
             self.paths = {"private": folder / "private", "team": projects.team_folder(home, record), **self.paths}
         self._calls = 0  # how deep `one_call` is nested
         self._hurried = False
-        self._checked_at: int | None = None  # how often the vaults had been locked when this call checked every file
+        self._checked_at: dict[str, int] | None = None  # how often each vault had been locked at this call's last read
         self._branches: dict[Checkout | None, Branches] = {}  # a server's store moves between worktrees
 
     @classmethod
@@ -209,8 +209,7 @@ class Store:
     @property
     def catalogue(self) -> "Catalogue":
         """The catalogue, brought in step with the files."""
-        times_locked = sum(vault.times_locked for vault in self.vaults.values())
-        edited = set() if times_locked == self._checked_at else self.edited_folders()
+        edited = self._unchecked_folders()
         if edited != set() or not self._catalogue.is_current():
             self.reload_rules()
             if self.record and self.record.team_path:
@@ -219,7 +218,8 @@ class Store:
                 vault.check_format()
             if not self._catalogue.refresh(hurried=self._hurried, edited=edited):
                 self.index_in_background()
-        self._checked_at = times_locked if self._calls else None
+        if self._calls:
+            self._checked_at = {scope: vault.times_locked for scope, vault in self.vaults.items()}
         bound = self._catalogue.branches  # branches move while the vaults stand still
         self._catalogue.away = (
             self.branches.away(bound, _HURRIED_GIT_SECONDS if self._hurried else None) if bound else {}
@@ -227,6 +227,15 @@ class Store:
         if bound and self.branches.is_behind and self._hurried:
             self.index_in_background()
         return self._catalogue
+
+    def _unchecked_folders(self) -> set[str] | None:
+        """The folders in which a file may have been edited in place unseen; None for all."""
+        if self._checked_at is None:
+            return self.edited_folders()
+        locked = [scope for scope, vault in self.vaults.items() if vault.times_locked != self._checked_at[scope]]
+        if not locked:
+            return set()
+        return self._catalogue.folders_of(locked) if (edited := self.edited_folders()) is None else edited
 
     @cached_property
     def _searcher(self) -> "Searcher":
@@ -251,7 +260,7 @@ class Store:
 
     @contextmanager
     def one_call(self, *, hurried: bool = False) -> Iterator[None]:
-        """Check every file only at the block's first read, and at the first under a vault's lock.
+        """Check every file only at the block's first read, and a vault's files again once it is locked.
 
         Other reads check the folders, and so see all that git or memvault writes, but not a file edited in place.
         A `hurried` call leaves a backlog of indexing to another process, and answers with what it has.
@@ -273,8 +282,7 @@ class Store:
 
     def discard_catalogue(self) -> None:
         """Have the next read parse every file again."""
-        self._catalogue.database.delete()
-        self._catalogue.forget_folders()
+        self._catalogue.discard()
 
     def index_in_background(self) -> None:
         """Have another process catch the index up."""
