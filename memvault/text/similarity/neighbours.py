@@ -2,12 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise, product
 from operator import itemgetter
 
 from memvault.text.similarity.framing import claim
-from memvault.text.similarity.tokeniser import Words
 
 _PARTNERS = 3
 _REACH = 5
@@ -49,30 +48,32 @@ def neighbours(texts: Iterable[Iterable[str]], limit: int, reach: int = 16) -> l
 def likely_pairs(items: Sequence[Sequence[str]]) -> list[tuple[int, int]]:
     """Positions of items that may repeat or contradict each other, the lower first. Each is a text, then its title.
 
-    A rewording keeps the rare words. A changed value may be the only rare word, but leaves one end of the text alike.
+    A rewording keeps the rare words. A changed value may be the only rare word, but leaves one end of the text alike,
+    so that the two are next to each other when the texts are sorted from that end.
     """
     claims = [list(map(claim, item)) for item in items]
     holders = defaultdict(list)
     for at, own in enumerate(claims):
         for text in dict.fromkeys(own):
             holders[text].append(at)
+    bags = {text: frozenset(text) for text in holders}
+    firsts = [bags[own[0]] for own in claims]
     closest = neighbours((own[0] for own in claims), _PARTNERS, _REACH)
-    near = {(min(one, other), max(one, other)) for one, found in enumerate(closest) for other, _ in found}
-    pairs = {(one, other) for one, other in near if _share_enough(claims[one][0], claims[other][0])}
-    pairs.update((min(pair), max(pair)) for pair in _side_by_side(holders) if pair[0] != pair[1])
-    return sorted(pairs)
-
-
-def _side_by_side(holders: dict[Words, list[int]]) -> Iterator[tuple[int, int]]:
-    """Items with the same text, or with texts that are next to each other when sorted from either end."""
+    pairs = [(one, other) for one, found in enumerate(closest) for other, _ in found]
+    pairs = [(one, other) for one, other in pairs if _share_enough(firsts[one], firsts[other])]
     for copies in holders.values():
-        yield from pairwise(copies)
+        pairs += pairwise(copies)
     for order in (sorted(holders), sorted(holders, key=lambda text: text[::-1])):
-        for one, other in pairwise(order):
-            if _share_enough(one, other):
-                yield from ((holders[one][end], holders[other][its_end]) for end in (0, -1) for its_end in (0, -1))
+        for text, following in pairwise(order):
+            if _share_enough(bags[text], bags[following]):
+                pairs += product(_ends(holders[text]), _ends(holders[following]))
+    return sorted({(one, other) if one < other else (other, one) for one, other in pairs if one != other})
 
 
-def _share_enough(one: Words, other: Words) -> bool:
-    first, second = set(one), set(other)
-    return 2 * len(first & second) >= _LEAST_SHARED * (len(first) + len(second))
+def _ends(copies: list[int]) -> set[int]:
+    """Two stand for any number of copies, or the pairs would grow with the square of that number."""
+    return {copies[0], copies[-1]}
+
+
+def _share_enough(one: frozenset[str], other: frozenset[str]) -> bool:
+    return 2 * len(one & other) >= _LEAST_SHARED * (len(one) + len(other))
