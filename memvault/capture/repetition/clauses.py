@@ -1,6 +1,7 @@
 """Cutting what the person says into clauses, and telling by its form what each one does."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memvault.capture.repetition.routine import words_of
@@ -39,7 +40,6 @@ IMPERATIVE = cue(
 )
 _REMINDS = cue(r"\b(?:don't forget to|remember to|make sure (?:to|you)) |(?:[记記]得|[别別]忘了|不要忘[了记記])")
 _COURTESY = cue(r"\Alet's |,? (?:please|pls)\b", r"[^\w\u00c0-\u1fff\u3040-\ud7af]+(?<![`\x27\")])\Z")
-_TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
 ERRAND = cue(r"\A(?:just )?(?:delete|drop|wipe|reset|restart|kill|upload|deploy|release|publish|force|tell me wh)")
 SEQUENCE = cue(
     r"\b(?:before|after|first|start with|until)\b", r"先|(?<![目当當以])前(?![端面后後往])|再|[改做写寫修弄动動]完"
@@ -76,7 +76,7 @@ def clauses_of(sentence: str) -> Iterator[Clause]:
         if reminder := _REMINDS.match(wish):
             wish, is_reminding = wish[reminder.end() :], True
         wish = _COURTESY.sub("", wish)
-        yield Clause(wish, not (is_asking or _STATES.search(wish) or _TASK.match(wish)), is_reminding)
+        yield Clause(wish, not (is_asking or _STATES.search(wish)), is_reminding)
 
 
 def says_order(text: str) -> bool:
@@ -84,6 +84,7 @@ def says_order(text: str) -> bool:
     return bool(SEQUENCE.search(text)) or forbids(text)
 
 
+@lru_cache(maxsize=4096)  # it is asked of each earlier sighting again and again
 def forbids(text: str) -> bool:
     """Whether it opens with a prohibition. "Use pnpm, not npm" doesn't."""
     found = PROHIBITION.search(text.rpartition(": ")[2].rpartition("：")[2])
