@@ -17,13 +17,16 @@ _EMPTY_PAIRS = frozenset("记住 記住 忘记 忘記 忘掉 算了 永远 永�
 
 
 @lru_cache(maxsize=4096)
-def content_words(text: str) -> frozenset[str]:
-    """The stems, identifiers and pairs of Chinese characters that carry a text's meaning."""
+def content_words(text: str, empty_characters: frozenset[str] = _EMPTY_CHARACTERS) -> frozenset[str]:
+    """The stems, identifiers and pairs of Chinese characters that carry a text's meaning.
+
+    A pair with one of the `empty_characters` is left out: most such pairs straddle two words.
+    """
     words: set[str] = set()
     for match in tokens(normalise(text)):
         if is_unspaced(token := match[0]):
             pairs = (term for term in token_terms(token) if len(term) == 2)
-            words.update(pair for pair in pairs if _EMPTY_CHARACTERS.isdisjoint(pair) and pair not in _EMPTY_PAIRS)
+            words.update(pair for pair in pairs if empty_characters.isdisjoint(pair) and pair not in _EMPTY_PAIRS)
         else:
             words.update(token_terms(token)[:1])
     return frozenset(words - _empty_stems())

@@ -9,6 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
 from memvault.capture.candidates import Candidate
@@ -163,12 +164,13 @@ def _checksum(words: frozenset[str]) -> int:
 
 def _shared(own: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:
     """The words that both have, with slips of the keyboard in longer ones."""
-    return frozenset(word for word in own if word in theirs or (len(word) > 4 and _has_typo_of(word, theirs)))
+    alike = ((word, other) for word in own - theirs if len(word) > 4 for other in theirs if other[0] == word[0])
+    return own & theirs | {word for word, other in alike if _is_typo(word, other)}
 
 
-def _has_typo_of(word: str, others: frozenset[str]) -> bool:
-    alike = [other for other in others if other[0] == word[0] and abs(len(other) - len(word)) < 2]
-    return bool(get_close_matches(word, alike, 1, _TYPO_LIKENESS))
+@lru_cache(maxsize=16_384)
+def _is_typo(word: str, other: str) -> bool:
+    return abs(len(other) - len(word)) < 2 and bool(get_close_matches(word, [other], 1, _TYPO_LIKENESS))
 
 
 def _keys(word: str) -> tuple[str, ...]:

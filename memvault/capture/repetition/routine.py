@@ -4,8 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memvault.index.terms import is_unspaced, normalise, stem, token_terms, tokens
-from memvault.index.vocabulary import ENGLISH_STOPWORDS
+from memvault.capture.subjects import content_words
+from memvault.index.terms import is_unspaced, normalise, stem
 
 # Each line is one step or object of daily work. Its words count as the same, so 提交 repeats "commit".
 _WORKFLOW = """
@@ -30,25 +30,21 @@ doc documentation 文档
 ci pipeline
 main master origin
 """
-PRODUCTS = frozenset(
-    "commit pr branch review comment reply test issue plan doc".split()
-)  # each has a form to get right
-ERRANDS = frozenset("push merge conflict deploy".split())
-# Words that any task is asked in.
+PRODUCTS = frozenset("commit pr branch review comment reply test issue plan doc".split())  # each can be made many ways
+ERRANDS = frozenset("push merge conflict deploy".split())  # each is asked for when it is due, and never by default
+# Words that any task is asked in, beside those that `content_words` leaves out.
 _GENERAL = """
-测试环境 測試環境 add address ahead also anything back begin fresh latest switch
- change check code continue create done edit error everything execute file
-finish fix following get give go good great help implement just keep launch let lets like look make need new next now ok
-okay one open please pls proceed put quick raise remember rest run see send set show start stuff sure take thank thanks
-thing think try update use want way well work write yeah yep yes forget always never first instead still really time
+add address ahead back begin check code continue create edit error everything execute file finish fix following fresh
+get give good great help implement latest launch look new next okay open pls proceed put quick raise really rest run see
+send set show start still sure take thank thanks think time try update well write yeah yep 测试环境 測試環境
 帮我 幫我 帮忙 幫忙 一下 我们 我們 这个 這個 那个 那個 一个 一個 继续 繼續 修复 修復 修改 修正
 检查 檢查 看看 更新 运行 執行 执行 添加 新增 增加 创建 建立 代码 程式碼 文件 檔案 问题 問題
 记得 記得 可以 需要 应该 應該 然后 然後 之前 之后 之後 以后 以後 时候 時候
 不要 不用 使用 直接 现在 現在 一遍 一次 每次 谢谢 謝謝 完成 处理 處理 功能 实现 實作 實現
 """
 _GENERAL_CHARACTERS = frozenset(
-    "的了是在和与與及或有我你它这這那个個都也就还還把被给給对對从從到请請要会會能为為着著过過得很又再先别"
-    "別不用跑改加写寫看做开開修好吧啊呢吗嗎喔哦啦完前后後时時上下里裡去来來成"
+    "的了是在和与與及或有我你它这這那个個都也就还還把被给給对對从從到请請要会會能为為着著过過得很又再先"
+    "别別不用跑改加写寫看做开開修好吧啊呢吗嗎喔哦啦完前后後时時上下里裡去来來成"
 )
 _REFERENCE = re.compile(r"(?<![A-Za-z\d])\d{2}|\d{3}|://")
 
@@ -73,13 +69,8 @@ def words_of(text: str) -> Words:
     text = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", text)
     if not text.isascii():
         text = _chinese_words().sub(lambda word: f" {_workflow().get(word[0], '')} ", text)
-    found: set[str] = set()
-    for token in (match[0] for match in tokens(text)):
-        if is_unspaced(token):
-            pairs = (term for term in token_terms(token) if len(term) == 2)
-            found.update(pair for pair in pairs if _GENERAL_CHARACTERS.isdisjoint(pair))
-        elif len(token) > 1 and not _REFERENCE.search(token):
-            found.update(map(_singular, token_terms(token)[:1]))
+    said = content_words(text, _GENERAL_CHARACTERS)
+    found = {_singular(word) for word in said if len(word) > 1 and not _REFERENCE.search(word)}
     workflow = frozenset(_workflow()[word] for word in found if word in _workflow())
     return Words(workflow, frozenset(found - _workflow().keys() - _general()), bool(_REFERENCE.search(text)))
 
@@ -103,7 +94,7 @@ def _workflow() -> dict[str, str]:
 
 @cache
 def _general() -> frozenset[str]:
-    return frozenset(_singular(stem(word)) for word in (*_GENERAL.split(), *ENGLISH_STOPWORDS.split()))
+    return frozenset(_singular(stem(word)) for word in _GENERAL.split())
 
 
 @cache
