@@ -46,7 +46,7 @@ class Keeper:
         return kept
 
     def _apply(self, candidate: Candidate, turn: Turn) -> Iterator[Kept]:
-        if candidate.sightings and candidate.action == "new" and (id := self._saved_from(candidate.quote, turn)):
+        if candidate.action == "new" and not candidate.pinned and (id := self._saved_from(candidate, turn)):
             candidate = candidate._replace(action="seen", targets=(id,))
         targets = self._targets(candidate, turn)
         if candidate.action == "seen":
@@ -121,9 +121,16 @@ class Keeper:
             outcome = "corrected" if replaced and saved.outcome == "new" else saved.outcome
             yield Kept(outcome, saved.memory, saved.similar)
 
-    def _saved_from(self, quote: str, turn: Turn) -> str:
-        """The id of a memory that was just saved from the same words, as when a habit is at last stated as a rule."""
-        return next((id for (at, whole), id in self._quotes.items() if at == turn.id and quote in whole), "")
+    def _saved_from(self, candidate: Candidate, turn: Turn) -> str:
+        """The id of the memory that these very words already gave, so that they don't count as said again.
+
+        A turn is extracted twice if it was urgent, and a habit that is at last stated as a rule is found both ways.
+        """
+        twins = filter(ACTIVE.accepts, repeats(self._store, candidate.body))
+        same = [old.id for old in twins if old.origin("turn") == turn.id and not candidate.reverses]
+        if candidate.sightings:
+            same += (id for (at, whole), id in self._quotes.items() if at == turn.id and candidate.quote in whole)
+        return next(iter(same), "")
 
     def _see_again(self, memory: Memory, candidate: Candidate, turn: Turn) -> Memory:
         """Count a sighting. A captured to-do that is mentioned again stays longer."""

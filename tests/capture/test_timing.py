@@ -81,6 +81,15 @@ def test_remember_is_saved_as_its_turn_ends_without_a_model_and_past_a_busy_work
     assert bodies(project) == [BLUEBIRD, CENTS]
 
 
+def test_a_turn_that_is_extracted_twice_does_not_count_as_said_again(project, talk, path):
+    fire(project, "Stop", talk.user(LAUNCH).assistant("Noted.").write(path))
+    fire(project, "SessionEnd", path)
+    project.capture.run(project.capture.plan_again())
+    (memory,) = project.memories(STATEMENTS)
+    assert project.store.usage.of(memory.id).times_seen == 0
+    assert "Bluebird" in project.memories(HANDOFFS)[0].body.partition("**Details:**")[2]
+
+
 def test_clear_gives_a_handoff_before_any_model_answers(project, talk, path):
     project = with_unreachable_model(project)
     talk.user("Move the export to a job").assistant("The job is in place. " * 200).write(path)
