@@ -124,8 +124,10 @@ class Capture(Feature):
         """The extractor, the jobs `pending` (queued or running), the `problems` that hold them up, and `spending`."""
         store, settings = self.store, self.store.settings
         queued = {job.transcript for job in queue.jobs(store)}  # first: a job is deleted only once it is in the ledger
-        with closing(Ledger(store.state)) as ledger:
-            due = ledger.due()
+        due = []
+        if queue.backlog_marker(store).exists():  # opening the ledger checks all of it
+            with closing(Ledger(store.state)) as ledger:
+                due = ledger.due()
         return {
             "extractor": settings.extractor,
             "model": None if settings.extractor == "rules" else settings.model,

@@ -5,13 +5,13 @@ state/evidence/ID.json       a memory's quotation
 """
 
 import hashlib
+import heapq
 import json
 import math
-import sys
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Record = dict[str, Any]  # a turn, as capture writes it: id, role, kind, text, time, conversation, agent and more
 
 _LABELS = ("id", "role", "kind", "time", "conversation", "agent")  # the keys of a turn that hold nobody's words
+_REQUIRED = {"id", "role", "kind", "text", "conversation"}
 _SNIPPET_WIDTH = 240
 _TURNS_BEFORE, _TURNS_AFTER = 2, 1
 _SHORTEST_TRACE = 20  # bytes; a shorter quotation, such as "yes", is in unrelated turns too
@@ -114,23 +115,26 @@ class Archive:
     def search(self, query: str, limit: int = 10) -> list[Passage]:
         """The turns that best match a plain-text query. Rare words count most, and newer turns win a tie."""
         from memvault.index.terms import terms
+        from memvault.index.vocabulary import ENGLISH_STOPWORDS
 
-        wanted = frozenset(terms(query))
-
-        @cache  # most words recur, and analysing one costs far more than looking it up
-        def hits(word: str) -> frozenset[str]:
-            return wanted.intersection(terms(word))
-
-        turns = {(turn["id"], turn["text"]): turn for file in self._files() for turn in _read(file)}.values()
-        analysed = ((turn, set[str]().union(*filter(None, map(hits, turn["text"].split())))) for turn in turns)
-        matches = [(turn, found) for turn, found in analysed if found]
-        counts = {term: sum(term in found for _, found in matches) for term in wanted}
-        weights = {term: math.log(1 + len(turns) / count) for term, count in counts.items() if count}
-        scored = [(round(sum(weights[term] for term in found), 3), turn, found) for turn, found in matches]
-        scored.sort(key=lambda match: (match[0], match[1].get("time", "")), reverse=True)
+        wanted = set(terms(query)) - set(terms(ENGLISH_STOPWORDS)) or set(terms(query))
+        seen: set[str] = set()  # most words recur, so each is analysed once
+        hits: dict[str, set[str]] = {}  # the wanted terms in a word
+        matches, total = {}, 0
+        for turn in (turn for file in self._files() for turn in _read(file)):
+            words, total = turn["text"].split(), total + 1
+            if not seen.issuperset(words):
+                hits.update((word, found) for word in set(words) - seen if (found := wanted.intersection(terms(word))))
+                seen.update(words)
+            if matching := list(filter(hits.__contains__, reversed(words))):  # so that a term's first word is kept
+                matches[turn["id"], turn["text"]] = turn, {term: word for word in matching for term in hits[word]}
+        counts = Counter(term for _, found in matches.values() for term in found)
+        weights = {term: math.log(1 + total / count) for term, count in counts.items()}
+        scored = ((round(sum(map(weights.__getitem__, found)), 3), turn, found) for turn, found in matches.values())
+        best = heapq.nlargest(limit, scored, key=lambda match: (match[0], match[1].get("time", "")))
         return [
-            self._passage(turn, score, max(found, key=weights.__getitem__), hits)
-            for score, turn, found in scored[:limit]
+            self._passage(turn, score, *min(found.items(), key=lambda hit: counts[hit[0]]))
+            for score, turn, found in best
         ]
 
     def erase(self, memory: Memory) -> None:
@@ -165,10 +169,10 @@ class Archive:
                 if file not in kept and (not days or file.stat().st_mtime < time.time() - days * 86400):
                     file.unlink()
 
-    def _passage(self, turn: Record, score: float, term: str, hits: Callable[[str], frozenset[str]]) -> Passage:
+    def _passage(self, turn: Record, score: float, term: str, word: str) -> Passage:
+        """A turn, with a snippet around a word that holds its rarest term."""
         text = self._store.scanner.redact(turn["text"])
         line = one_line(text)
-        word = next((word for word in line.split() if term in hits(word)), "")
         start = max(0, line.find(word) + max(0, word.find(term)) - _SNIPPET_WIDTH // 4)
         snippet = ("…" if start else "") + one_line(line[start:], _SNIPPET_WIDTH)
         origin = (turn.get(key, "") for key in ("conversation", "id", "agent", "role", "time"))
@@ -195,13 +199,15 @@ def _file_stem(name: str) -> str:
 
 def _read(file: Path) -> list[Record]:
     """A damaged line costs only itself."""
+    import orjson
+
     turns = []
     with suppress(FileNotFoundError), file.open("rb") as lines:
         for line in lines:
             with suppress(ValueError):
-                turn = json.loads(line)
-                if isinstance(turn, dict) and turn.keys() >= {"id", "role", "kind", "text", "conversation"}:
-                    turns.append({sys.intern(key): value for key, value in turn.items()})  # one copy of each key
+                turn = orjson.loads(line)
+                if isinstance(turn, dict) and turn.keys() >= _REQUIRED:
+                    turns.append(turn)
     return turns
 
 

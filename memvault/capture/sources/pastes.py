@@ -35,8 +35,9 @@ _INTRODUCTION = re.compile(
     re.IGNORECASE,
 )
 _OTHERS_WORDS = re.compile(  # "Sam wrote: …", "from the support channel: …", "老王说：…"
-    r"(?:(?<!\bI)(?<!\bwe)(?<!\byou)(?<!\bI just)(?<!\bhave)(?<!['’]ve)(?<!\bthat)(?<!\bbeing)"
-    r" (?:said|says|wrote|writes|replied|commented|posted|sent(?: me| us)?|asked|told (?:me|us))"
+    r"(?: (?=[acprstw])"  # first, so that the look-behinds are tried at few places
+    r"(?<!\bI )(?<!\bwe )(?<!\byou )(?<!\bI just )(?<!\bhave )(?<!['’]ve )(?<!\bthat )(?<!\bbeing )"
+    r"(?:said|says|wrote|writes|replied|commented|posted|sent(?: me| us)?|asked|told (?:me|us))"
     r"(?: this)?(?: (?:on|in|by|via|yesterday|today|earlier)\b[^\n.:]{0,30})?"
     r"|(?:^|\b(?:this|message|note|mail|comment|feedback|reply|review|text|pasted?|pasting|copied) )"
     r"from (?!now |here |today )[^\s.,:]{1,30}(?: [^\s.,:]{1,30}){0,2}"
@@ -113,8 +114,7 @@ def _find_document(text: str) -> tuple[str, str, str]:
 def _mark_quotations(text: str) -> Iterator[str]:
     """Mark what is introduced as another's words: up to the closing quotation mark, or else the paragraph's end."""
     position = 0
-    may_quote = any(mark in text for mark in (":", "：", *_QUOTES))  # far quicker than the pattern
-    for introduction in _OTHERS_WORDS.finditer(_unfenced(text)) if may_quote else ():
+    for introduction in _OTHERS_WORDS.finditer(_unfenced(text)):
         start = introduction.end()
         sentence = text[max(position, start - _SHORT_REMARK) : start].rpartition("\n")[2]
         if introduction.start() < position or text[start] == "`" or may_ask_to_remember(sentence):

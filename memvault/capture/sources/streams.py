@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any, Literal
 
-import jiter
+import orjson
 
 from memvault.errors import InvalidInputError
 
@@ -88,8 +88,8 @@ def lines(stream: IO[bytes]) -> Iterator[tuple[bytes, int]]:
 def parse(data: bytes) -> Record | None:
     """The object on a line, or None if the line holds anything else."""
     try:
-        value = jiter.from_json(data, cache_mode="keys")
-    except ValueError:  # jiter is quick but strict, and clients that cut a text short leave half a character
+        value = orjson.loads(data)
+    except ValueError:  # orjson is quick but strict, and clients that cut a text short leave half a character
         try:
             value = json.loads(data.decode("utf-8-sig", errors="replace"))
         except (ValueError, RecursionError):
