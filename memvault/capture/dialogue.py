@@ -92,9 +92,7 @@ class Dialogue(NamedTuple):
     """The turns of one conversation, oldest first."""
 
     id: str
-    agent: str
     turns: tuple[Turn, ...]
-    title: str = ""
     undone: tuple[Turn, ...] = ()  # taken back with /rewind, and so not among `turns`
 
 

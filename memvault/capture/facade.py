@@ -6,10 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from memvault.capture import notes, queue
+from memvault.capture import notes, pauses, queue
 from memvault.capture.ledger import Ledger, reasons
-from memvault.errors import InvalidInputError
-from memvault.llm import Budget
+from memvault.llm.budget import Budget
 from memvault.system import projects
 from memvault.vault.archive import Archive, Passage
 from memvault.vault.feature import Feature
@@ -90,11 +89,11 @@ class Capture(Feature):
 
     def pause(self, *kinds: str, everywhere: bool = False) -> None:
         """Turn "capture", "recall" or both off. What is said meanwhile is never captured."""
-        self._switch(kinds, on=False, everywhere=everywhere)
+        pauses.switch(self.store, kinds, on=False, everywhere=everywhere)
 
     def resume(self, *kinds: str, everywhere: bool = False) -> None:
         """Undo `pause`."""
-        self._switch(kinds, on=True, everywhere=everywhere)
+        pauses.switch(self.store, kinds, on=True, everywhere=everywhere)
 
     def why_off(self, kind: str) -> str:
         """What keeps "capture" or "recall" off: a pause "everywhere" or "here", or the "environment". Empty if on."""
@@ -135,11 +134,3 @@ class Capture(Feature):
             "problems": reasons(due),
             "spending": Budget(store.home, settings.daily_cap).today(),
         }
-
-    def _switch(self, kinds: tuple[str, ...], *, on: bool, everywhere: bool) -> None:
-        from memvault.capture import pauses
-
-        if not set(kinds) <= set(projects.SWITCHES):
-            raise InvalidInputError(f"only {' and '.join(projects.SWITCHES)} can be paused: name one, or none for both")
-        for kind in kinds or projects.SWITCHES:
-            pauses.switch(self.store, kind, on=on, everywhere=everywhere)

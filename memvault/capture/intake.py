@@ -1,4 +1,4 @@
-"""From a reading of a source to turns that wait in the archive. Only what is new and was freely said gets in."""
+"""Putting turns into the archive to await extraction: only those that are new, and were said with capture on."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -22,7 +22,7 @@ from memvault.vault.sightings import open_sightings
 from memvault.vault.store import Store
 
 _LOCK_WAIT = 600  # seconds
-_NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")
+_NOT_ALWAYS_READ = ("activity", "command", "commit", "mid-turn")  # kinds that earlier versions passed over
 
 
 class NewTurns(NamedTuple):
@@ -70,7 +70,10 @@ class Intake:
         return reading.offset
 
     def sift(self, conversations: Iterable[Dialogue], paths: Iterable[str], since: str = "") -> list[NewTurns]:
-        """The new turns of each conversation, from `since` on. Call it after reading `paths`, or a pause is missed."""
+        """The new turns of each conversation, from `since` on.
+
+        `paths` are the files that they are from. Read those first, or a pause that begins meanwhile is missed.
+        """
         for transcript, stamp, turns in list(withholding.withheld_turns(self._store, self._ledger, paths)):
             self._ledger.withhold(turns)
             self._ledger.set_stamp("withheld", transcript, stamp)
@@ -134,7 +137,7 @@ class Intake:
     def _take_back(self, conversation: str, ids: frozenset[str]) -> None:
         """Blank the undone turns that are in the archive, and delete the private memories drawn from them.
 
-        That is no forgetting: the person often says much the same again, and what it replaced is in force once more.
+        They are not marked as forgotten, since the person often says much the same again.
         """
         store = self._store
         undone = (turn for turn in archived(store, conversation) if turn.id in ids)
@@ -177,14 +180,14 @@ class Intake:
         return conversation._replace(turns=tuple(turn._replace(branch=branch) for found in own for turn in found))
 
     def _is_in_submodule(self, folder: str) -> bool:
-        """There, a transcript names the submodule's branch instead of the project's."""
+        """In a submodule, a transcript names that one's branch instead of the project's."""
         if folder not in self._submodules:
             around = projects.locate(self._store.home, Path(folder))[1] if folder else None
             own = find_repository(Path(folder).resolve()) if around else None
             self._submodules[folder] = bool(around and own and own.root != around.root)
         return self._submodules[folder]
 
-    def _sift(self, conversation: Dialogue, since: str, periods: list[list[str]]) -> NewTurns:
+    def _sift(self, conversation: Dialogue, since: str, periods: list[tuple[str, str]]) -> NewTurns:
         fresh, parent, withheld = [], "", 0
         turns = conversation.turns[self._extracted_before_loss(conversation.id, conversation.turns) :]
         for turn, origin in zip(turns, self._origins(turns), strict=True):
@@ -199,7 +202,7 @@ class Intake:
     def _origins(self, turns: Sequence[Turn]) -> list[str | None]:
         """The conversation in which each turn was first read, if it has been.
 
-        An earlier reading may have passed over some kinds of turn, or cut them otherwise. Those go with the next turn.
+        A turn that an earlier version would have passed over counts as read if the turn after it was.
         """
         origins: list[str | None] = []
         for turn in reversed(turns):

@@ -20,7 +20,7 @@ from memvault.vault.sightings import Sighting, Sightings
 from memvault.vault.store import Store
 
 _MOST_FORGOTTEN = 3  # a "forget…" that fits more memories than this is too vague to act on
-_OWN_WORDS = 0.5  # the overlap with what the person said from which "moved from X to Y" is theirs
+_OWN_WORDS = 0.5  # "moved from X to Y" replaces a memory only if over this share of its words are the person's
 _DEEDS = {"new": "saved", "corrected": "replaced", "forgotten": "hid"}
 
 
@@ -141,7 +141,7 @@ class Keeper:
         return memory
 
     def _count(self, memory: Memory, candidate: Candidate, turn: Turn, already: int = 0) -> None:
-        """Attach the candidate's sightings to a memory, and strengthen it once for each further conversation."""
+        """Attach the candidate's sightings to a memory, and count each conversation they add, less those `already`."""
         quote = self._store.scanner.redact(candidate.quote)
         own = self._sightings.add(Sighting("said", quote, turn.conversation, turn.id, turn.said_at, {}))
         further = self._sightings.attach((*candidate.sightings, own.row), memory.id)

@@ -54,7 +54,11 @@ def reasons(entries: Sequence[DueConversation]) -> list[str]:
 
 
 class Ledger:
-    """A turn is "waiting", "done" or "withheld". A copy in a fork is known by its id and text together."""
+    """A turn is "waiting", "done" or "withheld". A copy in a fork is known by its id and text together.
+
+    A stamp says how far a transcript was "read", "withheld" or taken by a "backfill", and what was "masked" in it. One
+    for a conversation names its last "extracted" turn. "filled" and "dated" mark work that is done only once.
+    """
 
     def __init__(self, state: Path) -> None:
         """Open the file, or an empty one in place of a damaged one."""
@@ -66,12 +70,12 @@ class Ledger:
         self._database.close()
 
     def stamp(self, kind: str, path: str) -> str:
-        """How far a file has been dealt with in some way, such as "read"; empty if it hasn't."""
+        """The value of a stamp; empty if it was never set."""
         found = self._column("SELECT value FROM stamp WHERE kind = ? AND path = ?", kind, _raw(path))
         return found[0] if found else ""
 
     def set_stamp(self, kind: str, path: str, value: str) -> None:
-        """Record how far a file has been dealt with."""
+        """Set a stamp."""
         self._write("REPLACE INTO stamp VALUES (?, ?, ?)", [(kind, _raw(path), value)])
 
     def known_from(self, turn: Turn) -> str | None:

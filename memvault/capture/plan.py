@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from memvault import llm as model
+from memvault import llm
 from memvault.capture import chunks, prompt
 from memvault.capture.dialogue import Dialogue, Turn
 from memvault.capture.intake import archived
@@ -47,7 +47,7 @@ class Plan(NamedTuple):
 
 def estimate(store: Store, conversations: list[tuple[Turn, ...]], withheld: int = 0) -> Estimate:
     """What extracting these turns would take."""
-    chosen = model.for_store(store)
+    chosen = llm.for_store(store)
     parts = [
         part
         for turns in conversations

@@ -74,8 +74,14 @@ def jobs(store: "Store", queue: str = ORDINARY) -> list[Job]:
     ]
 
 
+def add_job(store: "Store", transcript: str, queue: str = ORDINARY, *, final: bool, scripted: bool = False) -> None:
+    """Put a transcript into a queue."""
+    file = store.state / queue / f"{time.time_ns()}-{os.urandom(4).hex()}.json"
+    files.write_json(file, {"transcript": transcript, "final": final, "scripted": scripted}, durable=False)
+
+
 def wake(store: "Store") -> None:
-    """Start a worker. If one is running, the new one exits at once."""
+    """Start a worker. If another is running, the new one serves only the urgent jobs."""
     files.spawn("work", f"--project={store.name}", home=store.home, cwd=store.home)
 
 
@@ -139,6 +145,7 @@ def _last_event(store: "Store", transcript: str, *, is_start: bool) -> float:
 
 
 def _track(store: "Store", transcript: str, event: Mapping[str, Any], is_on: bool) -> None:
+    """Record how far the transcript has grown, and queue it if a worker has something to do."""
     name, size = event["hook_event_name"], size_of(transcript)
     record = _file(store, "open", transcript)
     last_size = _read(record, size=int).get("size", size if name == "SessionStart" else 0)
@@ -151,7 +158,7 @@ def _track(store: "Store", transcript: str, event: Mapping[str, Any], is_on: boo
     is_final = name != "Stop"
     has_enough, has_request = (True, False) if is_final else _scan(store, transcript, size)
     is_cleared = name == "SessionEnd" and event.get("reason") == "clear"
-    scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" and "turn_id" not in event
+    scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" and "turn_id" not in event  # not Codex's
     if is_cleared:
         files.write_json(store.state / "cleared.json", {"conversation": event.get("session_id")}, durable=False)
     if has_request or is_cleared:
@@ -193,8 +200,10 @@ def _may_ask_to_remember(line: bytes) -> bool:
 
 
 def _withhold(store: "Store", transcript: str, grown: tuple[int, int], is_on: bool, *, is_start: bool) -> None:
-    """A pause ends at a known time. A disabled client stays so until it exits, which it may do without an event:
-    `rest` then withholds whatever follows, until the conversation is resumed with capture on.
+    """Record the bytes by which a transcript has `grown` while capture was off.
+
+    A client started with MEMVAULT_DISABLE may exit without a last event. So `rest` withholds all that follows too,
+    until the conversation is resumed with capture on. A pause needs no `rest`, since its end is recorded.
     """
     known = withheld(store, transcript)
     if is_on and not known.get("rest"):
@@ -209,11 +218,6 @@ def _withhold(store: "Store", transcript: str, grown: tuple[int, int], is_on: bo
     is_paused = any(projects.pause_marker(store.home, owner, "capture").exists() for owner in (None, store.name))
     record = {"transcript": transcript, "spans": spans, "rest": not is_on and not is_paused}
     files.write_json(_file(store, "withheld", transcript), record)
-
-
-def add_job(store: "Store", transcript: str, queue: str = ORDINARY, *, final: bool, scripted: bool = False) -> None:
-    file = store.state / queue / f"{time.time_ns()}-{os.urandom(4).hex()}.json"
-    files.write_json(file, {"transcript": transcript, "final": final, "scripted": scripted}, durable=False)
 
 
 def _catch_up(store: "Store", own: str) -> None:

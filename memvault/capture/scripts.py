@@ -1,4 +1,4 @@
-"""Which turns are a script's. A script's prompt is a program's text, however much it reads like a person's wishes."""
+"""Telling a scripted run, such as `claude -p`, from a conversation. A script's prompt states nobody's wishes."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,19 +1,24 @@
-"""The turns that were written while a hook found capture off, and that must never be read."""
+"""The turns that were written while a hook found capture off, and that must never be read.
+
+The hook records only which bytes of the transcript those were (see `queue`). The ledger needs them as turns, so that
+it also knows their copies in a fork.
+"""
 
 import time
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from memvault.capture import queue
 from memvault.capture.dialogue import Turn
 from memvault.capture.ledger import Ledger
 from memvault.capture.sources import read_file
+from memvault.capture.sources.streams import lines
 from memvault.errors import MemvaultError
 from memvault.vault.store import Store
 
 _READERS_VERSION = 2  # raised when the readers find more turns, which must be withheld too
-_BLOCK = 1 << 20
-_GONE_FOR_GOOD = 30 * 86400  # seconds
+_GONE_FOR_GOOD = 30 * 86400  # seconds after which the record of a deleted transcript goes too
 
 
 def withheld_turns(store: Store, ledger: Ledger, paths: Iterable[str]) -> Iterator[tuple[str, str, list[Turn]]]:
@@ -43,16 +48,8 @@ def _turns_within(store: Store, transcript: Path, spans: list[tuple[int, int]]) 
         reading = read_file(transcript, store.scanner)
     except MemvaultError:
         return []  # then it can't be captured either
-    lines = [(_lines_before(transcript, start), _lines_before(transcript, end)) for start, end in spans]
+    with transcript.open("rb") as file:
+        starts = enumerate(accumulate((size for _, size in lines(file)), initial=0), 1)
+        withheld = {number for number, start in starts if any(first <= start < end for first, end in spans)}
     turns = (turn for conversation in reading.conversations for turn in (*conversation.turns, *conversation.undone))
-    return [turn for turn in turns if any(first < turn.line <= last for first, last in lines)]
-
-
-def _lines_before(transcript: Path, offset: int) -> int:
-    """How many lines begin before an offset."""
-    count, block = 0, b"\n"
-    with transcript.open("rb") as stream:
-        for start in range(0, offset, _BLOCK):
-            block = stream.read(min(_BLOCK, offset - start))
-            count += block.count(b"\n")
-    return count + (not block.endswith(b"\n"))
+    return [turn for turn in turns if turn.line in withheld]

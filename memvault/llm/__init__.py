@@ -5,19 +5,8 @@ if model:
     data = model.ask(system_prompt, text, json_schema)
 """
 
-from memvault.llm.backend import Backend, CapReachedError, ModelError, Reply, Request, TimedOutError, TruncatedError
+from memvault.llm.backend import CapReachedError, ModelError, TimedOutError, TruncatedError
 from memvault.llm.budget import Budget
 from memvault.llm.model import Model, for_store
 
-__all__ = [
-    "Backend",
-    "Budget",
-    "CapReachedError",
-    "Model",
-    "ModelError",
-    "Reply",
-    "Request",
-    "TimedOutError",
-    "TruncatedError",
-    "for_store",
-]
+__all__ = ["Budget", "CapReachedError", "Model", "ModelError", "TimedOutError", "TruncatedError", "for_store"]

@@ -149,7 +149,7 @@ def test_a_large_export_is_read_conversation_by_conversation_and_a_cut_costs_onl
     )
     reading = read(export[:-50])
     assert [conversation.id for conversation in reading.conversations] == [f"c{number}" for number in range(119)]
-    assert (reading.conversations[0].title, reading.offset, reading.skipped) == ("Orders", 0, (1,))
+    assert (reading.offset, reading.skipped) == (0, (1,))
 
 
 def zipped(**members):

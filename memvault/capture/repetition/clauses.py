@@ -11,7 +11,9 @@ _CLAUSE_END = cue(
     r"[,;] | [-–—+&]+>? | \(|\)(?: |$)| (?:and|then|but|so) ",
     r"[，；、（）]|然[后後]|[并並而]且|[顺順][便手]|(?=不要|[记記]得)(?<=[^\x00-\u2fff]{4})",
 )
+# A piece that begins so belongs to the clause before it.
 _CONTINUES = cue(r"\A(?:as|with|without|in|into|on|to|for|via|using|not|before|after|because|instead)\b")
+# A report or a complaint, which asks for nothing.
 _STATES = cue(
     r"\A(?!(?:i|we|you)(?:'d| would)? (?:want|prefer|like|should|need|must|have to)\b)"
     r"(?:i|i'm|i've|it|it's|this|that|that's|the|there|there's|they|we|we're|we've|you|you're|my|our|these|which|got|for)\b",
@@ -20,7 +22,7 @@ _STATES = cue(
     r"\A(?:[可但还還]是|不[过過]|目前|[现現]在|[刚剛]|因[为為]|我[们們]?[想的觉覺])|\A[^把]*了[啦耶喔欸啊]?\Z",
     r"(?<![有不])[没沒](?![问問][题題])|(?<![不就])[会會](?![员員议議话話])|[很太]|不[到了见見]|[无無]法|正常",
 )
-ENGLISH = cue(r"\b(?:the|and|it|this|that|with|please|lets|some)\b")
+IN_ENGLISH = cue(r"\b(?:the|and|it|this|that|with|please|lets|some)\b")
 _ZH_VERB = (
     r"(?:(?<![不想需主重])要|(?<![使作费費引调調])用(?![户戶的])|[放写寫跑补補存]|[记記]到|[开開](?![始发發关關]))"
 )
@@ -40,6 +42,7 @@ IMPERATIVE = cue(
 )
 _REMINDS = cue(r"\b(?:don't forget to|remember to|make sure (?:to|you)) |(?:[记記]得|[别別]忘了|不要忘[了记記])")
 _COURTESY = cue(r"\Alet's |,? (?:please|pls)\b", r"[^\w\u00c0-\u1fff\u3040-\ud7af]+(?<![`\x27\")])\Z")
+# What can't be taken back must never become a default.
 ERRAND = cue(r"\A(?:just )?(?:delete|drop|wipe|reset|restart|kill|upload|deploy|release|publish|force|tell me wh)")
 SEQUENCE = cue(
     r"\b(?:before|after|first|start with|until)\b", r"先|(?<![目当當以])前(?![端面后後往])|再|[改做写寫修弄动動]完"
@@ -48,6 +51,7 @@ SEQUENCE = cue(
 ADDS_TESTS = cue(
     r"\b(?:add|write|include|update) (?:\w+ ){0,2}(?:tests?|docs)\b", r"[补補加写寫].{0,3}(?:[测測][试試]|文档)"
 )
+# Words that say how something is to be done.
 MANNER = cue(
     r"\b(?:use|using|with|prefer|always|only|every|each|instead|make sure|too|as well)\b", r"用|都|每|也|[记記]得"
 )

@@ -24,20 +24,26 @@ _LINTERS_RULE = re.compile(r"[(\[](?!typecheck)[\w-]+[)\]]\Z| [\w@/]+-[\w/-]+\Z|
 _PART_OF_THE_WORK = re.compile(r"(?i:merge conflict|could not apply|no such file or directory)|\A\W*\Z|\A\[?[{\"]")
 _FROM_THE_CODE = re.compile(r"FAIL|(?:Assertion|Type|Syntax|Name|Attribute|Key|Index|Value|Reference)Error|xpect|panic")
 _MISSING = re.compile(r"(?i)command \S* ?not found")  # which needs no remedy to be of use
-_FROM_THE_SHELL = re.compile(r"no matches found|command not found|\Afatal:")
+_FROM_THE_SHELL = re.compile(r"no matches found|command not found|\Afatal:")  # a failure even of `ls` or `git log`
 # What differs from one run to the next: paths, hashes, quoted names, and numbers other than codes such as 404.
 _PATH_OR_HASH = re.compile(r"(?<![^\s'\"])(?![A-Z]+\d+/)[^\s'\"]*[/\\]\S*[/\\*-][^\s'\"]*|\b(?=[a-f]*\d)[\da-f]{7,}\b")
 _NAME_OR_NUMBER = re.compile(r"""`[^`]*`|(?<!\w)'[^']*'|"[^"]*"|\b(?![45]\d\d\b)\d+\b""")
 _WORDS_PER_DIFFERENCE = 5  # of the shorter signature
 _SHORTEST_PIECE = 12  # bytes of error text; less would match unrelated output
 _LONGEST_ERROR = 110
+_CLAIM = ("{} sometimes fails with “{}”.", "{} 有时报错：“{}”。", "{} 有時報錯：“{}”。")
+_HOOK_CLAIM = (
+    "A hook of {} checks the files, and can refuse with “{}”.",
+    "{} 的钩子可能报错：“{}”。",
+    "{} 的 hook 可能報錯：“{}”。",
+)
 
 
 class Failure(NamedTuple):
     """A command that failed.
 
-    The `details` of its sighting are the `commands`, the remedy, and the `cause`: the "setting" that it ran in,
-    a "linter", a git "hook", or the "code" being worked on.
+    The `details` of its sighting are the `commands` that may have failed, what was `said` and `done` about it, and the
+    `cause`: the "setting" that it ran in, a "linter", a git "hook", or the "code" being worked on.
     """
 
     turn: Turn
@@ -52,7 +58,7 @@ class Failure(NamedTuple):
         return memory.type == "gotcha" and len(self.terms) > 2 and self.terms <= content_words(memory.text)
 
     def repeats(self, earlier: Sighting) -> bool:
-        """Whether an earlier error says the same of other particulars, or came from the same git hook."""
+        """Whether an earlier error is the same apart from paths, names and numbers, or came from the same git hook."""
         theirs = _signature(earlier)
         if "hook" in (self.sighting.details["cause"], earlier.details.get("cause")):
             return self.terms == theirs
@@ -64,13 +70,14 @@ class Failure(NamedTuple):
         """A gotcha. An error in the code at hand teaches something only if the same thing mended it each time."""
         every = [*earlier, self.sighting]
         cause = self.sighting.details["cause"]
-        cures = _repeated(every, "done")
+        cures = [done for done, count in Counter(_told(every, "done")).items() if count > 1]
         if cause == "setting":
             cures += _told(every, "done")
         said = _told(every, "said")[:1] if cause != "hook" else []
-        if not cures and (
-            cause == "code" or (cause == "setting" and not said and not _MISSING.search(self.sighting.text))
-        ):
+        is_useful = cause in ("linter", "hook") or (
+            cause == "setting" and (said or _MISSING.search(self.sighting.text))
+        )
+        if not (cures or is_useful):
             return None
         commands = [command for command in every[0].details["commands"] if all(_ran(command, one) for one in every)]
         claim = _claim(self.turn, " && ".join(commands), cause, _error(every))
@@ -130,6 +137,7 @@ def _ran(command: str, sighting: Sighting) -> bool:
 
 
 def _signature(sighting: Sighting) -> frozenset[str]:
+    """What stays the same when a failure returns. For a git hook, that is only the command and the kind of file."""
     if sighting.details.get("cause") == "hook":
         return frozenset([f"{sighting.details['commands'][0]} {sighting.details['file']}"])
     return content_words(_NAME_OR_NUMBER.sub(" ", _PATH_OR_HASH.sub(" ", sighting.text)))
@@ -140,21 +148,9 @@ def _told(every: Sequence[Sighting], key: str) -> list[str]:
     return [one.details[key] for one in reversed(every) if one.details.get(key)]
 
 
-def _repeated(every: Sequence[Sighting], key: str) -> list[str]:
-    return [value for value, count in Counter(_told(every, key)).items() if count > 1]
-
-
 def _claim(turn: Turn, command: str, cause: str, error: str) -> str:
     subject = f"`{command}`" if command else in_language_of(turn.text, "A command", "命令", "指令")
-    if cause == "hook":
-        forms = (
-            "A hook of {} checks the files, and can refuse with “{}”.",
-            "{} 的钩子可能报错：“{}”。",
-            "{} 的 hook 可能報錯：“{}”。",
-        )
-    else:
-        forms = ("{} sometimes fails with “{}”.", "{} 有时报错：“{}”。", "{} 有時報錯：“{}”。")
-    return in_language_of(turn.text, *forms).format(subject, error)
+    return in_language_of(turn.text, *_HOOK_CLAIM if cause == "hook" else _CLAIM).format(subject, error)
 
 
 def _error(every: Sequence[Sighting]) -> str:

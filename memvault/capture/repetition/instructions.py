@@ -16,9 +16,9 @@ from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.capture.repetition.clauses import (
     ADDS_TESTS,
-    ENGLISH,
     ERRAND,
     IMPERATIVE,
+    IN_ENGLISH,
     MANNER,
     SEQUENCE,
     clauses_of,
@@ -43,7 +43,14 @@ _TYPO_LIKENESS = 0.8
 
 
 class Instruction(NamedTuple):
-    """One clause. The `details` of its sighting say what its conversation showed about it."""
+    """One clause. The `details` of its sighting say what its conversation showed about it:
+
+    topic     those of its words that the conversation was already about
+    beside    a checksum of the rest of its message
+    orders    it has the form of an order
+    reminds   it is something that the agent has to be reminded of
+    rides     it comes after another clause, or while the agent works
+    """
 
     turn: Turn
     sighting: Sighting
@@ -65,12 +72,13 @@ class Instruction(NamedTuple):
         own, theirs = words_of(this.text), words_of(earlier.text)
         particular, workflow = _shared(own.particular, theirs.particular), own.workflow & theirs.workflow
         is_ordered = all(says_order(one.text) or one.details.get("reminds") for one in (this, earlier))
-        if not particular:
+        if not particular:  # only the order of the same steps can make a habit then: "lint before you push"
             differing = weight(own.workflow ^ theirs.workflow) + 2 * weight(own.particular | theirs.particular)
             is_chore = workflow == {"commit"} and not forbids(this.text)  # "commit first" names no other step
             return is_ordered and bool(workflow) and differing <= len(workflow) and not is_chore
         topics = [set(one.details.get("topic", ())) for one in (this, earlier)]
         particular -= set.intersection(*topics) if workflow else set.union(*topics)
+        # Among Chinese, a Latin word is a name, and enough to go by: "字串放 arb".
         if has_cjk(this.text) and any(map(str.isascii, particular)) and weight(own.all | theirs.all) <= _MOST_WORDS:
             return all(one.details.get("orders") or _says_how(one) for one in (this, earlier))
         smaller, larger = sorted(map(weight, (own.all, theirs.all)))
@@ -102,7 +110,7 @@ def instructions_in(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Iter
     """The clauses of the person's new messages that could be about how to work."""
     topic = set(_changed_names([*earlier, *turns]))
     said = [turn.words[:_LONGEST_MESSAGE] for turn in (*earlier, *turns) if turn.role == "user"]
-    is_english = any(ENGLISH.search(words) for words in said)
+    is_english = any(IN_ENGLISH.search(words) for words in said)
     for position, turn in enumerate((*earlier, *turns)):
         if position >= len(earlier) and turn.kind in _KINDS and len(turn.words) <= _LONGEST_MESSAGE:
             yield from _instructions(turn, topic, is_chinese(turn.words) if has_cjk(turn.words) else is_english)
@@ -110,6 +118,7 @@ def instructions_in(turns: Sequence[Turn], earlier: Sequence[Turn] = ()) -> Iter
 
 
 def _instructions(turn: Turn, topic: set[str], knows_orders: bool) -> Iterator[Instruction]:
+    """Unless it `knows_orders` in the turn's language, any clause may be one."""
     clauses = [clause for sentence in sentences(turn.words) for clause in clauses_of(sentence)]
     for position, (clause, is_request, is_reminder) in enumerate(clauses):
         words, rides = words_of(clause), turn.kind != "prompt" or position > 0
@@ -131,7 +140,7 @@ def _may_be_habit(clause: str, words: Words, reminds: bool) -> bool:
     says_something = bool(words.particular or (words.workflow and (reminds or says_order(clause))))
     is_one_off = words.has_reference or ONLY_THIS_TIME.search(clause) or UNSURE.search(clause)
     is_errand = bool(words.workflow & ERRANDS and not words.workflow & PRODUCTS) or ERRAND.match(clause)
-    if is_errand and not says_order(clause):  # what can't be taken back must never become a default
+    if is_errand and not says_order(clause):
         return False
     return says_something and not is_one_off and weight(words.all) <= _MOST_WORDS
 
@@ -158,7 +167,7 @@ def _is_same_request(first: Sighting, second: Sighting) -> bool:
 
 
 def _checksum(words: frozenset[str]) -> int:
-    """What stands for the rest of a message, whose words a purge couldn't find here. One word is no task."""
+    """A number for a task's words, or 0 if they are too few to be one. A purge couldn't find the words themselves."""
     return zlib.crc32(" ".join(sorted(words)).encode(errors="replace")) if len(words) > 1 else 0
 
 
@@ -174,5 +183,5 @@ def _is_typo(word: str, other: str) -> bool:
 
 
 def _keys(word: str) -> tuple[str, ...]:
-    """A slip of the keyboard leaves a word's start or its set of letters as it was."""
+    """What a word is looked up by. A slip of the keyboard leaves its start or its set of letters as it was."""
     return (word[:3], "".join(sorted(set(word)))) if len(word) > 4 else (word,)

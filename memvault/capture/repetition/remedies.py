@@ -67,7 +67,7 @@ def remedy(tried: Sequence[Attempt], position: int) -> dict[str, str]:
 
 
 def shown(words: Sequence[str], known_from: Sequence[str] = ()) -> str:
-    """A command's start, as far as it is plain words and options. An option `known_from` another has no value."""
+    """A command's start, as far as it is plain words and options. An option also in `known_from` loses its value."""
     known = {_name(word) for word in known_from if word.startswith("-")}
     named = (_name(word) if _name(word) in known else word for word in words[:_MOST_WORDS])
     return " ".join(takewhile(_PLAIN.fullmatch, named))
@@ -122,7 +122,7 @@ def _with_object(words: Sequence[str], failed: Attempt) -> str:
 
 
 def _quoting(failed: Attempt, following: Sequence[Attempt]) -> str:
-    """Whether the next step only put quotes around a pattern that the shell had refused."""
+    """The remedy, if the next step put quotes around a pattern that the shell had refused."""
     patterns = [word for word in failed.main if {"*", "?", "["} & set(word) and word in failed.step.error]
     if any(re.search(f"[\"']{re.escape(word)}", one.step.command) for word in patterns for one in following):
         return in_language_of(failed.turn.text, "quoting the glob", "给通配符加引号", "給萬用字元加引號")

@@ -58,7 +58,7 @@ _SHORT = 60
 
 
 def corrections(turn: Turn) -> Iterator[Candidate]:
-    """What a message forbids or corrects, if it says why. A refused call is context enough for a short order."""
+    """What a message forbids or corrects, if it says why. A short order that refuses a tool call needs no reason."""
     said = sentences(turn.words)[:3]
     for position, sentence in enumerate(said):
         typed = punctuated(plain(sentence))
@@ -90,6 +90,7 @@ def _is_reason(clause: str) -> bool:
 
 
 def _with_reason(order: str, reasons: list[str], whole: str, quote: str, turn: Turn) -> Candidate:
+    """A rule if the order names what it forbids. Of "don't do that, WAL breaks on NFS", only the reason can be kept."""
     if content_words(order):
         return as_rule(candidate("decision", whole, quote, turn))
     reason = whole[whole.lower().find(reasons[0][:20].lower()) :].removeprefix("because ")
@@ -98,6 +99,7 @@ def _with_reason(order: str, reasons: list[str], whole: str, quote: str, turn: T
 
 
 def _short_refusal(claim: str, sentence: str, turn: Turn) -> Iterator[Candidate]:
+    """An order without a reason that takes its meaning from the refused call: "use pnpm", "rebase first"."""
     order = re.sub(r"(?i)\Alet['’]?s not ", "don't ", claim)
     order = re.sub(r"(?i)\Alet['’]?s (?:just )?", "", order).rstrip(".!。！ ")
     command = _refused_command(turn)

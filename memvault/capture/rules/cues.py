@@ -61,6 +61,7 @@ OPENS_AS_RULE = cue(r"\A(?:we )?(?:don't|do not|stop|avoid|use|prefer)\b|\A(?:�
 ABOUT_THE_PERSON = cue(
     r"\b(?:i|me|my|prefer)\b|\b(?:answer|reply|respond|explain|talk)\b|\bwithout asking\b", r"我(?![们們])|回[答复覆]"
 )
+# It points at something outside the sentence, so it would mean nothing as a memory.
 DANGLING = cue(
     r"\A(?:it|that|this|they|those|these)(?:'s| is| are| should| must| will| always| never| has| needs| was)\b",
     r"\b(?:use|with|do|prefer|keep|on) (?:it|that|this|them|those|these|both|the (?:first|second|other|same))\b"

@@ -55,7 +55,7 @@ def reasons(turn: Turn, changed: Sequence[str]) -> Iterator[Candidate]:
 
 
 def _kind_of_reason(sentence: str, subject: str) -> str:
-    """A list item's purpose is a detail of the change. One that got a sentence of its own is why it was made."""
+    """The type of memory that a sentence gives, if any. A purpose counts only in prose: in a list it is a detail."""
     claim, is_prose = plain(sentence), not is_list_item(sentence)
     is_surprise = is_prose and sentence != subject and _FIX.match(subject) and _SURPRISE.match(claim)
     if is_surprise or _has_lasting_cause(claim):

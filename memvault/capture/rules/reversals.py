@@ -17,11 +17,13 @@ _PURPOSE = re.compile(r" for [\w -]{3,40}?(?=[.,;]|$| because)")
 
 
 class Settled:
-    """The candidates that still stand. One that an earlier extraction has saved is withdrawn by name."""
+    """The candidates that still stand. If a withdrawn one was saved earlier, a new one `reverses` it."""
 
     def __init__(self, new_turns: Sequence[Turn]) -> None:
         self._new = {turn.id for turn in new_turns}
-        self._standing: list[tuple[int, Candidate]] = []  # each with the number of its message
+        self._standing: list[
+            tuple[int, Candidate]
+        ] = []  # each with the number of its message, or 0 if a commit gave it
         self._messages = 0
         self._floated = ""  # the last choice that was named without a reason
 
@@ -32,7 +34,7 @@ class Settled:
     def add_reason(self, found: Candidate) -> None:
         """Add a commit's reason, unless an earlier message gave it."""
         if all(overlap(found.body, other.body) < _SAME_POINT for _, other in self._standing):
-            self._standing.append((-_REACH - 1, found))
+            self._standing.append((0, found))
 
     def hear(self, turn: Turn, found: Sequence[Candidate]) -> None:
         """Take in a message of the person's and what was found in it, sentence by sentence."""

@@ -27,7 +27,7 @@ _REASON = re.compile(
 )
 _ANSWER = re.compile(r'"([^"]{1,1000})"="(.{1,2000}?)"(?=, "|\.(?: |$)| \w+ \w+:)', re.DOTALL)
 _OUR_TOOL = re.compile(r"mcp__\w*memvault\w*__")
-_CUSTOM_COMMAND = "<command-message>"  # built-in ones begin with their name
+_CUSTOM_COMMAND = "<command-message>"  # how a custom slash command begins; a built-in one begins with its name
 _RECAP_HINT = " (disable recaps in /config)"
 
 
@@ -63,7 +63,7 @@ class ClaudeCode(TranscriptReader):
             self.out.undo(undone_from)
         self.out.needs_whole |= self._rewinds.has_jumped and not self.out.muted
         is_recap = kind == "system" and record.get("subtype") == "away_summary"
-        if not is_recap and kind not in ("user", "assistant", "attachment", "custom-title"):
+        if not is_recap and kind not in ("user", "assistant", "attachment"):
             return
         if kind == "assistant":
             self._say_delivered(record, line)
@@ -74,8 +74,6 @@ class ClaudeCode(TranscriptReader):
             self._user(record)
         elif kind == "attachment":
             self._attachment(record, child(record, "attachment"))
-        elif kind == "custom-title":
-            self.out.name(string(record, "customTitle"))
         else:
             self.out.say("recap", string(record, "content").removesuffix(_RECAP_HINT))
 
@@ -128,9 +126,9 @@ class ClaudeCode(TranscriptReader):
                 self._delivered[prose(entry.get("content"))] = entry
 
     def _say_delivered(self, reply: Record, line: int) -> None:
+        """Add the messages that the agent got mid-turn, and that no record before its reply has shown."""
         for text, entry in list(self._delivered.items()):
-            time = string(entry, "timestamp")
-            self._locate(reply | {"uuid": digest(time, text)}, line)
+            self._locate(reply | {"uuid": digest(string(entry, "timestamp"), text)}, line)
             self._typed("mid-turn", entry.get("content"))
 
     def _attachment(self, record: Record, attachment: Record) -> None:

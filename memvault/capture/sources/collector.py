@@ -51,19 +51,18 @@ class Collector:
     def __init__(self, scanner: Scanner, masked: Iterable[str] = ()) -> None:
         self.place = Place("", "")
         self.muted = False  # while lines from before the offset are replayed for their context
-        self.needs_whole = False  # something new reaches back, perhaps to before the offset
+        self.needs_whole = False  # a new line may undo turns from before the offset, so all must be read again
         self.scanner = scanner
         self.masker = Masker(scanner, masked)
         self._asked = ""  # how the agent's last reply ended, which may show the answer to be a secret
         self._echoes = Echoes()
         self._private: set[str] = set()
-        self._turns: dict[str, dict[str, Turn]] = {}
+        self._turns: dict[str, dict[str, Turn]] = {}  # by conversation, then by id
         self._undone: dict[str, list[Turn]] = {}
-        self._titles: dict[str, str] = {}
-        self._todo_turns: dict[str, str] = {}
-        self._labels: dict[str, str] = {}
+        self._todo_turns: dict[str, str] = {}  # by conversation, the id of the turn that holds its open tasks
+        self._labels: dict[str, str] = {}  # the results of `_label`
         self._edited: dict[str, None] = {}  # since the last step
-        self._written: set[str] = set()
+        self._written: set[str] = set()  # commit messages and pull request texts
 
     def say(self, kind: Kind, text: str, about: str = "", part: str = "") -> None:
         """Add a message. `part` tells several messages of one record apart."""
@@ -150,10 +149,6 @@ class Collector:
             spans = (span.strip() for span in inside(text, "private"))
             self._private.update(span for span in spans if len(span) >= _SHORTEST_PRIVATE)
 
-    def name(self, title: str) -> None:
-        """Give the current conversation its title."""
-        self._titles[_safe_id(self.place.conversation)] = self._label(title)
-
     def clean(self, text: str, after: str = "") -> str:
         """Text without private spans, our injections, terminal codes and secrets. Cut it only after this."""
         if not text:
@@ -172,9 +167,9 @@ class Collector:
             said = tuple(turns.values())
             if self.masker.known:  # a value may stand in a turn before the one that showed it to be a secret
                 said = tuple(turn.through(self.masker.again) for turn in said)
-            title, undone = self.masker.again(self._titles.get(name, "")), tuple(self._undone.get(name, ()))
+            undone = tuple(self._undone.get(name, ()))
             if said or undone:
-                conversations.append(Dialogue(name, self.place.agent, said, title, undone))
+                conversations.append(Dialogue(name, said, undone))
         return Reading(tuple(conversations), offset, tuple(skipped), self.masker.known)
 
     def _add(self, kind: Kind, text: str, about: str = "", part: str = "") -> Turn:
@@ -199,18 +194,14 @@ class Collector:
         self._turns.setdefault(conversation, {})[turn.id] = turn  # a repeated id is a newer version of the message
         return turn
 
-    def _latest(self) -> Turn | None:
-        """The last turn, if tool activity can be attached to it."""
-        turn = next(reversed(self._turns.get(_safe_id(self.place.conversation), {}).values()), None)
-        return turn if turn and turn.role == "assistant" else None
-
     def _attach(
         self, files: tuple[str, ...] = (), errors: tuple[str, ...] = (), steps: tuple[ShellStep, ...] = ()
     ) -> None:
+        """Add tool activity to the agent's last turn, or to a new one if the person spoke last."""
         if not (files or errors or steps):
             return
-        turn = self._latest()
-        if turn is None:
+        turn = next(reversed(self._turns.get(_safe_id(self.place.conversation), {}).values()), None)
+        if turn is None or turn.role == "user":
             turn = self._add("activity", "", part="tools")
         elif len(turn.steps) + len(steps) > _STEPS_PER_TURN:
             turn = self._add("activity", "", part=f"tools-{digest(turn.id)[:8]}")
@@ -226,7 +217,7 @@ class Collector:
         return one_line(line[: 4 * _ERROR_LENGTH], _ERROR_LENGTH)
 
     def _label(self, text: str) -> str:
-        """A path, branch, title or task, cleaned once however often it recurs."""
+        """A path, branch or task, cleaned once however often it recurs."""
         if text not in self._labels:
             self._labels[text] = self.clean(text).replace("\n", " ")[:1000]
         return self._labels[text]

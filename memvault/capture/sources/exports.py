@@ -30,7 +30,6 @@ class ClaudeAi(TranscriptReader):
         for position, message in enumerate(messages, 1):
             time = message.get("created_at") or record.get("created_at")
             self.out.place = Place("claude.ai", conversation, string(message, "uuid"), position, time)
-            self.out.name(string(record, "name"))
             if kind := _kind(message, "sender"):
                 text = prose(message.get("content") or message.get("text"))
                 self.out.say(kind, without(text, "antThinking", "antArtifact"))
@@ -54,7 +53,6 @@ class ChatGpt(TranscriptReader):
             message = child(node, "message")
             time = message.get("create_time") or time
             self.out.place = Place("chatgpt", conversation, string(message, "id"), position, time)
-            self.out.name(string(record, "title"))
             kind = _kind(child(message, "author"), "role")
             if kind and _is_shown(message):
                 self.out.say(kind, _shown_text(child(message, "content")))
@@ -65,7 +63,7 @@ class Messages(TranscriptReader):
 
     def __init__(self, collector: Collector) -> None:
         super().__init__(collector)
-        self._chain = ""
+        self._chain = ""  # a hash of the messages so far, which is the id of the last
         self._conversation = ""
 
     @staticmethod

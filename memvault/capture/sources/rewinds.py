@@ -7,15 +7,15 @@ _PLAN = "Implement the following plan:"
 
 
 class Rewinds:
-    """A rewind deletes nothing: the next prompt follows the same message as the first undone prompt did."""
+    """Each record names its parent. A rewind deletes none, so it shows as two prompts that follow one message."""
 
     def __init__(self) -> None:
         self.has_jumped = False  # the last prompt didn't follow the message before it
         self._messages: dict[str, str] = {}  # by record: itself if it is a message, or else the nearest above it
-        self._latest = ""
+        self._latest = ""  # the id of the last message
         self._prompts: dict[str, int] = {}  # the line of each prompt that stands, by the message that it follows
         self._start = ""  # what the prompt that the client counted as the first follows
-        self._is_linked = False
+        self._is_linked = False  # some transcripts have no usable parents, and then nothing counts as undone
 
     def add(self, record: Record, line: int, *, is_prompt: bool) -> int:
         """Take in a record. Returns the line from which it undoes the conversation, or 0."""
