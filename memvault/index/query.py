@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from memvault.index.glossary import other_names
 from memvault.index.terms import is_unspaced, normalise, token_terms, tokens, unspaced_spans
-from memvault.index.vocabulary import CHINESE_PARTICLES, CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS, THIS_PROJECT
+from memvault.index.vocabulary import CHINESE_STOP_PHRASES, ENGLISH_STOPWORDS, THIS_PROJECT
 
 MAX_CHARACTERS = 4000  # the rest of a longer query is ignored
 MAX_TERMS = 128
 
 _PART_WEIGHT = 0.5  # "user" in getUserById
-_PARTICLE_PAIR_WEIGHT = 0.5
 _LONGEST_KNOWN_WORD = 4
 _STOPWORDS = frozenset(ENGLISH_STOPWORDS.split())
 _CHINESE_STOPS = "|".join(sorted(CHINESE_STOP_PHRASES.split(), key=len, reverse=True))
@@ -79,8 +78,7 @@ def _chinese_words(run: str, offset: int) -> Iterator[Word]:
     for start, end in unspaced_spans(run):
         term, place = run[start:end], (offset + start, offset + end)
         word = next((word for word in known if word[0] <= start and end <= word[1]), None)
-        has_particle = any(character in CHINESE_PARTICLES for character in term)
         if word and len(term) == 2:
             yield Word(term, 2 + 1 / (word[1] - word[0] - 1), *place, word[2])
-        elif not word and (len(term) == 2 or not has_particle):
-            yield Word(term, _PARTICLE_PAIR_WEIGHT if has_particle else 1, *place)
+        elif not word:
+            yield Word(term, 1, *place)

@@ -1,6 +1,8 @@
+import random
+
 import pytest
 
-from memvault.text.globs import matches
+from memvault.text.globs import Globs, matches
 
 # The answers for these two paths are those of the real client for a rule's `paths`.
 NEAR, DEEP = "src/api/a.ts", "lib/src/api/a.ts"
@@ -52,3 +54,11 @@ def test_patterns_as_people_type_them(pattern, path, expected):
 @pytest.mark.parametrize("pattern", ["*a" * 40 + "b", "**/" * 60 + "b", "{a,b}" * 60, "{" * 5000])
 def test_patterns_that_would_backtrack_finish(pattern):
     assert not matches(pattern, "/".join(["a" * 100] * 60))
+
+
+def test_many_globs_cover_what_each_alone_does():
+    chance, names = random.Random(1), ["src", "API", "[id]", "a.ts", "b.py"]
+    parts = [*names, "*", "**", "*.ts", "?.py", "{src,api}", "{a.ts,*.py}", ""]
+    patterns = list({"/".join(chance.choices(parts, k=chance.randint(1, 3))) for _ in range(300)})
+    for path in ("/".join(chance.choices(names, k=chance.randint(1, 4))) for _ in range(100)):
+        assert sorted(Globs(patterns).covering(path)) == sorted(p for p in patterns if matches(p, path))

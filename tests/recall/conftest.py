@@ -6,13 +6,13 @@ from memvault.agents.hook import events
 
 
 @pytest.fixture
-def fire(store, checkout):
+def fire(project, checkout):
     """Answer an event as a server does, and return the hook's own part of the answer."""
 
     def fire(name, **fields):
         answers = []
         event = {"hook_event_name": name, "session_id": "one", "cwd": str(checkout), **fields}
-        events.recall(store, event, str(checkout), answers.append, semantic=False)
+        events.recall(project, event, str(checkout), answers.append, semantic=False)
         return json.loads(answers[0] or "{}").get("hookSpecificOutput", {})
 
     return fire

@@ -1,7 +1,10 @@
 import json
 import shutil
 import signal
+import sqlite3
 import stat
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -60,6 +63,35 @@ def test_the_warm_index_follows_the_files(cli, mcp, refunds, store):
     shutil.rmtree(store.paths["private"] / "memories")
     assert mcp.call("search", query="zebras").startswith("No memories match.")
     assert refunds.id in mcp.call("search", query="refund")
+
+
+def test_the_server_takes_in_a_new_file_before_it_is_asked(mcp, store):
+    (store.paths["private"] / "memories/note.md").write_text("Zebras graze")
+    deadline = time.monotonic() + 60
+    with closing(sqlite3.connect(store.cache / "catalogue.sqlite")) as catalogue:
+        while not catalogue.execute("SELECT 1 FROM content WHERE data LIKE '%Zebras%'").fetchone():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+def test_the_server_follows_settings_and_a_checkout_that_changes_project(cli, mcp, refunds):
+    assert refunds.id in ask(cli)
+    cli("config", "retrieval.top_k", "0")
+    assert ask(cli, session="two") == ""
+    cli("config", "retrieval.top_k", "5")
+    assert refunds.id in ask(cli, session="three")
+    cli("init", "--project", "other", "--no-install")
+    theirs = cli.json("add", "Refund webhooks never retry here")["id"]
+    context = ask(cli, session="four")
+    assert (theirs in context, refunds.id in context) == (True, False)
+
+
+def test_instruction_files_count_as_they_were_when_the_context_began(cli, mcp, refunds, checkout):
+    (checkout / "CLAUDE.md").write_text(refunds.body)
+    assert ask(cli) == ""
+    (checkout / "CLAUDE.md").unlink()
+    assert ask(cli) == ""
+    assert refunds.id in ask(cli, session="two")
 
 
 def test_a_stuck_server_costs_no_memory(cli, mcp, refunds):

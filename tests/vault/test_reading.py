@@ -1,11 +1,13 @@
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from memvault.errors import NotFoundError
 from memvault.index.filter import EVERYTHING, Filter
+from memvault.text.clock import now
 
 
 @pytest.fixture
@@ -104,3 +106,38 @@ def test_filters(project, filter, expected):
     project.add("Beta", tags=["x"], type="todo", scope="private", created="2026-02-01")
     assert titles(project.memories(filter)) == expected
     assert titles(memory for memory in project.memories(EVERYTHING) if filter.accepts(memory)) == expected
+
+
+def test_one_call_sees_what_others_write_and_an_edit_in_place_once_it_locks(cli, project, store):
+    file = Path(project.add("Okapis browse").file)
+    time.sleep(0.05)  # a file that is brand new is read again anyway
+    with store.one_call():
+        assert titles(store.memories()) == ["Okapis browse"]
+        file.write_text(file.read_text().replace("browse", "wander"))
+        assert titles(store.memories()) == ["Okapis browse"]
+        with store.vault("team").locked():
+            assert titles(store.memories()) == ["Okapis wander"]
+        cli("add", "Zebras graze")
+        assert titles(store.memories()) == ["Okapis wander", "Zebras graze"]
+
+
+def test_a_part_that_is_held_on_to_sees_edits_between_its_calls(project):
+    file, recall = Path(project.add("Okapis browse").file), project.recall
+    time.sleep(0.05)
+    assert "browse" in recall.briefing().text
+    file.write_text(file.read_text().replace("browse", "wander"))
+    assert "wander" in recall.briefing().text
+
+
+def test_a_memory_leaves_an_open_project_s_search_when_it_expires(project):
+    lasting = project.add("Okapis browse")
+    fleeting = project.add("The okapi fence is down", expires=now(time.time() + 2))
+    while now() <= fleeting.expires:
+        project.search("okapi")
+        time.sleep(0.1)
+    assert [hit.memory.id for hit in project.search("okapi")] == [lasting.id]
+
+
+def test_memories_by_id_come_once_and_in_the_order_asked_for(project, store):
+    first, second = project.add("Okapis browse"), project.add("Zebras graze")
+    assert store.catalogue.with_ids([second.id, first.id[:5], "none", first.id, second.id]) == [second, first]
