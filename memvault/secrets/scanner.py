@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memvault.secrets.allowed import LOCAL_FOLDER, SHARED_FOLDER, fingerprint, listed_in
 from memvault.secrets.rule import Span, compiled
 
-RULES_VERSION = 6
+RULES_VERSION = 7
 """Raised whenever a rule changes, so that whatever was scanned before is scanned again."""
 
 TERM_RULE = "privacy-term"

@@ -144,6 +144,21 @@ def test_no_memory_id_is_taken_for_a_password():
         assert scanner.scan(f"memories/fact/rotate-the-password-{id}.md\nPassword rules: see [{id}]") == []
 
 
+@pytest.mark.parametrize("word", ["pw", "pwd", "psk", "otp", "2fa", "mfa", "key", "sql", "ssh"])
+def test_no_memory_id_is_taken_for_a_word_for_a_password(word):
+    fakes, letters = Fakes(), "abcdefghijklmnopqrstuvwxyz0123456789"
+    for at in list(range(9 - len(word))) * 40:
+        first = f"m{fakes.chars(at, letters)}5{word}{fakes.chars(8 - len(word) - at, letters)}"
+        second = f"m{fakes.chars(7, letters)}84"
+        for frame in ("supersedes: [{}, {}]", "{} is {}", "Replace {} with {}", "{1} replaces {0}."):
+            assert scanner.scan(frame.format(first, second)) == []
+
+
+@pytest.mark.parametrize("line", ["db1pw={}", "mysqlpwd01={}", "m365passwd={}", "The pw is mypw4eve12"])
+def test_what_only_looks_like_an_id_still_counts(line):
+    assert len(scanner.scan(line.format(Fakes().weak_password()))) == 1
+
+
 @pytest.mark.parametrize(
     "dress", [json.dumps, lambda key: key.replace("\n", "\r\n    "), lambda key: key.replace("\n", "\n> ")]
 )
