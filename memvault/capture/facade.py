@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from memvault.capture import notes, pauses, queue
+from memvault.capture import auto_memory, pauses, queue
 from memvault.capture.ledger import Ledger, reasons
 from memvault.llm.budget import Budget
 from memvault.system import projects
@@ -30,7 +30,7 @@ def _quietly(items: list[Any], label: str) -> AbstractContextManager[Iterable[An
 class Capture(Feature):
     """Turning conversations into memories. `ingest` does it in one step; a `plan` shows the cost first."""
 
-    def __init__(self, store: Store, import_notes: notes.Importer | None = None) -> None:
+    def __init__(self, store: Store, import_notes: auto_memory.Importer | None = None) -> None:
         super().__init__(store)
         self._import_notes = import_notes
 
@@ -84,7 +84,7 @@ class Capture(Feature):
         with closing(Worker(self.store)) as worker:
             worker.serve_urgent()
             if self._import_notes:
-                notes.follow(self.store, self._import_notes)
+                auto_memory.follow(self.store, self._import_notes)
             worker.empty_queue()
 
     def pause(self, *kinds: str, everywhere: bool = False) -> None:

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
-from memvault.capture import backfill, drafts, queue, rules, scripts
+from memvault.capture import backfill, drafts, queue, rules, scripted_runs
 from memvault.capture.candidates import Kept
 from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake, archived
@@ -120,8 +120,8 @@ def _plan(store: Store, sources: list[Source], problems: list[str]) -> Plan:
 
 
 def _unscripted(store: Store, conversations: Iterable[Sequence[Turn]]) -> list[tuple[Turn, ...]]:
-    settled = (scripts.settled(turns, store.settings) for turns in conversations)
-    return list(filter(None, (tuple(turn for turn in turns if not turn.scripted) for turns in settled)))
+    judged = (scripted_runs.judged(turns, store.settings) for turns in conversations)
+    return list(filter(None, (tuple(turn for turn in turns if not turn.scripted) for turns in judged)))
 
 
 def _enter(worker: Worker, plan: Plan) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.capture import handoff, pauses, queue, scripts, withholding
+from memvault.capture import handoff, pauses, queue, scripted_runs, withholding
 from memvault.capture.dialogue import Dialogue, Reading, Turn
 from memvault.capture.drafts import ORIGIN
 from memvault.capture.ledger import ASKED, Ledger
@@ -102,7 +102,7 @@ class Intake:
         forgotten = ForgottenMarks(self._store)
         turns = [
             turn
-            for turn in scripts.settled(copied + own, self._store.settings)
+            for turn in scripted_runs.judged(copied + own, self._store.settings)
             if not forgotten.has_turn(turn.conversation, turn.id)
         ]
         is_new = [turn.conversation == conversation and turn.id in waiting for turn in turns]
@@ -122,7 +122,7 @@ class Intake:
         for conversation in Archive(store).conversations():
             turns = archived(store, conversation)
             ledger.add(turns, "", "")
-            is_wanted = handoff.is_wanted(scripts.settled(turns, store.settings))
+            is_wanted = handoff.is_wanted(scripted_runs.judged(turns, store.settings))
             if is_wanted and not forgotten.has_id(handoffs.locate(store, conversation)[0]):
                 turns = turns[: self._extracted_before_loss(conversation, turns)]
             ledger.mark(conversation, (turn.id for turn in turns), "done")

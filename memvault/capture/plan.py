@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from memvault import llm
-from memvault.capture import chunks, prompt
+from memvault.capture.by_model import chunks, prompt
 from memvault.capture.dialogue import Dialogue, Turn
 from memvault.capture.intake import archived
 from memvault.text import count_tokens

@@ -17,7 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memvault.capture import notes
+from memvault.capture import auto_memory
 from memvault.system import files, projects
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def on_event(store: "Store", event: Mapping[str, Any]) -> None:
         return
     transcript = os.path.abspath(transcript) if isinstance(transcript, str) and transcript else ""
     is_on = store.is_on("capture")
-    has_notes = notes.look(store, _last_event(store, transcript, is_start=name == "SessionStart"), is_on=is_on)
+    has_notes = auto_memory.look(store, _last_event(store, transcript, is_start=name == "SessionStart"), is_on=is_on)
     if transcript:
         _track(store, transcript, event, is_on)
     if not is_on:

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from memvault import llm
-from memvault.capture import chunks, extractor, handoff, queue, repetition, rules, shell
+from memvault.capture import by_model, handoff, queue, repetition, rules, shell
+from memvault.capture.by_model import chunks
 from memvault.capture.candidates import Candidate, Kept
 from memvault.capture.dialogue import Turn
 from memvault.capture.intake import Intake
@@ -165,7 +166,7 @@ class Worker:
         while parts and self._store.is_on("capture"):
             turns, halvings = parts.pop(0)
             try:
-                candidates, written = extractor.extract(self._store, model, turns, earlier, repeated)
+                candidates, written = by_model.extract(self._store, model, turns, earlier, repeated)
             except (llm.TruncatedError, llm.CapReachedError):
                 if not halvings or len(turns) < 2 or chunks.size(turns) < chunks.SMALL_PART_TOKENS:
                     raise

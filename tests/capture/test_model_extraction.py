@@ -6,9 +6,10 @@ import shutil
 import pytest
 
 from memvault import Project
-from memvault.capture import chunks, extractor, queue, shell
+from memvault.capture import by_model, queue, shell
+from memvault.capture.by_model import chunks
+from memvault.capture.by_model.known import label
 from memvault.capture.candidates import Candidate
-from memvault.capture.known import label
 from memvault.llm import for_store
 from memvault.system import config
 from tests.support.capturing import HANDOFF, HANDOFFS, STATEMENTS, bodies, chat, fire, proposal, reply
@@ -155,13 +156,13 @@ def test_the_model_words_or_rejects_what_was_repeated(project, api, talk):
             proposal("", "and push it", action="seen", targets=[label(known.text)]),
         )
     ]
-    found = extractor.extract(project.store, for_store(project.store), turns, (), [habit, chore, seen])[0]
+    found = by_model.extract(project.store, for_store(project.store), turns, (), [habit, chore, seen])[0]
     assert f"{label(chore.body)} preference: and push it" in strings_in(api.bodies)
     assert [(one.body, one.sightings) for one in found] == [("", (5,)), ("Squash commits before merging", (1, 2))]
 
 
 def test_a_large_vault_is_shown_by_its_bearing_on_the_conversation(project, api, talk, ingest, monkeypatch):
-    monkeypatch.setattr("memvault.capture.known._MOST_TOKENS", 60)
+    monkeypatch.setattr("memvault.capture.by_model.known._MOST_TOKENS", 60)
     project.add("Invoices are rounded half to even")
     for name in ("alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf"):
         project.add(f"The {name} host is backed up nightly")

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memvault.capture import chunks, prompt
+from memvault.capture.by_model import chunks, prompt
 from memvault.capture.dialogue import Turn
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory

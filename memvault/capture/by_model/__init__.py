@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from memvault.capture import chunks, grounding, prompt, rules, shell
+from memvault.capture import rules, shell
+from memvault.capture.by_model import chunks, grounding, prompt
+from memvault.capture.by_model.known import Known, known_memories, label
 from memvault.capture.candidates import Action, Candidate, Handoff
 from memvault.capture.dialogue import Turn
-from memvault.capture.known import Known, known_memories, label
 from memvault.llm import Model, ModelError
 from memvault.memory.codec import title_from
 from memvault.text import one_line, printable

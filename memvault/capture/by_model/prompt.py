@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memvault.capture import chunks
+from memvault.capture.by_model import chunks
 from memvault.capture.dialogue import Turn
 
 TYPES = ("decision", "fact", "preference", "gotcha", "todo")

@@ -11,7 +11,7 @@ _TIME_TO_TYPE = range(10, 3600)  # seconds between a reply and the next prompt
 _FOLLOW_UPS = 2
 
 
-def settled(turns: Sequence[Turn], settings: Settings) -> list[Turn]:
+def judged(turns: Sequence[Turn], settings: Settings) -> list[Turn]:
     """A conversation's turns, without the `scripted` mark if the user opts such runs in or a person is at the keys."""
     scripted = [turn for turn in turns if turn.scripted]
     if scripted and (settings.capture_scripted or _is_attended(scripted)):
