@@ -6,11 +6,11 @@ from memvault.text.sentences import sentences
 from memvault.text.similarity import words
 
 _LABEL = re.compile(r"\[[^\[\]\n]{1,40}\]|\bm(?=[a-z]*\d)[a-z0-9]{9}\b|\(\w+, [^()\n]{1,40}\)|\d{4}-\d\d-\d\d")
-# What the agent says around a memory that it repeats.
+# The words and marks that the agent puts around a memory that it repeats.
 _FRAMING = """
 according already also and as based before by conversation decided decision earlier fact for from gotcha had has have
 here i in it last memories memvault my note of on our per preference previous previously project recall recorded
-remember saved says session shows so stored that this time to told was we were you your,
+remember saved says session shows so stored that this time to told was we were you your , :
 根据 记忆 记录 之前 我们 你 的 了 是 已经 决定 项目 上次 记得 提到 过
 """
 _ENOUGH_WORDS = 3
