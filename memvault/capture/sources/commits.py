@@ -18,7 +18,7 @@ _OPENER = re.compile(r"<<-?[ \t]*\\?['\"]?\w")
 
 def written_texts(line: str) -> Iterator[tuple[str, str]]:
     """Each as "commit" or "pull request", and its text without trailers and footers."""
-    if not _WRITES_TEXT.search(line):
+    if not ("commit" in line or "gh pr" in line):
         return
     documents = _documents_by_command(line)
     for command in simple_commands(line):

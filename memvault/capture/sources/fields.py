@@ -60,7 +60,7 @@ def utc_time(value: Any) -> str:
         in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
     except (TypeError, ValueError, OverflowError, OSError):
         return ""
-    return in_utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+    return in_utc.isoformat()[:19] + "Z"
 
 
 def digest(*parts: str) -> str:
