@@ -9,7 +9,7 @@ def main() -> None:
     """Run the command in `sys.argv`."""
     if sys.getfilesystemencoding() == "ascii":  # Python's UTF-8 mode was switched off, and Chinese names would fail
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "memvault", *sys.argv[1:]])
-    gc.set_threshold(100_000)  # collecting while modules load finds nothing, and takes a tenth of a command's time
+    gc.set_threshold(100_000)  # garbage collection during imports frees nothing, and costs a tenth of a command
     command, *rest = sys.argv[1:] or [""]
     if command == "hook" and "--help" not in rest:
         from memvault.agents.hook import client
@@ -26,7 +26,7 @@ def main() -> None:
     try:
         run()
     finally:
-        gc.freeze()  # as does the last collection
+        gc.freeze()  # skips the garbage collection at exit, which is as slow
 
 
 if __name__ == "__main__":

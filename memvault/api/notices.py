@@ -40,7 +40,7 @@ def _at_start(store: Store, told: Sequence[Memory], *, is_new: bool) -> Iterator
         if is_new:
             yield from _news(store) if store.record else ()
             yield from _invitation(store)
-    if store.record and is_new:  # turning messages off doesn't hide that memory has stopped working
+    if store.record and is_new:  # faults are shown even when messages are off
         yield from _faults(store)
 
 
@@ -81,7 +81,7 @@ def _invitation(store: Store) -> Iterator[str]:
     said = store.home / "invited" / f"{short_hash(str(store.checkout.key))}{'-team' * names_team}"
     if said.exists() or (store.record and not (names_team and _has_not_joined(store))):
         return
-    with suppress(OSError):  # what can't be noted would be said every time
+    with suppress(OSError):  # if the marker can't be written, say nothing, or it would be said at every start
         config.make_home(store.home)
         said.parent.mkdir(exist_ok=True)
         said.touch()

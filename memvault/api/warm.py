@@ -89,7 +89,7 @@ class WarmProject:
             self._changed.clear()
             time.sleep(_QUIET_SECONDS)
             if not self._changed.is_set():
-                with suppress(MemvaultError, OSError), self.use() as project:  # the next call reports these
+                with suppress(MemvaultError, OSError), self.use() as project:  # a hook or tool will report the error
                     self._warm(project)
 
     def _warm(self, project: Project) -> None:

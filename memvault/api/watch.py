@@ -33,7 +33,7 @@ class Watch(events.FileSystemEventHandler):
 
     def __init__(self, roots: Iterable[Path], also: Iterable[Path], on_change: Callable[[], None]) -> None:
         self._roots = list(roots)
-        self._also = list(also)  # files whose disappearance calls for a new look
+        self._also = list(also)  # if one of these files is deleted or replaced, every folder is checked
         self._on_change = on_change
         self._observer: BaseObserver | None = None
         self._watched: object = None
@@ -76,5 +76,5 @@ class Watch(events.FileSystemEventHandler):
                 if root.is_dir() and not root.is_symlink():
                     self._observer.schedule(self, str(root), recursive=True, event_filter=_WRITES)
             self._observer.start()
-        except OSError:  # the system's limit on watches: every read now checks every file
+        except OSError:  # the system has no watches left, so every read checks every file
             self.stop()

@@ -51,10 +51,11 @@ class Catalogue:
     def __init__(self, cache: Path, vaults: Mapping[str, Path], scanner: Callable[[], Scanner], rules: str) -> None:
         self.vaults = vaults
         self.digests: dict[str, str] = {}  # of the folders, at the last refresh
-        self.away: Mapping[str, object] = {}  # for a branch, the spans in which what was said on it doesn't hold here
+        # For each branch, the spans of time whose memories don't hold in this checkout.
+        self.away: Mapping[str, object] = {}
         self._folders: dict[str, Folder] = {}  # at the last sweep
         self._is_read = False
-        self._kept_for = ""  # a revision
+        self._kept_for = ""  # the revision for which `_kept` holds
         self._kept: dict[Hashable, object] = {}
         self._scanner = scanner
         self._lock_file = cache / "catalogue.lock"

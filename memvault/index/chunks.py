@@ -13,7 +13,8 @@ VERSION = 3  # raise it when a memory's chunks change
 _CHUNK_TOKENS = 150
 _MOST_CHUNKS = 64  # the rest of a longer memory is found by keywords alone
 _HEADING_CHARACTERS = 200
-_PART_OF_SENTENCE = r"(?s)[ -~\n]{1,400}\Z|.{1,150}(?:\Z|\s)|.{1,150}"  # all of it, unless it is very long
+# A whole sentence, or a piece of a very long one.
+_PART_OF_SENTENCE = r"(?s)[ -~\n]{1,400}\Z|.{1,150}(?:\Z|\s)|.{1,150}"
 
 
 def chunks(memory: Memory) -> list[str]:

@@ -102,7 +102,7 @@ class Database:
         target = ":memory:" if self.in_memory else self.path
         connection = sqlite3.connect(target, timeout=30, isolation_level=None, check_same_thread=False)
         try:
-            connection.execute("PRAGMA synchronous = OFF")  # it can always be made again
+            connection.execute("PRAGMA synchronous = OFF")  # a cache needn't survive a power cut
             if not self._is_current(connection):
                 self._create(connection)
         except sqlite3.Error:
@@ -117,7 +117,7 @@ class Database:
         return bool(edition) and edition[0] == self.edition
 
     def _create(self, connection: sqlite3.Connection) -> None:
-        with suppress(sqlite3.OperationalError):  # refused at once while another process is doing the same
+        with suppress(sqlite3.OperationalError):  # SQLite doesn't wait if another process is setting it too
             connection.execute("PRAGMA journal_mode = WAL")
         with connection:
             connection.execute("BEGIN IMMEDIATE")

@@ -78,7 +78,7 @@ class OnnxEmbedder:
     """A sentence-transformers model in a folder."""
 
     def __init__(self, folder: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or importing it starts reports to its makers
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # otherwise importing onnxruntime sends usage reports
         import onnxruntime
         from tokenizers import Tokenizer
 

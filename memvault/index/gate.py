@@ -12,14 +12,14 @@ THRESHOLD = 0.65
 
 _LEAD = 1.8
 _WORDS_BESIDE_MEANING = 1.2
-_WORDS_ALONE = 2.1  # so that one threshold serves with and without a vector
-_SOLE_LEAD = 4.3  # for the one memory that is closest to a whole prompt, when meaning alone speaks for it
-_SOLE_SIMILARITY = 0.25  # a model that is trusted less must find it so much closer
-_DOUBT = 1.5  # counted as so many more rare words that failed to match: a short question matches by chance too easily
+_WORDS_ALONE = 2.1  # the weight of words without a vector, chosen so that one threshold serves both cases
+_SOLE_LEAD = 4.3  # the weight of the lead when the memory closest to a whole prompt passes on meaning alone
+_SOLE_SIMILARITY = 0.25  # the least similarity, times the model's trust, for passing on meaning alone
+_DOUBT = 1.5  # unmatched rare words added to every question, since a short one matches by chance too easily
 _TERMS_PER_CHINESE_WORD = 2.5
 _CHINESE_DISCOUNT = 0.17  # characters match by chance more often than words do
 _SMALL_VAULT_TERMS = 300
-_SMALL_VAULT_BONUS = 0.5  # little matches by chance there, and much of any question is bound to be missing
+_SMALL_VAULT_BONUS = 0.5  # in a small vault little matches by chance, and most of a question's words are missing
 
 
 def contenders(evidence: Signals, threshold: float) -> list[int]:

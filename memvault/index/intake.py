@@ -78,7 +78,7 @@ class CatalogueUpdate:
             if connection.execute(same, (signature, *key, digest)).rowcount:
                 return None
             memory = self._read(content, scope, path)
-            if not "" < memory.created <= now():  # a date to come would outrank everything said until then
+            if not "" < memory.created <= now():  # a future date would make it the newest memory until then
                 memory = memory._replace(created=min(now(status.st_mtime), now()))
             row = self._insert(connection, memory)
             problem = "; ".join(memory.warnings) or None
@@ -104,7 +104,7 @@ class CatalogueUpdate:
             raise InvalidInputError(refusal(findings))
         refuse_private(text)
         memory = codec.parse(text, path, scope)
-        # A vault that is only read cites another repository, and refuses no command here.
+        # A read-only vault's citations are of another repository, and it may not stop commands here.
         return memory if scope in SCOPES else memory._replace(stop=False, cites=(), disputes=())
 
     def _insert(self, connection: sqlite3.Connection, memory: Memory) -> int | None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 K1 = 1.2
 B = 0.5
 
-_TAIL_ROWS = 40  # a longer tail is worth writing to disk
+_TAIL_ROWS = 40  # with more memories than this outside the parts, they are written to disk
 _TAIL_TERMS = 10_000
 _HURRIED_ROWS = 250  # the most of a backlog, newest first, that a hook reads
 _HURRIED_TERMS = 30_000
@@ -94,7 +94,7 @@ class KeywordIndex:
         }
         if self._cached > _CACHED_POSTINGS:
             self._forget_postings()
-        self._cached += len(counts) + 30  # what an entry costs by itself
+        self._cached += len(counts) + 30  # an entry's own overhead equals about 30 postings
         self._cache[term] = (array("q", strengths), array("d", strengths.values()))  # a fifth of a dict's size
         return strengths
 

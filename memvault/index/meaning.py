@@ -39,10 +39,11 @@ class Similarities:
         self._table = table
         self._baseline = baseline
         starts, ends, rarities = np.array(words).reshape(-1, 3).T
-        inside = (query.spans[:, 0] < ends[:, None]) & (query.spans[:, 1] > starts[:, None])  # words by tokens
+        # For each word, which tokens are part of it.
+        inside = (query.spans[:, 0] < ends[:, None]) & (query.spans[:, 1] > starts[:, None])
         rarity = (inside * rarities[:, None]).max(axis=0, initial=0)
         emphasis = np.where(inside.any(axis=0), _RAREST_WEIGHT * rarity, 1)
-        if rarities.max(initial=0) < 0.5:  # nothing stands out
+        if rarities.max(initial=0) < 0.5:  # no word is rare, so all count alike
             emphasis[:] = 1
         vector = query._replace(weights=query.weights * emphasis.astype(np.float32)).vector
         self._words = unit(inside.astype(np.float32) @ query.tokens) / _SCALE

@@ -2,16 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
 from memvault.errors import InvalidInputError, MemvaultError
+from memvault.index import Progress
 from memvault.system import files
 
 State = Literal["off", "no-extra", "not-downloaded", "ready"]
-Progress = Callable[[str, int, int], None]  # the file, bytes so far, and its size (0 if unknown)
 
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"

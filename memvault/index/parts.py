@@ -6,11 +6,12 @@ A writer finishes a part and then replaces the manifest, so readers and crashes 
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from memvault.index import Progress as Progress
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import EVERYTHING
 from memvault.index.terms import terms
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 
 VERSION = 2  # raise it when the terms of a memory, or Whoosh's format, change
 _MANIFEST = "manifest.json"
-
-Progress = Callable[[str, int, int], None]  # the stage, how many are done, and of how many
 
 _PART_ROWS = 10_000  # the most in one part, which bounds the memory that writing takes
 _LONGEST_WAIT = 600

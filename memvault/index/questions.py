@@ -7,6 +7,7 @@ from functools import cache
 from memvault.index.query import Query, Word, parse
 from memvault.index.terms import is_unspaced, normalise, stem
 from memvault.index.vocabulary import CHINESE_PARTICLES, CHORES, FILLER
+from memvault.text import both_ends
 from memvault.text.sentences import pieces
 
 _END_CHARACTERS = 3000  # of a longer prompt, this much of each end is read: the middle is most likely a paste
@@ -42,8 +43,7 @@ def questions(prompt: str) -> list[Query]:
 
 def _sentences(prompt: str) -> Iterator[str]:
     """Questions first, and then from both ends inwards."""
-    if len(prompt) > 2 * _END_CHARACTERS:
-        prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
+    prompt = both_ends(prompt, _END_CHARACTERS)
     typed = (normalise(piece.translate(_CHINESE_MARKS)).strip() for piece in pieces(prompt))
     sentences = list(dict.fromkeys(filter(None, typed)))
     depth = {sentence: min(place, len(sentences) - 1 - place) for place, sentence in enumerate(sentences)}

@@ -26,9 +26,9 @@ CONTEXT_SHARE = 0.15  # how far a memory is drawn towards the best one of its co
 SIMILARITY_PER_COVERAGE = 0.7  # a guess at the similarity of a memory that has no vector
 LEAST_SIMILARITY = 0.15  # for a hit that shares no word with the query
 LEAST_CHARACTER_COVERAGE = 0.3  # for a hit that shares only single Chinese characters
-BACKGROUND_PLACE = 5  # the memory that is so near in meaning is taken to be near by chance
-MOST_BACKGROUND = 0.3  # more than that means that many memories are on the subject
-BACKGROUND_VAULT = 200  # memories. Chance reaches higher among more: by the next figure for ten times as many.
+BACKGROUND_PLACE = 5  # the fifth nearest memory shows how similar one gets by chance
+MOST_BACKGROUND = 0.3  # a cap, since a higher background means that many memories are on the subject
+BACKGROUND_VAULT = 200  # memories. The cap rises by BACKGROUND_GROWTH for each tenfold beyond this.
 BACKGROUND_GROWTH = 0.05
 
 
@@ -112,7 +112,7 @@ class Signals:
         scores, count = match.scores, max(limit + RUNNERS_UP, FEWEST_SCORED)
         rows = heapq.nlargest(count * 3, filter(allowed.__contains__, reversed(scores)), key=scores.__getitem__)
         rows = [row for row in rows if self._shares_a_word(row)]
-        # Where no memory has most of the words, those that it does have say more.
+        # Keywords count for more when even the best memory matches few of them.
         self._keyword_share = KEYWORD_SHARE / math.sqrt(max(scores[rows[0]], 0.25)) if rows else 0.0
         closest = similarities.nearest(allowed, count * 3) if similarities else {}
         self.trust = similarities.trust if similarities else 0.0
@@ -123,7 +123,7 @@ class Signals:
         self.background = min([*closest.values(), *[0] * BACKGROUND_PLACE][BACKGROUND_PLACE - 1], most)
         self._bm25 = match.rescored([*rows, *named])
         fused = {row: self._fuse(row, self._bm25[row]) for row in dict.fromkeys(rows)}
-        best = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # judged without loading them
+        best = sorted(fused, key=fused.__getitem__, reverse=True)[:count]  # only these are loaded and scored in full
         self.rows = list(dict.fromkeys((*named, *best)))
 
     def similarity(self, row: int) -> float | None:

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memvault.errors import BusyError, InvalidInputError, MemvaultError
-from memvault.index import dates, gate
+from memvault.index import Progress, dates, gate
 from memvault.index import model_files as models
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import ACTIVE, Filter
 from memvault.index.keywords import DamagedIndexError, KeywordIndex
 from memvault.index.matching import Match
-from memvault.index.parts import Progress
 from memvault.index.query import Query, parse
 from memvault.index.questions import questions
 from memvault.index.ranking import Hit, Scored, Signals
@@ -31,7 +30,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Hit", "Searcher"]
 
-_ATTEMPTS = 20  # each finds one more damaged part, or one that a writer has just replaced
+_ATTEMPTS = 20  # a match is tried again for each part that is damaged, or that a writer has just replaced
 _EMBEDDED_QUESTIONS = 6
 _MOST_IDS = 20
 _SHORTEST_ID = 6

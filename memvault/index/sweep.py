@@ -25,7 +25,7 @@ class Folder:
         self._started = time.time_ns()
         self._names: list[str] = []
         self._changed: list[int] = []  # each file's ctime
-        self._others: list[int] = []  # and its mtime plus its size, for systems whose ctime is the time of creation
+        self._others: list[int] = []  # each file's mtime plus its size, since on Windows ctime is the time of creation
         self._listed = self._modified()
         self._digest: str | None = None
         try:
@@ -36,7 +36,7 @@ class Folder:
             self.unusable.append(path)
 
     def digest(self) -> str:
-        """Equal at two moments if nothing changed between them; empty while a file is unsettled."""
+        """A checksum of the names and times of its files. Empty while a file is so new that its times prove nothing."""
         if self._digest is None:
             self._digest = self._make_digest()
         return self._digest
@@ -86,7 +86,8 @@ class Folder:
         while True:
             self._changed, self._others = [], []
             try:
-                for status in _statuses(folder, self._names):  # keeping thousands of them costs more than making them
+                # Not kept as a list, which is slower for thousands of files.
+                for status in _statuses(folder, self._names):
                     self._changed.append(status.st_ctime_ns)
                     self._others.append(status.st_mtime_ns + status.st_size)
                 return

@@ -1,12 +1,12 @@
 """The commands and errors that call a memory up: those in its keys or, failing them, those that its text names.
 
-Every shell command is checked against these, so little is imported. A key that names no real command is harmless,
-as nobody runs it.
+Every shell command is checked against these, so little is imported. A word that is wrongly taken for a command
+is harmless, as nobody runs it.
 """
 
 import re
 
-from memvault.text import without_colours
+from memvault.text import both_ends, without_colours
 from memvault.text.commands import everything_run, is_form_of, options_of, plainly, simple_commands
 
 TYPE_CHECKING = False
@@ -35,14 +35,14 @@ _ANY_ERROR = r"(?:Type|Value|Key|Index|Assertion|Attribute|Name|Runtime|Syntax|R
 _MOST_NAMES = 20
 _ADVISED = r"(?i)(?:\b(?:use|run|always|with|try|prefer)|[用跑行]):? ?\Z"
 _REFUSED = r"(?i)(?:\b(?:never|not|avoid)|n['’]t|[别別不勿禁])\W*(?:\w+\W*){0,2}\Z"
-# In plain prose a command is known by its program. The first kind is named with a subcommand.
+# In prose, a command is recognised by its program. Those up to `alembic` need a subcommand.
 _IN_PROSE = (
     r"(?a)(?<![\w./-])(?:(?:git|gh|glab|npm|npx|pnpm|yarn|bun|deno|pip|uv|poetry|cargo|go|make|just|mise|docker|podman"
     r"|kubectl|helm|terraform|aws|gcloud|swift|pod|gradle|mvn|dotnet|bundle|rails|composer|flutter|brew|prisma|alembic)"
     r"(?: run| pr| issue| compose)? [a-z][\w:-]*|pytest|mypy|ruff|tsc|eslint|jest|vitest|xcodebuild|swiftlint|rspec)"
     r"(?: --?[a-z][\w-]*)*"
 )
-# An agent looks around with these all the time, so a memory is about one only together with its options.
+# Agents run these all the time, so a memory is about one of them only if it also names options.
 _LOOKING = frozenset("cat cd echo find grep head ls rg sed tail wc status log diff show branch".split())
 
 
@@ -89,8 +89,7 @@ def names_in_failure(output: str, *, failed: bool) -> list[str]:
 
 
 def _ends(output: str) -> str:
-    is_short = len(output) <= 2 * _END_OF_OUTPUT
-    return output if is_short else f"{output[:_END_OF_OUTPUT]}\n\0\n{output[-_END_OF_OUTPUT:]}"
+    return both_ends(output, _END_OF_OUTPUT, "\n\0\n")  # no key can match across the NUL
 
 
 def _folded(text: str) -> str:
@@ -102,7 +101,7 @@ def _key(command: str) -> str:
 
 
 def _named_commands(text: str) -> list[str]:
-    """A form that the text advises (use `pnpm test --run`) is about the bare command. Any other is about itself."""
+    """The commands that a text names. An advised one ("use `pnpm test --run`") is filed without its options."""
     keys = []
     for mention in re.finditer(f"{_IN_PROSE}|{_CODE}", text, re.DOTALL):
         before = text[max(mention.start() - 30, 0) : mention.start()]

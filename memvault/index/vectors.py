@@ -15,12 +15,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memvault.index import chunks
+from memvault.index import Progress, chunks
 from memvault.index.catalogue import Catalogue
 from memvault.index.database import Database
 from memvault.index.embedder import Embedder, Embedding
 from memvault.index.meaning import Similarities, Table, packed
-from memvault.index.parts import Progress
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -29,7 +28,7 @@ CREATE TABLE placed (generation TEXT, row INTEGER, digest BLOB, PRIMARY KEY (gen
 """
 _BATCH = 100  # memories to a transaction, so that searches see a long backlog shrink
 _HURRIED_BATCH = 20
-_LOADED_AT_ONCE = 1000  # Python keeps the memory that many small objects took at one time
+_LOADED_AT_ONCE = 1000  # small batches, since Python never returns the memory that many small objects took at once
 _MOST_THREADS = 4
 
 Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]

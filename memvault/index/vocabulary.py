@@ -36,7 +36,7 @@ CHINESE_STOP_PHRASES = """
 咱们 这个 那个 这些 那些 这里 那里 这样 那样 一个 一些 应该 还是 或者 以及 因为 所以 但是 如果 然后 已经 关于 谁 哪 吗
 呢 吧 啊 呀 嘛 啥
 """
-# Also parts of words (目的, 了解, 在线), so pairs that hold one are still searched for, but count for less.
+# Characters that name nothing by themselves.
 CHINESE_PARTICLES = "的了是在和与及或有我你他她它这那个都也就还把被给对从到请要会能为之于着过得地很又再"
 
 # What people say to an agent whatever the project. These never make a prompt worth answering with a memory.

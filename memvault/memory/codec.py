@@ -158,7 +158,8 @@ def title_from(body: str) -> str:
     line = next((line for line in body[:2000].splitlines() if re.search(r"\w", line) and "```" not in line), body)
     line = re.sub(r"^\s*(#{1,6}|[-*+>]( \[[ xX]\])?)\s+", "", line[:2000])
     pieces = sentences(line) or [line]
-    first = next((piece for piece in pieces if piece[-1:] != "；"), pieces[-1])  # a semicolon ends no title
+    # A title runs on past a Chinese semicolon.
+    first = next((piece for piece in pieces if piece[-1:] != "；"), pieces[-1])
     sentence = line[: line.find(first) + len(first)].rstrip()
     return one_line(printable(re.sub(r"(?<=[^\s./])[.。]$", "", sentence)), TITLE_WIDTH)
 
@@ -172,7 +173,8 @@ def title_after(memory: Memory, body: str) -> str:
 
 def file_name(memory: Memory) -> str:
     """Where a new memory is written within its vault."""
-    letters = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII  # names must suit every clone
+    # A name must be the same bytes in every clone.
+    letters = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", memory.title).lower(), letters)
     slug = one_line(" ".join(words), 48).removesuffix("…").replace(" ", "-")
     return f"{FOLDER}/{memory.type}/{slug or 'note'}-{memory.id}.md"

@@ -12,7 +12,7 @@ from contextlib import closing
 
 from memvault.memory.record import Memory
 
-AMENDS = "amends"  # a key of `source`: the version of the team memory whose other keys this private copy changes
+AMENDS = "amends"  # a key of `source` in a private copy of a team memory: the version that was copied
 EVERYWHERE = "everywhere"  # a key of `source`: it holds whatever becomes of its branch
 UNMERGED = "unmerged"  # a key of `source`: a commit of the work that it waits for, for machines that lack its branch
 

@@ -13,7 +13,7 @@ from memvault.text.clock import now
 class Use(NamedTuple):
     """One memory's counts."""
 
-    uses: int = 0  # times it was opened or its error appeared. If injection counted, a lucky memory would keep winning
+    uses: int = 0  # times it was opened or its error appeared. Being recalled doesn't count, or it would feed itself.
     last_used: str = ""
     times_seen: int = 0  # times it was said again
     last_seen: str = ""
@@ -59,7 +59,7 @@ class Usage:
         self._count(ids, "times_seen", "last_seen", when or now())
 
     def _count(self, ids: Iterable[str], counter: str, time: str, when: str) -> None:
-        with suppress(OSError, BusyError), files.lock(self._file.with_suffix(".lock"), 2):  # never worth a failure
+        with suppress(OSError, BusyError), files.lock(self._file.with_suffix(".lock"), 2):  # a lost count is no failure
             self._version = None
             for id, use in self.many(ids).items():
                 changes = {counter: getattr(use, counter) + 1, time: max(getattr(use, time), when)}

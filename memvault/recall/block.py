@@ -85,7 +85,7 @@ def _forms(entry: BlockEntry, *, with_id: bool) -> list[str]:
         return [whole]
     gist = text if memory.title.endswith("…") else inert(memory.title)
     if memory.type == "summary":
-        gist = gist.strip().partition("\n")[0]  # its goal, as its state may follow
+        gist = gist.strip().partition("\n")[0]  # a hand-off's first line is its goal
     line = f"- [{memory.id}] {start}{one_line(gist, _LINE_WIDTH).removesuffix('…')} …"
     middle = f"{line}\n  {ending} …" if memory.type == "summary" and (ending := _where_it_stands(text)) else whole
     shorter = [form for form in dict.fromkeys((line, middle)) if count_tokens(form) + 2 < count_tokens(whole)]
@@ -117,7 +117,7 @@ class Layout:
         self._headings = list(headings)
         self._ids = ids
         self._entries: dict[str, BlockEntry] = {}
-        self._forms: dict[str, list[str]] = {}  # the one that is shown, then the fuller ones
+        self._forms: dict[str, list[str]] = {}  # for each id, the form that is shown and then the fuller ones
         self._spent = _size([_OPENING, _LEFT_OUT.format(100_000), _CLOSING])
 
     def __contains__(self, memory: Memory) -> bool:

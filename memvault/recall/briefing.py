@@ -28,7 +28,7 @@ _PINS_FIRST = 0.6  # the share of the budget that pins may fill before the hand-
 _PINS_AT_MOST = 0.8
 _HANDOFF_SHARE = 0.15
 _MOST_RIVALS = 3
-_SHORTEST_LINE = 12  # tokens: reading any line costs that much
+_SHORTEST_LINE = 12  # the fewest tokens that a line counts as
 _LABEL = r"\A\W*[^:：.。]{1,20}(?::\**(?: |\Z)|：\**)"  # of a hand-off's line, such as "**Goal:** "
 
 
@@ -60,9 +60,9 @@ class _Briefing:
         self._layout = Layout(self._budget, [_PINNED, *_SECTIONS.values(), _CONFLICTS, _HANDOFF], ids=False)
         self._pool: list[Memory] = []  # all that could be placed
         self._rivals: dict[str, list[Memory]] = {}
-        self._order: list[Memory] = []  # of those that aren't shown newest first
+        self._order: list[Memory] = []  # pins and rivals, which keep their order. The rest are shown newest first.
         self._said: set[str] = set()
-        self._known: set[str] = set()  # ids of those that the conversation has in another way
+        self._known: set[str] = set()  # ids of those that the conversation already has, or that other lines say
 
     def fill(self, memories: list[Memory], fitting: list[tuple[Memory, str]], handoffs: list[Memory]) -> None:
         pins = self._unheard(self._store.catalogue.memories(_PINS, self.most, BY_PRIORITY))
@@ -86,7 +86,7 @@ class _Briefing:
         for memory, _, reason in candidates:
             if memory.id in unheard:
                 self._place(unheard[memory.id], reason)
-        for handoff in handoffs:  # only now is it known which of its lines the others say
+        for handoff in handoffs:  # drop from the hand-off the lines that the memories just placed say too
             if handoff in self._layout and _without_repeats(handoff, self._said) != _without_repeats(handoff, set()):
                 self._layout.remove(handoff)
                 self._place_handoff(handoff)
@@ -142,7 +142,8 @@ def _without_repeats(handoff: Memory, said: set[str]) -> Memory:
         elif not (content and (content <= said or bare_sentences(line) <= said)):
             kept += [line] if line.startswith("**") else [*heading, line]
             said, heading = said | content, []
-    has_opening = handoff.body.lstrip().startswith(kept[0]) if kept else False  # which its title stands for
+    # If not, the title would repeat a dropped line.
+    has_opening = handoff.body.lstrip().startswith(kept[0]) if kept else False
     return handoff._replace(body="\n".join(kept), title=handoff.title if has_opening else "".join(kept[:1]))
 
 

@@ -146,8 +146,9 @@ class Conversation:
     def _is_in_instructions(self, memory: Memory) -> bool:
         if not self._loaded:
             return False
-        said = bare_sentences((memory.body or memory.title).removeprefix(f"{memory.source.get('section')}: "))
-        return bool(said) and said <= self._loaded  # an imported rule starts with its section's heading
+        heading = f"{memory.source.get('section')}: "  # which import puts before a rule
+        said = bare_sentences((memory.body or memory.title).removeprefix(heading))
+        return bool(said) and said <= self._loaded
 
     @cached_property
     def _loaded(self) -> set[str]:
@@ -213,5 +214,5 @@ def bare_sentences(text: str) -> set[str]:
     """Whole sentences, without their punctuation: "use npm" must not count as said by "never use npm"."""
     from memvault.text.sentences import sentences
 
-    pieces = sentences(text.replace("```", "").replace("~~~", ""))  # code counts too
+    pieces = sentences(text.replace("```", "").replace("~~~", ""))  # without the fences, code is compared too
     return {sentence for piece in pieces if (sentence := " ".join(re.findall(r"\w[\w+#]*", piece.lower())))}

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from memvault.recall.stats import Stats
 
 _STALE_WEIGHT = 0.85
-_HANDOFF_WEIGHT = 0.5  # a hand-off touches on much, and settles nothing
+_HANDOFF_WEIGHT = 0.5  # a hand-off mentions many subjects and answers few questions
 _MOST_HANDOFFS = 2
 _SPARE = 5  # hits fetched beyond the limit, to move up if others turn out stale
 _MOST_CHECKED = 30  # memories whose citations one call checks
@@ -101,7 +101,7 @@ class Recall(Feature):
         """The memories about a shell command. If one is marked `stop`, the block `stops` the command, but only once."""
         if conversation and (stopping := shell.stopping(self.store, line)):
             fresh = conversation.unheard_at(["stop"], [memory for memory, _ in stopping])
-            if fresh and conversation.can_note():  # or trying again would never pass
+            if fresh and conversation.can_note():  # a refusal that can't be noted would be repeated for ever
                 found = [(memory, key) for memory, key in stopping if memory in fresh]
                 return self._listing(found, "stop", None, _STOPPED, limit=len(found))
         return self._listing(shell.about_command(self.store, line), "command", conversation, "About this command:")

@@ -23,7 +23,7 @@ from memvault.vault.store import Store
 _ANY_TASK = 2  # for a rule or a gotcha, which may bear on any task, while a fact bears on few
 _AGREED = 2
 _FITS = 3
-_ROUTINE = 10  # it would come anyway, and at its command it comes only once that has run
+_ROUTINE = 10  # for a memory that a routine command keeps calling up, where it arrives only after the command has run
 _ROUTINE_SHARE = 1 / 3
 _CONVERSATIONS_READ = 50
 _HALVING_AGE = 5  # a memory with so many newer peers counts half
@@ -75,7 +75,7 @@ def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], p
         weight = _ANY_TASK if is_rule(memory) or memory.type == "gotcha" else 1.0
         weight *= math.sqrt(1 + use.needs) / (_HALVING_AGE + age)
         weight *= _FITS if fit else 1 / _FITS if package and home else 1
-        is_routine = memory.id in routine and not memory.commands  # keys have chosen the moment
+        is_routine = memory.id in routine and not memory.commands  # with `commands`, its author chose when it comes
         weight *= _ROUTINE if is_routine else 1
         weight *= _AGREED if standing(memory) == AGREED else 1
         weight *= 2.0 ** max(-_MOST_STEPS, min(memory.priority, _MOST_STEPS))

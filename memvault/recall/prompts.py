@@ -2,6 +2,7 @@
 
 import re
 
+from memvault.text import both_ends
 from memvault.text.markdown import without_code_blocks
 
 _URL = r"\b[a-z][a-z+]{1,9}://[^\s/]*([^\s?#>)\]]*)[^\s>)\]]*"
@@ -19,9 +20,8 @@ _MOST_READ = 20_000  # characters at each end
 
 def subject(prompt: str) -> str:
     """The prompt with a slash command's name as words, and of each URL only the parts that name something."""
-    if len(prompt) > 2 * _MOST_READ:
-        prompt = f"{prompt[:_MOST_READ]}\n{prompt[-_MOST_READ:]}"
-    if command := re.match(_SLASH_COMMAND, prompt := prompt.strip()):
+    prompt = both_ends(prompt, _MOST_READ).strip()
+    if command := re.match(_SLASH_COMMAND, prompt):
         prompt = f"{re.sub('[-_]', ' ', command[1])}\n{prompt[command.end() :]}"
     return re.sub(_URL, _names_in_url, prompt)
 

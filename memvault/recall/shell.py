@@ -13,7 +13,7 @@ Found = list[tuple[Memory, str]]  # each memory with the key that it answers to
 
 _MOST_OF_A_KEY = 20
 _MOST_NAMED = 2  # of the memories that only name a command in their text
-_RARE = 3  # a name that more memories have sets no error apart
+_RARE = 3  # a name in more memories than this identifies no error
 _EXPLANATIONS = Filter(types=("gotcha", "fact"))
 
 

@@ -18,7 +18,7 @@ _MOST_BY_NAME = 3
 
 
 def last_handoff(store: Store, not_of: str | None = None) -> list[Memory]:
-    """The last hand-off from this branch, or failing that one that names no branch. A digest is none.
+    """The last hand-off from this branch, or failing that one that names no branch. Digests don't count.
 
     `not_of` is the id of a conversation whose own hand-off doesn't count.
     """

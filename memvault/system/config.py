@@ -98,7 +98,7 @@ def load(home: Path, project: str | None = None) -> Settings:
     if fields.get("extractor") == "claude-cli":
         fields.setdefault("model", "sonnet")  # the client resolves the alias on Bedrock and Vertex too
     if fields.get("extractor", "rules") != "rules":
-        fields.setdefault("min_turns", 60)  # a model should see where each question ended up
+        fields.setdefault("min_turns", 60)  # longer stretches let a model see how each question was settled
     return Settings(**fields)
 
 

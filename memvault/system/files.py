@@ -76,7 +76,7 @@ def lock(path: Path, timeout: float = 60) -> Iterator[None]:
 
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and path.stat().st_size:
-        os.truncate(path, 0)  # damaged: a lock is always empty
+        os.truncate(path, 0)  # a lock file is always empty, so this one is damaged
     connection = None
     try:
         try:
@@ -96,7 +96,7 @@ def lock(path: Path, timeout: float = 60) -> Iterator[None]:
 def is_inside(path: Path, folder: Path) -> bool:
     """Whether a path, with its links followed, lies in a resolved folder and not in a `.git` there."""
     real = Path(os.path.realpath(path))
-    return real.is_relative_to(folder) and ".git" not in real.parts[len(folder.parts) :]
+    return real.is_relative_to(folder) and ".git" not in map(str.lower, real.parts[len(folder.parts) :])
 
 
 def open_disposable(file: Path, schema: str) -> "sqlite3.Connection":
@@ -131,7 +131,7 @@ def spawn(*arguments: str, home: Path | None = None, cwd: Path | None = None) ->
     import subprocess
     import warnings
 
-    with warnings.catch_warnings(action="ignore", category=ResourceWarning):  # nobody waits for it
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):  # the child is never waited for
         subprocess.Popen(
             [*COMMAND, *arguments],
             cwd=cwd,

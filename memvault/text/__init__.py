@@ -26,6 +26,11 @@ def one_line(text: str, width: int | None = None) -> str:
     return (cut[:last_space] if last_space > 0 else cut).rstrip(" ,;:，、；：") + "…"
 
 
+def both_ends(text: str, each: int, gap: str = "\n") -> str:
+    """The text or, if it is longer, so many characters from each of its ends."""
+    return text if len(text) <= 2 * each else f"{text[:each]}{gap}{text[-each:]}"
+
+
 def printable(text: str) -> str:
     """The text without characters that steer a terminal or hide from the reader. Tabs and newlines stay."""
     if text.replace("\n", "").isprintable():

@@ -44,7 +44,7 @@ __all__ = [
     "template_folder",
 ]
 
-_MOST_LOOSE_OBJECTS = 6700  # git's own limit
+_MOST_LOOSE_OBJECTS = 6700  # the default of git's gc.auto
 _held = threading.local()
 
 
@@ -330,7 +330,8 @@ class Vault:
             return
         try:
             for path in changed:
-                self._put(path, after[path], durable=len(changed) < 100)  # a bulk import can be run again
+                # A bulk import skips fsync, as it can be run again.
+                self._put(path, after[path], durable=len(changed) < 100)
             self.commit(changed, self.scanner().redact(change.subject), origin, change.ids)
         except (OSError, GitError):
             for path in changed:

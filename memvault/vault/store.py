@@ -45,7 +45,8 @@ class Store:
         self.name = record.name if record else None
         self.checkout = checkout
         self.warn = warn or self.log
-        self.edited_folders: Callable[[], set[str] | None] = lambda: None  # known to a process that watches the files
+        # A server that watches the files replaces this.
+        self.edited_folders: Callable[[], set[str] | None] = lambda: None
         self.open_embedder: Callable[[Path], Embedder] | None = None  # for a process that shares one model
         folder = projects.folder_of(home, self.name)
         self.state = folder / "state"
@@ -220,7 +221,7 @@ class Store:
                 self.index_in_background()
         if self._calls:
             self._checked_at = {scope: vault.times_locked for scope, vault in self.vaults.items()}
-        bound = self._catalogue.branches  # branches move while the vaults stand still
+        bound = self._catalogue.branches  # checked at every read, as git may switch branches while no memory changes
         self._catalogue.away = (
             self.branches.away(bound, _HURRIED_GIT_SECONDS if self._hurried else None) if bound else {}
         )

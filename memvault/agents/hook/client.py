@@ -58,7 +58,7 @@ def _answer(event: bytes, deliver: "Callable[[bytes], None]") -> None:
     if any(name in event for name in _RECALL_EVENTS):
         reply = _ask_server(launched_in or ".", launched_in, event)
     if reply is None and b"ToolUse" in event:
-        from memvault.agents.hook.shortcut import has_nothing_to_say
+        from memvault.agents.hook.silence import has_nothing_to_say
 
         reply = b"" if has_nothing_to_say(event) else None
     if reply is None:

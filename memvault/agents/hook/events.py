@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memvault.agents.hook import shortcut
+from memvault.agents.hook import silence, tool_events
 from memvault.api import hooks
 from memvault.api.project import Project
 from memvault.errors import InvalidInputError
@@ -18,7 +18,7 @@ from memvault.system import config, projects
 Event = dict[str, Any]
 Deliver = Callable[[bytes], None]
 
-RECALL_EVENTS = ("UserPromptSubmit", *shortcut.TOOL_EVENTS, "SubagentStart")
+RECALL_EVENTS = ("UserPromptSubmit", *tool_events.TOOL_EVENTS, "SubagentStart")
 _CAPTURE_EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")
 
 
@@ -33,7 +33,7 @@ def read(raw: bytes) -> Event:
 def locate(home: Path, event: Event, launched_in: str) -> projects.Place:
     """The project and the checkout that an event is about."""
     cwd, conversation = Path(_text(event, "cwd")), _text(event, "session_id")
-    return projects.for_conversation(home, _top(event, launched_in), cwd, conversation, shortcut.touched_file(event))
+    return projects.for_conversation(home, _top(event, launched_in), cwd, conversation, tool_events.touched_file(event))
 
 
 def answer_here(raw: bytes, deliver: Deliver) -> None:
@@ -51,9 +51,9 @@ def answer_here(raw: bytes, deliver: Deliver) -> None:
         if name == "SessionStart" or name in RECALL_EVENTS:
             with hooks.answering(project):
                 recall(project, event, launched_in, deliver, semantic=False)
-                leaves_note = name in shortcut.TOOL_EVENTS and not visits and hooks.recalls(project)
+                leaves_note = name in tool_events.TOOL_EVENTS and not visits and hooks.recalls(project)
                 if leaves_note and (named := hooks.everything_named(project)):
-                    shortcut.leave_note(event, named)
+                    silence.leave_note(event, named)
     finally:
         if name in _CAPTURE_EVENTS:
             for touched in [hooks.open_at(home, place) for place in visits.places(home)] if visits else [project]:
@@ -110,8 +110,8 @@ def _message(project: Project, event: Event, block: Block) -> str:
 def _conversation(project: Project, event: Event, launched_in: str) -> Conversation:
     id, agent = _text(event, "session_id"), _text(event, "agent_id")
     is_codex = "turn_id" in event or Path(_text(event, "transcript_path")).name.startswith("rollout-")
-    reads_claude_md = not (is_codex or event.get("agent") or agent)  # some kinds of subagent aren't given it
-    folder, file = _top(event, launched_in), shortcut.touched_file(event)
+    reads_claude_md = not (is_codex or event.get("agent") or agent)  # some kinds of subagent don't get CLAUDE.md
+    folder, file = _top(event, launched_in), tool_events.touched_file(event)
     return project.recall.conversation(
         of_subagent(id, agent) if agent else id,
         folder if reads_claude_md else None,
@@ -134,13 +134,13 @@ def _block(project: Project, event: Event, conversation: Conversation, semantic:
 
         prompt = typed(_text(event, "prompt")).strip()
         return blocks.for_prompt(prompt, conversation, semantic=semantic) if prompt else Block()
-    if task := shortcut.delegated_task(event):
+    if task := tool_events.delegated_task(event):
         conversation.hand_on(blocks.relevant(task, semantic=semantic))
-    elif command := shortcut.coming_command(event):
+    elif command := tool_events.coming_command(event):
         return blocks.for_command(command, conversation)
-    elif output := shortcut.command_output(event):
+    elif output := tool_events.command_output(event):
         return blocks.for_output(output, conversation, failed=name == "PostToolUseFailure")
-    elif file := shortcut.touched_file(event):
+    elif file := tool_events.touched_file(event):
         return blocks.for_file(Path(file), conversation)
     return Block()
 

@@ -31,7 +31,7 @@ class McpServer(MCPServer[Any]):
     """Clients that defer tools are told to load `search` and `remember` at once."""
 
     def __init__(self, warm: WarmProject) -> None:
-        self.greeted = threading.Event()  # set once the client has what it waits for at the start
+        self.greeted = threading.Event()  # set once the client has listed the tools, which ends its handshake
         self._warm = warm
         self._tools = tools = Tools(warm)
         reads, adds = types.ToolAnnotations(read_only_hint=True), types.ToolAnnotations(destructive_hint=False)

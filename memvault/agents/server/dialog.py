@@ -15,7 +15,7 @@ from memvault.errors import MemvaultError, explain
 from memvault.text import printable
 
 _FIRST_PROTOCOL_WITH_RETRIES = "2026-07-28"
-_MOST_ROUNDS = 9  # on that protocol, clients give up on a call that asks more than ten times
+_MOST_ROUNDS = 9  # with retries, clients give up on a call that asks more than ten times
 # Claude Code cuts a dialog's message off after four lines, and each line at the edge of the terminal.
 _LINES, _COLUMNS = 4, 72
 
@@ -74,8 +74,9 @@ class Dialogs:
     """Runs dialogs on either protocol: the older lets a tool ask as it runs, and the newer calls it again."""
 
     def __init__(self) -> None:
-        self._asked: dict[str, tuple[Dialog, int]] = {}  # by the state that the answer will carry, with its round
-        self._paused: dict[str, tuple[Dialog, Question]] = {}  # by command
+        # Dialogs that wait for an answer, with their round, by the `request_state` that the answer will carry.
+        self._asked: dict[str, tuple[Dialog, int]] = {}
+        self._paused: dict[str, tuple[Dialog, Question]] = {}  # dialogs that ran out of rounds, by command
 
     async def run(self, context: Context[Any, Any], dialog: Dialog, command: str) -> str | InputRequiredResult:
         """The dialog's report, or its next question. `command` is the one that does the same in a terminal."""

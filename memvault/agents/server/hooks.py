@@ -16,9 +16,9 @@ from memvault.api.warm import WarmProject
 from memvault.errors import BusyError, MemvaultError
 from memvault.system import log, projects
 
-RunCommand = Callable[[Project, list[str]], bytes]  # given the request's words, the reply
+RunCommand = Callable[[Project, list[str]], bytes]  # takes the request's words, and gives the reply
 
-_TURN_SECONDS = 0.15  # a hook that would wait longer for a tool call, or for the model to load, does better alone
+_TURN_SECONDS = 0.15  # how long a hook waits for a busy server before it answers by itself
 _CLIENT_SECONDS = 2
 
 
@@ -36,7 +36,7 @@ def answering_hooks(warm: WarmProject, run_command: RunCommand) -> Iterator[None
             listener = socket.socket(socket.AF_UNIX)
             with chdir(folder):  # a socket's address is limited to about 100 bytes
                 remove_abandoned(Path())
-                Path(name).unlink(missing_ok=True)  # an earlier process had this number
+                Path(name).unlink(missing_ok=True)  # left by an earlier process with the same pid
                 listener.bind(name)
                 os.chmod(name, 0o600)
             listener.listen(64)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from memvault.index.embedder import Embedder, Embedding
 
-_REPLY_SECONDS = 0.7  # Ctrl-Z suspends a client's server too
+_REPLY_SECONDS = 0.7  # the server that holds the model may be suspended with its client, by Ctrl-Z
 _LOADING_SECONDS = 5
 
 

@@ -45,7 +45,7 @@ def relaying_hooks(warm: WarmProject) -> Iterator[None]:
         yield
         return
     usual = Path(address.socket_folder(str(warm.home)), str(os.getppid()))
-    folder = Path(os.environ.get("MEMVAULT_RELAY") or usual)  # the plugin's hooks have a place of their own
+    folder = Path(os.environ.get("MEMVAULT_RELAY") or usual)  # the plugin's hooks look in its own data folder
     with suppress(OSError):
         shutil.rmtree(folder, ignore_errors=True)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
@@ -86,7 +86,7 @@ def _serve(warm: WarmProject, folder: Path, listening: int, reply: BinaryIO) -> 
 
 
 def _receive(listening: int) -> bytes:
-    select.select([listening], [], [])  # until a hook has written, a read would find only the end
+    select.select([listening], [], [])  # a FIFO with no writer yet would read as empty
     os.set_blocking(listening, True)
     with open(listening, "rb") as event:
         return event.read()

@@ -1,56 +1,22 @@
-"""Reading tool events, and telling with no server and without opening the project that one calls up no memory.
+"""Telling that a tool event calls up no memory, with no server and without opening the project.
 
-The agent reads files and runs commands all the time, and few have memories. So a hook that went the long way leaves a
+The agent reads files and runs commands all the time, and few have memories. So a hook that opened the project leaves a
 note of every file, command and error that memories name. The note holds until a memory file or a setting changes.
 """
 
 import json
 import os
-import re
 
 from memvault.agents.hook import address
+from memvault.agents.hook.tool_events import TOOL_EVENTS, coming_command, command_output, delegated_task, touched_file
 from memvault.index import triggers
 from memvault.index.sweep import digests, sweep
 from memvault.system.home import home_folder
-from memvault.text.commands import only_shows, simple_commands
 
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from typing import Any
-
-TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
-_LOGS = r"\blogs\b|[.-]log\b|\.out(?:put)?\b|\b(?:run view|pr checks)\b"
-
-
-def touched_file(event: dict[str, object]) -> str:
-    """The file that a tool has just read or written, if any."""
-    file, folder = _argument(event, "file_path") or _argument(event, "notebook_path"), event.get("cwd")
-    if not file or event.get("hook_event_name") != "PostToolUse":
-        return ""
-    return os.path.join(folder if isinstance(folder, str) else "", file)
-
-
-def coming_command(event: dict[str, object]) -> str:
-    """The shell command that is about to run, if any."""
-    return _argument(event, "command") if event.get("hook_event_name") == "PreToolUse" else ""
-
-
-def command_output(event: dict[str, object]) -> str:
-    """What a shell command has just printed, without the files that it only showed, unless they are logs."""
-    if not (line := _argument(event, "command")):
-        return ""
-    response = event.get("error") or event.get("tool_response")
-    parts = [response.get("stdout"), response.get("stderr")] if isinstance(response, dict) else [response]
-    if not event.get("error") and all(map(only_shows, simple_commands(line))) and not re.search(_LOGS, line):
-        parts = parts[1:]
-    return "\n".join(part for part in parts if isinstance(part, str)).strip()
-
-
-def delegated_task(event: dict[str, object]) -> str:
-    """The task that a subagent is about to be given, if any."""
-    is_delegating = event.get("hook_event_name") == "PreToolUse" and event.get("tool_name") in ("Agent", "Task")
-    return f"{_argument(event, 'description')}\n{_argument(event, 'prompt')}" if is_delegating else ""
 
 
 def has_nothing_to_say(raw: bytes) -> bool:
@@ -83,11 +49,6 @@ def _is_named(event: dict[str, object], note: "dict[str, Any]") -> bool:
         or triggers.shown_in(output, note[triggers.ERROR] + note[triggers.QUOTED_ERROR])
         or triggers.names_in_failure(output, failed=failed)
     )
-
-
-def _argument(event: dict[str, object], name: str) -> str:
-    arguments = event.get("tool_input")
-    return value if isinstance(arguments, dict) and isinstance(value := arguments.get(name), str) else ""
 
 
 def leave_note(event: dict[str, object], named: "dict[str, Any]") -> None:
