@@ -16,8 +16,8 @@ from memvault.text import plural
 from memvault.vault.store import Store
 
 if TYPE_CHECKING:
+    from memvault.index import Progress
     from memvault.index.catalogue import Problem
-    from memvault.index.parts import Progress
     from memvault.index.searcher import Hit
     from memvault.vault.curation.changes import Forgotten
     from memvault.vault.curation.pairs import Pair
