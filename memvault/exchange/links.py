@@ -11,11 +11,10 @@ from urllib.parse import quote, unquote
 from markdown_it.common.utils import normalizeReference
 
 from memvault.exchange.sources import NOTE, SUFFIXES, ImportSource, Sources
-from memvault.memory.record import FOLDER, MAX_BYTES
+from memvault.memory.record import FOLDER
 from memvault.text.blocks import CODE, line_kinds
-from memvault.vault.layout import PICTURES
+from memvault.vault.layout import MAX_PICTURE_BYTES, PICTURES
 
-_LARGEST_PICTURE = 10 * MAX_BYTES
 _LINK = re.compile(
     r"(?<!`)(?P<code>`{1,4})(?!`).{1,500}?(?P=code)|\\.|\[\[[^][]*\]\]"  # no link is in these
     r"""|<img\s[^<>]{0,500}?src=["'](?P<src>[^"'<>]+)["'][^<>]{0,500}>"""
@@ -69,7 +68,7 @@ class Links:
         suffix = picture.file.suffix.lower()
         if suffix not in PICTURES or not os.path.isfile(picture.file) or picture.owner != self._note.owner == "team":
             return None
-        if picture.file.stat().st_size > _LARGEST_PICTURE:
+        if picture.file.stat().st_size > MAX_PICTURE_BYTES:
             return None
         name = f"pictures/{hashlib.sha256(picture.file.read_bytes()).hexdigest()[:16]}{suffix}"
         self.pictures[f"{FOLDER}/{name}"] = picture.file

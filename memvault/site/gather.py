@@ -20,11 +20,10 @@ from memvault.site.revisions import edits_by_id
 from memvault.system.projects import folder_of
 from memvault.text import printable
 from memvault.text.clock import now
-from memvault.vault.layout import PICTURES
+from memvault.vault.layout import MAX_PICTURE_BYTES, PICTURES
 from memvault.vault.store import Store
 
 DEFAULT_NAME = "Team memory"
-_LARGEST_PICTURE = 10 * MAX_BYTES
 
 
 class Options(NamedTuple):
@@ -70,7 +69,7 @@ class SiteInput:
         with suppress(MemvaultError, OSError, ValueError):
             if suffix in PICTURES:
                 self._watch(file := self._store.vaults[scope].file(path))
-                if file.stat().st_size <= _LARGEST_PICTURE:
+                if file.stat().st_size <= MAX_PICTURE_BYTES:
                     content = file.read_bytes()
                     address = f"media/{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
                     self.pictures[address] = content

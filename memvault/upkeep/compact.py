@@ -76,7 +76,7 @@ def apply(store: Store, folds: Iterable[Fold], *, use_model: bool) -> list[Fold]
     drafts = []
     for fold in folds:  # before any lock is taken, since a model is slow
         body, model = _body(store, fold, model)
-        drafts.append((fold, _draft(fold, store.scanner.redact(drop_private(body)))))
+        drafts.append((fold, _draft(fold, store.scanner.redact(drop_private(body), after=fold.title))))
     done = []
     for scope in dict.fromkeys(fold.scope for fold, _ in drafts):
         done += _commit(store, scope, [(fold, draft) for fold, draft in drafts if fold.scope == scope])

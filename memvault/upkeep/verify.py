@@ -58,11 +58,6 @@ class Verdict(NamedTuple):
         return about | {"citations": [citation.to_json() for citation in self.citations]}
 
 
-def place(path: str, lines: str) -> str:
-    """A path and lines as FILE:A-B."""
-    return Cite(path, lines).place
-
-
 def verify(store: Store, ids: Sequence[str], since: str | None) -> list[Verdict]:
     """The verdicts of `Upkeep.verify`, worst first."""
     if "team" not in store.paths and not ids:  # a CI job that lacks --vault must not pass

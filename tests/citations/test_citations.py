@@ -34,7 +34,7 @@ def write(root, files):
 
 
 def outcome(root, cite):
-    return Verifier(root).check(cite)[1:]
+    return Verifier(root).check_all([cite])[0][1:]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_hooks_follow_a_move_that_a_check_found(root, tmp_path):
     cite, cache = make_cite(root, "src/pay.py:3-5"), tmp_path / "cache"
     write(root, {"src/pay.py": None, "new.py": CODE})
     assert not Verifier(root, cache).still_there(cite)
-    Verifier(root, cache).check(cite)
+    Verifier(root, cache).check_all([cite])
     assert Verifier(root, cache).still_there(cite)
     write(root, {"new.py": CODE.replace("sum", "max")})
     assert not Verifier(root, cache).still_there(cite)

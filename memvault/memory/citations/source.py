@@ -4,6 +4,7 @@ import os
 import stat
 from bisect import bisect_left, bisect_right
 from codecs import BOM_UTF8
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -53,15 +54,10 @@ class Tree:
             return None
         return None if ".git" in map(str.lower, inner.parts) else inner.as_posix()
 
-    def has(self, path: str) -> bool:
+    def has(self, path: str, exists: Callable[[Path], bool] = os.path.isfile) -> bool:
         """Whether the checkout holds this file, readable or not."""
         inner = self.relative(path)
-        return inner is not None and os.path.isfile(self.root / inner)
-
-    def has_folder(self, path: str) -> bool:
-        """Whether the checkout holds this folder."""
-        inner = self.relative(path)
-        return inner is not None and os.path.isdir(self.root / inner)
+        return inner is not None and exists(self.root / inner)
 
     def read(self, path: str) -> bytes | None:
         """A text file's bytes; None if it is missing, binary, too large or outside the checkout."""

@@ -1,5 +1,6 @@
 """Compare citations with the working tree, by content."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,8 +15,7 @@ from memvault.memory.citations.source import SourceFile, Tree
 from memvault.memory.record import Cite
 from memvault.system.files import read_json, write_json
 
-STATES = ("fresh", "moved", "changed", "gone")
-"""From best to worst."""
+STATES = ("fresh", "moved", "changed", "gone")  # from best to worst
 
 
 class CiteCheck(NamedTuple):
@@ -35,7 +35,7 @@ class CiteCheck(NamedTuple):
 class Verifier:
     """Checks citations against one checkout. Files are read once, so make a new one for each command or event.
 
-    `cache` is a folder (the project's cache) in which `check` notes the code that it found in other files.
+    `cache` is a folder (the project's cache) in which `check_all` notes the code that it found in other files.
     """
 
     def __init__(self, root: Path, cache: Path | None = None) -> None:
@@ -46,19 +46,15 @@ class Verifier:
     def still_there(self, cite: Cite) -> bool:
         """Whether the cited text exists, cheaply enough for a hook: no git, and at most two files read.
 
-        It looks in the cited file, then in the file where `check` last found the text. That note is only a hint, and
-        the text is compared again. Code that has left its file counts as changed until a `check` with the same
-        `cache` has followed it.
+        It looks in the cited file, then in the file where `check_all` last found the text. That note is only a hint, and
+        the text is compared again. Code that has left its file counts as changed until a `check_all` with
+        the same `cache` has followed it.
         """
         if self._in_own_file(cite):
             return True
         fingerprint, moved_to = Fingerprint.parse(cite.fingerprint), self._moves.get(_key(cite))
         source = self._source(moved_to) if moved_to else None
         return bool(fingerprint and source and fingerprint.places_in(source))
-
-    def check(self, cite: Cite) -> CiteCheck:
-        """The state of one citation."""
-        return self.check_all([cite])[0]
 
     def check_all(self, cites: Sequence[Cite]) -> list[CiteCheck]:
         """The state of each citation. The checkout is searched once, for all that have left their own file."""
@@ -85,20 +81,19 @@ class Verifier:
         first, last = line_range(cite.lines) or (1, source.line_count if source else 1)
         if fingerprint is None:
             # Written by hand: all that can be known is that the place exists.
-            exists = self.tree.has(cite.path) or self.tree.has_folder(cite.path)
-            exists = exists and (source is None or last <= source.line_count)
+            exists = last <= source.line_count if source else self.tree.has(cite.path, os.path.exists)
             return CiteCheck(cite, "fresh", cite.path, cite.lines) if exists else None
         if source is None:
             return None
         start, end = source.span(first, last)
         in_place = fingerprint.is_at(source, start, end)
-        if in_place and fingerprint.copies_in_file == 1:
-            return CiteCheck(cite, "fresh", cite.path, cite.lines)
-        places = fingerprint.places_in(source)
-        if originals := list(filter(fingerprint.is_original, places)):
-            places = originals
-        elif len(places) < fingerprint.copies_in_file and not in_place:
-            return None
+        places = [Position(source, start)]
+        if not in_place or fingerprint.copies_in_file > 1:
+            places = fingerprint.places_in(source)
+            originals = list(filter(fingerprint.is_original, places))
+            if not originals and not in_place and len(places) < fingerprint.copies_in_file:
+                return None  # a copy is gone, and it may be the cited one
+            places = originals or places
         if in_place and Position(source, start) in places:
             return CiteCheck(cite, "fresh", cite.path, cite.lines)
         return _moved(cite, fingerprint, min(places, key=lambda place: abs(place.start - start))) if places else None

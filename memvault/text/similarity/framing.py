@@ -29,7 +29,7 @@ _FRAMES = (
 )
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=2**18)  # all the texts and titles of a large vault, which lint compares in no order
 def claim(text: str) -> Words:
     """A text's words without its frame, and without a closing reason, which may be far longer than the claim."""
     said = words(unframed(text))

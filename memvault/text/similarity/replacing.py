@@ -106,7 +106,7 @@ def _bare(text: str) -> str:
     return unframed(re.sub(_REASON, "", text))
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=2**18)
 def _change(text: str) -> _Change | None:
     lowered = text[:_LONGEST].lower()
     forms = dict.fromkeys([form for piece, form in _FORM_BY_PIECE if piece in lowered])

@@ -53,7 +53,7 @@ _LONGEST_CHINESE_WORD = 4
 _MARKS = str.maketrans({"’": "'", "。": ",", "、": ","})
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=4096)
 def words(text: str) -> Words:
     """The words of `text` in order, without case, inflection or filler. `CLAUSE_END` stands between clauses."""
     if not text.isascii():

@@ -23,11 +23,10 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
         place = memory.scope, memory.origin("package"), memory.elsewhere, branch_of(memory)
         copies[place, memory.type, memory.expires, memory.due, repeat_key(memory.text)].append(memory)
     yield from (_identical(group) for group in copies.values() if len(group) > 1 and not group[0].is_handoff)
-    memories = [group[0] for group in copies.values() if group[0].type != "summary"]
     rules = list(_rules(store.checkout.root)) if store.checkout else []
     remembered = "\n".join(one_line(memory.text) for memory in active) if rules else ""
     findings = []
-    for one, other in candidates([*map(Statement, memories + rules)]):
+    for one, other in candidates([*(group[0] for group in copies.values()), *rules]):
         if other.memory.id:
             findings.append(_between_memories(pair) if (pair := judge(one, other)) else None)
         elif one.memory.id:  # rules come last, and have no id

@@ -3,9 +3,9 @@
 `add`, `review`, `lint` and recall all judge a pair here.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 from memvault.index.filter import ACTIVE
@@ -64,32 +64,29 @@ def pair_of(one: Memory, other: Memory) -> Pair | None:
 
 def pairs_among(memories: Iterable[Memory]) -> list[Pair]:
     """The pairs among these memories that are about the same thing. Reads nothing."""
-    statements = [Statement(memory) for memory in memories if memory.type != "summary"]
-    return [pair for one, other in candidates(statements) if (pair := judge(one, other))]
+    return list(filter(None, starmap(judge, candidates(memories))))
 
 
 def similar_pairs(store: Store, among: Iterable[Memory] | None = None) -> list[Pair]:
     """The pairs of active memories, or those with a memory of `among`. Likely conflicts come first."""
     wanted = None if among is None else {memory.id: memory for memory in among if memory.status == "active"}
-    if wanted is None or len(wanted) > _MOST_LOOKED_UP:
-        everyone = pairs_among(store.memories(ACTIVE._replace(handoffs=False)))
-        found = [pair for pair in everyone if wanted is None or pair.older.id in wanted or pair.newer.id in wanted]
+    if wanted is not None and len(wanted) <= _MOST_LOOKED_UP:
+        own = map(Statement, wanted.values())
+        likely = [(one, Statement(other)) for one in own for other in lookalikes(store, statement(one.memory))]
+        likely = [pair for pair in likely if not _stand_apart(*pair)]
     else:
-        looked_up = (
-            (one, Statement(other))
-            for one in map(Statement, wanted.values())
-            for other in lookalikes(store, statement(one.memory))
-        )
-        found = [pair for one, other in looked_up if not _stand_apart(one, other) and (pair := judge(one, other))]
+        likely = candidates(store.memories(ACTIVE._replace(handoffs=False)))
+        likely = [pair for pair in likely if wanted is None or any(side.memory.id in wanted for side in pair)]
+    found = filter(None, starmap(judge, likely))
     distinct = {(pair.older.id, pair.newer.id): pair for pair in found}
     return sorted(distinct.values(), key=lambda pair: (pair.conflicts, pair.newer.created), reverse=True)
 
 
-def candidates(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
-    """The pairs that are worth judging, each in the order of `statements`."""
-    for first, second in likely_pairs([(each.text, each.title) for each in statements]):
-        if not _stand_apart(statements[first], statements[second]):
-            yield statements[first], statements[second]
+def candidates(memories: Iterable[Memory]) -> list[tuple[Statement, Statement]]:
+    """The pairs that are worth judging, each in the order of `memories`."""
+    statements = [Statement(memory) for memory in memories if memory.type != "summary"]
+    likely = likely_pairs([(each.text, each.title) for each in statements])
+    return [pair for one, other in likely if not _stand_apart(*(pair := (statements[one], statements[other])))]
 
 
 def judge(one: Statement, other: Statement) -> Pair | None:

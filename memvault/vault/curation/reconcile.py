@@ -1,7 +1,6 @@
 """Saving a memory beside those already there: a repeat is counted, a stated change replaces, and the rest all stay."""
 
 from collections.abc import Collection, Sequence
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from memvault.memory import codec, standing
@@ -59,6 +58,7 @@ def remember(
 def _save(
     store: Store, draft: Memory, origin: str, by_agent: bool, may_correct: bool, cleared: Collection[str]
 ) -> Saved:
+    """`named` memories are in the draft's `supersedes`, and `stated` ones are those that its text says it changes."""
     named = store.catalogue.with_ids(draft.supersedes) if draft.supersedes else []
     stops = [old for old in named if by_agent and old.stop]
     # Only a person replaces a memory that stops a command, or another package's.
@@ -84,10 +84,15 @@ def _save(
         memory = change.add(draft._replace(status="archived") if is_outdated else draft)
     if is_outdated:
         return Saved(memory, "outdated", replaced=replaced)
-    judged = ((old, pairs.pair_of(old, memory)) for old in others[:_MOST_COMPARED] if old not in stated)
-    alike = [old for _, old in sorted(((not pair.conflicts, old) for old, pair in judged if pair), key=itemgetter(0))]
-    alike = [*(old for old in stops if old.status == "active" and old not in alike), *alike]
-    return Saved(memory, "corrected" if stated else "new", tuple(alike[:_MOST_SIMILAR]), replaced)
+    similar = _similar(memory, [old for old in others[:_MOST_COMPARED] if old not in stated], stops)
+    return Saved(memory, "corrected" if stated else "new", similar, replaced)
+
+
+def _similar(memory: Memory, others: Sequence[Memory], stops: Sequence[Memory]) -> tuple[Memory, ...]:
+    """What to point out: the `stops` that it wasn't allowed to replace, then likely conflicts, then the merely alike."""
+    conflicts = {old.id: pair.conflicts for old in others if (pair := pairs.pair_of(old, memory))}
+    alike = sorted((old for old in others if old.id in conflicts), key=lambda old: not conflicts[old.id])
+    return (*(old for old in stops if old.status == "active" and old not in alike), *alike)[:_MOST_SIMILAR]
 
 
 def _is_changed_by(old: Memory, new: Memory) -> bool:
