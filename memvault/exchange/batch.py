@@ -52,14 +52,14 @@ class ImportReport(NamedTuple):
 
 
 class Batch:
-    """Holds the project's vaults still while an import compares and writes. A dry run writes nothing."""
+    """One import's options, report and writes. It locks the project's vaults meanwhile. A dry run writes nothing."""
 
     def __init__(self, store: Store, scope: str | None, *, dry_run: bool, revive: bool, force: bool) -> None:
         self.store = store
         self.scope = scope  # for everything, if the user gave one
         self.report = ImportReport([], [], Counter(), [])
         self.dry_run, self._revive, self.force = dry_run, revive, force
-        self.undated: list[Memory] = []  # added ones whose file gives no date, and so must be as old as they are
+        self.undated: list[Memory] = []  # added with no date in their text, so the file's time must give it
         self._changes: dict[str, Change] = {}
         self._stack = ExitStack()
         self._forgotten = ForgottenMarks(store)
@@ -117,7 +117,7 @@ class Batch:
 
     @cached_property
     def _deleted(self) -> set[str]:
-        """What teammates forgot is only in git's history, as what was purged is only in our own record."""
+        """The ids and text digests of the memories that commits deleted. Only these show what teammates forgot."""
         from memvault.vault.history.commits import read_log
         from memvault.vault.history.versions import read_versions
 

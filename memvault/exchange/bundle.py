@@ -17,6 +17,7 @@ FORMATS = ("md", "json", "jsonl")
 MAX_BYTES = 500_000_000
 
 _OPENING = "<!-- memvault-export 1 -->"
+_OWN_START = rf'\s*({_OPENING}|(\[\s*)?\{{\s*"id": "[\w-]+",\s*"type": "\w+",\s*"title":|(\[\])?\s*$)'
 _MARKER = re.compile(r"(?m)^<!-- memvault-memory (.*) -->[ \t]*$")
 _HEADING = re.compile(r"\s*##\s(.*)\s+\*.*\*[^\S\n]*(?:\n|\Z)")
 
@@ -41,7 +42,7 @@ def write_bundle(format: str, title: str, memories: Iterable[tuple[Memory, str]]
 
 def save_bundle(file: Path, text: str) -> None:
     """Write an export, in place of nothing but an earlier one."""
-    if file.is_dir() or (file.is_file() and file.stat().st_size and not is_bundle(file)):
+    if file.is_dir() or (file.is_file() and not re.match(_OWN_START, _start(file))):
         raise InvalidInputError(f"{file} exists and is not an export: choose another name, or remove it")
     files.write_atomic(file.resolve(), text)
 
@@ -52,9 +53,8 @@ def is_markdown_bundle(text: str) -> bool:
 
 
 def is_bundle(file: Path) -> bool:
-    """Whether a file is an export, going by how it starts, or else by its name."""
-    with file.open(encoding="utf-8-sig", errors="replace") as stream:
-        start = stream.read(200)
+    """Whether a file is to be read as an export, going by how it starts, or else by its name."""
+    start = _start(file)
     looks_like_json = re.match(r'\s*(\[\s*)?\{\s*"', start)
     return bool(is_markdown_bundle(start) or looks_like_json or file.suffix.lower() in (".json", ".jsonl"))
 
@@ -77,8 +77,13 @@ def read_bundle(file: Path) -> list[BundleEntry]:
     return entries
 
 
+def _start(file: Path) -> str:
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(200)
+
+
 def _json(value: Any, indent: int | None = None) -> str:
-    """Readable where it can be; escaped where a character would steer a terminal or pass for a line end."""
+    """JSON with its characters as they are, unless one would steer a terminal or pass for a line end."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)
     is_plain = printable(text) == text and "\u2028" not in text and "\u2029" not in text
     return text if is_plain else json.dumps(value, indent=indent)
@@ -125,7 +130,7 @@ def _scope(given: str) -> str:
 
 
 def _section(memory: Memory, text: str) -> str:
-    """The body stands in the open. A comment holds what comes before and after it in the file."""
+    """A memory in a Markdown export: its body to read, and a comment with what its file has before and after that."""
     shown = memory.body if printable(memory.body) == memory.body and memory.body in text else ""
     start = text.rindex(shown)
     hidden = {"scope": memory.scope, "path": memory.path, "created": memory.created}

@@ -90,7 +90,7 @@ def write(format: str, checkout: Checkout, memories: Sequence[Memory], out: Path
 
 
 def _in_force_for_teammates(store: Store) -> list[Memory]:
-    """For them, this user's private corrections hide nothing."""
+    """The team's memories as teammates see them, whom this user's private replacements don't reach."""
 
     def as_stored(memory: Memory) -> Memory:
         return memory._replace(status=codec.parse(store.vault("team").read(memory.path), memory.path).status)
@@ -123,7 +123,7 @@ def _usual_file(format: str, root: Path) -> Path:
 
 
 def _refuse_to_stop_agents_md(file: Path, root: Path) -> None:
-    """A CLAUDE.local.md may already stop AGENTS.md for this user, but it doesn't for their teammates."""
+    """Claude Code ignores AGENTS.md once there is a CLAUDE.md, so none is made. A personal one doesn't count."""
     if file.name != "CLAUDE.md" or not is_inside(file.parent, root) or (file.exists() and file.stat().st_size):
         return
     found = layers.find_layers(root).files

@@ -26,7 +26,7 @@ def list_item(text: str) -> str:
 
 
 def _escaped(line: str, keep_spans: bool) -> str:
-    """`@pytest.fixture` in backticks stays as it is, unless a reader might pair the backticks another way."""
+    """A line of prose, escaped. `@name` in backticks stays, unless a reader might pair the backticks another way."""
     parts = _SIMPLE_SPAN.split(line) if keep_spans else [line]
     parts[::2] = [_WORD_WITH_AT.sub(_escape_at, part).replace("<!--", "<\\!--") for part in parts[::2]]
     return "".join(parts)

@@ -114,7 +114,7 @@ def _announcement(before: Sequence[MarkdownBlock]) -> Context:
 
 
 def _section_pieces(section: Sequence[MarkdownBlock], context: Context) -> Iterator[_Piece]:
-    """A line in bold is a heading in all but name, unless it only introduces code or another such line."""
+    """The pieces under one heading. A line in bold counts as a subheading, unless code or another follows it."""
     starts = [
         place
         for place, block in enumerate(section[:-1])
@@ -130,6 +130,7 @@ def _section_pieces(section: Sequence[MarkdownBlock], context: Context) -> Itera
 
 
 def _pieces(part: Sequence[MarkdownBlock], context: Context) -> Iterator[_Piece]:
+    """The pieces of blocks that have no heading among them. A short mix of prose and lists stays whole."""
     units = _units(part)
     is_entwined = any(block.items or _is_label(block) or _POINTS_AHEAD.search(_prose(block)) for block in part)
     if len(units) > 1 and is_entwined and count_tokens(_text(part)) <= _SHORT_SECTION:
@@ -190,7 +191,7 @@ def _with_sequels(items: Sequence[MarkdownBlock]) -> list[MarkdownBlock]:
 
 
 def _item_pieces(item: MarkdownBlock, context: Context) -> Iterator[_Piece]:
-    """An item of an outline is a section in all but name, and a long one is split like one."""
+    """A list item as one piece or, if it is long and has a label above a list of its own, split like a section."""
     label = _OUTLINE_LABEL.match(item.text)
     if label and count_tokens(item.text) > _SHORT_LIST and len(context) < _DEEPEST:
         yield from _pieces(list(blocks(item.text[label.end() :])), (*context, label[1]))
@@ -212,6 +213,7 @@ def _is_open_work(block: MarkdownBlock, context: Context) -> bool:
 
 
 def _is_list_of_statements(block: MarkdownBlock, lead_in: str) -> bool:
+    """Whether each item makes sense without the others."""
     # A line at the margin, or an item that ends in a colon, may govern the items after it.
     has_inner_lead_in = re.search(r"\n(?![-*+] |\d+[.)] )\S", block.text) or any(
         _LABEL.fullmatch(item.text) or item.text.rstrip("*_").endswith((":", "：")) for item in block.items
@@ -238,6 +240,7 @@ def _text(part: Sequence[MarkdownBlock]) -> str:
 
 
 def _draft(piece: _Piece, personal: bool) -> Memory:
+    """A piece as a memory. Its context leads its body, or is its title where the body starts with a list or code."""
     plain = (re.sub(r"^[\d.]+\s+|^> |\*\*|[:：.。][*_]*$", "", one_line(name)) for name in piece.context)
     context, text = _SEPARATOR.join(filter(None, plain)), piece.text
     if piece.is_task:

@@ -1,4 +1,4 @@
-"""Bring documents into the vaults so that a second run brings only what changed."""
+"""Compare a path's drafts with what was imported from it before, and write only what changed."""
 
 import re
 from collections import defaultdict
@@ -156,6 +156,7 @@ def _add(batch: Batch, draft: Memory, texts: dict[tuple[str, str], Memory]) -> N
 
 
 def _bring(batch: Batch, draft: Memory, old: Memory) -> None:
+    """Bring a memory up to date with its draft."""
     was, now = Stamp.of(old), Stamp.of(draft)
     if was[1:] == now[1:] or (was.text == now.text and not _may_change(old, draft.scope)):
         batch.note(UNCHANGED, old)
@@ -166,7 +167,7 @@ def _bring(batch: Batch, draft: Memory, old: Memory) -> None:
 
 
 def _write_new(batch: Batch, draft: Memory, outcome: str) -> Memory:
-    """Its id is derived, so that two teammates who import the same file don't end with everything twice."""
+    """Add a memory. Its id is derived, so that teammates who import the same file don't get everything twice."""
     id = draft.id or derived_id("-".join(Stamp.of(draft)[1:3]))
     while id in batch.known:
         id = derived_id(id)

@@ -36,8 +36,8 @@ _KINDS = [  # each is matched against lower-case words, joined without spaces
 ]
 GAP_HTML = Markup('<i class="mv-withheld">removed text</i>')
 
+# Whether a stretch is the same in both texts, with its words in the old one and in the new.
 Span = tuple[bool, list[str], list[str]]
-"""Whether a stretch is the same in both texts, with its words in the old one and in the new."""
 
 
 def surviving(old: str, current: str, keep_corrections: bool) -> str:

@@ -44,7 +44,7 @@ class LiveSite:
         return inbox.perform(self._review, self.store, form)
 
     def _state(self) -> object:
-        """A folder has no digest while a file in it is brand new, and then equals no earlier state."""
+        """The vaults' files and the date. A folder with a file that may still be changing equals no earlier state."""
         return {folder: digest or object() for folder, digest in digests(sweep(self.store.paths)).items()}, now()[:10]
 
     def _watch(self, file: Path) -> None:

@@ -108,7 +108,7 @@ class _Writer:
         self.problems = self.site.problems if self.site.is_preview else ()
         events = ((entry, revision) for entry in entries for revision in entry.history)
         self.events = sorted(events, key=lambda event: event[1].time, reverse=True)
-        self.flagged = sorted((entry for entry in self.entries if entry.flags), key=_worry)
+        self.flagged = sorted((entry for entry in self.entries if entry.flags), key=_attention_order)
         self.by_type = _grouped(self.entries, lambda entry: [entry.memory.type])
         self.by_type["todo"].sort(key=_urgency)
         self.current = {kind: [entry for entry in self.by_type[kind] if entry.is_current] for kind in KINDS}
@@ -143,8 +143,8 @@ class _Writer:
         months = {event[1].day[:7]: place // PAGE_SIZE + 1 for place, event in reversed(list(enumerate(self.events)))}
         extras = {"weeks": self._weeks(52), "months": months}
         yield from self._list("timeline", "timeline.html", "Timeline", self.events, "", **extras)
-        worries = [(flag, entry) for flag in FLAGS for entry in self.flagged if flag in entry.flags]
-        yield from self._list("attention", "attention.html", "Needs attention", worries)
+        reasons = [(flag, entry) for flag in FLAGS for entry in self.flagged if flag in entry.flags]
+        yield from self._list("attention", "attention.html", "Needs attention", reasons)
         if self.can_act:
             yield from self._list("inbox", "inbox.html", "Inbox", [self.by_id[id] for id in self.unreviewed])
         for name, kind in KINDS.items():
@@ -234,8 +234,8 @@ def _urgency(entry: SiteEntry) -> tuple[bool, bool, str, int]:
     return not entry.is_current, not entry.memory.due, entry.memory.due, -entry.memory.priority
 
 
-def _worry(entry: SiteEntry) -> str:
-    """Keeps the two sides of a dispute together."""
+def _attention_order(entry: SiteEntry) -> str:
+    """The order of what needs attention: by due date, and with the sides of a dispute together."""
     return min(side.memory.id for side in (entry, *entry.rivals)) if entry.rivals else entry.memory.due
 
 

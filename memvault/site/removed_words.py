@@ -38,7 +38,7 @@ def leftovers(memory: Memory, earlier: Sequence[Memory]) -> str:
 
 
 def may_show_file_name(memory: Memory, earlier: Sequence[Memory], scanner: Scanner) -> bool:
-    """Files keep the name that their first title gave them, so a name can hold words that were since removed."""
+    """Whether a file's name holds no removed word. A file keeps the name that its first title gave it."""
     stem = normalise(splitext(basename(memory.path))[0]).lower()
     text = normalise(memory.text).lower()
     kept = set(_WORD.findall(text))

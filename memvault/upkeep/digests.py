@@ -18,7 +18,7 @@ _LASTING = re.compile(
     r"decid|decision|because|chose|instead|agreed|caused? |must|never|always|决定|决策|因为|原因|改用|必须|不要",
     re.IGNORECASE,
 )
-_PASSING = re.compile(r"next|to-?do|下一步|待办", re.IGNORECASE)
+_PLANNED = re.compile(r"next|to-?do|下一步|待办", re.IGNORECASE)
 _LABEL = re.compile(r"\A(?:hand-?off|goal|交接|目标)[:：]\s*", re.IGNORECASE)
 
 SYSTEM = """\
@@ -108,11 +108,12 @@ def _abridged(text: str) -> str:
 
 
 def _worth(sentence: Sentence) -> int:
+    """Decisions and reasons come first, and plans last."""
     lasting = sum(bool(_LASTING.search(text)) for text in (sentence.heading, sentence.text))
-    return lasting - bool(_PASSING.search(sentence.heading))
+    return lasting - bool(_PLANNED.search(sentence.heading))
 
 
 def _in_context(sentence: Sentence) -> str:
-    """A plan mustn't read as something that was done."""
-    prefix = f"{sentence.heading}: " if _PASSING.search(sentence.heading) else ""
+    """A sentence, after its heading if that is one such as "Next steps": a plan mustn't read as something done."""
+    prefix = f"{sentence.heading}: " if _PLANNED.search(sentence.heading) else ""
     return prefix + one_line(sentence.text.replace("**", ""), _LONGEST_SENTENCE)

@@ -73,10 +73,13 @@ def test_only_the_teams_memories_leave_unless_asked(filled, cli, tmp_path):
 
 def test_an_export_replaces_only_an_earlier_export(project, checkout):
     project.add("Port is 80")
-    for format in ("md", "json"):
+    for format in ("md", "json", "jsonl", "md"):
         assert project.exchange.export(format, out="all") == (checkout / "all").read_text()
-    with pytest.raises(InvalidInputError, match="is not an export"):
-        project.exchange.export(out="README.md")
+    (checkout / "package.json").write_text('{"name": "shop"}')
+    (checkout / "rows.jsonl").write_text('{"id": "a1", "total": 3}')
+    for name in ("README.md", "package.json", "rows.jsonl"):
+        with pytest.raises(InvalidInputError, match="is not an export"):
+            project.exchange.export("json", out=name)
 
 
 def test_the_later_version_wins_and_the_forgotten_stay_so(project, other, tmp_path):

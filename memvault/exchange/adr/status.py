@@ -1,4 +1,8 @@
-"""What a decision record's status says, however it is worded: its state, and which records replace which."""
+"""What a decision record's status says, however it is worded: its state, and which records replace which.
+
+The text is cut into clauses, and each clause that opens with a state is a claim. The latest claim holds. A link to
+another record is first rewritten as ⟦its file name⟧, so that the punctuation in it ends no clause.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -102,13 +106,13 @@ def _plain(line: str) -> str:
 
 
 def _chosen(line: str) -> str:
-    """A template's row of choices says nothing, unless one is in bold."""
+    """A line such as a template's "Proposed | Accepted | Rejected" gives only its choice in bold, if any."""
     choices = [part for part in re.split(r"[|/]", line) if _STATE.match(part.strip(" *_[{"))]
     return line if len(choices) < 3 else next((choice for choice in choices if "**" in choice), "")
 
 
 def _with_plain_links(line: str) -> str:
-    """Each link to a Markdown file as ⟦its name⟧, which no clause ends in."""
+    """The line with each link to a Markdown file as ⟦its name⟧, and any other link as its label."""
     line = re.sub(r"\[[^][]*\]\(<?(?:[^()]*/)?([^/()]+)\.md\b[^()]*\)", lambda link: f"⟦{unquote(link[1])}⟧", line)
     line = re.sub(r"\[\[([^][|#]+)[^][]*\]\]|(?<![\w/.-])(?:[\w.-]+/)*([\w-]+)\.md\b", r"⟦\1\2⟧", line)
     return re.sub(r"\[([^][]*)\]\([^()]*\)", r"\1", line)

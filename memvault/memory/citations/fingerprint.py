@@ -126,5 +126,5 @@ def search(
 
 
 def _head_width(size: int) -> int:
-    """Few widths are used, because a search costs one pass for each."""
+    """How many opening bytes `head` covers. Few widths are used, because a search costs one pass for each."""
     return _LONG_HEAD if size >= _LONG_HEAD else min(size, _SHORT_HEAD)

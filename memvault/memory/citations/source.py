@@ -4,7 +4,6 @@ import os
 import stat
 from bisect import bisect_left, bisect_right
 from codecs import BOM_UTF8
-from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -54,10 +53,15 @@ class Tree:
             return None
         return None if ".git" in map(str.lower, inner.parts) else inner.as_posix()
 
-    def has(self, path: str, exists: Callable[[Path], bool] = os.path.isfile) -> bool:
+    def has(self, path: str) -> bool:
         """Whether the checkout holds this file, readable or not."""
         inner = self.relative(path)
-        return inner is not None and exists(self.root / inner)
+        return inner is not None and os.path.isfile(self.root / inner)
+
+    def has_folder(self, path: str) -> bool:
+        """Whether the checkout holds this folder."""
+        inner = self.relative(path)
+        return inner is not None and os.path.isdir(self.root / inner)
 
     def read(self, path: str) -> bytes | None:
         """A text file's bytes; None if it is missing, binary, too large or outside the checkout."""
@@ -115,5 +119,5 @@ class Tree:
         return self._real_files(self.git(*search, stdin="\n".join(words)))
 
     def _real_files(self, listing: str) -> list[str]:
-        """Links are left out, or a file would count as a copy of itself."""
+        """The paths in a NUL-separated list, without symbolic links: a file would count as a copy of itself."""
         return sorted(path for path in set(listing.split("\0")) if path and not os.path.islink(f"{self.root}/{path}"))

@@ -77,7 +77,7 @@ def _old_versions(tree: Tree, cite: Cite, fingerprint: Fingerprint) -> Iterator[
 
 
 def _likely_commits(tree: Tree, cite: Cite) -> Iterator[str]:
-    """The cited commit may have been rebased away, or the code committed only after it was cited."""
+    """The cited commit, then the file's last few: it may have been rebased away, or predate the cited code."""
     if tree.relative(cite.path) != cite.path:
         return
     if re.fullmatch(r"[0-9a-f]{7,64}", cite.commit):

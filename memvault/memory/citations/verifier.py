@@ -1,6 +1,5 @@
 """Compare citations with the working tree, by content."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -46,9 +45,8 @@ class Verifier:
     def still_there(self, cite: Cite) -> bool:
         """Whether the cited text exists, cheaply enough for a hook: no git, and at most two files read.
 
-        It looks in the cited file, then in the file where `check_all` last found the text. That note is only a hint, and
-        the text is compared again. Code that has left its file counts as changed until a `check_all` with
-        the same `cache` has followed it.
+        It looks in the cited file, then in the file where `check_all` last found the text. So code that has left its
+        file counts as changed until a `check_all` with the same `cache` has followed it.
         """
         if self._in_own_file(cite):
             return True
@@ -81,19 +79,20 @@ class Verifier:
         first, last = line_range(cite.lines) or (1, source.line_count if source else 1)
         if fingerprint is None:
             # Written by hand: all that can be known is that the place exists.
-            exists = last <= source.line_count if source else self.tree.has(cite.path, os.path.exists)
+            exists = self.tree.has(cite.path) or self.tree.has_folder(cite.path)
+            exists = exists and (source is None or last <= source.line_count)
             return CiteCheck(cite, "fresh", cite.path, cite.lines) if exists else None
         if source is None:
             return None
         start, end = source.span(first, last)
         in_place = fingerprint.is_at(source, start, end)
-        places = [Position(source, start)]
-        if not in_place or fingerprint.copies_in_file > 1:
-            places = fingerprint.places_in(source)
-            originals = list(filter(fingerprint.is_original, places))
-            if not originals and not in_place and len(places) < fingerprint.copies_in_file:
-                return None  # a copy is gone, and it may be the cited one
-            places = originals or places
+        if in_place and fingerprint.copies_in_file == 1:
+            return CiteCheck(cite, "fresh", cite.path, cite.lines)
+        places = fingerprint.places_in(source)
+        if originals := list(filter(fingerprint.is_original, places)):
+            places = originals
+        elif len(places) < fingerprint.copies_in_file and not in_place:
+            return None  # a copy is gone, and it may be the cited one
         if in_place and Position(source, start) in places:
             return CiteCheck(cite, "fresh", cite.path, cite.lines)
         return _moved(cite, fingerprint, min(places, key=lambda place: abs(place.start - start))) if places else None
@@ -112,7 +111,7 @@ class Verifier:
 
 
 def _in_other_file(cite: Cite, fingerprint: Fingerprint, places: list[Position]) -> CiteCheck | None:
-    """With fewer copies than there were, only its surroundings can show that the cited one is among them."""
+    """Where the text moved to. If a copy of it is gone, a place counts only if it has the cited one's surroundings."""
     candidates = list(filter(fingerprint.is_original, places))
     if not candidates and len(places) >= fingerprint.copies_in_checkout:
         candidates = [place for place in places if place.source.path != cite.path]

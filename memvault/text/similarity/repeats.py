@@ -5,7 +5,7 @@ import unicodedata
 
 _CLOSING = ".。!！;；,，"
 _OPENING_WORD = re.compile(r"[A-Za-z]+(?=[ ,:']|[^\x00-\x7f])")
-# Elsewhere a space can matter: `rm -r / tmp`.
+# Beside Chinese, after a comma and before a unit. Elsewhere a space can matter: `rm -r / tmp`.
 _OPTIONAL_SPACE = re.compile(r" (?:(?=[^\x00-\x7f])|(?<=[^\x00-\x7f] )|(?<=[\d,;] )(?=[A-Za-z%]))")
 
 

@@ -12,8 +12,8 @@ _VALUE = r"[^\s,;]+(?: (?!(?:to|for|in|on|at|as|with|and|but|if|when|only|except
 _CHANGED = """moved switched changed migrated renamed upgraded downgraded updated bumped raised lowered increased
 decreased reduced""".split()
 _CHANGED_TO = r"(?:改|换|換|变|變|迁移?|遷移?|切换|切換|调整|調整|升级|升級|更新|提高|降低)[成为為到至用]"
-# Each form follows the pieces of which a text must hold one, which spares most commands the compiling of any.
-# `kept` is what stays of the statement, like the text before and after the match.
+# The ways to state a change. A pattern is compiled only for a text that holds one of the pieces before it. Its groups
+# are the `old` and `new` value, `kept` for a subject inside the match, and `ended` if no new value is named.
 _FORMS = (
     (
         _CHANGED,
@@ -38,7 +38,7 @@ _FORMS = (
     ),
 )
 _FORM_BY_PIECE = [(piece, form) for pieces, form in _FORMS for piece in pieces]
-# After a clause that ends something, one that names its successor and doesn't take part of the ending back.
+# What follows "we no longer use X" names the new value if it matches _SUCCESSOR and not _RESERVATION.
 _SUCCESSOR = r"(?i)\b(?:uses?|using|instead|now|switch(?:ed)? to|go(?:es)? to)\b|[改换換]|用"
 _RESERVATION = (
     r"(?i)\b(?:but|except|only|still|if|when|unless|until|while|though|although|not|never|may|might|maybe)\b|n['’]t\b"
@@ -103,11 +103,13 @@ def _current(text: str) -> Words:
 
 
 def _bare(text: str) -> str:
+    """The text without its frame and its reasons."""
     return unframed(re.sub(_REASON, "", text))
 
 
 @lru_cache(maxsize=2**18)
 def _change(text: str) -> _Change | None:
+    """The first change that a text states. A question states none."""
     lowered = text[:_LONGEST].lower()
     forms = dict.fromkeys([form for piece, form in _FORM_BY_PIECE if piece in lowered])
     if not forms:

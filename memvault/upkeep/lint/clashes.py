@@ -35,7 +35,7 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
 
 
 def _identical(group: Sequence[Memory]) -> Finding:
-    """The copies are superseded, not deleted, and the first gains whatever else they had."""
+    """The finding for copies of one text. Its repair has the first supersede the others and gain their lists."""
     kept, *others = group
 
     def merge(change: Change) -> None:
@@ -69,7 +69,7 @@ def _between_memories(pair: Pair) -> Finding:
 
 
 def _against_rule(store: Store, statement: Statement, rule: Statement, remembered: str) -> Finding | None:
-    """A rule that some memory holds too, as after an export, is judged as that memory, which has a title."""
+    """How a memory stands to an instruction. One that some memory holds too is left to be judged as that memory."""
     memory = statement.memory
     if memory.type == "todo" or memory.elsewhere:
         return None

@@ -96,7 +96,7 @@ def _cycles(by_id: Mapping[str, Memory]) -> Iterator[list[str]]:
 
 
 def _may_name(memory: Memory, older: Memory) -> bool:
-    """A shared vault shouldn't gain ids that only this user has."""
+    """Whether a repair may add `older` to a memory's `supersedes`. The team's mustn't gain a private id."""
     return memory.scope in ("private", older.scope)
 
 

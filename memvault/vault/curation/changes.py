@@ -22,11 +22,11 @@ class Forgotten(NamedTuple):
     memories: list[Memory]
     archived: list[Memory]  # replaced by a forgotten one in the same vault, and kept from returning
     returned: list[Memory]  # replaced by a forgotten one from another vault, and now recalled again
-    hidden: list[Memory]  # an agent can only hide the team's for this user, and on a branch hide them only there
+    hidden: list[Memory]  # not deleted, since an agent asked: a team memory is hidden for this user or this branch
 
 
 def reach(store: Store, id: str) -> Memory:
-    """A memory to change or forget. One whose file is skipped answers to its whole id, and comes without its text."""
+    """Like `store.get`, but also finds a memory whose file is skipped: by its whole id, and without its text."""
     try:
         return store.get(id)
     except NotFoundError:
@@ -65,7 +65,7 @@ def check_stop(memory: Memory, *, by_agent: bool) -> None:
         raise InvalidInputError("`stop` needs a command to refuse: add one, as in --command 'git push --force'")
 
 
-def leave_stops(memories: Iterable[Memory]) -> None:
+def refuse_if_any_stops(memories: Iterable[Memory]) -> None:
     """Refuse an agent's act that would lift, alter or bring back the `stop` of one of these."""
     if id := next((memory.id for memory in memories if memory.stop), None):
         raise InvalidInputError(
@@ -77,7 +77,7 @@ def leave_stops(memories: Iterable[Memory]) -> None:
 def replacement(memory: Memory, agent: str, branch: str = "", **keys: Any) -> Memory:
     """A private draft that stands in for a memory, with some keys changed.
 
-    One with the same text stands only as long as the original is unchanged, so that the team's edits get through.
+    If the text is the same, it is in force only while the original is unchanged, so that the team's edits get through.
     """
     fresh: dict[str, Any] = {"id": "", "created": "", "updated": "", "author": "", "disputes": ()}
     source = {"agent": agent, **({"package": package} if (package := memory.origin("package")) else {})}
@@ -112,7 +112,7 @@ def update(
     if by_agent and "stop" in changed:
         raise InvalidInputError(_ONLY_A_PERSON_STOPS)
     if by_agent and changed & _WHAT_A_STOP_DOES:
-        leave_stops([memory])
+        refuse_if_any_stops([memory])
     if "stop" in changed:
         check_stop(memory._replace(**keys), by_agent=by_agent)
     verb = {"done": "Finish", "archived": "Archive"}.get(keys.get("status", ""), "Update")
@@ -126,7 +126,7 @@ def update(
 
 
 def _holds_beyond(store: Store, memory: Memory, branch: str) -> bool:
-    """Whether other branches need it as it is until this branch is merged."""
+    """Whether a memory also holds on other branches, which need it unchanged until this branch is merged."""
     is_foreign = memory.status == "active" and branch != standing.branch_of(memory)
     return is_foreign and unmerged.must_wait(store, memory, branch)
 
@@ -159,7 +159,7 @@ def forget(store: Store, memories: Sequence[Memory], origin: str, *, by_agent: b
     doomed = [memory for memory in memories if memory.id not in spared]
     freed = _freed_by(store, doomed)
     if by_agent:
-        leave_stops([*memories, *freed])
+        refuse_if_any_stops([*memories, *freed])
     for memory in hidden:
         with store.vault("private").change(f"Forget {memory.type}: {memory.title}", origin) as change:
             change.add(unmerged.marked(store, replacement(memory, origin, branch, status="archived")))

@@ -58,7 +58,7 @@ class ForgottenMarks:
 
 
 def _text_marks(*texts: str) -> Iterator[str]:
-    """A single word, such as the "yes" that a decision quotes, identifies nothing."""
+    """A hash of each text's words. A single word, such as the "yes" that a decision quotes, identifies nothing."""
     for text in texts:
         said = [word for word in words(text) if word != CLAUSE_END]
         if len(said) > 1:

@@ -89,7 +89,7 @@ def _save(
 
 
 def _similar(memory: Memory, others: Sequence[Memory], stops: Sequence[Memory]) -> tuple[Memory, ...]:
-    """What to point out: the `stops` that it wasn't allowed to replace, then likely conflicts, then the merely alike."""
+    """What to point out: the `stops` that it may not replace, then likely conflicts, then the merely alike."""
     conflicts = {old.id: pair.conflicts for old in others if (pair := pairs.pair_of(old, memory))}
     alike = sorted((old for old in others if old.id in conflicts), key=lambda old: not conflicts[old.id])
     return (*(old for old in stops if old.status == "active" and old not in alike), *alike)[:_MOST_SIMILAR]
@@ -117,13 +117,13 @@ def _is_twin(old: Memory, draft: Memory, by_agent: bool) -> bool:
         return False
     if is_repeat(old.text, draft.text):
         return True
-    # A captured body stands alone, and a title that was given may name another subject.
+    # The same body is a repeat too, unless a title that someone chose names another subject.
     title_is_known = draft.source.get("turn") or draft.title == codec.title_from(draft.body) or draft.title in old.text
     return bool(draft.body and title_is_known) and is_repeat(old.body, draft.body)
 
 
 def _strengthen(store: Store, twin: Memory, draft: Memory, origin: str, by_agent: bool) -> Memory:
-    """Give a memory what its repeat adds, as `add --pin` of a known text does. It never holds less for that."""
+    """Give a memory the keys that its repeat adds, as `add --pin` of a known text does, but none that limits it."""
     is_own = twin.scope == draft.scope
     if not is_own and (twin.scope != "team" or twin.stop):
         return twin
@@ -142,7 +142,7 @@ def _strengthen(store: Store, twin: Memory, draft: Memory, origin: str, by_agent
 
 
 def _widened(twin: Memory, draft: Memory, by_agent: bool) -> dict[str, Any]:
-    """What is said again on another branch, or in another package, doesn't belong to the first alone."""
+    """A memory's `source` once it is said again on another branch or in another package, and so holds there too."""
     source = dict(twin.source)
     if pairs.in_other_packages(twin, draft):
         del source["package"]

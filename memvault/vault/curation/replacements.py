@@ -29,7 +29,10 @@ def nameable(store: Store, ids: Sequence[str], scope: str) -> tuple[str, ...]:
 
 
 def hide_the_rest(store: Store, newer: Memory, ids: Sequence[str], origin: str) -> None:
-    """A team file names no memory that only this user has. So a private, archived one names them on its behalf."""
+    """Hide the private and global memories among `ids` that a team memory replaces.
+
+    A team file mustn't name them, so a private, archived memory does on its behalf.
+    """
     if rest := tuple(old.id for old in store.catalogue.with_ids(ids) if _is_secret_from(old, newer.scope)):
         title = f"Replaced by the team's {newer.id}"
         hider = Memory(title=title, status="archived", supersedes=rest, expires=newer.expires)
@@ -41,7 +44,7 @@ def supersede(store: Store, newer: Memory, ids: Sequence[str], origin: str, *, b
     """Make `ids` the whole list of what a memory replaces."""
     ids = [id for id in ids if id != newer.id]
     if by_agent:
-        changes.leave_stops(store.catalogue.with_ids(set(ids).symmetric_difference(newer.supersedes)))
+        changes.refuse_if_any_stops(store.catalogue.with_ids(set(ids).symmetric_difference(newer.supersedes)))
         foreign = {old.id for old in store.catalogue.with_ids(ids) if pairs.in_other_packages(old, newer)}
         ids = [id for id in ids if id not in foreign]  # only a person replaces another package's memory
     scope = "private" if changes.needs_review(store, newer, by_agent=by_agent) else newer.scope
@@ -67,6 +70,7 @@ def keep(store: Store, memories: Sequence[Memory], origin: str) -> list[Memory]:
 
 
 def _bring_back(store: Store, old: Memory, origin: str) -> None:
+    """Take a memory out of every `supersedes`, and undo its expiry or archiving."""
     for newer in store.catalogue.linked("supersedes", [old.id], EVERYTHING):
         rest = tuple(id for id in newer.supersedes if id != old.id)
         if _STANDS_FOR in newer.source and not rest:

@@ -10,7 +10,7 @@ from memvault.vault.store import Store
 
 
 def is_waiting(store: Store, memory: Memory) -> bool:
-    """Whether it is part of unmerged work, even if that is checked out."""
+    """Whether a memory is part of a branch's unmerged work, even if that branch is checked out."""
     branch = standing.branch_of(memory)
     verdict = store.branches.verdicts().get(branch) if branch else None
     return verdict is not None and verdict.is_waiting(memory.created or now())
@@ -25,7 +25,7 @@ def must_wait(store: Store, memory: Memory, branch: str) -> bool:
 
 
 def placed(store: Store, draft: Memory) -> Memory:
-    """An agent's draft with the name of its work. While that may not be merged it is private, whatever the settings."""
+    """An agent's draft with its branch. While that branch is unmerged the draft is private, whatever the settings."""
     if draft.scope == "global":
         return draft
     if branch := store.branches.name_for(draft.origin("branch"), draft.created):
@@ -34,7 +34,7 @@ def placed(store: Store, draft: Memory) -> Memory:
 
 
 def marked(store: Store, memory: Memory) -> Memory:
-    """The memory with the commit that it waits for, if any, by which a machine without its branch knows of the work."""
+    """The memory with its unmerged branch's last commit, by which a machine without the branch can tell a merge."""
     verdict = store.branches.notice(standing.branch_of(memory))
     if not verdict.unmerged or (memory.created or now()) <= verdict.merged_until:
         return memory
@@ -42,7 +42,10 @@ def marked(store: Store, memory: Memory) -> Memory:
 
 
 def update_marks(store: Store, origin: str) -> None:
-    """Write down which memories have come to wait and which were merged: only a clone with the branch sees a squash."""
+    """Record in each memory's file whether its branch is unmerged or merged, for the user's other machines.
+
+    They can't work that out, since only a clone that has the branch can recognise a squash.
+    """
     if not store.catalogue.branches:
         return
     verdicts = {name: verdict for name, verdict in store.branches.verdicts().items() if not verdict.is_hearsay}
@@ -62,7 +65,7 @@ def update_marks(store: Store, origin: str) -> None:
 
 
 def _said(store: Store, spans: dict[str, list[tuple[str, str]]], *, is_marked: bool) -> list[Memory]:
-    """The memories from these times on these branches."""
+    """The memories that were said on these branches in these spans of time, with or without the mark of `marked`."""
     sql = f"SELECT id FROM memory WHERE branch != '' AND (unmerged != '') = :is_marked AND {standing.ELSEWHERE}"
     rows = store.catalogue.query(sql, {"is_marked": is_marked, "away": json.dumps(spans)}) if spans else []
     return list(filter(standing.branch_of, store.catalogue.with_ids(id for (id,) in rows)))
