@@ -1,11 +1,11 @@
 """Reading changed files into the catalogue."""
 
-import hashlib
 import json
 import os
 import re
 import sqlite3
 import time
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -73,7 +73,7 @@ class CatalogueUpdate:
             with open(f"{self.vaults[scope]}/{path}", "rb") as file:
                 status = os.fstat(file.fileno())
                 content = file.read(min(status.st_size, MAX_BYTES) + 1)
-            digest = hashlib.blake2b(content, digest_size=12).digest()
+            digest = b"%x %x" % (zlib.crc32(content), zlib.adler32(content))  # hashlib takes long to import
             same = "UPDATE file SET signature = ? WHERE folder = ? AND path = ? AND digest = ?"
             if connection.execute(same, (signature, *key, digest)).rowcount:
                 return None

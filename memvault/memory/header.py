@@ -22,6 +22,8 @@ _CONTINUATION = re.compile(r"[ \t\]}]|-(\s|$)")
 _SIMPLE_LIST = re.compile(r"\[([^\[\]{}\"'\n]*)\](\s+#.*)?")
 # What memvault writes is read without YAML, whose import takes a tenth of a command's time.
 _USUAL_FILE = re.compile(r"---\n(id: \w+\n(?:[a-z ].*\n)*)---\n")
+_QUOTED = r'"(?:[^"\\]|\\["\\])*+"'
+_USUAL_QUOTED = re.compile(rf"{_QUOTED}|\[{_QUOTED}(?:, {_QUOTED})*+\]")
 _USUAL_PAIR = re.compile(r"""\n  ([a-z_]+): (?:(\w[\w./-]*|\d[\d-]+T[\d:]+Z)|"([ !#-\[\]-~]*)")(?=\n|$)""", re.ASCII)
 _PLAIN = re.compile(r"[^\W\d_](?:[\w ./()+@'，。、：；！？（）…-]*[\w.)。！？）…])?")
 _PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?")
@@ -66,6 +68,8 @@ class HeaderEntry(NamedTuple):
             return [item.strip() for item in match[1].split(",") if item.strip()]
         if "\n" not in self.raw and raw[0] not in "\"'[{":
             return raw
+        if _USUAL_QUOTED.fullmatch(raw) and raw.isprintable():
+            return json.loads(raw)
         if not _USUAL_PAIR.sub("", self.raw):
             return {key: plain or quoted for key, plain, quoted in _USUAL_PAIR.findall(self.raw)}
         if (value := _load(self.raw)) is not None:
