@@ -1,16 +1,15 @@
 """The one way to run git."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from memvault.errors import GitError
+from memvault.errors import GitError, InvalidInputError
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
-
-    from git import Repo
 
 # Set by git for its hooks. Inherited, they would aim our commands at that other repository.
 _INHERITED = (
@@ -25,12 +24,12 @@ _WITHOUT_USER_SETTINGS = {
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
 }
-# git reads the first two files from the user's home even without a setting, and the others may be set in the vault.
+# git reads the user's ignore and attributes files even without a setting. The vault's own config may set the rest.
 _VAULT_SETTINGS = (
     *(f"core.excludesFile={os.devnull}", f"core.attributesFile={os.devnull}", "core.longPaths=true"),
     *("log.follow=false", "core.logAllRefUpdates=true", "maintenance.auto=false"),
 )
-_MISSING = "git is not installed or not on PATH: install it and try again"
+_SCRATCH = "memvault-scratch-"
 
 
 class Git:
@@ -76,7 +75,7 @@ class Git:
                 check=False,
             )
         except FileNotFoundError:
-            raise GitError(_MISSING) from None
+            raise GitError("git is not installed or not on PATH: install it and try again") from None
         except subprocess.TimeoutExpired:
             raise GitError(f"git took more than {timeout:g} seconds in {self.folder}: try again") from None
 
@@ -94,7 +93,8 @@ class Git:
             return done.stdout.decode(errors="surrogateescape").removesuffix("\n")
         if not check:
             return ""
-        lines = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines() or [_silent(done.returncode)]
+        said = (done.stderr or done.stdout).decode(errors="replace").strip()
+        lines = said.splitlines() or [_status_in_words(done.returncode)]
         reason = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
         raise GitError(f"git failed in {self.folder} ({reason}): fix that and try again")
 
@@ -147,23 +147,6 @@ class Git:
         lines = self.names("-c", "core.fsmonitor=false", *arguments, check=check, timeout=timeout)
         return {line[3:]: line[:2] for line in reversed(lines)}
 
-    def repo(self) -> "Repo":
-        """The repository in GitPython, for reading objects. Close it after use, and never write through its index."""
-        try:
-            from git import Repo
-        except ImportError:
-            raise GitError(_MISSING) from None
-
-        repo = Repo(self.folder, expand_vars=False)
-        repo.git.update_environment(
-            GIT_DIR=str(repo.git_dir),
-            GIT_COMMON_DIR=str(repo.common_dir),
-            GIT_WORK_TREE=str(self.folder),
-            GIT_INDEX_FILE=str(Path(repo.git_dir, "index")),
-            GIT_OBJECT_DIRECTORY=str(Path(repo.common_dir, "objects")),
-        )
-        return repo
-
 
 class VaultGit(Git):
     """git without the user's settings, so that every clone of a vault behaves alike.
@@ -182,19 +165,32 @@ class VaultGit(Git):
         """The environment for git, or for a tool that runs it."""
         return super().environment({**_WITHOUT_USER_SETTINGS, **(extra or {})})
 
-    def call(
-        self,
-        *arguments: str,
-        stdin: str | bytes = b"",
-        env: Mapping[str, str] | None = None,
-        timeout: float | None = None,
-    ) -> "CompletedProcess[bytes]":
+    def call(self, *arguments: str, **options: Any) -> "CompletedProcess[bytes]":
         """Run a command and give its status and bytes, whether or not it succeeded."""
-        options = [word for setting in self._settings for word in ("-c", setting)]
-        done = super().call(*options, *arguments, stdin=stdin, env=env, timeout=timeout)
+        done = super().call(*(word for setting in self._settings for word in ("-c", setting)), *arguments, **options)
         if done.returncode and b"safe.directory" in done.stderr and self._trust_as_the_user_does():
-            return self.call(*arguments, stdin=stdin, env=env, timeout=timeout)
+            return self.call(*arguments, **options)
         return done
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A temporary folder on the vault's file system, outside its work tree."""
+        import tempfile
+
+        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=self.folder / ".git") as folder:
+            yield Path(folder)
+
+    def clear_scratch(self) -> None:
+        """Delete the temporary folders that killed processes left. The caller holds the vault's lock."""
+        import shutil
+
+        for folder in (self.folder / ".git").glob(f"{_SCRATCH}*"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def require_whole_history(self) -> None:
+        """Refuse a shallow clone."""
+        if self.is_shallow:
+            raise InvalidInputError(f"{self.folder} has only part of its history: run `git fetch --unshallow` there")
 
     def _trust_as_the_user_does(self) -> bool:
         """Take over `safe.directory`, which a folder mounted in a container needs. Says whether that added any."""
@@ -204,7 +200,7 @@ class VaultGit(Git):
         return bool(added)
 
 
-def _silent(status: int) -> str:
+def _status_in_words(status: int) -> str:
     import signal
 
     return (signal.strsignal(-status) if status < 0 else None) or f"status {status}"

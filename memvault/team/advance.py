@@ -5,18 +5,16 @@ edit. Here the files are checked out elsewhere and renamed into place, and a jou
 """
 
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from memvault.errors import InvalidInputError
 from memvault.system import files
 from memvault.system.git import Git
-from memvault.team.merge.files import folders_of
-from memvault.team.objects import SCRATCH_PREFIX, Objects, changed, scratch_folder
-from memvault.vault.history.commits import commit_at
+from memvault.team.objects import Objects, changed, folders_of
+from memvault.vault.repository import Vault
 
-JOURNAL = ".git/memvault-advance.json"
+_JOURNAL = ".git/memvault-advance.json"
 
 
 def advance(objects: Objects, old: str, new: str) -> None:
@@ -24,18 +22,21 @@ def advance(objects: Objects, old: str, new: str) -> None:
 
     Raises InvalidInputError, having changed nothing, if that would overwrite something uncommitted.
     """
+    if old == new:
+        return
     git, folder = objects.git, objects.git.folder
     before, after = objects.tree(old), objects.tree(new)
     paths = changed(before, after)
     written = sorted((path for path in paths if path in after), key=lambda path: path in before)  # new files first
     removed = [path for path in paths if path not in after]
     old_folders, new_folders = folders_of(before), folders_of(after)
+    # A file that becomes a folder, and the files of a folder that becomes a file, must go first.
     in_the_way = {path for path in removed if path in new_folders}
     in_the_way |= {path for name in old_folders & after.keys() for path in removed if path.startswith(f"{name}/")}
-    with scratch_folder(git) as scratch:
+    with git.scratch() as scratch:
         staged = _check_out(git, new, written, scratch)
         _check_nothing_is_lost(git, paths, new_folders, staged)
-        files.write_json(folder / JOURNAL, {"old": old, "new": new})
+        files.write_json(folder / _JOURNAL, {"old": old, "new": new})
         for path in in_the_way:
             _remove(folder, path)
         for path in written:
@@ -46,22 +47,21 @@ def advance(objects: Objects, old: str, new: str) -> None:
             _remove(folder, path)
     git.run("read-tree", "--reset", new)
     git.run("update-ref", "-m", "memvault sync", "HEAD", new, old)
-    (folder / JOURNAL).unlink()
+    (folder / _JOURNAL).unlink()
     git.run("update-index", "-q", "--refresh", check=False)
 
 
-def resume(objects: Objects) -> None:
+def resume(vault: Vault) -> None:
     """Finish a move that was killed. If the vault has changed since, what was moved counts as hand edits."""
-    folder = objects.git.folder
-    if not (folder / JOURNAL).exists():
+    file = vault.path / _JOURNAL
+    if not file.exists():
         return
-    journal = files.read_json(folder / JOURNAL)
-    for leftover in (folder / ".git").glob(f"{SCRATCH_PREFIX}*"):
-        shutil.rmtree(leftover, ignore_errors=True)
-    if journal.get("old") == commit_at(objects.git, "HEAD") and commit_at(objects.git, journal["new"]):
+    journal = files.read_json(file)
+    vault.git.clear_scratch()
+    if journal.get("old") == vault.git.commit_at("HEAD") and vault.git.commit_at(journal["new"]):
         with suppress(InvalidInputError):
-            advance(objects, journal["old"], journal["new"])
-    (folder / JOURNAL).unlink(missing_ok=True)
+            advance(Objects(vault), journal["old"], journal["new"])
+    file.unlink(missing_ok=True)
 
 
 def _check_out(git: Git, commit: str, paths: list[str], scratch: Path) -> Path:

@@ -40,8 +40,7 @@ def news(store: "Store") -> News:
     file = store.paths["team"] / _ARRIVALS
     ids = files.read_json(file).get("ids", ())
     file.unlink(missing_ok=True)
-    found = (memory for id in ids for memory in store.catalogue.with_id_prefix(id) if memory.id == id)
-    added = [memory for memory in found if memory.status == "active"]
+    added = [memory for memory in store.catalogue.with_ids(ids) if memory.status == "active"]
     disputes = 0
     if store.catalogue.targets("disputes"):
         from memvault.team.conflicts import between_memories

@@ -1,37 +1,41 @@
 """`project.team`: reviewing, sharing, syncing and settling disagreements."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from memvault.errors import InvalidInputError, MemvaultError
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
-from memvault.team import background, conflicts, incoming, joining, offers, pending, resolving, sharing, syncing
-from memvault.team.address import Address, check_branch
+from memvault.team import background, conflicts, offers, pending, resolving, sharing
+from memvault.team.address import Address
 from memvault.team.conflicts import Conflict
-from memvault.team.joining import Joined
 from memvault.team.offers import Offer, Selection
-from memvault.team.personal import join_personal
-from memvault.team.purge import erasing
-from memvault.team.remote import Remote
-from memvault.team.standing import Standing, standing, suggestion
-from memvault.team.syncing import Confirm, OnMerge, Synced, SyncError
+from memvault.team.standing import Standing, remotes_of, standing, suggestion
 from memvault.vault.archive import Archive, Evidence, Said
 from memvault.vault.feature import Feature
-from memvault.vault.repository import WORKFLOW, Vault, template_folder
+from memvault.vault.layout import WORKFLOW, template_folder
+
+if TYPE_CHECKING:  # syncing, joining and purging are imported where they are used, so that a review starts quickly
+    from memvault.team.joining import Joined
+    from memvault.team.purge.erasing import Purged
+    from memvault.team.syncing import Confirm, OnMerge, Synced
 
 
 class Team(Feature):
     """Memory shared over git. Only `sync` and `forget_for_good` push the team vault, if `confirm` agrees."""
 
-    def join(self, url: str, branch: str | None = None, scope: str = "team") -> Joined:
+    def join(self, url: str, branch: str | None = None, scope: str = "team") -> "Joined":
         """Give a vault its remote and merge what that holds. `sync` then publishes what is here.
 
         For the team vault, an https or ssh remote is also written to `.memvault.toml` in the checkout.
         """
-        return joining.join(self.store, self.store.vault(scope), url, branch)
+        from memvault.team.joining import join
 
-    def join_personal(self, url: str | None = None) -> dict[str, Joined]:
+        return join(self.store, self.store.vault(scope), url, branch)
+
+    def join_personal(self, url: str | None = None) -> dict[str, "Joined"]:
         """Join the global and private vaults to one repository of the user's own. By default, the one in use."""
+        from memvault.team.joining import join_personal
+
         return join_personal(self.store, url)
 
     def standing(self) -> Standing:
@@ -52,16 +56,16 @@ class Team(Feature):
 
     def remotes(self) -> dict[str, Address]:
         """The vaults that have a remote, by scope. The URLs hold no credentials."""
-        return {vault.scope: Address(remote.label, remote.branch) for vault, remote in self._followed()}
+        return {scope: Address(remote.label, remote.branch) for scope, remote in remotes_of(self.store).items()}
 
     def sync(
         self,
-        confirm: Confirm | bool = False,
+        confirm: "Confirm | bool" = False,
         *,
         scopes: Sequence[str] = (),
         branch: str | None = None,
-        on_merge: OnMerge = lambda scope, incoming: None,
-    ) -> list[Synced]:
+        on_merge: "OnMerge" = lambda scope, incoming: None,
+    ) -> list["Synced"]:
         """Commit hand edits, fetch and merge, in every vault that has a remote or in those of `scopes`.
 
         What is about to leave is passed to `confirm`, and pushed only if that gives True. With `branch`, the team
@@ -69,41 +73,21 @@ class Team(Feature):
         `on_merge` is told what arrived, before any question.
         If a vault fails the others are still synced, and the SyncError raised at the end has all `results`.
         """
-        if branch is not None:
-            scopes = scopes or ["team"]
-            branch = check_branch(branch or syncing.personal_branch(self.store.vault(scopes[0])))
-        decide: Confirm = (lambda outgoing: confirm) if isinstance(confirm, bool) else confirm
-        results = []
-        for vault in [self.store.vault(scope) for scope in scopes] or filter(Vault.exists, self.store.vaults.values()):
-            if remote := Remote.of(vault):
-                try:
-                    results.append(syncing.sync(self.store, vault, remote, decide, on_merge, branch))
-                except MemvaultError as error:
-                    results.append(Synced(vault.scope, remote.label, error=str(error)))
-            else:
-                incoming.prepare(vault)
-        if not results:
-            if not scopes:
-                self.store.require_project()
-            option = f" --scope {scopes[0]}" if scopes and scopes[0] != "team" else ""
-            raise InvalidInputError(f"there is no remote to sync with: run `memvault init --remote URL{option}`")
-        if any(result.error for result in results):
-            raise SyncError(results)
-        return results
+        from memvault.team.syncing import sync
+
+        return sync(self.store, confirm if callable(confirm) else lambda outgoing: confirm, scopes, branch, on_merge)
 
     def fetch(self) -> None:
         """Fetch without prompting, and merge what is clean. What isn't is left for `sync`, and shows in `notice`.
 
         With `sync.personal`, the private and global vaults are also pushed.
         """
-        for vault, remote in self._followed():
-            syncing.sync_unattended(self.store, vault, remote)
+        self._sync_unattended("private", "team", "global")
 
     def sync_personal(self) -> None:
         """With `sync.personal`, do what `fetch` does for the private and global vaults alone."""
-        for vault, remote in self._followed() if self.store.settings.push_personal else ():
-            if vault.scope != "team":
-                syncing.sync_unattended(self.store, vault, remote)
+        if self.store.settings.push_personal:
+            self._sync_unattended("private", "global")
 
     def fetch_in_background(self) -> None:
         """Run `fetch` in a process of its own."""
@@ -154,9 +138,9 @@ class Team(Feature):
         """The open disagreements."""
         return conflicts.conflicts(self.store)
 
-    def authors(self, conflict: Conflict) -> list[str]:
-        """Who wrote each side of a disagreement or, for a deletion, who forgot the memory."""
-        return conflicts.authors(self.store, conflict)
+    def describe_sides(self, conflict: Conflict) -> list[tuple[str, str, str]]:
+        """Each side's id or path, who wrote it or forgot the memory, and its text with the keys that differ."""
+        return resolving.describe_sides(self.store, conflict)
 
     def resolve(self, side: str, *, both: bool = False, text: str | None = None) -> Conflict:
         """Settle a disagreement for the side with this id (or path, for a file that is no memory).
@@ -167,11 +151,23 @@ class Team(Feature):
 
     def purgeable(self, id: str) -> str:
         """The whole id of a memory that can be purged: one that is present, forgotten, or held back for a secret."""
-        return erasing.purgeable(self.store, id)
+        from memvault.team.purge.erasing import purgeable
 
-    def forget_for_good(self, ids: Sequence[str], confirm: Callable[[str], bool]) -> list[erasing.Purged]:
+        return purgeable(self.store, id)
+
+    def forget_for_good(self, ids: Sequence[str], confirm: Callable[[str], bool]) -> list["Purged"]:
         """Erase memories from history too. `confirm` gets a remote's name, and says whether to force a push to it."""
-        return erasing.forget_for_good(self.store, ids, confirm)
+        from memvault.team.purge.erasing import forget_for_good
 
-    def _followed(self) -> list[tuple[Vault, Remote]]:
-        return [(vault, remote) for vault in self.store.vaults.values() if (remote := Remote.of(vault))]
+        return forget_for_good(self.store, ids, confirm)
+
+    def _sync_unattended(self, *scopes: str) -> None:
+        from memvault.team.syncing import sync_unattended
+
+        for scope, remote in remotes_of(self.store).items():
+            if scope in scopes:
+                sync_unattended(self.store, remote)
+
+    def authors(self, conflict: Conflict) -> list[str]:
+        """Who wrote each side."""
+        return [author for _, author, _ in self.describe_sides(conflict)]

@@ -16,7 +16,7 @@ from memvault.vault.curation.replacements import nameable
 from memvault.vault.curation.unmerged import is_waiting
 from memvault.vault.store import Store
 
-EFFECTS = {"replace": "replaces", "update": "changes the keys of", "forget": "forgets"}
+_EFFECTS = {"replace": "replaces", "update": "changes the keys of", "forget": "forgets"}
 _SHOWN_KEYS = ("tags", "keywords", "paths", "commands", "errors", "stop", "due", "expires")
 _LONGEST_QUOTE = 800
 
@@ -33,6 +33,11 @@ class Offer(NamedTuple):
     action: str
     affects: tuple[Memory, ...]
     concerns: tuple[str, ...]
+
+    @property
+    def effects(self) -> list[str]:
+        """What it does to each of the team's memories, as in "replaces ID"."""
+        return [f"{_EFFECTS[self.action]} {memory.id}" for memory in self.affects]
 
 
 class Selection(NamedTuple):
@@ -90,13 +95,13 @@ def select(store: Store, filter: Filter, *, force: bool) -> Selection:
 def describe(store: Store, one: Offer) -> str:
     """All that the team would get, what that does to theirs, and the words it came from. No sentence is said twice."""
     draft = one.draft
-    lines = [] if one.action == "forget" else draft.text.splitlines()
     values = {key: getattr(draft, key) for key in _SHOWN_KEYS} | {"pictures": pictures_of(draft)}
     values |= {"cites": [cite.path for cite in draft.cites], **draft.extra}
-    lines += [f"  {key}: {_in_words(value)}" for key, value in values.items() if value and one.action != "forget"]
+    keys = [f"  {key}: {in_words(value)}" for key, value in values.items() if value]
+    lines = [] if one.action == "forget" else [*draft.text.splitlines(), *keys]
     for memory in one.affects:
         is_same = one.action == "update"
-        lines.append(f"Sharing it {EFFECTS[one.action]} the team's {memory.id}{'.' if is_same else ':'}")
+        lines.append(f"Sharing it {_EFFECTS[one.action]} the team's {memory.id}{'.' if is_same else ':'}")
         lines += [] if is_same else _indented(memory.text)
     if is_waiting(store, one.memory):
         lines.append(
@@ -112,6 +117,11 @@ def describe(store: Store, one: Offer) -> str:
     return printable("\n".join([*lines, *(f"warning: {concern}" for concern in one.concerns)]))
 
 
+def in_words(value: object) -> str:
+    """A key's value as plain text."""
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else "" if value is None else str(value)
+
+
 def _reason_to_leave_out(store: Store, one: Offer, filter: Filter) -> str | None:
     if one.action == "forget":
         return "deleting a team memory takes `memvault share ID` or `memvault review`"
@@ -122,14 +132,14 @@ def _reason_to_leave_out(store: Store, one: Offer, filter: Filter) -> str | None
     return None
 
 
-def _in_words(value: object) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-
-
 def _indented(text: str) -> Iterable[str]:
     return [f"    {line}".rstrip() for line in text.splitlines()]
 
 
 def _roots(store: Store) -> list[Path]:
+    """The top folders of the project's checkouts."""
     checkouts = [*projects.checkouts(store.require_project()), *filter(None, [store.checkout])]
     return list({checkout.root for checkout in checkouts})
+
+
+EFFECTS = _EFFECTS

@@ -1,24 +1,23 @@
 """What a push would send, and making sure that it sends nothing else."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from memvault.errors import SecretError
 from memvault.secrets import Scanner, Secret
-from memvault.team import proposals, publishing
-from memvault.team.conflicts import role
-from memvault.team.differences import describe, differences
+from memvault.team import proposals
+from memvault.team.differences import differences
 from memvault.team.incoming import Incoming
-from memvault.team.objects import REGULAR, File, Objects, Tree, changed
+from memvault.team.objects import File, Objects, Tree, changed
 from memvault.team.privacy import Flag, personal_details
+from memvault.team.publishing import Publication, adopt, drop_traces_of_drafts
+from memvault.team.purge import sweeping
 from memvault.team.remote import Remote, RemoteBranches
 from memvault.text import plural, printable
 from memvault.vault.guard.scanning import scan_outgoing
-from memvault.vault.history.commits import commit_at
 from memvault.vault.history.drafts import FORMER
 from memvault.vault.history.edits import Difference
-from memvault.vault.history.states import indexed_versions
-from memvault.vault.repository import Vault
+from memvault.vault.history.purged import purged_at
+from memvault.vault.history.states import catalogued
 from memvault.vault.store import Store
 
 
@@ -39,7 +38,7 @@ class Outgoing(NamedTuple):
     def describe(self) -> str:
         """All of it in plain text."""
         lines = [f"To leave the {self.scope} vault for {self.remote} (branch {self.branch}):"]
-        lines += [describe(change) for change in self.changes] or ["  only the record of a purge"]
+        lines += [change.describe() for change in self.changes] or ["  only the record of a purge"]
         lines += ["  message  " + message.replace("\n", "\n" + " " * 11) for message in self.messages]
         if self.earlier_commits:
             lines.append(f"The {plural(self.earlier_commits, 'commit')} that its previous remote had will go too.")
@@ -63,78 +62,88 @@ class Outgoing(NamedTuple):
 class Push:
     """One attempt to push a vault to its remote's branch or, for a pull request, to another."""
 
-    def __init__(self, store: Store, vault: Vault, objects: Objects, remote: Remote, incoming: Incoming) -> None:
-        self._store, self._vault, self._objects, self._remote = store, vault, objects, remote
-        self._incoming = incoming
-        self._scanner = _OnceScanner(vault.scanner())
+    def __init__(self, store: Store, remote: Remote, incoming: Incoming, branch: str | None = None) -> None:
+        self._store, self._remote, self._incoming, self._branch = store, remote, incoming, branch or remote.branch
+        self._objects = Objects(remote.vault)
+        self._scanner = _OnceScanner(remote.vault.scanner())
+        self._is_forced = incoming.merged != incoming.tip
 
-    def plan(self, branch: str, branches: RemoteBranches) -> Outgoing | None:
+    def plan(self, branches: RemoteBranches) -> Outgoing | None:
         """What would leave; None if nothing. Drafts that came to nothing are then set aside."""
-        vault, objects, remote, merged = self._vault, self._objects, self._remote, self._incoming.merged
-        theirs, is_forced = objects.tree(merged), merged != self._incoming.tip
+        objects, remote, branch, merged = self._objects, self._remote, self._branch, self._incoming.merged
+        vault, git, theirs = remote.vault, remote.vault.git, objects.tree(merged)
         if not theirs:  # a first push sends every memory
-            objects.take_parsed(indexed_versions(self._store, vault))
-        publishing.drop_traces_of_drafts(vault, objects, theirs)
-        head = vault.git.run("rev-parse", "HEAD")
+            objects.catalogued = catalogued(self._store, vault)
+        drop_traces_of_drafts(objects, theirs)
+        head = git.run("rev-parse", "HEAD")
         ours = objects.tree(head)
-        if merged and ours == theirs and not is_forced:
-            publishing.adopt(vault, head, merged)
+        if merged and ours == theirs and not self._is_forced:
+            adopt(vault, head, merged)
             return None
-        former = commit_at(vault.git, FORMER)
-        parents = [merged, former if former and vault.git.contains(head, former) else None]
+        former = git.commit_at(FORMER)
+        parents = [merged, former if former and git.contains(head, former) else None]
         if branch != remote.branch:
             proposed = proposals.open_proposals(remote, head, merged)
             if branch in proposed and objects.tree(proposed[branch]) == ours:
                 return None
             parents = [proposals.tip_to_build_on(remote, branch, branches), *parents, *proposed.values()]
-        self._publication = publishing.arrange(vault, objects, head, list(filter(None, parents)))
-        earlier = former in self._publication.parents and former != merged
-        count = vault.git.run("rev-list", "--count", former, *([f"^{merged}"] if merged else [])) if earlier else "0"
-        flags = self._flags(theirs, ours)  # first, since its scan answers for the others too
+        self._publication = Publication(objects, head, list(filter(None, parents)))
+        earlier = "0"
+        if former in self._publication.parents:
+            earlier = git.run("rev-list", "--count", former, "--not", *filter(None, [merged]))
+        paths = changed(theirs, ours)
+        # The scan for personal details comes first, since a text that passes it needs no other.
+        flags = self._personal(ours, paths) - self._personal(theirs, paths) if vault.scope == "team" else set()
         return Outgoing(
-            *(vault.scope, remote.label, branch, head, differences(objects, self._scanner, theirs, ours, patch=True)),
-            flags,
-            self._withheld(theirs, ours),
-            is_forced,
-            tuple(map(self._scanner.redact, self._publication.typed_messages)),
-            int(count),
+            *(vault.scope, remote.label, branch, head),
+            changes=differences(objects, self._scanner, theirs, ours, patch=True),
+            flags=tuple(sorted(flags)),
+            withheld=self._withheld(theirs, ours),
+            is_forced=self._is_forced,
+            messages=tuple(map(self._scanner.redact, self._publication.typed_messages)),
+            earlier_commits=int(earlier),
         )
 
-    def make_ready(self) -> str | None:
-        """The commit to push, which is the vault's own from now on; None if the plan no longer holds."""
-        commit = publishing.build(self._vault, self._objects, self._publication)
-        published = [*self._remote.published(), *filter(None, [self._incoming.merged])]
-        if leaks := scan_outgoing(self._vault.git, self._scanner, commit, published):
-            leak = leaks[0]
+    def send(self) -> bool:
+        """Push what was planned, whose commits become the vault's own. False if the plan no longer holds."""
+        remote, vault, commit = self._remote, self._remote.vault, self._publication.build()
+        published = [*remote.known().values(), *filter(None, [self._incoming.merged])]
+        for leak in scan_outgoing(vault.git, self._scanner, commit, published):
             raise SecretError(
                 f"nothing was pushed, because a commit holds a secret ({leak.describe()}): {leak.cure()}, "
                 f"or for a false alarm run `memvault scan --allow {leak.fingerprint}`"
             )
-        return commit if publishing.adopt(self._vault, self._publication.head, commit) else None
+        if not adopt(vault, self._publication.head, commit):
+            return False
+        if self._is_forced and self._branch == remote.branch:
+            remote.push(commit, replacing=self._incoming.tip)
+            sweeping.begin(vault, purged_at(vault, commit))  # our record of the remote's branch held the old commits
+            sweeping.finish(self._store, vault)
+        elif commit != self._incoming.tip:
+            remote.push(commit, branch=self._branch)
+        return True
 
     def _withheld(self, theirs: Tree, ours: Tree) -> tuple[str, ...]:
-        """A disagreement's second side was merely settled, and what moved to the team wasn't forgotten either."""
+        """The memories that were added and forgotten since the last push.
+
+        The second side of a settled disagreement doesn't count, and neither does a memory that moved to the team.
+        """
         changes = [change for commit in self._publication.commits for change in commit.changes if not change.link]
-        added = {change.path for change in changes if not change.old}
-        gone = {c.path: File(REGULAR, c.old) for c in changes if c.path in added and c.path not in ours and c.old}
-        ids = {memory.id for memory in self._objects.memories(gone, gone) if not role(memory)}
+        added = {change.path for change in changes if not change.old} - ours.keys()
+        gone = {change.path: File(change.old) for change in changes if change.path in added and change.old}
+        ids = {memory.id for memory in self._objects.memories(gone, gone).values() if not memory.conflict}
         if ids:
-            ids -= {memory.id for memory in self._objects.memories(theirs, changed(theirs, ours))}
-        return tuple(sorted(id for id in ids if not self._store.catalogue.with_id_prefix(id)))
+            ids -= {memory.id for memory in self._objects.memories(theirs, changed(theirs, ours)).values()}
+        return tuple(sorted(ids - {memory.id for memory in self._store.catalogue.with_ids(ids)}))
 
-    def _flags(self, theirs: Tree, ours: Tree) -> tuple[Flag, ...]:
-        if self._vault.scope != "team":
-            return ()
-        paths = changed(theirs, ours)
-        return tuple(sorted(self._details(ours, paths) - self._details(theirs, paths)))
-
-    def _details(self, tree: Tree, paths: Iterable[str]) -> set[Flag]:
-        flags: set[Flag] = set()
-        for memory in self._objects.memories(tree, paths):
-            text = self._objects.version(memory.path, tree[memory.path]).text
-            if "<" in text or self._scanner.scan(text, personal=True):
-                flags.update(personal_details(self._scanner, memory))
-        return flags
+    def _personal(self, tree: Tree, paths: list[str]) -> set[Flag]:
+        """The personal details in some files. A file is rendered for that only if a quick look finds anything."""
+        suspects = (
+            version.memory
+            for version in self._objects.versions(tree, paths)
+            if version.memory and (self._scanner.scan(version.text, personal=True) or "<" in version.text)
+        )
+        return {flag for memory in suspects for flag in personal_details(self._scanner, memory)}
 
 
 class _OnceScanner(Scanner):
@@ -142,7 +151,7 @@ class _OnceScanner(Scanner):
 
     def __init__(self, scanner: Scanner) -> None:
         super().__init__(scanner.terms, scanner.allowed)
-        self._clean: dict[str, bool] = {}  # and whether of personal details too
+        self._clean: dict[str, bool] = {}  # each clean text, and whether it is also free of personal details
 
     def scan(self, text: str, personal: bool = False, *, after: str = "") -> list[Secret]:
         if not after and text in self._clean and self._clean[text] >= personal:

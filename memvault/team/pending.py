@@ -28,5 +28,4 @@ def unreviewed(store: "Store") -> list[Memory]:
 
 def found(store: "Store", ids: Iterable[str], scope: str) -> list[Memory]:
     """Those of the memories with these ids that are in a scope."""
-    named = (memory for id in dict.fromkeys(ids) for memory in store.catalogue.with_id_prefix(id) if memory.id == id)
-    return [memory for memory in named if memory.scope == scope]
+    return store.catalogue.with_ids(ids, EVERYTHING._replace(scopes=(scope,)))

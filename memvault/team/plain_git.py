@@ -5,10 +5,10 @@ from collections import defaultdict
 
 from memvault.errors import GitError, InvalidInputError
 from memvault.system import files
-from memvault.team.merge.files import merge_file, signed
+from memvault.team.merge.files import merge_file
 from memvault.team.merge.memories import marked_sides
 from memvault.team.objects import File, Objects, Tree
-from memvault.team.remote import Remote, local_settings
+from memvault.team.remote import Remote
 from memvault.vault.guard import hooks
 from memvault.vault.repository import Vault
 
@@ -21,16 +21,16 @@ _DEFAULTS = {
     "submodule.recurse": "false",
     "fetch.recursesubmodules": "false",
 }
-_LENT_IDENTITY = "memvault.lentidentity"
+_LENT_IDENTITY = "memvault.lentidentity"  # a git setting: the keys that `_lend_identity` set
 # .git/info/attributes outranks a pulled .gitattributes, which could otherwise choose programs to run.
 _NO_FILTERS = "* !filter"
 _ATTRIBUTES = ("* !diff !merge !ident !working-tree-encoding", "/memories/**/*.[mM][dD] merge=memvault")
-_BASE, _OURS, _THEIRS = "123"
+_BASE, _OURS, _THEIRS = "123"  # the stages of a conflicted file in git's index
 
 
-def configure(vault: Vault, remote: Remote) -> None:
+def configure(remote: Remote) -> None:
     """Set what a clone doesn't bring with it. A choice that the user made in this repository stays."""
-    settings = local_settings(vault.git)
+    vault, settings = remote.vault, remote.vault.git.settings()
     branch = vault.git.run("symbolic-ref", "--short", "HEAD")
     wanted = {key: settings.get(key, value) for key, value in _DEFAULTS.items()} | {
         f"branch.{branch}.remote": remote.name,
@@ -39,7 +39,7 @@ def configure(vault: Vault, remote: Remote) -> None:
     }
     for key, value in wanted.items():
         if settings.get(key) != value:
-            vault.git.run("config", "--local", "--replace-all", key, value)
+            vault.git.configure(key, value)
     _lend_identity(vault, settings)
     if not hooks.installed(vault):  # a core.hooksPath set since init may point into the files that we are to pull
         hooks.install(vault)
@@ -52,11 +52,11 @@ def configure(vault: Vault, remote: Remote) -> None:
         files.write_atomic(path, "\n".join(new) + "\n")
 
 
-def finish(vault: Vault, objects: Objects) -> str | None:
+def finish(vault: Vault) -> str | None:
     """Finish a merge, rebase or cherry-pick that git stopped in, and name it. The caller holds the lock."""
     first = vault.unfinished()
-    if _settle_files(vault, objects) and not first:
-        return "stash"
+    if _settle_files(vault) and not first:
+        return "stash"  # only `git stash pop` leaves conflicts with nothing in progress
     while step := vault.unfinished():
         if step == "rebase":  # which goes on only from a clean work tree
             _stage(vault, vault.git.names("diff", "--name-only", "-z"))
@@ -65,7 +65,7 @@ def finish(vault: Vault, objects: Objects) -> str | None:
         else:
             command = ["commit", "--no-edit", "--allow-empty", "--cleanup=strip"]
         done = vault.git.call(*vault.commit_options, *command, env={"GIT_EDITOR": "true"})
-        if not _settle_files(vault, objects) and done.returncode:
+        if not _settle_files(vault) and done.returncode:
             raise GitError(f"the {step} in {vault.path} can't be finished: run `git {step} --abort` there, then sync")
     return first
 
@@ -78,48 +78,45 @@ def _lend_identity(vault: Vault, settings: dict[str, str]) -> None:
     for key, value in zip(("user.name", "user.email"), vault.identity, strict=True):
         scopes = {scope for scope, name in known if name == key}
         if not scopes:
-            vault.git.run("config", "--local", key, value)
+            vault.git.configure(key, value)
             lent.append(key)
         elif key in lent and scopes - {"local"}:
             vault.git.run("config", "--local", "--unset-all", key, check=False)
             lent.remove(key)
     if lent != settings.get(_LENT_IDENTITY, "").split():
-        vault.git.run("config", "--local", _LENT_IDENTITY, " ".join(lent))
+        vault.git.configure(_LENT_IDENTITY, " ".join(lent))
 
 
-def _settle_files(vault: Vault, objects: Objects) -> bool:
+def _settle_files(vault: Vault) -> bool:
     """Merge each file that git couldn't, unless the user has since. Says whether there were any."""
     conflicted: dict[str, Tree] = defaultdict(dict)
     for line in vault.git.names("ls-files", "--unmerged", "-z"):
         details, _, path = line.partition("\t")
         mode, blob, stage = details.split()
-        conflicted[path][stage] = File(mode, blob)
+        conflicted[path][stage] = File(blob, mode)
     if vault.unfinished():  # markers that were staged as they were
         for path in vault.git.names("diff", "--cached", "--name-only", "--no-ext-diff", "-G^<{7} ", "-z"):
             conflicted.setdefault(path, {})
-    settled = [path for path, stages in conflicted.items() if _settle_file(vault, objects, path, stages)]
+    settled = [path for path, stages in conflicted.items() if _settle_file(vault, path, stages)]
     return bool(settled)
 
 
-def _settle_file(vault: Vault, objects: Objects, path: str, stages: Tree) -> bool:
-    file = vault.file(path)
+def _settle_file(vault: Vault, path: str, stages: Tree) -> bool:
+    """Merge one file from git's stages of it, or from its markers. Says whether it needed that."""
+    objects, file, step = Objects(vault), vault.file(path), vault.unfinished()
     content = file.read_bytes() if file.is_file() else None
     ours, theirs = stages.get(_OURS), stages.get(_THEIRS)
     if content and (sides := marked_sides(content.decode(errors="surrogateescape"))):
         ours, theirs = (objects.write(side.encode(errors="surrogateescape")) for side in sides)
     elif not stages:
         return False
-    elif content is None or content.splitlines() not in [
-        objects.read(side).splitlines() for side in (ours, theirs) if side
-    ]:
+    elif content is None or all(content.splitlines() != objects.read(s).splitlines() for s in (ours, theirs) if s):
         _stage(vault, [path])  # the user settled it
         return True
-    published, local = (ours, theirs) if vault.unfinished() != "merge" else (theirs, ours)
-    merged = merge_file(objects, path, stages.get(_BASE), published, local)
-    copies = {place: file for place, file in merged.items() if place != path}
-    is_head = (published is None) != (vault.unfinished() == "merge")  # the side of the second text, or of the deletion
-    other = {"merge": "MERGE_HEAD", "rebase": "REBASE_HEAD"}.get(vault.unfinished() or "", "HEAD")
-    merged |= signed(objects, copies, path, "HEAD" if is_head else other)
+    # In a merge, HEAD is the local side. A rebase replays our commits on the remote's, so there it is the published.
+    published, local = (theirs, ours) if step == "merge" else (ours, theirs)
+    commits = ("MERGE_HEAD", "HEAD") if step == "merge" else ("HEAD", "REBASE_HEAD" if step == "rebase" else "HEAD")
+    merged = merge_file(objects, path, stages.get(_BASE), published, local, commits)
     for place in sorted(merged, key=lambda place: place == path):  # the file that holds both sides goes last
         files.write_atomic(vault.file(place), objects.read(merged[place]))
     if path not in merged:

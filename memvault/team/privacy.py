@@ -11,7 +11,7 @@ from memvault.memory import codec
 from memvault.memory.record import FOLDER, Memory
 from memvault.secrets import Scanner, drop_private
 from memvault.team.pending import KEPT_KEY
-from memvault.vault.repository import PICTURES
+from memvault.vault.layout import PICTURES
 
 _SOURCE_KEYS = ("agent", "conversation", "turn", "time", "branch", "package")
 _LOCAL_KEYS = (KEPT_KEY, "evidence", "quote", "quotes", "transcript", "transcript_path", "cwd")
@@ -26,9 +26,7 @@ class Flag(NamedTuple):
     fingerprint: str = ""
 
     def __str__(self) -> str:
-        return f"{self.id} holds a personal detail: {self.rule}" + (
-            f" [{self.fingerprint}]" if self.fingerprint else ""
-        )
+        return f"{self.id} holds a personal detail: {self.rule}{self.fingerprint and f' [{self.fingerprint}]'}"
 
 
 def personal_details(scanner: Scanner, memory: Memory) -> list[Flag]:

@@ -1,14 +1,15 @@
-"""Branches that were pushed for a pull request, and what their reviewers made of them."""
+"""Proposals: branches that were pushed for a pull request, and what their reviewers made of them."""
 
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
+from memvault.system.git import Git
 from memvault.team.remote import Remote, RemoteBranches
-from memvault.vault.history.commits import FileChange, read_commits
+from memvault.vault.history.commits import FileChange, changes_in
 from memvault.vault.history.drafts import DRAFTS
 
 
-class ProposalOutcome(NamedTuple):
+class Proposal(NamedTuple):
     """A proposal's commit as it was pushed, and as the remote has it now; None if its branch was deleted."""
 
     branch: str
@@ -18,44 +19,39 @@ class ProposalOutcome(NamedTuple):
 
 def open_proposals(remote: Remote, head: str, merged: str | None) -> dict[str, str]:
     """The commit of each other branch of the remote that `head` builds on and that the team's branch lacks."""
-    prefix = f"refs/remotes/{remote.name}/"
-    filters = [f"--merged={head}", *([f"--no-merged={merged}"] if merged else [])]
-    listing = remote.git.run("for-each-ref", "--format=%(refname) %(objectname)", *filters, prefix)
-    tips = dict(line.removeprefix(prefix).split() for line in listing.splitlines())
+    tips = remote.known(f"--merged={head}", *([f"--no-merged={merged}"] if merged else []))
     return {branch: commit for branch, commit in tips.items() if branch not in (remote.branch, "HEAD")}
 
 
-def fetch_reviews(remote: Remote, branches: RemoteBranches) -> list[ProposalOutcome]:
+def fetch_proposals(remote: Remote, branches: RemoteBranches) -> list[Proposal]:
     """How each open proposal stands. What the vault knows of their branches changes only once that is merged."""
-    reviews = []
+    proposals = []
     for branch, pushed in open_proposals(remote, "HEAD", remote.tip()).items():
         now = branches.tips.get(branch)
-        reviews.append(ProposalOutcome(branch, pushed, now if now in (None, pushed) else remote.peek(branch)))
-    return reviews
+        proposals.append(Proposal(branch, pushed, now if now in (None, pushed) else remote.peek(branch)))
+    return proposals
 
 
-def net_changes(remote: Remote, commit: str, *bases: str) -> dict[str, FileChange]:
+def net_changes(git: Git, commit: str, *bases: str) -> dict[str, FileChange]:
     """What the commits since `bases` did to each file, taken together."""
     net: dict[str, FileChange] = {}
-    for step in reversed(read_commits(remote.git, commit, "--not", *bases)):
-        for change in step.changes:
-            net[change.path] = change._replace(old=net.get(change.path, change).old)
+    for change in reversed(changes_in(git, commit, "--not", *bases)):
+        net[change.path] = change._replace(old=net.get(change.path, change).old)
     return net
 
 
-def has_landed(remote: Remote, proposed: dict[str, FileChange], commit: str, merged: str) -> bool:
+def has_landed(git: Git, proposed: dict[str, FileChange], commit: str, merged: str) -> bool:
     """Whether the team's branch has taken any of a proposal by a squash or rebase. The rest was then turned down."""
-    since = (change for step in read_commits(remote.git, merged, f"^{commit}") for change in step.changes)
     return any(
         (ours := proposed.get(theirs.path)) and ours.new and (not ours.old or ours.new == theirs.new)
-        for theirs in since
+        for theirs in changes_in(git, merged, f"^{commit}")
     )
 
 
 def tip_to_build_on(remote: Remote, branch: str, branches: RemoteBranches) -> str | None:
     """The commit of the branch for a pull request. One with other people's work is refused, as a push would undo it."""
     tip = branches.tips.get(branch)
-    if tip and not any(remote.git.contains(ours, tip) for ours in ("HEAD", DRAFTS)):
+    if tip and not any(remote.vault.git.contains(ours, tip) for ours in ("HEAD", DRAFTS)):
         raise InvalidInputError(
             f"the branch {branch} on {remote.label} has commits that aren't here: delete it, or give another name"
         )

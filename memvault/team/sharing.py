@@ -10,10 +10,11 @@ from memvault.team.offers import Offer, offer
 from memvault.team.pending import KEPT, KEPT_KEY, found
 from memvault.team.privacy import pictures_of
 from memvault.text import plural
+from memvault.vault.change import Change
 from memvault.vault.curation import changes
 from memvault.vault.curation.replacements import hide_the_rest
 from memvault.vault.history.undoing import SHARE_ORIGIN
-from memvault.vault.repository import Change, Vault
+from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
 _SETTABLE = (
@@ -62,6 +63,7 @@ def _give(change: Change, one: Offer) -> None:
         keys = {key: getattr(one.draft, key) for key in _SETTABLE}
         change.update(one.affects[0], **keys | ({"status": "active"} if keys["status"] == "expired" else {}))
         return
+    # An earlier share may have been killed after it wrote the team's copy.
     twin = next((change.vault.path / FOLDER).rglob(f"*-{one.draft.id}.md"), None)
     if twin is None:
         change.add(one.draft)

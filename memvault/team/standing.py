@@ -9,8 +9,8 @@ from memvault.team.address import Address
 from memvault.team.conflicts import conflicts
 from memvault.team.pending import unreviewed
 from memvault.team.remote import Remote
-from memvault.vault.history.commits import empty_tree, read_changes
-from memvault.vault.repository import Vault, is_memory_path
+from memvault.vault.history.commits import changes_since
+from memvault.vault.layout import is_memory_path
 from memvault.vault.store import Store
 
 
@@ -26,15 +26,14 @@ class Standing(NamedTuple):
 
 
 def standing(store: Store) -> Standing:
-    """The answers to a team's questions."""
-    remotes = {vault: remote for vault in store.vaults.values() if (remote := Remote.of(vault))}
-    labels = {vault.scope: remote.label for vault, remote in remotes.items()}
+    """The remotes, and how much is unpushed, unreviewed or disputed."""
+    remotes = remotes_of(store)
     unjoined = None
     with suppress(InvalidInputError):
-        unjoined = None if "team" in labels else suggestion(store)
+        unjoined = None if "team" in remotes else suggestion(store)
     return Standing(
-        labels,
-        {vault.scope: _unpushed(vault, remote) for vault, remote in remotes.items()},
+        {scope: remote.label for scope, remote in remotes.items()},
+        {scope: _unpushed(remote) for scope, remote in remotes.items()},
         len(unreviewed(store)) if store.record else 0,
         len(conflicts(store)),
         str(unjoined) if unjoined else None,
@@ -42,12 +41,17 @@ def standing(store: Store) -> Standing:
     )
 
 
+def remotes_of(store: Store) -> dict[str, Remote]:
+    """The remote of each vault that has one, by scope."""
+    return {scope: remote for scope, vault in store.vaults.items() if (remote := Remote.of(vault))}
+
+
 def suggestion(store: Store) -> Address | None:
     """The remote that the checkout names."""
     return pointer.read(store.checkout.folder) if store.checkout else None
 
 
-def _unpushed(vault: Vault, remote: Remote) -> int:
-    base = vault.git.run("merge-base", "HEAD", remote.tracking_ref, check=False) or empty_tree(vault.git)
-    paths = {change.path for change in read_changes(vault.git, base, "HEAD")} | vault.git.uncommitted().keys()
-    return sum(map(is_memory_path, paths))
+def _unpushed(remote: Remote) -> int:
+    git = remote.vault.git
+    committed = changes_since(git, git.merge_base("HEAD", remote.tracking_ref), "HEAD")
+    return sum(map(is_memory_path, {change.path for change in committed} | git.uncommitted().keys()))

@@ -1,28 +1,26 @@
-"""One vault's sync: pull, show what would leave, and push, starting over if someone else pushed first."""
+"""A sync: pull, show what would leave, and push, starting over if someone else pushed first."""
 
 import random
-import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from memvault.errors import BusyError, GitError, MemvaultError, SecretError
+from memvault.errors import BusyError, GitError, InvalidInputError, MemvaultError, SecretError
 from memvault.system import files
 from memvault.team import background
+from memvault.team.address import check_branch
 from memvault.team.conflicts import tidy
 from memvault.team.following import GoneError, catch_up
-from memvault.team.incoming import Incoming, NeedsSyncError, merge_fetched, merge_if_clean, pull
-from memvault.team.objects import Objects
+from memvault.team.incoming import Incoming, NeedsSyncError, merge_fetched, merge_if_clean, prepare, pull
+from memvault.team.joining import slug
 from memvault.team.outgoing import Outgoing, Push
 from memvault.team.purge import sweeping
 from memvault.team.remote import Remote, RemoteError
-from memvault.vault.history.purged import purged_at
-from memvault.vault.history.tracing import current
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
-ATTEMPTS = 10
+_ATTEMPTS = 10
 
 Confirm = Callable[[Outgoing], bool]
 OnMerge = Callable[[str, Incoming], None]  # given the scope
@@ -49,87 +47,90 @@ class SyncError(GitError):
         self.results = results
 
 
-def personal_branch(vault: Vault) -> str:
-    """The branch for this user's pull requests. It stays the same, so a later push updates an open request."""
-    return "-".join(["memories", *re.findall(r"[^\W_]+", vault.identity[0].lower())])
-
-
-def sync(store: Store, vault: Vault, remote: Remote, confirm: Confirm, on_merge: OnMerge, branch: str | None) -> Synced:
-    """Merge the remote's changes and, if `confirm` agrees, push ours to its branch or to `branch`."""
-    if not vault.unfinished():
-        sweeping.finish(store, vault)
-    remote, branches, incoming = pull(store, vault, remote)
-    background.set_notice(vault.path, None)
-    on_merge(vault.scope, incoming)
-    confirmed = None
-    for attempt in range(ATTEMPTS):
-        sweeping.finish(store, vault)
-        tidy(store, vault)
-        with Objects(vault) as objects:
-            push = Push(store, vault, objects, remote, incoming)
-            leaving = push.plan(branch or remote.branch, branches)
-            result = Synced(vault.scope, remote.label, incoming, leaving)
-            if leaving is None or not ((confirmed and leaving.is_within(confirmed)) or confirm(leaving)):
-                return result
-            confirmed = leaving
+def sync(store: Store, confirm: Confirm, scopes: Sequence[str], branch: str | None, on_merge: OnMerge) -> list[Synced]:
+    """Sync the vaults of `scopes`, or all. One that fails doesn't stop the others."""
+    if branch is not None:
+        scopes = scopes or ["team"]
+        # The default name stays the same, so that a later push updates an open pull request.
+        branch = check_branch(branch or slug(f"memories {store.vault(scopes[0]).identity[0]}"))
+    results = []
+    for vault in [store.vault(scope) for scope in scopes] or filter(Vault.exists, store.vaults.values()):
+        if remote := Remote.of(vault):
             try:
-                if commit := push.make_ready():
-                    _send(store, vault, remote, commit, leaving, incoming)
-                    return result._replace(pushed=True)
-            except (RemoteError, SecretError) as error:
-                if isinstance(error, SecretError) or branch or not _has_moved(remote, incoming.tip):
-                    return result._replace(error=str(error))
-                time.sleep(random.uniform(0, 0.05 * attempt))
-        latest = merge_fetched(store, vault, remote)
-        on_merge(vault.scope, latest)
-        incoming = _both(incoming, latest)
-    return result._replace(incoming=incoming, error="others kept pushing first: run `memvault sync` again")
+                results.append(_sync_vault(store, remote, confirm, branch, on_merge))
+            except MemvaultError as error:
+                results.append(Synced(vault.scope, remote.label, error=str(error)))
+        else:
+            prepare(vault)
+    if not results:
+        if not scopes:
+            store.require_project()
+        option = f" --scope {scopes[0]}" if scopes and scopes[0] != "team" else ""
+        raise InvalidInputError(f"there is no remote to sync with: run `memvault init --remote URL{option}`")
+    if any(result.error for result in results):
+        raise SyncError(results)
+    return results
 
 
-def sync_unattended(store: Store, vault: Vault, remote: Remote) -> None:
+def sync_unattended(store: Store, remote: Remote) -> None:
     """Fetch, and merge if that is clean. Otherwise leave a notice for the next conversation's start.
 
     With `sync.personal`, a vault other than the team's is also pushed.
     """
+    vault = remote.vault
     with suppress(BusyError), files.lock(vault.path / ".git" / "memvault-fetch-lock", timeout=0):
-        reason = "the remote couldn't be reached"
+        notice: str | None = "the remote couldn't be reached"
         try:
-            remote, branches = catch_up(vault, remote._replace(unattended=True))
-            reason = "what was fetched couldn't be merged"
-            incoming = merge_if_clean(vault, remote)
+            remote, branches = catch_up(remote._replace(unattended=True))
+            notice = "what was fetched couldn't be merged"
+            incoming = merge_if_clean(remote)
             if vault.scope == "team":
-                _note_arrivals(store, vault, incoming)
+                added = store.catalogue.with_ids(change.id for change in incoming.changes if change.action == "added")
+                background.add_arrivals(vault.path, (one.id for one in added if one.author != vault.identity[0]))
             elif store.settings.push_personal:
-                reason = "it couldn't be pushed"
+                notice = "it couldn't be pushed"
                 vault.commit_hand_edits()
-                with Objects(vault) as objects:
-                    push = Push(store, vault, objects, remote, incoming)
-                    if push.plan(remote.branch, branches) and (commit := push.make_ready()):
-                        remote.push(commit)
+                if (push := Push(store, remote, incoming)).plan(branches):
+                    push.send()
+            notice = None
         except NeedsSyncError as error:
-            background.set_notice(vault.path, str(error))
+            notice = str(error)
         except GoneError:
-            background.set_notice(vault.path, "its branch is gone from the remote")
+            notice = "its branch is gone from the remote"
         except (MemvaultError, OSError) as error:
             store.log(f"background fetch of the {vault.scope} vault: {error}")
-            background.set_notice(vault.path, reason)
-        else:
-            background.set_notice(vault.path, None)
+        background.set_notice(vault.path, notice)
 
 
-def _note_arrivals(store: Store, vault: Vault, incoming: Incoming) -> None:
-    added = (current(store, change.id) for change in incoming.changes if change.id and change.action == "added")
-    theirs = [memory.id for memory in added if memory and memory.author != vault.identity[0]]
-    background.add_arrivals(vault.path, theirs)
-
-
-def _send(store: Store, vault: Vault, remote: Remote, commit: str, leaving: Outgoing, incoming: Incoming) -> None:
-    if leaving.is_forced and leaving.branch == remote.branch:
-        remote.push(commit, replacing=incoming.tip)
-        sweeping.begin(vault, purged_at(vault, commit))
+def _sync_vault(store: Store, remote: Remote, confirm: Confirm, branch: str | None, on_merge: OnMerge) -> Synced:
+    """Merge the remote's changes and, if `confirm` agrees, push ours to its branch or to `branch`."""
+    vault = remote.vault
+    if not vault.unfinished():
         sweeping.finish(store, vault)
-    elif commit != incoming.tip:
-        remote.push(commit, branch=leaving.branch)
+    remote, branches, incoming = pull(store, remote)
+    background.set_notice(vault.path, None)
+    on_merge(vault.scope, incoming)
+    confirmed = None
+    for attempt in range(_ATTEMPTS):
+        sweeping.finish(store, vault)
+        tidy(store, vault)
+        push = Push(store, remote, incoming, branch)
+        leaving = push.plan(branches)
+        result = Synced(vault.scope, remote.label, incoming, leaving)
+        if leaving is None or not ((confirmed and leaving.is_within(confirmed)) or confirm(leaving)):
+            return result
+        confirmed = leaving
+        try:
+            if push.send():
+                return result._replace(pushed=True)
+        except (RemoteError, SecretError) as error:
+            if isinstance(error, SecretError) or branch or not _has_moved(remote, incoming.tip):
+                return result._replace(error=str(error))
+            time.sleep(random.uniform(0, 0.05 * attempt))
+        latest = merge_fetched(store, remote)
+        on_merge(vault.scope, latest)
+        incoming = _both(incoming, latest)
+    return result._replace(incoming=incoming, error="others kept pushing first: run `memvault sync` again")
 
 
 def _has_moved(remote: Remote, tip: str | None) -> bool:
@@ -141,12 +142,7 @@ def _has_moved(remote: Remote, tip: str | None) -> bool:
 
 
 def _both(first: Incoming, second: Incoming) -> Incoming:
-    return second._replace(
-        changes=tuple(dict.fromkeys(first.changes + second.changes)),
-        left_out=tuple(dict.fromkeys(first.left_out + second.left_out)),
-        purged=first.purged + second.purged,
-        finished=first.finished,
-        withdrawn=first.withdrawn + second.withdrawn,
-        returned=first.returned + second.returned,
-        renamed_from=first.renamed_from,
-    )
+    """What two pulls did together."""
+    lists = ("changes", "left_out", "purged", "withdrawn", "returned")
+    joined: dict[str, Any] = {key: tuple(dict.fromkeys(getattr(first, key) + getattr(second, key))) for key in lists}
+    return first._replace(tip=second.tip, merged=second.merged, **joined)

@@ -7,6 +7,7 @@ import sqlite3
 import tarfile
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -19,17 +20,17 @@ from memvault.secrets import drop_private
 from memvault.system import files
 from memvault.text.clock import now
 from memvault.vault.curation.copies import BACKUPS, MANIFEST
-from memvault.vault.history.commits import commit_at
 from memvault.vault.history.drafts import DRAFTS
 from memvault.vault.history.purged import paths_ever
-from memvault.vault.repository import PICTURES, Vault, is_memory_path
+from memvault.vault.layout import PICTURES, is_memory_path
+from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
 FORMAT = 1
 STATE = "state"
 
 # Jobs name files on this machine for a worker to read, and an archive may set no path that we use.
-LOCAL_STATE = ("queue", "open", "backlog")
+LOCAL_STATE = ("queue", "urgent", "open", "backlog")
 _CHUNK = 1 << 22  # bytes
 _TRANSIENT = (".lock", "-journal", "-wal", "-shm", files.TEMPORARY_SUFFIX)
 
@@ -59,21 +60,21 @@ def backup(store: Store, target: Path | None, *, overwrite: bool) -> Backup:
         partial.touch(mode=0o600)
         with partial.open("wb") as file:
             archive = _Archive(file)
-            branches = {vault.scope: _pack_vault(archive, vault, Path(scratch)) for vault in vaults}
+            paths = {path for vault in vaults for path in _pack_vault(archive, vault, Path(scratch))}
+            branches = {vault.scope: vault.git.run("branch", "--show-current") for vault in vaults}
             for path in filter(is_portable_state, _files_under(store.state, store.state)):
                 if (store.state / path).is_symlink():
                     continue
                 with suppress(FileNotFoundError):  # a worker tidied the state meanwhile
-                    archive.add(f"{STATE}/{path}", *_read(_steady(store.state / path, Path(scratch))))
-            paths = sorted({path for vault in vaults for path in paths_ever(vault)})  # for a purge to look up
-            archive.add(MANIFEST, json.dumps(manifest | {"branches": branches, "paths": paths}).encode())
+                    archive.add(f"{STATE}/{path}", *_read(_consistent(store.state / path, Path(scratch))))
+            archive.add(MANIFEST, json.dumps(manifest | {"branches": branches, "paths": sorted(paths)}).encode())
             archive.close()
         partial.replace(target)
     return Backup(target, record.name, store.catalogue.count(EVERYTHING), target.stat().st_size)
 
 
 class _Archive:
-    """A tar in several gzip members, which readers take as one. What git has compressed isn't compressed again."""
+    """A tar in several gzip members, which readers take as one. Unlike `tarfile`, it can leave a bundle as it is."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -81,7 +82,8 @@ class _Archive:
 
     def add(self, name: str, content: bytes, modified: float = 0, *, is_compressed: bool = False) -> None:
         member = tarfile.TarInfo(name)
-        member.size, member.mtime, member.mode = len(content), int(modified), 0o600  # a bare note is dated by its time
+        # The time is kept because a note without `created` is dated by its file.
+        member.size, member.mtime, member.mode = len(content), int(modified), 0o600
         if is_compressed:
             self._flush()
         self._waiting += member.tobuf(tarfile.GNU_FORMAT, "utf-8") + content + bytes(-len(content) % tarfile.BLOCKSIZE)
@@ -114,28 +116,33 @@ def _checked_target(store: Store, target: Path | None, overwrite: bool) -> Path:
     return target
 
 
-def _pack_vault(archive: _Archive, vault: Vault, scratch: Path) -> str:
-    """Add a vault's history, and its files as they stand. Returns its branch."""
-    git = vault.git
-    with vault.locked():
-        if git.run("rev-parse", "--is-shallow-repository") == "true":
-            raise InvalidInputError(f"{vault.path} has only part of its history: run `git fetch --unshallow` there")
-        if commit_at(git, "HEAD"):
-            bundle = scratch / f"{vault.scope}.bundle"
-            drafts = [DRAFTS] if commit_at(git, DRAFTS) else []
-            git.run("bundle", "create", "--quiet", str(bundle), "HEAD", "--branches", "--tags", *drafts)
+def _pack_vault(archive: _Archive, vault: Vault, scratch: Path) -> set[str]:
+    """Add a vault's history, and its files as they stand. Gives the paths of its memories, for a purge to look up."""
+    git, bundle = vault.git, scratch / f"{vault.scope}.bundle"
+    with vault.locked(), ThreadPoolExecutor() as background:
+        git.require_whole_history()
+        refs = ("HEAD", "--branches", "--tags", *git.refs(DRAFTS))
+        command = ("bundle", "create", "--quiet", str(bundle), *refs)
+        bundling = background.submit(git.run, *command) if git.commit_at("HEAD") else None  # as slow as all the rest
+        _pack_files(archive, vault)
+        paths = paths_ever(vault)
+        if bundling:
+            bundling.result()
             archive.add(bundle.name, bundle.read_bytes(), is_compressed=True)
-        tracked, edited = set(git.names("ls-files", "-z")), vault.hand_edits()
-        # Memories are read even when git ignores them. Other ignored files, such as an editor's copies, are not.
-        ignored = set(filter(is_memory_path, _files_under(vault.path / FOLDER, vault.path))) - tracked
-        for path in sorted({*tracked, *edited, *ignored}):
-            if path in edited or path in ignored:
-                _pack_unscanned(archive, vault, path)
-            elif os.path.islink(file := os.path.join(vault.path, path)):
-                vault.warn(f"{file} is a link, so it is left out of the backup")
-            elif os.path.isfile(file):
-                archive.add(f"{vault.scope}/{path}", *_read(file))
-        return git.run("branch", "--show-current")
+    return paths
+
+
+def _pack_files(archive: _Archive, vault: Vault) -> None:
+    tracked, edited = set(vault.git.names("ls-files", "-z")), vault.hand_edits()
+    # Memories are read even when git ignores them. Other ignored files, such as an editor's copies, are not.
+    ignored = set(filter(is_memory_path, _files_under(vault.path / FOLDER, vault.path))) - tracked
+    for path in sorted({*tracked, *edited, *ignored}):
+        if path in edited or path in ignored:
+            _pack_unscanned(archive, vault, path)
+        elif os.path.islink(file := os.path.join(vault.path, path)):
+            vault.warn(f"{file} is a link, so it is left out of the backup")
+        elif os.path.isfile(file):
+            archive.add(f"{vault.scope}/{path}", *_read(file))
 
 
 def _pack_unscanned(archive: _Archive, vault: Vault, path: str) -> None:
@@ -171,7 +178,7 @@ def _read(file: Path | str) -> tuple[bytes, float]:
         return opened.readall(), os.fstat(opened.fileno()).st_mtime
 
 
-def _steady(file: Path, scratch: Path) -> Path:
+def _consistent(file: Path, scratch: Path) -> Path:
     """A database may be in the middle of a transaction, so SQLite makes the copy. A damaged one goes as it is."""
     if file.suffix != ".sqlite":
         return file

@@ -5,7 +5,7 @@ import pytest
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.memory.record import Memory
 from memvault.vault.archive import Archive, Evidence
-from memvault.vault.history import read_log
+from memvault.vault.history.commits import changes_in
 from memvault.vault.sightings import Sighting, open_sightings
 from tests.support.fake_secrets import fake_token
 
@@ -79,7 +79,7 @@ def test_as_of_counts_clones_that_had_not_yet_merged(on, past, person):
     person.git(vault.path, "merge", "--no-edit", "theirs")
     bodies = {memory.id: memory.body for memory in project.history.as_of("2026-03-05")}
     assert bodies == {old: "Deploys go out on Monday", theirs.id: theirs.body}
-    assert sum(change.path == theirs.path for commit in read_log(vault) for change in commit.changes) == 1
+    assert sum(change.path == theirs.path for change in changes_in(vault.git, "HEAD")) == 1
 
 
 def test_diff(past, cli):

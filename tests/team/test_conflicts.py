@@ -99,6 +99,7 @@ def test_each_side_is_under_its_author_and_a_merge_is_no_edit(ann, bo, mate, rem
     for clone, pushes in ((cy, False), (cy, True), (ann, True)):
         clone.team.sync(pushes)
         (conflict,) = clone.team.conflicts()
-        assert clone.team.authors(conflict) == (["Cy", "Bo"] if "forgotten" in second else ["Bo", "Cy"])
+        authors = [author for _, author, _ in clone.team.describe_sides(conflict)]
+        assert authors == (["Cy", "Bo"] if "forgotten" in second else ["Bo", "Cy"])
     editors = [event.author for event in ann.project.history.log(id)]
     assert editors == ["Cy"] * ("forgotten" in second) + ["Bo", "Ann"]

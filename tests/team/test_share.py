@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from memvault import Project
-from memvault.cli import common
-from memvault.cli.share import review
+from memvault.cli import terminal
+from memvault.cli.review import review
 from memvault.errors import InvalidInputError
 from memvault.memory.record import Cite, Memory
 from memvault.system import files
@@ -181,7 +181,7 @@ def test_review_asks_about_a_deleted_branch_then_a_similar_pair_then_sharing(pro
     person.git(checkout, "branch", "-D", "spike")
     project.add("Nginx listens on port 80")
     Project.open().add("Nginx listens on port 443", by_agent=True)
-    monkeypatch.setattr(common, "is_interactive", lambda: True)
+    monkeypatch.setattr(terminal, "is_interactive", lambda: True)
     result = CliRunner().invoke(review, input="drop\nboth\nshare\n")
     assert "The branch spike is gone" in result.stderr and spiked.body in result.stderr
     assert "Shared 1, kept 0 private, dropped 1." in result.stderr

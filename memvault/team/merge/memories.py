@@ -1,23 +1,18 @@
 """Merging two versions of one memory into valid files: one if they agree, two if they don't."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
 
 from memvault.errors import InvalidInputError
 from memvault.memory import codec
 from memvault.memory.header import Header, split
-from memvault.memory.record import Memory, derived_id
+from memvault.memory.record import CONFLICT_KEY, DELETION, SECOND_TEXT, Memory, derived_id
 from memvault.team.merge.fields import BOOKKEEPING, NOTHING, Side, merge_headers
 from memvault.team.merge.paragraphs import blocks, merge_bodies
 
 Texts = dict[str, str]  # by path
 
-# This key marks the files that exist only for a disagreement: a second text, and the note that stands for a deletion.
-KIND_KEY = "conflict"
-TEXT, DELETION = "text", "deletion"
-
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?")
+# The section of a conflict that a marker leads to, by the section that it is met in. Any other marker is text.
 _SECTIONS = {("", "<"): "<", ("<", "|"): "|", ("<", "="): "=", ("|", "="): "=", ("=", ">"): ""}
 
 
@@ -54,7 +49,7 @@ def merge_memory(base: str | None, published: str | None, local: str | None, pat
     original, other = codec.parse(first, path, scope), codec.parse(second, path, scope)
     if other.id == original.id:  # otherwise they are two memories that were given one file name
         other = other._replace(id=derived_id(f"{original.id}\n{local}"))
-        second = codec.revise(second, id=other.id, disputes=[original.id], **{KIND_KEY: TEXT})
+        second = codec.revise(second, id=other.id, disputes=[original.id], **{CONFLICT_KEY: SECOND_TEXT})
     theirs = codec.parse(published, path, scope)
     if original._replace(updated="") == theirs._replace(updated="") and _comments(first) == _comments(published):
         first = published  # or the other side's author would seem to have edited it
@@ -89,26 +84,8 @@ def marked_sides(text: str) -> tuple[str, str] | None:
     return ("".join(ours), "".join(theirs)) if is_marked and not section else None
 
 
-def rivals(memories: Iterable[Memory], are_apart: Callable[[Memory, Memory], bool]) -> Iterator[tuple[Memory, Memory]]:
-    """Pairs, older first, that each replace one memory, were written apart, and aren't yet marked as disputed."""
-    everyone = sorted(memories, key=lambda memory: (memory.created, memory.id))
-    replaced = {old for memory in everyone for old in memory.supersedes}
-    replacements: dict[str, list[Memory]] = {}
-    for memory in everyone:
-        if memory.status == "active" and memory.id not in replaced and KIND_KEY not in memory.extra:
-            for old in memory.supersedes:
-                replacements.setdefault(old, []).append(memory)
-    seen = set()
-    for group in replacements.values():
-        for older, newer in combinations(group, 2):
-            is_marked = older.id in newer.disputes or newer.id in older.disputes
-            is_repeat = older.text == newer.text or (older.id, newer.id) in seen
-            if not is_marked and not is_repeat and are_apart(older, newer):
-                seen.add((older.id, newer.id))
-                yield older, newer
-
-
 def _edit_against_delete(base: str | None, edited: str, path: str, scope: str) -> Texts:
+    """The edited file with a note that stands for its deletion, or neither if the edit said nothing new."""
     old, new = _readable(base, path, scope), Side.of(edited, path, scope)
     if old is NOTHING:
         return {path: edited}
@@ -116,7 +93,7 @@ def _edit_against_delete(base: str | None, edited: str, path: str, scope: str) -
     if new.memory.status != "active":
         changed.discard("status")
     if not changed and blocks(old.body) == blocks(new.body):
-        return {}  # nothing was said that the deletion would lose
+        return {}
     memory = new.memory
     note = Memory(
         id=derived_id(f"{memory.id}\nforgotten"),
@@ -125,7 +102,7 @@ def _edit_against_delete(base: str | None, edited: str, path: str, scope: str) -
         body=f"Someone forgot {memory.id} while someone else edited it. See `memvault conflicts`.",
         status="archived",
         disputes=(memory.id,),
-        extra={KIND_KEY: DELETION},
+        extra={CONFLICT_KEY: DELETION},
     )
     return {path: edited, codec.file_name(note): codec.render(note)}
 

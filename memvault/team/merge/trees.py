@@ -6,12 +6,14 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from memvault.memory import codec
+from memvault.memory.disputes import rivals
 from memvault.memory.record import FOLDER, TYPES, Memory
-from memvault.team.merge.files import folders_of, merge_file, second_copy, signed
-from memvault.team.merge.memories import mend, rivals
-from memvault.team.objects import REGULAR, File, Objects, Tree, changed
-from memvault.vault.history.commits import FileChange
-from memvault.vault.repository import MARKER, is_memory_path
+from memvault.team.conflicts import second_copy
+from memvault.team.merge.files import merge_file
+from memvault.team.merge.memories import mend
+from memvault.team.objects import File, Objects, Tree, blob_at, changed, folders_of
+from memvault.vault.history.commits import FileChange, changes_in
+from memvault.vault.layout import MARKER, template_folder
 
 _OUR_FOLDERS = (FOLDER, *(f"{FOLDER}/{kind}" for kind in TYPES))
 
@@ -25,37 +27,39 @@ class Merged(NamedTuple):
 
 
 def merge_commits(
-    objects: Objects,
-    published: str,
-    local: str,
-    *,
-    template: Tree | None = None,
-    suspects: Collection[str] = (),
-    settled: Mapping[str, FileChange] | None = None,
+    objects: Objects, published: str, local: str, unreadable: Collection[str], settled: Mapping[str, FileChange]
 ) -> Merged:
-    """Merge two commits. `template` is the base if they share no history; `suspects` are local files to mend.
+    """Merge two commits, and mend the local files that are `unreadable`.
 
     `settled` are local changes that the remote has seen, though its history lacks them. They count as part of the
     base, so whatever the remote made of them stands.
     """
-    bases = objects.git.run("merge-base", "--all", published, local, check=False).split()
-    base = _common_base(objects, bases) if bases else dict(template or {})
-    for path, change in (settled or {}).items():
-        if not bases or base.get(path, File("", "")).blob == change.old:
+    bases = sorted(objects.git.merge_base("--all", published, local).split())
+    if len(bases) > 1:  # after merges both ways, the bases' own merge is what both sides started from
+        base = merge_commits(objects, bases[0], bases[1], (), {}).tree
+    else:
+        base = objects.tree(bases[0]) if bases else _starter_files(objects, local, objects.tree(published))
+    for path, change in settled.items():
+        if not bases or blob_at(base, path) == change.old:
             base.pop(path, None)
-            base |= {path: File(REGULAR, change.new)} if change.new else {}
+            base |= {path: File(change.new)} if change.new else {}
     merge = _Merge(objects, base, published, local)
     merge.allow_for_copied_commits()
     left_out = merge.leave_out_what_is_no_note()
-    merge.mend(suspects)
+    merge.mend(unreadable)
     merge.follow_moves()
     merge.reopen_opposite_resolutions()
     return Merged(merge.run(), merge.is_disputed, left_out)
 
 
-def _common_base(objects: Objects, bases: list[str]) -> Tree:
-    """After merges both ways there are two bases, and their own merge is what both sides started from."""
-    return objects.tree(bases[0]) if len(bases) == 1 else merge_commits(objects, *sorted(bases)[:2]).tree
+def _starter_files(objects: Objects, local: str, theirs: Tree) -> Tree:
+    """The files that `init` gave our vault, as the base for a history that began elsewhere.
+
+    Where we never changed one, the remote's stands. If the remote is a vault, so does its lack of one.
+    """
+    root = objects.git.run("rev-list", "--max-parents=0", "--first-parent", local)
+    began = {path: file for path, file in objects.tree(root).items() if (template_folder() / path).is_file()}
+    return {path: file for path, file in began.items() if path in theirs or MARKER in theirs}
 
 
 class _Merge:
@@ -69,8 +73,8 @@ class _Merge:
 
     def allow_for_copied_commits(self) -> None:
         """After a squashed pull request, one side's file may be a version that the other has moved on from."""
-        only_ours = self.objects.versions(self.local, f"^{self.published}")
-        only_theirs = self.objects.versions(self.published, f"^{self.local}") if only_ours else set()
+        only_ours = self._files_written(self.local, self.published)
+        only_theirs = self._files_written(self.published, self.local) if only_ours else set()
         for path in changed(self.theirs, self.ours) if only_theirs else ():
             theirs, ours = self.theirs.get(path), self.ours.get(path)
             we_moved_on, they_moved_on = (path, theirs) in only_ours, (path, ours) in only_theirs
@@ -90,15 +94,11 @@ class _Merge:
                     left_out.add(path)
         return sorted(left_out)
 
-    def mend(self, suspects: Collection[str]) -> None:
+    def mend(self, unreadable: Collection[str]) -> None:
         """Split the files that git alone merged badly, here or on the forge."""
-        for tree, paths in ((self.theirs, changed(self.base, self.theirs)), (self.ours, suspects)):
-            self.objects.memories(tree, paths)
-            for path in paths:
-                if path not in tree or not is_memory_path(path):
-                    continue
-                text = self.objects.version(path, tree[path]).text
-                if "\ufffd" not in text and (texts := mend(text, path, self.objects.scope)) != {path: text}:
+        for tree, paths in ((self.theirs, changed(self.base, self.theirs)), (self.ours, unreadable)):
+            for path, text, *_ in self.objects.versions(tree, paths):
+                if "\ufffd" not in text and (texts := mend(text, path, self.objects.vault.scope)) != {path: text}:
                     tree |= {place: self.objects.write(mended) for place, mended in texts.items()}
                     self.is_disputed |= len(texts) > 1
 
@@ -121,12 +121,12 @@ class _Merge:
 
     def reopen_opposite_resolutions(self) -> None:
         """Two people who settled one disagreement, each for a different side, still disagree."""
-        gone = self.objects.memories(self.base, self.base.keys() - self.theirs.keys() - self.ours.keys())
+        gone = self.objects.memories(self.base, self.base.keys() - self.theirs.keys() - self.ours.keys()).values()
         settled = {(disputed, copy.text) for copy in gone for disputed in copy.disputes}
-        for path in changed(self.theirs, self.ours) if settled else []:
-            old, theirs, ours = (
-                self.objects.memory(path, tree.get(path)) for tree in (self.base, self.theirs, self.ours)
-            )
+        paths = changed(self.theirs, self.ours) if settled else []
+        sides = [self.objects.memories(tree, paths) for tree in (self.base, self.theirs, self.ours)]
+        for path in paths:
+            old, theirs, ours = (side.get(path) for side in sides)
             if old and theirs and ours and theirs.text != ours.text and old.text in (theirs.text, ours.text):
                 other = ours if theirs.text == old.text else theirs
                 if (old.id, other.text) in settled:
@@ -137,43 +137,51 @@ class _Merge:
         merged = dict(self.theirs.items() & self.ours.items())
         copies: Tree = {}
         for path in changed(self.theirs, self.ours):
-            files = merge_file(self.objects, path, self.base.get(path), self.theirs.get(path), self.ours.get(path))
+            old, theirs, ours = self.base.get(path), self.theirs.get(path), self.ours.get(path)
+            files = merge_file(self.objects, path, old, theirs, ours, (self.published, self.local))
             if path in files:
                 merged[path] = files.pop(path)
-            second_side = self.published if path not in self.theirs else self.local
-            copies |= signed(self.objects, files, path, second_side)
+            copies |= files
         self.is_disputed |= bool(copies)
         merged = copies | merged  # a copy that an earlier merge made may have been edited since
         for path in folders_of(merged) & merged.keys():  # a file on one side, a folder on the other
-            merged[second_copy(path, merged[path])] = merged[path]
+            merged[second_copy(path, merged[path].blob)] = merged[path]
             del merged[path]
             self.is_disputed = True
         self._mark_rivals(merged)
         return merged
 
     def _mark_rivals(self, merged: Tree) -> None:
-        ours = {memory.id for memory in self._replacements(self.ours)}
-        theirs = {memory.id for memory in self._replacements(self.theirs)} if ours else set()
+        """Mark the memories that each side wrote in place of the same one."""
+        ours = self._replacements(self.ours)
+        theirs = self._replacements(self.theirs) if ours else set()
         if not theirs:
             return
 
         def are_apart(*pair: Memory) -> bool:
             return all(any(memory.id in side for memory in pair) for side in (ours - theirs, theirs - ours))
 
-        for older, newer in list(rivals(self.objects.memories(merged, changed(self.base, merged)), are_apart)):
+        for older, newer in rivals(self.objects.memories(merged, changed(self.base, merged)).values(), are_apart):
             text = self.objects.text(merged[newer.path])
             disputes = (*codec.parse(text, newer.path).disputes, older.id)
             merged[newer.path] = self.objects.write(codec.revise(text, disputes=disputes))
             self.is_disputed = True
 
-    def _replacements(self, tree: Tree) -> Iterable[Memory]:
-        """The memories that, on this side, have come to replace another."""
-        for memory in self.objects.memories(tree, changed(self.base, tree)):
-            old = self.objects.memory(memory.path, self.base.get(memory.path))
-            if set(memory.supersedes) - set(old.supersedes if old else ()):
-                yield memory
+    def _replacements(self, tree: Tree) -> set[str]:
+        """The ids of the memories that, on this side, have come to replace another."""
+        new = {
+            path: one for path, one in self.objects.memories(tree, changed(self.base, tree)).items() if one.supersedes
+        }
+        old = self.objects.memories(self.base, new)
+        return {one.id for path, one in new.items() if set(one.supersedes) - set(old.get(path, Memory()).supersedes)}
 
     def _places(self, tree: Tree, paths: Iterable[str]) -> dict[str, str]:
-        memories = self.objects.memories(tree, paths)
+        """The path of each memory among these whose id no other has."""
+        memories = self.objects.memories(tree, paths).values()
         counts = Counter(memory.id for memory in memories)
         return {memory.id: memory.path for memory in memories if counts[memory.id] == 1}
+
+    def _files_written(self, tip: str, other: str) -> set[tuple[str, File]]:
+        """Every version of a file that only `tip`'s commits brought in."""
+        changes = changes_in(self.objects.git, tip, f"^{other}")
+        return {(change.path, File(change.new)) for change in changes if change.new and not change.link}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from memvault.errors import InvalidInputError, MemvaultError
+from memvault.errors import MemvaultError
 from memvault.index.filter import EVERYTHING
 from memvault.memory.record import Memory
 from memvault.team.incoming import merge_fetched, pull
@@ -12,14 +12,14 @@ from memvault.team.purge import sweeping
 from memvault.team.purge.remains import remains
 from memvault.team.purge.rewrite import rewrite, without
 from memvault.team.purge.traces import Traces, erase_traces
-from memvault.team.remote import Remote, is_shallow
+from memvault.team.remote import Remote
 from memvault.text import plural
 from memvault.vault.archive import plain
 from memvault.vault.curation import changes
-from memvault.vault.history.commits import read_log
+from memvault.vault.history.commits import EVERY_COMMIT
 from memvault.vault.history.purged import LEDGER, purged_at
 from memvault.vault.history.tracing import current, locate, refuse_read_only
-from memvault.vault.history.versions import Version, read_versions, version_on_disk
+from memvault.vault.history.versions import Version, Versions, version_on_disk
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
@@ -57,35 +57,26 @@ def forget_for_good(store: Store, ids: Iterable[str], confirm: Callable[[str], b
     vaults = list(filter(Vault.exists, store.vaults.values()))
     for vault in vaults:
         vault.commit_hand_edits()
-        _complete_history(vault)
-    versions = {vault: _all_versions(store, vault) for vault in vaults}
+        # A shallow clone can't see every version, and its rewritten commits would match nobody else's.
+        if vault.git.is_shallow and (remote := Remote.of(vault)):
+            remote.fetch()
+        vault.git.require_whole_history()
+    versions = {vault: [*Versions(vault).ever(*EVERY_COMMIT), *_unindexed(store, vault)] for vault in vaults}
     memories = [version.memory for held in versions.values() for version in held if version.memory]
     traces = Traces((memory for memory in memories if memory.id in wanted), is_asked=True)
     wanted |= {memory.id for memory in memories if _goes_too(store, memory, traces)}
     results = {}
     for vault in vaults:
-        if own := wanted & ({version.id for version in versions[vault]} | purged_at(vault)) | sweeping.pending(vault):
+        held = {version.id for version in versions[vault]} | purged_at(vault)
+        if own := (wanted & held) | sweeping.pending(vault):
             named = [version.memory for version in versions[vault] if version.memory and version.id in own]
             results[vault] = _purge(store, vault, own, confirm, named)
-    told: set[str] = set()
+    told: set[str] = set()  # a place outside the vaults is named only once
     for vault, result in results.items():
         places = tuple(place for place in remains(store, vault, traces) if place not in told)
         results[vault] = result._replace(remaining=places)
         told.update(places)
     return list(results.values())
-
-
-def _complete_history(vault: Vault) -> None:
-    """A shallow clone can't see every version, and its rewritten commits would match nobody else's."""
-    if is_shallow(vault.git) and (remote := Remote.of(vault)):
-        remote.fetch()
-    if is_shallow(vault.git):
-        raise InvalidInputError(f"{vault.path} has only part of its history: run `git fetch --unshallow` there")
-
-
-def _all_versions(store: Store, vault: Vault) -> list[Version]:
-    written = (change for commit in read_log(vault, "--all", "--reflog") for change in commit.changes)
-    return [*read_versions(vault, written).values(), *_unindexed(store, vault)]
 
 
 def _goes_too(store: Store, other: Memory, traces: Traces) -> bool:
@@ -97,10 +88,11 @@ def _goes_too(store: Store, other: Memory, traces: Traces) -> bool:
 
 
 def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], bool], known: list[Memory]) -> Purged:
+    """Pull, so that the remote's versions go too; then rewrite here and there. Offline, it is still erased here."""
     remote = Remote.of(vault)
     result = Purged(vault.scope, tuple(sorted(ids)), remote.label if remote else "")
     try:
-        remote = remote and pull(store, vault, remote)[0]
+        remote = remote and pull(store, remote)[0]
     except MemvaultError as error:
         result = result._replace(remote_state="waiting", error=str(error))
     traces = Traces([*known, *sweeping.every_version(vault, ids)], is_asked=True)
@@ -109,7 +101,7 @@ def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], b
         rewrite(vault, ids)
     try:
         if remote and not result.error:
-            result = result._replace(remote_state=_purge_remote(store, vault, remote, ids, confirm))
+            result = result._replace(remote_state=_purge_remote(store, remote, ids, confirm))
     except MemvaultError as error:
         result = result._replace(remote_state="waiting", error=str(error))
     finally:  # also when the question was interrupted
@@ -133,9 +125,9 @@ def _forget_and_record(store: Store, vault: Vault, ids: set[str], traces: Traces
     sweeping.begin(vault, ids)
 
 
-def _purge_remote(store: Store, vault: Vault, remote: Remote, ids: set[str], confirm: Callable[[str], bool]) -> str:
+def _purge_remote(store: Store, remote: Remote, ids: set[str], confirm: Callable[[str], bool]) -> str:
     """Push the remote's own history without the memories. Other unpushed work waits for a sync, which lists it."""
-    tip = remote.tip()
+    vault, tip = remote.vault, remote.tip()
     if tip is None:
         return "clean"
     waiting = ids | (purged_at(vault) - purged_at(vault, tip))
@@ -146,15 +138,14 @@ def _purge_remote(store: Store, vault: Vault, remote: Remote, ids: set[str], con
     if not confirm(remote.label):
         return "waiting"
     remote.push(_with_ledger(vault, cleaned, waiting), replacing=tip)
-    merge_fetched(store, vault, remote)
+    merge_fetched(store, remote)
     return "rewritten"
 
 
 def _with_ledger(vault: Vault, parent: str, ids: set[str]) -> str:
     """A commit on `parent` that adds ids to its ledger: our own, if that is all that we have on top of it."""
-    with Objects(vault) as objects:
-        ledger = dict.fromkeys((f"{LEDGER}/{id}" for id in ids), objects.write(""))
-        tree = objects.write_tree(objects.tree(parent) | ledger)
+    objects = Objects(vault)
+    tree = objects.write_tree(objects.tree(parent) | dict.fromkeys((f"{LEDGER}/{id}" for id in ids), objects.write("")))
     if vault.git.run("rev-parse", "HEAD^{tree}", "HEAD^@").split() == [tree, parent]:
         return vault.git.run("rev-parse", "HEAD")
     return vault.commit_tree(tree, [parent], _subject(ids), _ORIGIN)

@@ -1,4 +1,4 @@
-"""Carry out a plan of `rewrite.py` with git-filter-repo, which works on its process's current folder and prints."""
+"""Carry out a plan of `rewrite.py`, in a process of its own: git-filter-repo uses the current folder, and prints."""
 
 import json
 import os
@@ -7,13 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import git_filter_repo
+from git import Repo
 
 # Whether a merge is degenerate depends on which purges came first, so merges all stay.
 _OPTIONS = ("--force", "--quiet", "--prune-empty=always", "--prune-degenerate=never", "--preserve-commit-hashes")
 
 
 def carry_out(plan: dict[str, Any]) -> None:
-    """Filter the bare repository in the current folder."""
+    """Rewrite the plan's commits in a new repository in the current folder, which borrows the vault's objects.
+
+    In the vault itself, git-filter-repo would reset the work tree.
+    """
+    with Repo.init(Path.cwd(), bare=True, expand_vars=False) as repo:
+        repo.alternates = [plan["objects"]]
+        repo.git.update_ref(plan["ref"], plan["tip"])
     files = {(os.fsencode(path), blob.encode()) for path, blob in plan["files"]}
 
     def revise(commit: Any, metadata: Any) -> None:
@@ -27,9 +34,10 @@ def carry_out(plan: dict[str, Any]) -> None:
             if change.filename not in dropped
         ]
 
-    options = git_filter_repo.FilteringOptions.parse_args([*_OPTIONS, "--refs", *plan["refs"]])
+    refs = [plan["ref"], *(f"^{commit}" for commit in plan["kept"])]
+    options = git_filter_repo.FilteringOptions.parse_args([*_OPTIONS, "--refs", *refs])
     git_filter_repo.RepoFilter(options, commit_callback=revise).run()
 
 
 if __name__ == "__main__":
-    carry_out(json.loads(Path(sys.argv[1]).read_bytes()))
+    carry_out(json.loads(sys.stdin.buffer.read()))

@@ -9,13 +9,12 @@ from pathlib import Path
 
 from memvault.index.filter import EVERYTHING
 from memvault.system.claude.layers import find_layers
-from memvault.team.privacy import pictures_of
 from memvault.team.purge.traces import Traces, state_files, stores_that_read
 from memvault.team.remote import Remote
 from memvault.vault.curation.copies import BACKUPS, FOLDS, MANIFEST, REPLACED
 from memvault.vault.history.commits import read_commits
 from memvault.vault.history.purged import carried, paths_ever
-from memvault.vault.history.versions import read_versions
+from memvault.vault.history.versions import Versions
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
@@ -26,13 +25,8 @@ def remains(store: Store, vault: Vault, traces: Traces) -> list[str]:
     """Where the text still is, apart from the remote's own branch."""
     if not traces.memories:
         return []
-    finders = (
-        _refs(vault, traces),
-        _other_memories(store, traces),
-        _state(store, vault, traces),
-        copies(store, traces),
-    )
-    return list(dict.fromkeys(place for finder in finders for place in finder))
+    places = (*_in_vault(vault, traces), *_other_memories(store, traces), *_state(store, vault, traces))
+    return list(dict.fromkeys((*places, *copies(store, traces))))
 
 
 def copies(store: Store, traces: Traces) -> Iterator[str]:
@@ -49,7 +43,8 @@ def copies(store: Store, traces: Traces) -> Iterator[str]:
             yield f"{layer.file}: export again, or take it out"
 
 
-def _refs(vault: Vault, traces: Traces) -> Iterator[str]:
+def _in_vault(vault: Vault, traces: Traces) -> Iterator[str]:
+    """The refs that weren't rewritten, and the pictures that stay."""
     remote = Remote.of(vault)
     for line in vault.git.run("for-each-ref", "--format=%(refname) %(symref)").splitlines():
         ref, *target = line.split()
@@ -59,8 +54,7 @@ def _refs(vault: Vault, traces: Traces) -> Iterator[str]:
                 yield "the vault's git stash: drop it and purge again"
             else:
                 yield f"{ref}: delete that branch, here and on the remote"
-    shown = {path for memory in traces.memories for path in pictures_of(memory)}
-    for path in sorted(path for path in shown if (vault.path / path).exists()):
+    for path in sorted(path for path in traces.pictures if (vault.path / path).exists()):
         yield f"the picture {vault.path / path}, which stays because a remote has it or another memory shows it"
 
 
@@ -72,7 +66,7 @@ def _other_memories(store: Store, traces: Traces) -> Iterator[str]:
             yield f"{other.id} in the {other.scope} vault: purge that too"
     for vault in filter(Vault.exists, store.vaults.values()):
         commits = read_commits(vault.git, "--branches", "--tags", "--glob=refs/memvault/*")
-        versions = read_versions(vault, (change for commit in commits for change in commit.changes))
+        versions = Versions(vault).of(change for commit in commits for change in commit.changes)
         holding = {key: version for key, version in versions.items() if traces.are_in(version.text)}
         for (path, _), version in sorted(holding.items()):
             if version.id not in traces.ids and path.removesuffix(".md").rpartition("-")[2] not in traces.ids:
@@ -92,6 +86,7 @@ def _state(store: Store, vault: Vault, traces: Traces) -> Iterator[str]:
 
 
 def _backed_up(file: Path) -> set[str]:
+    """The paths of the memories in a backup, or in its history."""
     with suppress(OSError, EOFError, KeyError, ValueError, tarfile.TarError, zlib.error), tarfile.open(file) as archive:
         if manifest := archive.extractfile(MANIFEST):
             return set(json.load(manifest)["paths"])

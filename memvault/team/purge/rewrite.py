@@ -8,25 +8,23 @@ import json
 import subprocess
 import sys
 from collections.abc import Collection, Sequence
-from pathlib import Path
 from typing import Any
 
 from memvault.errors import GitError
 from memvault.secrets import Scanner
 from memvault.secrets.allowed import SHARED_FOLDER
-from memvault.system.git import Git, VaultGit
-from memvault.team.objects import scratch_folder
+from memvault.system.git import VaultGit
 from memvault.text import one_line, printable
-from memvault.vault.history.commits import Commit, FileChange, commit_at, read_changes, read_commits
-from memvault.vault.history.purged import versions_of
+from memvault.vault.history.commits import Commit, read_changes, read_commits
 from memvault.vault.history.versions import Versions
-from memvault.vault.repository import ID_TRAILER, ORIGIN_TRAILER, Vault
+from memvault.vault.layout import ID_TRAILER, ORIGIN_TRAILER
+from memvault.vault.repository import Vault
 
 _NEUTRAL_SUBJECT = "Update memories"
 _RESULT = "refs/memvault/rewritten"
 _CLEANED = "refs/memvault/cleaned"
-# Shorter ids and titles would match unrelated messages; subjects may cut a title after the second length.
-_TELLING_LENGTH, _UNCUT_LENGTH = 10, 40
+_TELLING_LENGTH = 10  # a shorter id or title would match unrelated messages
+_UNCUT_LENGTH = 40  # a subject may cut a longer title short
 
 
 def rewrite(
@@ -38,18 +36,18 @@ def rewrite(
     hashes. Uncommitted edits to other files stay. The old objects remain until `sweeping.sweep`.
     """
     git = vault.git
-    if not ids or not commit_at(git, ref):
+    if not ids or not git.commit_at(ref):
         return False
     old = git.run("rev-parse", "--verify", "--end-of-options", ref)
-    commits = read_commits(git, old, "--not", *published)
-    plan = _plan(commits, versions_of(vault, commits, ids), ids, pictures)
+    plan = _plan(vault, read_commits(git, old, "--not", *published), ids, pictures)
     if not plan["messages"]:
         return False
-    rewritten = plan["messages"].keys()
-    kept = {parent for commit in commits if commit.hash in rewritten for parent in commit.parents} - rewritten
-    new = _filter(git, ref if ref.startswith("refs/tags/") else "refs/heads/purging", old, kept, plan)
+    new = _carry_out(git, plan | {"ref": ref if ref.startswith("refs/tags/") else "refs/heads/purging", "tip": old})
     if ref == "HEAD":
-        _remove_files(vault, [change.path for change in read_changes(git, old, new)])
+        paths = [change.path for change in read_changes(git, old, new)]
+        for path in paths:
+            vault.file(path).unlink(missing_ok=True)
+        git.run("update-index", "--force-remove", "-z", "--stdin", stdin="".join(f"{path}\0" for path in paths))
     git.run("update-ref", "-m", "memvault purge", ref, new, old)
     return True
 
@@ -64,36 +62,34 @@ def without(vault: Vault, commit: str, ids: Collection[str]) -> str:
         vault.git.run("update-ref", "-d", _CLEANED)
 
 
-def _plan(commits: list[Commit], doomed: Versions, ids: Collection[str], pictures: Collection[str]) -> dict[str, Any]:
-    """For each commit to rewrite, its new message and the paths whose change it loses."""
+def _plan(vault: Vault, commits: list[Commit], ids: Collection[str], pictures: Collection[str]) -> dict[str, Any]:
+    """What `filtering.py` is to do.
+
+    `files` are the paths and blobs to erase. Each commit to rewrite has its new message, or None, in `messages`, and
+    the paths whose change it loses in `dropped`. `kept` are the commits that those build on.
+    """
+    changes = [change for commit in commits for change in commit.changes]
+    doomed = {file: version for file, version in Versions(vault).of(changes).items() if version.id in ids}
+    # An allowance is named by its secret's fingerprint, which could confirm a guess.
     findings = (finding for version in doomed.values() for finding in Scanner().scan(version.text))
-    allowances = {f"{SHARED_FOLDER}/{finding.fingerprint}" for finding in findings}  # each could confirm a guess
-    whole = allowances.union(pictures)
-    files = {*doomed, *((change.path, change.new) for c in commits for change in c.changes if change.path in whole)}
-    telling = frozenset(id for id in ids if len(id) >= _TELLING_LENGTH)
+    paths = {*pictures, *(f"{SHARED_FOLDER}/{finding.fingerprint}" for finding in findings)}
+    files = {*doomed, *((change.path, change.new) for change in changes if change.path in paths)}
+    long_ids = frozenset(id for id in ids if len(id) >= _TELLING_LENGTH)
     words: dict[str, frozenset[str]] = {}  # what gives the memories away, as far as a commit's ancestors knew it
     messages, dropped = {}, {}
     for commit in reversed(commits):
-        sides = [(change.path, blob) for change in commit.changes for blob in (change.old, change.new) if blob]
-        touched = [side for side in sides if side in files]
+        sides = {path: [(path, blob) for blob in (old, new) if blob] for path, old, new, _ in commit.changes}
+        touched = [side for both in sides.values() for side in both if side in files]
         inherited = [words[parent] for parent in commit.parents if parent in words]
-        if touched or inherited or any(id in commit.message for id in telling):
+        if touched or inherited or any(id in commit.message for id in long_ids):
             memories = (doomed[side].memory for side in touched if side in doomed)
             titles = {memory.title[:_UNCUT_LENGTH] for memory in memories if memory}
-            words[commit.hash] = telling.union(*inherited, (title for title in titles if _is_telling(title)))
+            long_titles = (title for title in titles if len(title.encode()) >= _TELLING_LENGTH)
+            words[commit.hash] = long_ids.union(*inherited, long_titles)
             messages[commit.hash] = _neutral(commit, ids) if touched else _censored(commit, words[commit.hash])
-            dropped[commit.hash] = [change.path for change in commit.changes if _vanishes(change, files)]
-    return {"files": list(files), "messages": messages, "dropped": dropped}
-
-
-def _is_telling(title: str) -> bool:
-    return len(title.encode()) >= _TELLING_LENGTH
-
-
-def _vanishes(change: FileChange, files: set[tuple[str, str]]) -> bool:
-    return all((change.path, blob) in files for blob in (change.old, change.new) if blob) and bool(
-        change.old or change.new
-    )
+            dropped[commit.hash] = [path for path, both in sides.items() if both and files.issuperset(both)]
+    kept = {parent for commit in commits if commit.hash in messages for parent in commit.parents} - messages.keys()
+    return {"files": list(files), "messages": messages, "dropped": dropped, "kept": sorted(kept)}
 
 
 def _neutral(commit: Commit, ids: Collection[str]) -> str:
@@ -114,41 +110,22 @@ def _censored(commit: Commit, words: frozenset[str]) -> str | None:
     )
 
 
-def _filter(git: Git, name: str, tip: str, kept: set[str], plan: dict[str, Any]) -> str:
-    """Run git-filter-repo in a bare clone, since in the vault itself it would reset the work tree."""
-    with scratch_folder(git) as scratch:
-        clone = VaultGit(scratch / "clone.git")
-        git.run(
-            "clone", "--quiet", "--bare", "--shared", "--template=", "--", str(git.folder.resolve()), str(clone.folder)
+def _carry_out(git: VaultGit, plan: dict[str, Any]) -> str:
+    """Have `filtering.py` rewrite the commits in a scratch repository, and fetch the result."""
+    with git.scratch() as scratch:
+        done = subprocess.run(
+            [sys.executable, "-E", "-P", "-m", "memvault.team.purge.filtering"],
+            input=json.dumps(plan | {"objects": str(git.folder.resolve() / ".git" / "objects")}).encode(),
+            cwd=scratch,
+            env=VaultGit(scratch).environment(),
+            capture_output=True,
+            check=False,
         )
-        clone.run("--git-dir=.", "update-ref", name, tip)
-        (scratch / "plan.json").write_text(
-            json.dumps(plan | {"refs": [name, *(f"^{commit}" for commit in sorted(kept))]})
-        )
-        _run_filter(clone, scratch / "plan.json")
+        if done.returncode:
+            reason = one_line(printable(done.stderr.decode(errors="replace").strip().rpartition("\n")[2]), 200)
+            raise GitError(f"git-filter-repo failed ({reason}), and history is as it was: fix that and try again")
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
-        git.run("-c", "protocol.file.allow=always", "fetch", *options, "--", str(clone.folder), f"+{name}:{_RESULT}")
+        git.run("-c", "protocol.file.allow=always", "fetch", *options, "--", str(scratch), f"+{plan['ref']}:{_RESULT}")
     new = git.run("rev-parse", _RESULT)
     git.run("update-ref", "-d", _RESULT)
     return new
-
-
-def _run_filter(clone: Git, plan: Path) -> None:
-    command = [sys.executable, "-E", "-P", "-m", "memvault.team.purge.filtering", str(plan)]
-    done = subprocess.run(
-        command,
-        cwd=clone.folder,
-        env=clone.environment(),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
-    if done.returncode:
-        reason = one_line(printable(done.stderr.decode(errors="replace").strip().rpartition("\n")[2]), 200)
-        raise GitError(f"git-filter-repo failed ({reason}), and history is as it was: fix that and try again")
-
-
-def _remove_files(vault: Vault, paths: list[str]) -> None:
-    for path in paths:
-        vault.file(path).unlink(missing_ok=True)
-    vault.git.run("update-index", "--force-remove", "-z", "--stdin", stdin="".join(f"{path}\0" for path in paths))

@@ -1,24 +1,20 @@
 """Destroy what a vault's repository holds of purged memories. A sweep that was killed is finished by the next."""
 
 import posixpath
-import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 from memvault.memory.record import Memory
 from memvault.system import files
 from memvault.team.background import PURGING
-from memvault.team.objects import SCRATCH_PREFIX
-from memvault.team.privacy import pictures_of
 from memvault.team.purge.remains import STASH, remains
 from memvault.team.purge.rewrite import rewrite
 from memvault.team.purge.traces import Traces, erase_traces
 from memvault.vault import spare
 from memvault.vault.history.changelists import discard_cache
-from memvault.vault.history.commits import read_commits
+from memvault.vault.history.commits import EVERY_COMMIT, changes_in
 from memvault.vault.history.drafts import DRAFTS, FORMER
-from memvault.vault.history.purged import versions_of
-from memvault.vault.history.versions import read_versions
+from memvault.vault.history.versions import Versions
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
@@ -44,10 +40,9 @@ def finish(store: Store, vault: Vault) -> None:
             store.warn(f"what was purged is still in {place}")
 
 
-def every_version(vault: Vault, ids: Collection[str]) -> Sequence[Memory]:
+def every_version(vault: Vault, ids: Collection[str]) -> list[Memory]:
     """The versions of these memories in any commit that the vault can still reach."""
-    versions = versions_of(vault, read_commits(vault.git, "--all", "--reflog"), ids)
-    return [version.memory for version in versions.values() if version.memory]
+    return [version.memory for version in Versions(vault).ever(*EVERY_COMMIT) if version.memory and version.id in ids]
 
 
 def sweep(store: Store, vault: Vault, traces: Traces) -> None:
@@ -57,19 +52,17 @@ def sweep(store: Store, vault: Vault, traces: Traces) -> None:
     with vault.locked():
         ids, branch = pending(vault), git.run("symbolic-ref", "HEAD")
         pictures = _own_pictures(vault, traces)
-        for ref in git.run("for-each-ref", "--format=%(refname)").splitlines():
+        for ref in git.refs():
             if ref.startswith(("refs/heads/", "refs/tags/")) or ref in (DRAFTS, FORMER):
                 rewrite(vault, ids, ref="HEAD" if ref == branch else ref, pictures=pictures)
             elif ref.startswith("refs/memvault/"):  # left by a process that was killed
                 git.run("update-ref", "-d", ref)
-        refs = git.run("for-each-ref", "--format=%(refname)").splitlines()
-        # The stash's reflog is the stash.
-        logged = [ref for ref in ("HEAD", *refs) if ref != STASH and (git_dir / "logs" / ref).is_file()]
+        # The stash's reflog stays, since its entries are the user's stashes.
+        logged = [ref for ref in ("HEAD", *git.refs()) if ref != STASH and (git_dir / "logs" / ref).is_file()]
         git.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", *logged)
         for name in _LEFTOVERS:
             (git_dir / name).unlink(missing_ok=True)
-        for folder in git_dir.glob(f"{SCRATCH_PREFIX}*"):
-            shutil.rmtree(folder, ignore_errors=True)
+        git.clear_scratch()
         git.run("read-tree", "--reset", "HEAD")  # the index remembers both sides of resolved conflicts
         git.run("gc", "--quiet", "--prune=now")
         discard_cache(git)
@@ -84,13 +77,10 @@ def _own_pictures(vault: Vault, traces: Traces) -> set[str]:
     Clones must all rewrite published commits alike, and they differ in which other memories they know.
     """
     git = vault.git
-    shown = {path for memory in traces.memories for path in pictures_of(memory)}
-    if not shown:
+    if not traces.pictures:
         return set()
-    published = read_commits(git, "--ignore-missing", "--remotes", FORMER)
-    shown -= {change.path for commit in published for change in commit.changes}
-    versions = read_versions(vault, (change for commit in read_commits(git, "--all") for change in commit.changes))
-    others = [unquote(version.text) for version in versions.values() if version.id not in traces.ids]
+    shown = traces.pictures - {change.path for change in changes_in(git, "--ignore-missing", "--remotes", FORMER)}
+    others = [unquote(version.text) for version in Versions(vault).ever("--all") if version.id not in traces.ids]
 
     def is_shown_elsewhere(name: str) -> bool:
         search = ("grep", "--untracked", "--no-exclude-standard", "-lIF", "-e", name, "-e", quote(name))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memvault.memory.record import Memory
 from memvault.system import files, projects
+from memvault.team.privacy import pictures_of
 from memvault.vault.archive import Archive, plain, strings_in
 from memvault.vault.curation.forgotten import ForgottenMarks
 from memvault.vault.repository import Vault
@@ -25,6 +26,7 @@ class Traces:
         self.memories = list(memories)
         self.is_asked = is_asked
         self.ids = {memory.id for memory in self.memories}
+        self.pictures = {path for memory in self.memories for path in pictures_of(memory)}
         self.texts = {plain(memory.body or memory.title) for memory in self.memories}
         titles = {plain(memory.title.removesuffix("…")) for memory in self.memories}
         shortest = _SHORTEST_ASKED if is_asked else _SHORTEST

@@ -12,7 +12,8 @@ from memvault.system.git import Git
 from memvault.vault.feature import Feature
 from memvault.vault.guard import checks
 from memvault.vault.guard.scanning import Leak, scan_changes, scan_commits, scan_content, scan_path, staged_changes
-from memvault.vault.repository import MARKER, Vault
+from memvault.vault.layout import MARKER
+from memvault.vault.repository import Vault
 
 Location = str | PathLike[str]
 
@@ -71,6 +72,10 @@ class Guard(Feature):
     def check_push(self, folder: Location, remote: str, updates: str) -> list[Leak]:
         """What the pre-push hook refuses in a vault: secrets, drafts and removals. `updates` is the hook's input."""
         return checks.check_push(self._vault_at(Path(folder)), remote, updates)
+
+    def advice(self, leaks: list[Leak]) -> str:
+        """What to do about these findings, in a sentence or two."""
+        return checks.advice(leaks)
 
     def _usual_folders(self) -> list[Path]:
         if around := _enclosing(Path(), MARKER):

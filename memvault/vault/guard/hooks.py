@@ -9,6 +9,7 @@ from memvault.system import files
 from memvault.vault.repository import Vault
 
 HOOKS = ("pre-commit", "pre-push")
+CHECKED = "MEMVAULT_CHECKED_COMMIT"  # a variable: the commit that memvault is pushing, and has already checked
 
 _MARK = "# Written by memvault. `memvault init` rewrites this file."
 _MOVED = ".before-memvault"
@@ -52,7 +53,7 @@ def install(vault: Vault) -> None:
     earlier = _earlier_folder(vault) if configured else None
     if folder.is_symlink():  # to a folder that other repositories may share
         configured, earlier, folder = str(folder), _outside(vault, folder), vault.path / _OWN_FOLDER
-        vault.git.run("config", "--local", _REMEMBERED, configured)
+        vault.git.configure(_REMEMBERED, configured)
     for hook in sorted(earlier.iterdir()) if earlier else ():
         if hook.name not in HOOKS and hook.is_file() and os.access(hook, os.X_OK):
             _write(folder / hook.name, f'[ ! -x {_quoted(hook)} ] || exec {_quoted(hook)} "$@"\n')
@@ -60,7 +61,7 @@ def install(vault: Vault) -> None:
         chain = [f'"$(dirname "$0")"/{name}{_MOVED}*', *([_quoted(earlier / name)] if earlier else [])]
         _write(_our_file(folder, name), _preamble() + _STEPS[name].format(earlier=" ".join(chain)))
     if configured:
-        vault.git.run("config", "--local", "core.hooksPath", _OWN_FOLDER)
+        vault.git.configure("core.hooksPath", _OWN_FOLDER)
 
 
 def installed(vault: Vault) -> bool:
@@ -77,7 +78,7 @@ def _earlier_folder(vault: Vault) -> Path | None:
     """The folder of hooks that git would use without us."""
     local = _setting(vault, "core.hooksPath", "--local")
     if local and local != _OWN_FOLDER:
-        vault.git.run("config", "--local", _REMEMBERED, local)
+        vault.git.configure(_REMEMBERED, local)
     inherited = vault.git.as_user.names("config", "-z", "--type=path", "--get-all", "core.hooksPath", check=False)
     named = _setting(vault, _REMEMBERED) or next((path for path in reversed(inherited) if path != _OWN_FOLDER), "")
     return _outside(vault, vault.path / (named or ".git/hooks"))
@@ -96,11 +97,8 @@ def _outside(vault: Vault, folder: Path) -> Path | None:
 def _our_file(folder: Path, name: str) -> Path:
     """`pre-commit install` moves our hook to NAME.legacy and runs it from there. Wrapping that again would loop."""
     legacy = folder / f"{name}.legacy"
-    return (
-        legacy
-        if _is_ours(legacy) and not _is_ours(folder / name) and _holds(folder / name, "pre-commit.com")
-        else folder / name
-    )
+    is_wrapped = _is_ours(legacy) and not _is_ours(folder / name) and _holds(folder / name, "pre-commit.com")
+    return legacy if is_wrapped else folder / name
 
 
 def _holds(hook: Path, text: str) -> bool:
@@ -112,17 +110,11 @@ def _is_ours(hook: Path) -> bool:
 
 
 def _preamble() -> str:
-    # An editor's git may not have the variable that the user's shell sets.
-    home = os.environ.get("MEMVAULT_HOME")
-    default = (
-        f'[ -n "$MEMVAULT_HOME" ] || export MEMVAULT_HOME={_quoted(Path(home).expanduser().absolute())}\n'
-        if home
-        else ""
-    )
     python, *arguments = files.COMMAND
-    return default + _GUARD.format(
-        python=_quoted(Path(python)), command=shlex.join([Path(python).as_posix(), *arguments])
-    )
+    guard = _GUARD.format(python=_quoted(Path(python)), command=shlex.join([Path(python).as_posix(), *arguments]))
+    if home := os.environ.get("MEMVAULT_HOME"):  # an editor's git may not have the variable that the user's shell sets
+        return f'[ -n "$MEMVAULT_HOME" ] || export MEMVAULT_HOME={_quoted(Path(home).expanduser().absolute())}\n{guard}'
+    return guard
 
 
 def _quoted(path: Path) -> str:

@@ -11,9 +11,9 @@ from memvault.secrets import Scanner, Secret
 from memvault.system.git import Git
 from memvault.text import one_line, printable
 from memvault.vault.history.commits import FileChange, read_blobs, read_changes, read_commits
-from memvault.vault.repository import MARKER
+from memvault.vault.layout import MARKER
 
-MESSAGE = "(commit message)"
+_MESSAGE = "(commit message)"
 
 
 class Leak(NamedTuple):
@@ -63,19 +63,19 @@ def scan_path(scanner: Scanner, path: Path, *, personal: bool = False) -> list[L
     return leaks
 
 
-def staged_changes(git: Git, index_file: str | None = None) -> list[FileChange]:
+def staged_changes(git: Git, index_file: str | None = None) -> Sequence[FileChange]:
     """What the next commit would change. `git commit -a` stages in an `index_file` of its own."""
     return read_changes(git, "--cached", env={"GIT_INDEX_FILE": os.path.abspath(index_file)} if index_file else None)
 
 
-def scan_changes(git: Git, scanner: Scanner, changes: list[FileChange], *, personal: bool = False) -> list[Leak]:
+def scan_changes(git: Git, scanner: Scanner, changes: Sequence[FileChange], *, personal: bool = False) -> list[Leak]:
     """The leaks in the new side of these changes, as git holds it, whatever the files hold by now."""
     found = _scan_blobs(git, scanner, changes, personal)
     return [leak for change in changes for leak in _change_leaks(scanner, change, found)]
 
 
 def scan_commits(git: Git, scanner: Scanner, *revisions: str, personal: bool = False) -> list[Leak]:
-    """The leaks in the contents, file names and messages of `revisions`, as `git log` takes them.
+    """The leaks in the contents, file names and messages of `revisions`, as `git rev-list` takes them.
 
     A secret that stayed in a file for many commits is reported once, at the commit that brought it.
     """
@@ -83,10 +83,10 @@ def scan_commits(git: Git, scanner: Scanner, *revisions: str, personal: bool = F
     found = _scan_blobs(git, scanner, (change for commit in commits for change in commit.changes), personal)
     first: dict[tuple[str, str, str], Leak] = {}
     for commit in reversed(commits):
-        leaks = _leaks(scanner, MESSAGE, scanner.scan(commit.message, personal))
+        leaks = _leaks(scanner, _MESSAGE, scanner.scan(commit.message, personal))
         leaks += [leak for change in commit.changes for leak in _change_leaks(scanner, change, found)]
         for leak in leaks:
-            key = (commit.hash if leak.path == MESSAGE else leak.path, leak.rule, leak.fingerprint)
+            key = (commit.hash if leak.path == _MESSAGE else leak.path, leak.rule, leak.fingerprint)
             first.setdefault(key, leak._replace(commit=commit.hash))
     return list(first.values())
 

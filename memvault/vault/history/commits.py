@@ -1,6 +1,8 @@
-"""Read a repository's commits and the files that they changed, in one pass over `git log`."""
+"""The one reader of git's objects: commits, the files that they changed, and those files' contents.
 
-import os
+`revisions` are what `git rev-list` takes, options included. Children always come before their parents.
+"""
+
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -10,14 +12,15 @@ from memvault.errors import GitError
 from memvault.system.git import Git
 from memvault.text.clock import now
 from memvault.vault.history.changelists import changelists
-from memvault.vault.repository import Vault, is_memory_path
+from memvault.vault.layout import ORIGIN_TRAILER, is_memory_path
+from memvault.vault.repository import Vault
+
+SUBMODULE, _SYMLINK = "160000", "120000"  # modes of a tree's entries
+EVERY_COMMIT = ("--all", "--reflog")  # the revisions of all that a repository can still reach
 
 _FIELDS = ("%H %P", "%aN", "%aE", "%at", "%B")
-# The configuration of a repository that is no vault must not change what is listed, or how.
-_PLAIN = ("--no-color", "--no-show-signature", "--no-notes", "--no-follow", "--encoding=UTF-8")
+_TRAILER = re.compile(r"(?m)^([A-Za-z][\w-]*): (.+)$")
 _BLOBS_AT_ONCE = 2000
-_SUBMODULE = "160000"
-_SYMLINK = "120000"
 
 
 class FileChange(NamedTuple):
@@ -35,15 +38,15 @@ class FileChange(NamedTuple):
 
 
 class Commit(NamedTuple):
-    """A commit. `time` is its author's, in UTC. A merge's changes are only those that neither side had made."""
+    """A commit, with its author's name, address and time. A merge's changes are those that neither side had made."""
 
     hash: str
     parents: tuple[str, ...]
     author: str
+    address: str
     time: str
     message: str
-    changes: tuple[FileChange, ...]
-    address: str = ""  # the author's
+    changes: tuple[FileChange, ...] = ()
 
     @property
     def subject(self) -> str:
@@ -54,65 +57,63 @@ class Commit(NamedTuple):
     def trailers(self) -> list[tuple[str, str]]:
         """The `Key: value` lines of the message's last paragraph."""
         _, separator, last = self.message.rpartition("\n\n")
-        return re.findall(r"(?m)^([A-Za-z][\w-]*): (.+)$", last) if separator else []
+        return _TRAILER.findall(last) if separator else []
+
+    @property
+    def origin(self) -> str:
+        """The part of memvault that made it, such as cli, mcp or hand; empty for plain git."""
+        return dict(self.trailers).get(ORIGIN_TRAILER, "")
 
 
-class Outline(NamedTuple):
-    """What is quick to learn about every commit. `author` is a name with its address."""
-
-    hash: str
-    parents: list[str]
-    author: str
-    time: str
-
-
-def read_outlines(git: Git, *revisions: str) -> Iterator[Outline]:
-    """The commits in `revisions`, without their messages and files. Children come before parents."""
-    layout = "--format=%at %H %P%x00%aN <%aE>"
-    for line in git.run("rev-list", "--date-order", "--no-commit-header", layout, *revisions, "--").split("\n"):
-        if line:
-            numbers, _, author = line.partition("\0")
-            seconds, name, *parents = numbers.split()
-            yield Outline(name, parents, author, now(int(seconds)))
+def list_commits(git: Git, *revisions: str) -> Iterator[Commit]:
+    """The commits, without their `changes`."""
+    layout = "--format=" + "".join(f"{field}%x00" for field in _FIELDS)
+    output = _rev_list(git, "--no-commit-header", "--encoding=UTF-8", layout, *revisions)
+    fields = iter(output.encode(errors="surrogateescape").decode(errors="replace").split("\0"))
+    for hashes, author, address, seconds, message in zip(*[fields] * len(_FIELDS), strict=False):
+        name, *parents = hashes.split()
+        yield Commit(name, tuple(parents), author, address, now(int(seconds or 0)), message.strip())
 
 
-def read_log(vault: Vault, *revisions: str, options: Sequence[str] = (), paths: Sequence[str] = ()) -> list[Commit]:
-    """The commits that changed a memory, newest first, each with only its memory files.
-
-    `revisions` default to HEAD. They and `options` are as `git log` takes them, and `paths` as `read_commits` does.
-    """
-    tips = revisions or (commit_at(vault.git, "HEAD"),)
-    commits = read_commits(vault.git, *options, *tips, paths=paths) if all(tips) else []
-    return [
-        commit._replace(changes=changes)
-        for commit in commits
-        if (changes := tuple(change for change in commit.changes if change.is_memory))
-    ]
+def with_changes(git: Git, commits: Sequence[Commit]) -> list[Commit]:
+    """The same commits, with their `changes`."""
+    keys = [" ".join((commit.hash, *commit.parents)) for commit in commits]
+    listings = changelists(git, keys)
+    return [commit._replace(changes=_file_changes(listings[key])) for commit, key in zip(commits, keys, strict=True)]
 
 
-def read_commits(git: Git, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
-    """Every commit in `revisions`, as `git log` takes them, with all its files. Children come before parents.
-
-    With `paths`, only the commits that changed a file whose path holds one of these.
-    """
-    layout = "--format=" + "%x00".join(_FIELDS)
-    fields = git.run("--no-replace-objects", "log", "-z", "--date-order", layout, *_PLAIN, *revisions, "--").split("\0")
-    listings = changelists(git, fields[: -1 : len(_FIELDS)])
-    headers = (fields[start : start + len(_FIELDS)] for start in range(0, len(fields) - 1, len(_FIELDS)))
-    listed = ((header, listings[header[0]]) for header in headers)
-    return [_commit(header, listing) for header, listing in listed if any(map(listing.__contains__, paths or [""]))]
+def read_commits(git: Git, *revisions: str) -> list[Commit]:
+    """The commits, with their `changes`."""
+    return with_changes(git, list(list_commits(git, *revisions)))
 
 
-def read_changes(git: Git, *arguments: str, env: dict[str, str] | None = None) -> list[FileChange]:
+def commits_touching(git: Git, pieces: Iterable[str], *revisions: str) -> list[Commit]:
+    """The commits that changed a file whose path holds one of these pieces."""
+    holds_one = re.compile("|".join(map(re.escape, pieces))).search
+    hashes = [key.partition(" ")[0] for key, listing in _listings(git, revisions) if holds_one(listing)]
+    return read_commits(git, "--no-walk=unsorted", *hashes) if hashes else []
+
+
+def changes_in(git: Git, *revisions: str) -> list[FileChange]:
+    """Every change that the commits made."""
+    return [change for _, listing in _listings(git, revisions) for change in _file_changes(listing)]
+
+
+def read_changes(git: Git, *arguments: str, env: dict[str, str] | None = None) -> Sequence[FileChange]:
     """The files that `git diff` lists for these arguments."""
     return _file_changes(git.run("diff", "-z", "--raw", "--no-renames", "--no-abbrev", *arguments, "--", env=env))
+
+
+def changes_since(git: Git, base: str, commit: str) -> Sequence[FileChange]:
+    """How a commit differs from a base. Without a base, that is all its files."""
+    return read_changes(git, base or git.run("hash-object", "-t", "tree", "--stdin"), commit)
 
 
 def read_blobs(git: Git, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """Each distinct object's id and content. Empty ids are passed over."""
     wanted = iter(dict.fromkeys(filter(None, blobs)))
     while batch := list(islice(wanted, _BLOBS_AT_ONCE)):
-        output = git.call("--no-replace-objects", "cat-file", "--batch", stdin="\n".join(batch) + "\n").stdout
+        output = git.call("--no-replace-objects", "cat-file", "--batch", "--buffer", stdin="\n".join(batch)).stdout
         position = 0
         for blob in batch:
             start = output.find(b"\n", position) + 1
@@ -126,41 +127,36 @@ def read_blobs(git: Git, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
 def read_texts(git: Git, blobs: Iterable[str]) -> dict[str, str]:
     """The text of each blob by its id, without a byte order mark and with Unix line ends."""
     return {
-        blob: content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        blob: content.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
         for blob, content in read_blobs(git, blobs)
     }
 
 
-def commit_at(git: Git, name: str) -> str:
-    """The hash of the commit that a branch, tag or other revision names; empty if it names none."""
-    return git.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", check=False)
+def _rev_list(git: Git, *arguments: str) -> str:
+    return git.run("--no-replace-objects", "rev-list", "--date-order", *arguments, "--")
 
 
-def blobs_at(git: Git, commit: str) -> dict[str, str]:
-    """The blob id of each file of a commit, by its path."""
-    return {change.path: change.new for change in read_changes(git, empty_tree(git), commit)}
+def _listings(git: Git, revisions: Sequence[str]) -> Iterator[tuple[str, str]]:
+    keys = _rev_list(git, "--parents", *revisions).splitlines()
+    return zip(keys, map(changelists(git, keys).__getitem__, keys), strict=True)
 
 
-def empty_tree(git: Git) -> str:
-    """What a diff starts from when there was no commit before."""
-    return git.run("hash-object", "-t", "tree", "--stdin")
-
-
-def _commit(header: list[str], listing: str) -> Commit:
-    hashes, author, address, seconds, message = (os.fsencode(field).decode(errors="replace") for field in header)
-    name, *parents = hashes.split()
-    changes = tuple(_file_changes(listing))
-    return Commit(name, tuple(parents), author, now(int(seconds or 0)), message.strip(), changes, address)
-
-
-def _file_changes(listing: str) -> list[FileChange]:
+def _file_changes(listing: str) -> tuple[FileChange, ...]:
     fields = listing.split("\0")
-    return [_file_change(summary, path) for summary, path in zip(fields[::2], fields[1::2], strict=False)]
+    return tuple(map(_file_change, fields[::2], fields[1::2]))
 
 
 def _file_change(summary: str, path: str) -> FileChange:
     """Read `:MODE MODE BLOB BLOB STATUS`. A merge has a colon, a mode and a blob for each parent."""
-    parts = summary.lstrip(":").split()[:-1]
-    modes, blobs = parts[: len(parts) // 2], parts[len(parts) // 2 :]
-    old, new = (blobs[side] if blobs[side].strip("0") and modes[side] != _SUBMODULE else "" for side in (0, -1))
-    return FileChange(path, old, new, link=modes[-1] == _SYMLINK or (not new and modes[0] == _SYMLINK))
+    parts = summary.lstrip(":").split()
+    sides = len(parts) // 2
+    old_mode, new_mode, old, new = parts[0], parts[sides - 1], parts[sides], parts[-2]
+    old = "" if old_mode in ("000000", SUBMODULE) else old
+    new = "" if new_mode in ("000000", SUBMODULE) else new
+    return FileChange(path, old, new, (new_mode if new else old_mode) == _SYMLINK)
+
+
+def read_log(vault: Vault) -> list[Commit]:
+    """The commits that changed a memory, each with only its memory files."""
+    commits = read_commits(vault.git, "--ignore-missing", "HEAD")
+    return [one._replace(changes=own) for one in commits if (own := tuple(c for c in one.changes if c.is_memory))]

@@ -4,6 +4,7 @@ Publishing replaces the unpushed commits with ones that hold only the final text
 never pushed: a chain of merges, each with the earlier chain as its first parent and the old commits as its second.
 """
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -12,8 +13,8 @@ from pathlib import PurePosixPath
 from memvault.memory import codec
 from memvault.memory.record import Memory
 from memvault.system.git import Git
-from memvault.vault.history.commits import Commit, Outline, blobs_at, commit_at, read_commits, read_outlines, read_texts
-from memvault.vault.repository import ORIGIN_TRAILER, Vault
+from memvault.vault.history.commits import Commit, changes_in, changes_since, list_commits, read_commits, read_texts
+from memvault.vault.repository import Vault
 
 DRAFTS = "refs/memvault/drafts"
 FORMER = "refs/memvault/former"  # what the vault's previous remote had
@@ -22,16 +23,15 @@ FORMER = "refs/memvault/former"  # what the vault's previous remote had
 def replace_head(vault: Vault, old: str, new: str) -> None:
     """Move the branch to a commit with the same files, and keep the old commits as drafts. The caller has the lock."""
     if not vault.git.contains(new, old):
-        chain = commit_at(vault.git, DRAFTS) or vault.commit_tree(vault.git.run("mktree"), [], "Keep drafts", "sync")
+        chain = vault.git.commit_at(DRAFTS) or vault.commit_tree(vault.git.run("mktree"), [], "Keep drafts", "sync")
         kept = vault.commit_tree(f"{old}^{{tree}}", [chain, old], "Keep drafts", "sync")
         vault.git.run("update-ref", DRAFTS, kept)
     vault.git.run("update-ref", "-m", "memvault sync", "HEAD", new, old)
 
 
-def set_aside(git: Git) -> list[Outline]:
-    """Each time that drafts were set aside. The last parent is the commit that the branch was at."""
-    outlines = read_outlines(git, "--first-parent", "--ignore-missing", DRAFTS)
-    return [outline for outline in outlines if outline.parents]
+def set_aside(git: Git) -> list[Commit]:
+    """A commit for each time that drafts were set aside. Its last parent is the commit that the branch was at."""
+    return [commit for commit in list_commits(git, "--first-parent", "--ignore-missing", DRAFTS) if commit.parents]
 
 
 def fitting_path(memory: Memory) -> str:
@@ -47,29 +47,25 @@ def fitting_path(memory: Memory) -> str:
 def earlier_texts(git: Git, tip: str, published: Sequence[str]) -> Iterator[tuple[Commit, str]]:
     """Each commit and path at which pushing `tip` would send words that `tip` has since lost."""
     commits = read_commits(git, tip, "--not", *published)
-    final = blobs_at(git, tip) if commits else {}
-    replaced = read_commits(git, *published, f"^{tip}") if published else []
-    out_already = {change.new for commit in replaced for change in commit.changes}
-    changes = [change for commit in commits for change in commit.changes]
-    texts = read_texts(
-        git, (blob for change in changes for blob in (change.old, change.new, final.get(change.path, "")))
-    )
-    moved = {PurePosixPath(change.path).name: final[change.path] for change in changes if change.path in final}
+    final = {change.path: change.new for change in changes_since(git, "", tip)} if commits else {}
+    out_already = {change.new for change in changes_in(git, *published, f"^{tip}")} if published else set()
+    touched = {change.path for commit in commits for change in commit.changes}
+    by_name = {posixpath.basename(path): final[path] for path in touched & final.keys()}  # a file may change folders
+    ends = {path: final.get(path) or by_name.get(posixpath.basename(path), "") for path in touched}
+    sides = (blob for commit in commits for change in commit.changes for blob in (change.old, change.new))
+    texts = {"": ""} | read_texts(git, (*sides, *ends.values()))
     for commit in commits:
-        ends = {
-            change.path: texts.get(final.get(change.path) or moved.get(PurePosixPath(change.path).name, ""), "")
-            for change in commit.changes
-        }
         for change in commit.changes:
-            end = ends[change.path]
+            old, new, end = (texts[blob] for blob in (change.old, change.new, ends[change.path]))
             is_name_gone = change.new and not change.old and not end and change.path not in final
-            old, new = (set(texts.get(blob, "").splitlines()) for blob in (change.old, change.new))
-            lost = (line for line in new - old - set(end.splitlines()) if not line.startswith("updated:"))
-            if change.new not in out_already and (is_name_gone or not all(_survives(line, end) for line in lost)):
+            lost = set(new.splitlines()).difference(old.splitlines(), end.splitlines())
+            is_text_gone = not all(line.startswith("updated:") or _survives(line, end) for line in lost)
+            if change.new not in out_already and (is_name_gone or is_text_gone):
                 yield commit, change.path
-        is_ours = ORIGIN_TRAILER in dict(commit.trailers) and len(ends) == 1
-        if is_ours and not subject_survives(commit, "".join(ends.values())):
-            yield commit, commit.changes[0].path
+        if commit.origin and len(commit.changes) == 1:
+            path = commit.changes[0].path
+            if not subject_survives(commit, texts[ends[path]]):
+                yield commit, path
 
 
 def subject_survives(commit: Commit, text: str) -> bool:

@@ -1,6 +1,6 @@
 """Look back at what the memories were, who changed them and why, and undo a change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -12,15 +12,16 @@ from memvault.memory.standing import with_statuses
 from memvault.vault.archive import Archive, Evidence
 from memvault.vault.feature import Feature
 from memvault.vault.history import undoing
-from memvault.vault.history.commits import read_log, read_outlines
-from memvault.vault.history.edits import CommitTexts, Difference, Edit, Event, paired, steps_of
-from memvault.vault.history.states import Point, files_at, indexed_versions, point_of
+from memvault.vault.history.commits import Commit, with_changes
+from memvault.vault.history.edits import CommitEdits, Difference, Event, edits_by_commit
+from memvault.vault.history.states import Point, catalogued, commits_between, edits_between, files_at, point_of
 from memvault.vault.history.tracing import current, locate, newest_first, read_only_home, trace
-from memvault.vault.history.versions import Versions, version_on_disk, versions_in
-from memvault.vault.repository import Vault, is_memory_path
+from memvault.vault.history.versions import Versions
+from memvault.vault.repository import Vault
 from memvault.vault.sightings import Sighting, open_sightings
 
-_FIRST_BATCH, _LATER_BATCHES = 30, 600  # commits read at once
+_SMALLEST_BATCH = 30  # commits that are read at once
+_WORTH_THE_CATALOGUE = 600  # commits, from which loading the whole catalogue is quicker than parsing their files
 
 
 class Story(NamedTuple):
@@ -55,19 +56,15 @@ class History(Feature):
         """The commits that changed memories, or one memory, newest first. `author` is part of a name or address."""
         vaults = self._vaults(scope, id)
         start, end = self._span(vaults, since, until)
-        chosen = {name: _commits(vault, start, end, author) for name, vault in vaults.items()}
-        steps: Iterator[CommitTexts]
-        if id:
-            wanted = {(name, commit) for name, commits in chosen.items() for commit in commits}
-            traced = trace(self.store, id, drafts=not (author or since or until))[1]
-            steps = (
-                step
-                for step in traced
-                if (step.vault.scope, step.commit.hash) in wanted or (step.is_draft and step.vault.scope in vaults)
-            )
+        chosen = {name: _by(author, commits_between(vault, start, end)) for name, vault in vaults.items()}
+        if not id:
+            found = newest_first(self._edits(vaults[name], commits, limit) for name, commits in chosen.items())
         else:
-            steps = newest_first(self._steps(vaults[name], commits, patch=patch) for name, commits in chosen.items())
-        return [step.shown(self.store.scanner, patch=patch) for step in islice(steps, limit)]
+            is_narrowed = author or since or until
+            wanted = {commit.hash for commits in chosen.values() for commit in commits} if is_narrowed else None
+            found = (one for one in trace(self.store, id, drafts=not is_narrowed)[1] if one.vault.scope in vaults)
+            found = (one for one in found if wanted is None or one.commit.hash in wanted)
+        return [one.shown(self.store.scanner, patch=patch) for one in islice(found, limit)]
 
     def diff(
         self,
@@ -86,7 +83,7 @@ class History(Feature):
         edits = []
         if not author:
             start, end = self._span(vaults, since, until)
-            edits = [edit for vault in vaults.values() for edit in _edits_between(vault, start, end)]
+            edits = [edit for vault in vaults.values() for edit in edits_between(vault, start, end)]
             wanted = locate(self.store, id)[0] if id else None
             edits = [edit for edit in edits if wanted in (None, edit.id)]
         if edits or (not author and (since or until)):
@@ -103,13 +100,13 @@ class History(Feature):
 
     def why(self, id: str) -> Story:
         """Who wrote a memory and when, from which conversation, on what evidence, and what it replaced."""
-        id, steps = trace(self.store, id)
-        memory = current(self.store, id) or self._as_forgotten(steps)
+        id, commits = trace(self.store, id)
+        memory = current(self.store, id) or self._as_forgotten(commits)
         if memory is None:
             raise NotFoundError(f"{id} holds a secret or can't be read: `memvault diff {id}` shows it masked")
         return Story(
             memory,
-            [step.shown(self.store.scanner) for step in steps],
+            [one.shown(self.store.scanner) for one in commits],
             Archive(self.store).evidence(id),
             list(filter(None, map(self._last_known, memory.supersedes))),
             self.store.catalogue.linked("supersedes", [id], EVERYTHING),
@@ -142,25 +139,21 @@ class History(Feature):
 
     def _held(self, vault: Vault, point: Point) -> list[Memory]:
         """A vault's memories at a point."""
-        indexed, then = indexed_versions(self.store, vault), files_at(vault, point)
+        known, then = catalogued(self.store, vault), files_at(vault, point).items()
         # A stored status, such as "done", is hidden behind "superseded", which may not have held then.
-        same = (version.memory for key in then.items() if (version := indexed.get(key)))
-        memories = {memory.path: memory for memory in same if memory and memory.status in STORED_STATUSES}
-        for version in versions_in(vault, {path: blob for path, blob in then.items() if path not in memories}):
+        memories = {file[0]: known[file] for file in then if file in known and known[file].status in STORED_STATUSES}
+        for version in Versions(vault).load((path, blob) for path, blob in then if path not in memories).values():
             if version.memory and not self.store.scanner.scan(version.text):
                 memories[version.path] = version.memory
         return [memories[path] for path in sorted(memories)]
 
-    def _steps(self, vault: Vault, commits: Iterator[str], *, patch: bool) -> Iterator[CommitTexts]:
-        """The steps of these commits, read only as far as they are asked for."""
-        known: Versions = {}
-        size = _FIRST_BATCH
-        while batch := list(islice(commits, size)):
-            if len(batch) == _LATER_BATCHES and not patch:
-                known = known or indexed_versions(self.store, vault)
-            log = read_log(vault, *batch, options=["--no-walk=unsorted"])
-            yield from (step for step in steps_of(vault, log, known or None) if not step.only_merges)
-            size = _LATER_BATCHES
+    def _edits(self, vault: Vault, commits: Iterator[Commit], limit: int | None) -> Iterator[CommitEdits]:
+        """What these commits did to memories, read only as far as it is asked for."""
+        versions = Versions(vault)
+        while batch := list(islice(commits, limit and max(limit, _SMALLEST_BATCH))):
+            if len(batch) >= _WORTH_THE_CATALOGUE and not versions.catalogued:
+                versions.catalogued = catalogued(self.store, vault)
+            yield from (one for one in edits_by_commit(versions, with_changes(vault.git, batch)) if not one.only_merges)
 
     def _sightings(self, id: str) -> list[Sighting]:
         if self.store.record is None:
@@ -172,38 +165,20 @@ class History(Feature):
         if present := current(self.store, id):
             return present
         with suppress(NotFoundError):
-            found, steps = trace(self.store, id)
-            return self._as_forgotten(steps) if found == id else None
+            found, commits = trace(self.store, id)
+            return self._as_forgotten(commits) if found == id else None
         return None
 
-    def _as_forgotten(self, steps: list[CommitTexts]) -> Memory | None:
-        last = steps[0].edits[0].latest if steps else None
+    def _as_forgotten(self, commits: list[CommitEdits]) -> Memory | None:
+        last = commits[0].edits[0].latest if commits else None
         if last is None or last.memory is None or self.store.scanner.scan(last.text):
             return None
         return last.memory._replace(status="forgotten")
 
 
-def _commits(vault: Vault, start: Point | None, end: Point | None, author: str | None) -> Iterator[str]:
-    """The hashes in a span, newest first. A point's own vault is cut by ancestry, and the others by time."""
-    own_start, own_end = (point.commit if point and point.scope == vault.scope else "" for point in (start, end))
+def _by(author: str | None, commits: Iterable[Commit]) -> Iterator[Commit]:
+    """The commits whose author's name or address holds `author`. A merge brings others' changes, and so is nobody's."""
     name = (author or "").strip().casefold()
-    for commit in read_outlines(vault.git, own_end or "HEAD", *([f"^{own_start}"] if own_start else [])):
-        is_early = start and not own_start and start.includes(commit.time)
-        is_late = end and not own_end and not end.includes(commit.time)
-        is_theirs = name in commit.author.casefold() and len(commit.parents) < 2  # a merge brings others' changes
-        if (is_theirs or not name) and not is_early and not is_late:
-            yield commit.hash
-
-
-def _edits_between(vault: Vault, start: Point | None, end: Point | None) -> list[Edit]:
-    """With no `end`, the work tree. With no `start`, HEAD if there is no end either, and otherwise the beginning."""
-    old, new = {} if end and not start else files_at(vault, start), files_at(vault, end)
-    edited = set() if end else _hand_edited(vault)
-    before = {path: blob for path, blob in old.items() if path in edited or new.get(path) != blob}
-    after = {path: blob for path, blob in new.items() if path not in edited and old.get(path) != blob}
-    on_disk = filter(None, (version_on_disk(vault, path) for path in sorted(edited)))
-    return paired(vault, versions_in(vault, before), [*versions_in(vault, after), *on_disk])
-
-
-def _hand_edited(vault: Vault) -> set[str]:
-    return set(filter(is_memory_path, vault.git.uncommitted()))
+    for commit in commits:
+        if not name or (name in f"{commit.author} <{commit.address}>".casefold() and len(commit.parents) < 2):
+            yield commit

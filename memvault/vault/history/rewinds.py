@@ -3,7 +3,7 @@
 from itertools import dropwhile
 
 from memvault.system.git import Git
-from memvault.vault.history.commits import FileChange, read_commits
+from memvault.vault.history.commits import FileChange, changes_in
 
 
 def rewound(git: Git, tracking_ref: str, head: str, tip: str) -> list[str]:
@@ -12,8 +12,8 @@ def rewound(git: Git, tracking_ref: str, head: str, tip: str) -> list[str]:
     git's log of the tracking ref knows them, whether memvault or plain git fetched and pushed.
     """
     seen = _tips_seen(git, tracking_ref)
-    seen += git.run("merge-base", "--fork-point", tracking_ref, head, check=False).split()  # as it was when cloned
-    dropped = _commits(git, seen, tip)
+    seen += git.merge_base("--fork-point", tracking_ref, head).split()  # as it was when cloned
+    dropped = _beyond(git, seen, tip)
     held = set(git.run("rev-list", head, f"^{tip}", "--").split()) if dropped else set()
     return git.independent([commit for commit in dropped if commit in held])
 
@@ -21,17 +21,17 @@ def rewound(git: Git, tracking_ref: str, head: str, tip: str) -> list[str]:
 def dropped_earlier(git: Git, tracking_ref: str, head: str) -> list[FileChange]:
     """The changes of the commits that the remote's branch had already lost when `head` last took it in."""
     seen = _tips_seen(git, tracking_ref)
-    unmerged = set(_commits(git, seen, head))
+    unmerged = set(_beyond(git, seen, head))
     earlier = list(dropwhile(unmerged.__contains__, seen))
-    lost = set(_commits(git, earlier, earlier[0]) if earlier else ()).intersection(earlier)
-    commits = read_commits(git, *sorted(lost), f"^{earlier[0]}") if lost else []
-    return [change for commit in commits for change in commit.changes]
+    lost = set(_beyond(git, earlier, earlier[0]) if earlier else ()).intersection(earlier)
+    return changes_in(git, *sorted(lost), f"^{earlier[0]}") if lost else []
 
 
 def _tips_seen(git: Git, tracking_ref: str) -> list[str]:
-    """Newest first."""
+    """The commits that the remote's branch was seen at, newest first."""
     return git.run("rev-list", "--walk-reflogs", "--max-count=1000", tracking_ref, "--", check=False).split()
 
 
-def _commits(git: Git, tips: list[str], base: str) -> list[str]:
+def _beyond(git: Git, tips: list[str], base: str) -> list[str]:
+    """The commits of these tips that `base` lacks."""
     return git.run("rev-list", "--stdin", stdin="\n".join([*tips, f"^{base}", ""])).split()

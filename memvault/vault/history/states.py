@@ -1,14 +1,17 @@
 """What the vaults held at a date or a commit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
 from memvault.memory.dates import read_moment
-from memvault.vault.history.commits import commit_at, empty_tree, read_changes, read_outlines
+from memvault.memory.record import Memory
+from memvault.vault.history.commits import Commit, changes_since, list_commits
 from memvault.vault.history.drafts import set_aside
-from memvault.vault.history.versions import Version, Versions
+from memvault.vault.history.edits import Edit, paired
+from memvault.vault.history.versions import PathAndBlob, Versions, version_on_disk
+from memvault.vault.layout import is_memory_path
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
@@ -34,7 +37,7 @@ class Point(NamedTuple):
 def find_commit(vaults: Mapping[str, Vault], ref: str) -> tuple[Vault, str] | None:
     """The first vault in which `ref` names a commit. The team's comes first, so HEAD~1 means its HEAD."""
     for scope in filter(vaults.__contains__, _REF_ORDER):
-        if "\0" not in ref and (commit := commit_at(vaults[scope].git, ref.strip())):
+        if "\0" not in ref and (commit := vaults[scope].git.commit_at(ref.strip())):
             return vaults[scope], commit
     return None
 
@@ -43,7 +46,7 @@ def point_of(vaults: Mapping[str, Vault], when: str, *, starting: bool = False) 
     """The point that a ref, a date or a span such as "2w" names."""
     if found := find_commit(vaults, when):
         vault, commit = found
-        return Point(next(read_outlines(vault.git, "--no-walk", commit)).time, vault.scope, commit)
+        return Point(next(list_commits(vault.git, "--no-walk", commit)).time, vault.scope, commit)
     try:
         return Point(read_moment(when), before=starting)
     except InvalidInputError as error:
@@ -52,33 +55,50 @@ def point_of(vaults: Mapping[str, Vault], when: str, *, starting: bool = False) 
 
 def files_at(vault: Vault, point: Point | None) -> dict[str, str]:
     """The blob id of each memory file at a point; without one, at HEAD."""
-    git = vault.git
-    tips = _tips_at(vault, point) if point else ["HEAD"]
-    if not tips:
-        return {}
-    changes = read_changes(git, empty_tree(git), tips[0])
-    for tip in tips[1:]:  # clones had worked apart and not yet merged: all that they had written counts
-        base = git.run("merge-base", tips[0], tip, check=False) or empty_tree(git)
-        changes += read_changes(git, base, tip)
+    git, tips = vault.git, _tips_at(vault, point) if point else ["HEAD"]
+    # There are several tips where clones had worked apart and not yet merged. All that they had written counts.
+    bases = ("" if tip == tips[0] else git.merge_base(tips[0], tip) for tip in tips)
+    changes = (change for base, tip in zip(bases, tips, strict=True) for change in changes_since(git, base, tip))
     latest = {change.path: change.new for change in changes if change.is_memory}
     return {path: blob for path, blob in latest.items() if blob}
 
 
-def indexed_versions(store: Store, vault: Vault) -> Versions:
-    """The committed files that the catalogue has already read and scanned, without their text."""
+def commits_between(vault: Vault, start: Point | None, end: Point | None) -> Iterator[Commit]:
+    """The commits of a span, newest first. A point's own vault is cut by ancestry, and the others by time."""
+    own_start, own_end = (point.commit if point and point.scope == vault.scope else "" for point in (start, end))
+    for commit in list_commits(vault.git, own_end or "HEAD", *([f"^{own_start}"] if own_start else [])):
+        is_early = start and not own_start and start.includes(commit.time)
+        is_late = end and not own_end and not end.includes(commit.time)
+        if not is_early and not is_late:
+            yield commit
+
+
+def edits_between(vault: Vault, start: Point | None, end: Point | None) -> list[Edit]:
+    """The net changes of a span. Without an end, it runs to the work tree: from HEAD, if it has no start either."""
+    old, new = {} if end and not start else files_at(vault, start), files_at(vault, end)
+    edited = set() if end else set(filter(is_memory_path, vault.git.uncommitted()))
+    versions = Versions(vault)
+    before = versions.load((path, blob) for path, blob in old.items() if path in edited or new.get(path) != blob)
+    after = versions.load((path, blob) for path, blob in new.items() if path not in edited and old.get(path) != blob)
+    on_disk = filter(None, (version_on_disk(vault, path) for path in sorted(edited)))
+    return paired(vault.scope, before.values(), [*after.values(), *on_disk])
+
+
+def catalogued(store: Store, vault: Vault) -> dict[PathAndBlob, Memory]:
+    """The committed files that the catalogue has already parsed and scanned."""
     blobs, edited = files_at(vault, None), vault.git.uncommitted()
     memories = store.memories(EVERYTHING._replace(scopes=(vault.scope,)))
-    same = (memory for memory in memories if memory.path in blobs and memory.path not in edited)
-    return {(memory.path, blobs[memory.path]): Version(memory.path, "", memory, True) for memory in same}
+    return {(one.path, blobs[one.path]): one for one in memories if one.path in blobs and one.path not in edited}
 
 
 def _tips_at(vault: Vault, point: Point) -> list[str]:
     """The commits made by then that no other commit made by then builds on, oldest first."""
     if point.scope == vault.scope:
         return [point.commit]
-    tips, built_on = [], set()
+    tips: list[str] = []
+    built_on: set[str] = set()
     drafts = [kept.parents[-1] for kept in set_aside(vault.git) if not point.includes(kept.time)]
-    for commit in read_outlines(vault.git, "HEAD", *drafts):
+    for commit in list_commits(vault.git, "HEAD", *drafts):
         if commit.hash not in built_on:
             if not point.includes(commit.time):
                 continue

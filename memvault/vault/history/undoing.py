@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.text import plural
-from memvault.vault.history.commits import read_log
-from memvault.vault.history.edits import CommitTexts, Edit, Event, step_at, steps_of
+from memvault.vault.history.edits import CommitEdits, Edit, Event, read_edits
 from memvault.vault.history.states import files_at, find_commit, point_of
 from memvault.vault.history.tracing import current, refuse_read_only, trace
-from memvault.vault.history.versions import version_on_disk, versions_in
-from memvault.vault.repository import ORIGIN_TRAILER, Vault
+from memvault.vault.history.versions import Versions, version_on_disk
+from memvault.vault.layout import ORIGIN_TRAILER
+from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
 SHARE_ORIGIN = "share"
@@ -20,47 +20,46 @@ def revert(store: Store, vaults: Mapping[str, Vault], target: str, to: str | Non
     for vault in vaults.values():
         vault.commit_hand_edits()
     if to is None and (found := find_commit(vaults, target)):
-        step = step_at(*found)
-        if step is None:
+        undone = next(iter(read_edits(found[0], "--no-walk", found[1])), None)
+        if undone is None:
             raise InvalidInputError(f"commit {found[1][:10]} changed no memory: `memvault log` shows those that did")
     else:
-        step = _latest_step(store, vaults, target, to)
-    event = _undo(store, step.vault, step.edits, origin)
-    if step.origin == SHARE_ORIGIN and (withdrawn := _withdrawn(store, step)):
+        undone = _latest_change(store, vaults, target, to)
+    event = _undo(store, undone.vault, undone.edits, origin)
+    if undone.commit.origin == SHARE_ORIGIN and (withdrawn := _withdrawn(store, undone)):
         restored = _undo(store, store.vault("private"), withdrawn, origin)
         event = event._replace(changes=event.changes + restored.changes)
     return event
 
 
-def _latest_step(store: Store, vaults: Mapping[str, Vault], prefix: str, to: str | None) -> CommitTexts:
-    """The step that left a memory as it is. With `to`, its edit starts from the version of that time."""
-    id, steps = trace(store, prefix)
+def _latest_change(store: Store, vaults: Mapping[str, Vault], prefix: str, to: str | None) -> CommitEdits:
+    """The commit that left a memory as it is. With `to`, its edit starts from the version of that time."""
+    id, commits = trace(store, prefix)
     refuse_read_only(store, id)
-    present = current(store, id)
-    steps = [
-        step for step in steps if step.vault.scope in vaults and (not present or step.vault.scope == present.scope)
-    ]
-    if not steps:
+    scopes = vaults.keys() & {present.scope} if (present := current(store, id)) else vaults.keys()
+    commits = [one for one in commits if one.vault.scope in scopes]
+    if not commits:
         raise NotFoundError(f"{id} has no history in that vault: leave out --scope")
-    was_moved = steps[0].origin == SHARE_ORIGIN  # and perhaps forgotten by the team within the same second
-    vault = next((step.vault for step in steps if was_moved and step.vault.scope == "team"), steps[0].vault)
-    steps = [step for step in steps if step.vault is vault]
-    latest = next((step for step in steps if _is_in_place(vault, step.edits[0])), steps[0])
+    # If its last trace is its move out of the private vault, the team forgot it within the same second.
+    was_moved = commits[0].commit.origin == SHARE_ORIGIN
+    vault = next((one.vault for one in commits if was_moved and one.vault.scope == "team"), commits[0].vault)
+    commits = [one for one in commits if one.vault is vault]
+    latest = next((one for one in commits if _is_in_place(vault, one.edits[0])), commits[0])
     if to is None:
         return latest
-    paths = {path for step in steps for path in step.edits[0].paths}
+    paths = {path for one in commits for path in one.edits[0].paths}
     files = files_at(vault, point_of({vault.scope: vault}, to))
-    for version in versions_in(vault, {path: files[path] for path in sorted(paths & files.keys())}):
+    for version in Versions(vault).load((path, files[path]) for path in sorted(paths & files.keys())).values():
         if version.id == id:
             return latest._replace(edits=[latest.edits[0]._replace(before=version)])
     raise NotFoundError(f"{id} was not in the {vault.scope} vault then: see `memvault log {id}`")
 
 
-def _withdrawn(store: Store, share: CommitTexts) -> list[Edit]:
+def _withdrawn(store: Store, share: CommitEdits) -> list[Edit]:
     """The removals of the private copies of what a share added. Undoing only the share would leave no copy at all."""
-    private, shared = store.vault("private"), {edit.id for edit in share.edits if edit.before is None}
-    commits = read_log(private, options=("--fixed-strings", f"--grep={ORIGIN_TRAILER}: {SHARE_ORIGIN}"))
-    edits = (edit for step in reversed(steps_of(private, commits)) for edit in step.edits)
+    shared = {edit.id for edit in share.edits if edit.before is None}
+    moves = read_edits(store.vault("private"), "--fixed-strings", f"--grep={ORIGIN_TRAILER}: {SHARE_ORIGIN}", "HEAD")
+    edits = (edit for one in reversed(moves) for edit in one.edits)
     return list({edit.id: edit for edit in edits if edit.id in shared and edit.after is None}.values())
 
 
@@ -78,11 +77,10 @@ def _undo(store: Store, vault: Vault, edits: list[Edit], origin: str) -> Event:
         for edit in edits:
             if edit.before:
                 change.write(edit.before.path, edit.before.text, edit.id)
-        before = vault.git.run("rev-parse", "HEAD")
-    step = step_at(vault, "HEAD")
-    if step is None or step.commit.hash == before:
-        raise InvalidInputError(f"{what} is already as it was then: nothing was changed")
-    return step.shown(store.scanner, patch=True)
+        before = vault.git.commit_at("HEAD")
+    for done in read_edits(vault, "HEAD", f"^{before}")[-1:]:
+        return done.shown(store.scanner, patch=True)
+    raise InvalidInputError(f"{what} is already as it was then: nothing was changed")
 
 
 def _is_in_place(vault: Vault, edit: Edit) -> bool:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from memvault.errors import InvalidInputError, MemvaultError
 from memvault.memory.codec import parse
 from memvault.memory.record import Memory
-from memvault.vault.history.commits import FileChange, read_texts
+from memvault.vault.history.commits import FileChange, changes_in, read_texts
 from memvault.vault.repository import Vault
+
+PathAndBlob = tuple[str, str]  # without an `id` key, the same text is another memory at another path
 
 
 class Version(NamedTuple):
@@ -19,43 +21,61 @@ class Version(NamedTuple):
     path: str
     text: str
     memory: Memory | None
-    is_indexed: bool = False  # the catalogue vouches that it has no secret, and its text wasn't read
+    is_scanned: bool = False  # the catalogue has found no secret in it
 
     @property
     def id(self) -> str:
-        """One that can't be read, say for its conflict markers, is known by the end of its file's name."""
+        """The memory's id. A file that can't be read, say for its conflict markers, is known by its name's end."""
         return self.memory.id if self.memory else PurePosixPath(self.path).stem.rpartition("-")[2]
 
 
-Versions = dict[tuple[str, str], Version]
-"""By path and blob id: without an `id` key, the same text is another memory at another path."""
+class Versions:
+    """Reads a vault's blobs as memories, many at a time and each only once."""
 
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.git = vault.git
+        self.catalogued: Mapping[PathAndBlob, Memory] = {}  # these needn't be parsed or scanned again
+        self._known: dict[PathAndBlob, Version] = {}
 
-def read_versions(vault: Vault, changes: Iterable[FileChange], known: Versions | None = None) -> Versions:
-    """Both sides of each change to a memory file. They are added to those that are `known`, which aren't read again."""
-    versions = {} if known is None else known
-    sides = ((change.path, blob) for change in changes if change.is_memory for blob in (change.old, change.new) if blob)
-    wanted = {side for side in sides if side not in versions}
-    texts = read_texts(vault.git, (blob for _, blob in wanted))
-    versions.update({(path, blob): _version(vault, path, texts[blob]) for path, blob in wanted})
-    return versions
+    def load(self, files: Iterable[PathAndBlob]) -> dict[PathAndBlob, Version]:
+        """The version in each of these files."""
+        files = list(files)
+        wanted = dict.fromkeys(file for file in files if file not in self._known)
+        texts = read_texts(self.git, (blob for _, blob in wanted))
+        for path, blob in wanted:
+            memory, text = self.catalogued.get((path, blob)), texts[blob]
+            self._known[path, blob] = Version(path, text, memory, True) if memory else _parsed(self.vault, path, text)
+        return {file: self._known[file] for file in files}
 
+    def version(self, path: str, blob: str) -> Version:
+        """The version in one file."""
+        return self._known.get((path, blob)) or self.load([(path, blob)])[path, blob]
 
-def versions_in(vault: Vault, files: Mapping[str, str]) -> list[Version]:
-    """The versions in some memory files, given as blob ids by path."""
-    texts = read_texts(vault.git, files.values())
-    return [_version(vault, path, texts[blob]) for path, blob in files.items()]
+    def of(self, changes: Iterable[FileChange]) -> dict[PathAndBlob, Version]:
+        """Both sides of each change to a memory file."""
+        memories = (change for change in changes if change.is_memory)
+        return self.load((change.path, blob) for change in memories for blob in (change.old, change.new) if blob)
+
+    def ever(self, *revisions: str) -> list[Version]:
+        """Every version that these commits wrote or replaced."""
+        return list(self.of(changes_in(self.git, *revisions)).values())
 
 
 def version_on_disk(vault: Vault, path: str) -> Version | None:
     """A file as it is now; None if it is gone, a link, or not text."""
     with suppress(MemvaultError, OSError):
-        return _version(vault, path, vault.read(path))
+        return _parsed(vault, path, vault.read(path))
     return None
 
 
-def _version(vault: Vault, path: str, text: str) -> Version:
+def _parsed(vault: Vault, path: str, text: str) -> Version:
     try:
         return Version(path, text, parse(text, path, vault.scope)._replace(file=os.path.join(vault.path, path)))
     except InvalidInputError:
         return Version(path, text, None)
+
+
+def read_versions(vault: Vault, changes: Iterable[FileChange]) -> dict[PathAndBlob, Version]:
+    """Both sides of each change to a memory file."""
+    return Versions(vault).of(changes)
