@@ -22,7 +22,7 @@ _SECRET = _by_trigger([*VENDOR_RULES, *CONTEXT_RULES])  # of findings that start
 _PERSONAL = _by_trigger(PERSONAL_RULES)
 _TRIGGERS = Triggers([*_SECRET, *nearby.TRIGGERS, *answers.TRIGGERS])
 _SHORT_WORDS = ("pw", "psk", "otp", "2fa", "mfa", "ssh")  # about one id in a hundred has one of these by chance
-_MEMORY_ID = r"\bm(?=[a-z0-9]{0,8}\d[a-z]|fa\d)[a-z0-9]{9}\b"
+_MEMORY_ID = r"m(?<!\wm)(?=[a-z0-9]{0,8}\d[a-z]|fa\d)[a-z0-9]{9}\b"
 
 
 def find(text: str, lowered: str, *, personal: bool, after: str) -> list[Span]:

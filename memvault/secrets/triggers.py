@@ -1,17 +1,18 @@
-"""Find where any of some hundred short strings stands in a text, far quicker than by looking for each in turn.
+"""Find where any of a few hundred short strings stands in a text, far quicker than by looking for each in turn.
 
-The text is cut into words of ASCII letters and digits. Which triggers a word may be part of is worked out once and
+The text is cut into words of ASCII letters. Which triggers a word may be part of is worked out once and
 remembered, and only those are then looked for.
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 Places = dict[str, list[int]]  # where each trigger stands
 
 # Common words that start with a trigger and never lead to a secret. Some are in every memory's front matter.
 _ORDINARY = ("author:", "keyword", "keyboard", "passed", "passes", "passing", "tokeni", "credit")
 _ASCII = bytes(range(128))
-_TO_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+_TO_WORDS = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 _LONGEST_REMEMBERED = 16
 _MOST_REMEMBERED = 100_000
 
@@ -52,14 +53,14 @@ class _InWord(dict[bytes, tuple[str, ...]]):
     """The triggers that a word may be part of."""
 
     def __init__(self, triggers: Iterable[str]) -> None:
-        self._by_start: dict[bytes, list[tuple[bytes, str]]] = {}
+        self._by_start: dict[tuple[int, int], list[tuple[bytes, str]]] = {}  # by the first two bytes of a key
         for trigger in triggers:
             if key := _key(trigger):
-                self._by_start.setdefault(key[:2], []).append((key, trigger))
+                self._by_start.setdefault((key[0], key[1]), []).append((key, trigger))
 
     def __missing__(self, word: bytes) -> tuple[str, ...]:
         spaced = b" %b " % word
-        starts = self._by_start.keys() & {spaced[at : at + 2] for at in range(len(word) + 1)}
+        starts = self._by_start.keys() & pairwise(spaced)
         found = tuple([trigger for start in starts for key, trigger in self._by_start[start] if key in spaced])
         if len(word) <= _LONGEST_REMEMBERED and len(self) < _MOST_REMEMBERED:
             self[word] = found
