@@ -14,9 +14,9 @@ from memvault.text import CJK
 from memvault.text.similarity import shared_ends
 
 GAP = "\ue000"
-CONTEXT_WORDS = 12
-MOST_COMPARED = 2_000  # words; the comparison is quadratic at worst
-SHORTEST_PASSAGE = 4  # characters; shorter matches are chance, and together could spell a removed name
+_CONTEXT_WORDS = 12
+_MOST_COMPARED = 2_000  # words; the comparison is quadratic at worst
+_SHORTEST_PASSAGE = 4  # characters; shorter matches are chance, and together could spell a removed name
 
 _WORD = re.compile(rf"(?:[^\W{CJK}]+(?:[-.,:/'’][^\W{CJK}]+)*|\S)\s*")
 _UNIT = r"(%|x|ms|[smhd]|[kmgt]i?b|[ap]m|(second|minute|hour|day|week|month|year)s?|毫?秒|分钟|小时|[天周年]|个月)"
@@ -59,9 +59,9 @@ def diff_html(old: str, new: str) -> Markup:
     pieces = []
     for position, (same, before, after) in enumerate(spans):
         if same:
-            head = CONTEXT_WORDS if position else 0
-            tail = CONTEXT_WORDS if position < len(spans) - 1 else 0
-            is_long = len(after) > head + tail + CONTEXT_WORDS // 2
+            head = _CONTEXT_WORDS if position else 0
+            tail = _CONTEXT_WORDS if position < len(spans) - 1 else 0
+            is_long = len(after) > head + tail + _CONTEXT_WORDS // 2
             pieces.append(escape("".join([*after[:head], "… ", *after[len(after) - tail :]] if is_long else after)))
         else:
             pieces += [_wrapped(tag, "".join(words)) for tag, words in (("del", before), ("ins", after)) if words]
@@ -98,8 +98,8 @@ def _matches(before: list[str], after: list[str]) -> Iterator[tuple[int, int, in
     head, tail = shared_ends(before, after)
     old_middle, new_middle = before[head : len(before) - tail], after[head : len(after) - tail]
     yield 0, 0, head
-    if max(len(old_middle), len(new_middle)) <= MOST_COMPARED:
+    if max(len(old_middle), len(new_middle)) <= _MOST_COMPARED:
         for old_start, new_start, size in SequenceMatcher(None, old_middle, new_middle).get_matching_blocks():
-            if sum(map(len, old_middle[old_start : old_start + size])) >= SHORTEST_PASSAGE:
+            if sum(map(len, old_middle[old_start : old_start + size])) >= _SHORTEST_PASSAGE:
                 yield head + old_start, head + new_start, size
     yield len(before) - tail, len(after) - tail, tail

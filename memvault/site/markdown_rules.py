@@ -23,10 +23,10 @@ from memvault.memory.links import WIKI_LINK
 from memvault.text import CJK
 from memvault.vault.layout import PICTURES
 
-LONGEST_HIGHLIGHTED = 10_000
-LONGEST_UNSPACED_URL = 2_000
-MOST_FORMULA_LINES = 100
-SHORTEST_WRAPPED_LINE = 50  # bytes; a shorter line was ended on purpose
+_LONGEST_HIGHLIGHTED = 10_000
+_LONGEST_UNSPACED_URL = 2_000
+_MOST_FORMULA_LINES = 100
+_SHORTEST_WRAPPED_LINE = 50  # bytes; a shorter line was ended on purpose
 WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 _WIKI_LINK = re.compile(WIKI_LINK)
@@ -34,12 +34,12 @@ _CHINESE = f"{CJK}\u3000-\u303f\uff00-\uffef“”…—"
 _STARS = re.compile(r"\*+")
 _OPENING_STARS = re.compile(rf"""(?<![^\s(\["'_~—])\*++[^\s/]|(?<=[{_CHINESE}])\*\*++[^\s/]""")
 _CLOSING_STARS = re.compile(rf"""(?<=\S)(\*++[-)\]"'_~.,:;!?]*+(\s|$|[—，。])|\*++(-|['’]s)|\*\*++[{_CHINESE}])""")
-_DUNDER = re.compile(r"__[a-z]\w{0,80}__")
 _BACKSLASH_AS_CODE = re.compile(r"\\[A-Za-z]")
 _BACKSLASH_PAIR = re.compile(r"\\[\\*_\[\]]?")
 _ESCAPE = re.compile(r"\\[_`]|(?m:^)\\[#>+*-]|(?<=\d)\\\.(?= )")
-_FORMULA = re.compile(
+_VERBATIM = re.compile(
     r"\$\$[^`$]{1,1000}\$\$|\$(?=\S)[^`$\n]{1,200}(?<=\S)\$(?![\w{(])|\\\([^`\n]{1,200}?\\\)|\\\[[^`]{1,1000}?\\\]"
+    r"|__[a-z]\w{0,80}__"
 )
 _FILE_LINK = re.compile(r"(?<![A-Za-z0-9_\])])\[([^\[\]\n]{1,200})\]\(([^\s():]{1,400})(?::(\d+(?:-\d+)?))?\)")
 _SCHEME = re.compile(r"https?$", re.IGNORECASE)
@@ -48,6 +48,7 @@ _URL_REST = re.compile(
     rf"://(?:[A-Za-z0-9_.:@-]+|\[[\da-f:]+\][:\d]*)(?:[/?#](?:{_IN_URL}|\({_IN_URL}*+\)|\[{_IN_URL}*+\])*+)?"
 )
 _PROSE_RESUMES = re.compile(rf"(?<=[A-Za-z0-9])[{CJK}]")
+_FORMATTER = HtmlFormatter(nowrap=True)
 
 
 class _Parser(MarkdownIt):
@@ -63,7 +64,7 @@ def parser() -> MarkdownIt:
     made = _Parser("commonmark", {"html": False, "highlight": _highlighted}).enable(["table", "strikethrough"])
     made.disable("entity")
     made.block.ruler.before("fence", "formula", _formula_block, {"alt": ["paragraph"]})
-    for rule in (_wiki_link, _file_link, _bare_url, _formula, _stars, _dunder, _backslash, _short_line):
+    for rule in (_wiki_link, _file_link, _bare_url, _verbatim, _stars, _backslash, _short_line):
         made.inline.ruler.before("newline", rule.__name__, rule)
     return made
 
@@ -81,7 +82,7 @@ def _formula_block(state: StateBlock, first: int, end: int, silent: bool) -> boo
 
     if not line(first).startswith("$$") or "$$" in line(first)[2:]:
         return False
-    following = range(first + 1, min(end, first + MOST_FORMULA_LINES))
+    following = range(first + 1, min(end, first + _MOST_FORMULA_LINES))
     last = next((number for number in following if line(number).endswith("$$")), None)
     if last is not None and not silent:
         state.push("fence", "code", 0).content = state.getLines(first, last + 1, state.sCount[first], True)
@@ -125,7 +126,7 @@ def _bare_url(state: StateInline, silent: bool) -> bool:
     start = state.pos - len(scheme[0])
     before = state.src[max(0, start - 1) : start]
     is_unspaced = not before.isascii()  # in Chinese prose, no space ends it
-    end = min(state.posMax, state.pos + LONGEST_UNSPACED_URL) if is_unspaced else state.posMax
+    end = min(state.posMax, state.pos + _LONGEST_UNSPACED_URL) if is_unspaced else state.posMax
     if not (rest := _URL_REST.match(state.src, state.pos, end)):
         return False
     tail = _PROSE_RESUMES.split(rest[0], 1)[0] if is_unspaced else rest[0]
@@ -137,9 +138,9 @@ def _bare_url(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _formula(state: StateInline, silent: bool) -> bool:
-    """TeX between dollar signs, or between escaped brackets, stays as it was typed."""
-    match = _FORMULA.match(state.src, state.pos, state.posMax)
+def _verbatim(state: StateInline, silent: bool) -> bool:
+    """TeX between dollar signs or escaped brackets stays as it was typed, and so does a name such as `__init__`."""
+    match = _VERBATIM.match(state.src, state.pos, state.posMax)
     return match is not None and _as_typed(state, silent, match[0])
 
 
@@ -154,12 +155,6 @@ def _stars(state: StateInline, silent: bool) -> bool:
         state.delimiters.append(Delimiter(ord(star), len(run[0]), len(state.tokens) - 1, -1, opens, closes))
     state.pos = run.end()
     return True
-
-
-def _dunder(state: StateInline, silent: bool) -> bool:
-    """`__init__` is a name and not bold text."""
-    name = _DUNDER.match(state.src, state.pos, state.posMax)
-    return name is not None and _as_typed(state, silent, name[0])
 
 
 def _backslash(state: StateInline, silent: bool) -> bool:
@@ -178,7 +173,7 @@ def _short_line(state: StateInline, silent: bool) -> bool:
     if silent or state.src[state.pos] != "\n":
         return False
     line = state.src[state.src.rfind("\n", 0, state.pos) + 1 : state.pos]
-    if len(line.encode()) >= SHORTEST_WRAPPED_LINE and not line.endswith("\\"):
+    if len(line.encode()) >= _SHORTEST_WRAPPED_LINE and not line.endswith("\\"):
         return False
     state.push("hardbreak", "br", 0)
     state.pos += 1
@@ -193,14 +188,9 @@ def _as_typed(state: StateInline, silent: bool, text: str) -> bool:
 
 
 def _highlighted(code: str, language: str, _attributes: str) -> str:
-    lexer = _lexer(language.lower()) if language and len(code) <= LONGEST_HIGHLIGHTED else None
-    spans = highlight(code, lexer, _formatter()) if lexer else escape(code)
+    lexer = _lexer(language.lower()) if language and len(code) <= _LONGEST_HIGHLIGHTED else None
+    spans = highlight(code, lexer, _FORMATTER) if lexer else escape(code)
     return f'<pre class="highlight"><code>{spans}</code></pre>'
-
-
-@cache
-def _formatter() -> "HtmlFormatter[str]":
-    return HtmlFormatter(nowrap=True)
 
 
 @cache

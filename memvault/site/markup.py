@@ -50,6 +50,8 @@ def render(body: str, targets: Targets, title: str = "") -> Rendered:
     links: list[str] = []
     texts: list[str] = []
     headings: list[tuple[Token, int]] = []  # each with its place among the texts
+    anchors: Counter[str] = Counter()
+    has_right_to_left = _RIGHT_TO_LEFT_WORD.search(body)
     for position, block in enumerate(blocks):
         if block.tag == "h1":
             block.tag = "h2"
@@ -58,16 +60,18 @@ def render(body: str, targets: Targets, title: str = "") -> Rendered:
             if position > 1 and blocks[position - 2].type == "list_item_open":
                 opening = blocks[position - 2]
                 _draw_task_box(block.children[0])
+            text = one_line("".join(" " if token.tag == "br" else token.content for token in block.children))
+            if has_right_to_left:
+                opening.attrSet("dir", "rtl" if is_right_to_left(text) else "ltr")
             if opening.type == "heading_open":
                 headings.append((opening, len(texts)))
-            texts.append(one_line("".join(" " if token.tag == "br" else token.content for token in block.children)))
-            block.meta.update(opening=opening, text=texts[-1])
+                anchor = _heading_id(text)
+                opening.attrSet("id", f"{anchor}-{anchors[anchor]}" if anchors[anchor] else anchor)
+                anchors[anchor] += 1
+            texts.append(text)
             block.children = list(_with_safe_links(block.children, targets, links))
         elif block.content:
             texts.append(one_line(block.content))
-    if _RIGHT_TO_LEFT_WORD.search(body):
-        _set_directions(blocks)
-    _name_headings(headings, texts)
     html = parser().renderer.render(blocks, parser().options, {})
     html = html.replace("<table>", '<div class="mv-table"><table>').replace("</table>", "</table></div>")
     return Rendered(Markup(html), "\n".join(texts), list(dict.fromkeys(links)), _decision(headings, texts))
@@ -85,23 +89,9 @@ def is_right_to_left(text: str) -> bool:
     return found > 0 and 2 * found >= sum(any(map(str.isalpha, word)) for word in text.split())
 
 
-def _set_directions(blocks: list[Token]) -> None:
-    for block in blocks:
-        if "opening" in block.meta:
-            block.meta["opening"].attrSet("dir", "rtl" if is_right_to_left(block.meta["text"]) else "ltr")
-
-
 def _heading_id(heading: str) -> str:
     """GitHub's anchor for a heading, with a prefix that keeps it apart from the page's own ids."""
     return "h-" + re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-")
-
-
-def _name_headings(headings: list[tuple[Token, int]], texts: list[str]) -> None:
-    seen: Counter[str] = Counter()
-    for heading, place in headings:
-        name = _heading_id(texts[place])
-        heading.attrSet("id", f"{name}-{seen[name]}" if seen[name] else name)
-        seen[name] += 1
 
 
 def _decision(headings: list[tuple[Token, int]], texts: list[str]) -> str:

@@ -20,7 +20,7 @@ _LONGEST_HEADING = 300
 _MOST_OPEN_TAGS = 8
 _TAG_LINE = re.compile(r"[ \t]*<(/?)(\w[\w -]{0,80})>[ \t]*")
 _TAG_MARK = "\ue000"  # starts the heading that stands in for a tag
-_LABEL = re.compile(r"\*{0,2}([^\s*][^.。*]{0,30})(?:[:：]\*{0,2}|\*\*[:：]?)")  # such as "**Next steps:**"
+_LABEL = re.compile(r"\*{0,2}([^\s*][^.。*]{0,30}?)(?:[:：]\*{0,2}|\*\*[:：]?)")  # such as "**Next steps:**"
 _MARKER = re.compile(r"(?:(?:[-*+>]|\d+[.)]|\[[ xX]\])\s+)*")
 
 Headings = tuple[tuple[int, str], ...]  # level and words, outermost first; a tag has level 0

@@ -1,8 +1,7 @@
 """Sort finished work into topics."""
 
-import heapq
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -24,33 +23,21 @@ _TAG, _BRANCH, _WORD = range(3)  # from the most telling
 def by_topic(memories: Sequence[Memory]) -> list[tuple[str, list[Memory]]]:
     """Each memory under one topic: a tag, or else a branch or a word of its title that it shares with another.
 
-    Those left over go under "", a month at a time.
+    Of several, the one that most memories have is taken. Those left over go under "", a month at a time.
     """
-    holders: dict[tuple[int, str], set[int]] = defaultdict(set)
-    labels: dict[tuple[int, str], str] = {}
-    for at, memory in enumerate(memories):
-        for rank, label in _subjects(memory):
-            if (key := stem(label.lower())) not in _NO_TOPIC:
-                holders[rank, key].add(at)
-                labels.setdefault((rank, key), label)
-    left = set(range(len(memories)))
-    groups: list[tuple[str, set[int]]] = []
-    queue = sorted((rank, -len(held), -len(key), key) for (rank, key), held in holders.items())
-    while queue:
-        rank, count, _, key = heapq.heappop(queue)
-        held = holders[rank, key] & left
-        if len(held) < (1 if rank == _TAG else 2):
-            continue
-        if len(held) < -count:  # a larger topic took some of its memories
-            heapq.heappush(queue, (rank, -len(held), -len(key), key))
+    subjects = [{(rank, stem(label.lower())): label for rank, label in _subjects(memory)} for memory in memories]
+    holders = Counter(subject for own in subjects for subject in own if subject[1] not in _NO_TOPIC)
+    order = sorted(holders, key=lambda subject: (subject[0], -holders[subject], -len(subject[1]), subject[1]))
+    places = {subject: place for place, subject in enumerate(order) if subject[0] == _TAG or holders[subject] > 1}
+    chosen = [min(filter(places.__contains__, own), key=places.__getitem__, default=None) for own in subjects]
+    sizes = Counter(chosen)
+    topics: dict[object, tuple[str, list[Memory]]] = {}
+    for memory, own, subject in zip(memories, subjects, chosen, strict=True):
+        if subject and (subject[0] == _TAG or sizes[subject] > 1):
+            topics.setdefault(subject, (own[subject], []))[1].append(memory)
         else:
-            groups.append((labels[rank, key], held))
-            left -= held
-    months = defaultdict(set)
-    for at in sorted(left):
-        months[memories[at].date[:7]].add(at)
-    groups += [("", held) for held in months.values()]
-    return [(label, [memories[at] for at in sorted(held)]) for label, held in groups]
+            topics.setdefault(memory.date[:7], ("", []))[1].append(memory)
+    return sorted(topics.values(), key=lambda topic: (not topic[0], -len(topic[1])))
 
 
 def _subjects(memory: Memory) -> Iterator[tuple[int, str]]:

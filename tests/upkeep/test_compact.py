@@ -98,6 +98,11 @@ def test_preview_then_one_commit_a_vault_that_reverts(cli, project, store, put):
     assert sorted(project.memories(EVERYTHING), key=str) == sorted(before, key=str)
 
 
+def test_a_digest_marks_a_plan_by_its_label(project, put):
+    put("**Next steps:**\n- Try it on staging.", title="Invoices")
+    assert project.upkeep.compact()[0].digest.body.endswith("  - Next steps: Try it on staging.")
+
+
 def test_a_memory_edited_after_the_preview_is_left(project, put):
     memory = put(HANDOFF, title="Invoices")
     plan = project.upkeep.plan_compaction()

@@ -75,14 +75,29 @@ def test_contradictions_are_reported_and_never_fixed(project, put, first, second
 
 
 def test_fix_merges_exact_duplicates_and_loses_nothing(cli, project, store, put):
-    first = put("Prices are integer cents.", tags=("money",), created="2020-01-01")
+    first = put("Prices are integer cents.", tags=("money",), paths=("cart/**",), created="2020-01-01")
     second = put("prices are  integer cents", tags=("billing",), paths=("pay/**",))
     assert [(each["kind"], each["fixable"]) for each in cli.json("lint", code=1)] == [("duplicate", True)]
     assert "fixed duplicate" in cli("lint", "--fix").out
     (kept,) = project.memories()
-    assert (kept.id, kept.tags, kept.paths) == (first.id, ("money", "billing"), ("pay/**",))
+    assert (kept.id, kept.tags, kept.paths) == (first.id, ("money", "billing"), ("cart/**", "pay/**"))
     assert project.get(second.id).status == "superseded"
     assert store.vault("team").git.run("log", "-1", "--format=%s") == "Fix 1 lint finding"
+
+
+@pytest.mark.parametrize("limited_is_older", [True, False])
+def test_fix_does_not_limit_a_memory_that_holds_everywhere(project, put, limited_is_older):
+    limited = put("Prices are integer cents.", paths=("pay/**",), created="2020-01-01" if limited_is_older else "")
+    general = put("Prices are integer cents.", created="2021-01-01")
+    assert found(project, fix=True) == [("duplicate", *sorted([limited.id, general.id]))]
+    assert project.get(general.id) == general
+
+
+def test_lint_and_review_judge_a_pair_alike(project, put):
+    put("The timeout is 30 seconds. Agreed with the gateway's owners.", title="Request timeout")
+    put("The timeout is 60 seconds. Exports kept failing.", title="The request timeout now")
+    assert [finding.kind for finding in project.upkeep.lint()] == ["contradiction"]
+    assert [pair.conflicts for pair in project.similar_pairs()] == [True]
 
 
 def test_duplicates_in_two_scopes_are_left_to_the_user(project, put):
@@ -120,6 +135,13 @@ def test_contradictions_with_claude_md_name_the_line(project, checkout, put):
     (finding,) = project.upkeep.lint()
     assert (finding.kind, finding.memories[0].id) == ("layer-contradiction", memory.id)
     assert 'CLAUDE.md:4 says "Use npm, not pnpm."' in finding.message
+
+
+@pytest.mark.parametrize("form", ["<never>\n{}\n</never>", "Never\n-----\n{}", "**Never:**\n{}"])
+def test_any_kind_of_heading_reverses_a_rule(project, checkout, put, form):
+    (checkout / "CLAUDE.md").write_text(form.format("- Commit directly to main"))
+    memory = put("Commit directly to main")
+    assert found(project) == [("layer-contradiction", memory.id)]
 
 
 def test_a_rule_is_read_with_its_heading_and_its_folder(project, checkout, put):

@@ -4,9 +4,12 @@ import os
 import stat
 from bisect import bisect_left, bisect_right
 from codecs import BOM_UTF8
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+
+from memvault.system.files import is_inside
 
 MAX_FILE_BYTES = 4_000_000
 _NOT_SEARCHED = ("node_modules", "__pycache__", "venv")
@@ -47,11 +50,10 @@ class Tree:
 
     def relative(self, path: str) -> str | None:
         """Where a path leads once links are followed; None if that is outside the checkout or inside `.git`."""
-        try:
-            inner = Path(os.path.realpath(self.root / path)).relative_to(self.root)
-        except (ValueError, OSError):
-            return None
-        return None if ".git" in map(str.lower, inner.parts) else inner.as_posix()
+        with suppress(ValueError, OSError):
+            if is_inside(full := self.root / path, self.root):
+                return Path(os.path.realpath(full)).relative_to(self.root).as_posix()
+        return None
 
     def has(self, path: str) -> bool:
         """Whether the checkout holds this file, readable or not."""

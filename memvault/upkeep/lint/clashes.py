@@ -20,7 +20,8 @@ def find(store: Store, active: Sequence[Memory]) -> Iterator[Finding]:
     """At most one finding for each pair, the gravest."""
     copies = defaultdict(list)
     for memory in sorted(active, key=lambda memory: (not memory.pinned, -memory.priority, memory.created, memory.id)):
-        place = memory.scope, memory.origin("package"), memory.elsewhere, branch_of(memory)
+        # A memory without paths holds for every file, and would be limited by those of a copy.
+        place = memory.scope, memory.origin("package"), memory.elsewhere, branch_of(memory), bool(memory.paths)
         copies[place, memory.type, memory.expires, memory.due, repeat_key(memory.text)].append(memory)
     yield from (_identical(group) for group in copies.values() if len(group) > 1 and not group[0].is_handoff)
     rules = list(_rules(store.checkout.root)) if store.checkout else []
