@@ -1,6 +1,6 @@
 """Find where any of a few hundred short strings stands in a text, far quicker than by looking for each in turn.
 
-The text is cut into words of ASCII letters. Which triggers a word may be part of is worked out once and
+The text is cut into words of ASCII letters and digits. Which triggers a word may be part of is worked out once and
 remembered, and only those are then looked for.
 """
 
@@ -12,7 +12,7 @@ Places = dict[str, list[int]]  # where each trigger stands
 # Common words that start with a trigger and never lead to a secret. Some are in every memory's front matter.
 _ORDINARY = ("author:", "keyword", "keyboard", "passed", "passes", "passing", "tokeni", "credit")
 _ASCII = bytes(range(128))
-_TO_WORDS = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
+_TO_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 _LONGEST_REMEMBERED = 16
 _MOST_REMEMBERED = 100_000
 
