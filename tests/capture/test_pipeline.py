@@ -147,6 +147,25 @@ def test_a_backfill_saves_its_handoffs_together_and_without_what_was_forgotten_l
     assert "Bluebird" not in " ".join(memory.text for memory in project.memories(HANDOFFS._replace(statuses=())))
 
 
+def test_conversations_stay_queued_until_their_handoffs_are_saved(project, checkout):
+    for number, text in enumerate(["Add paging to the orders list", "Rename the billing module"]):
+        Transcript(checkout).user(text).assistant("Done.").write(project_dir(checkout) / f"{number}.jsonl")
+    merging = project.store.paths["private"] / ".git" / "MERGE_HEAD"
+    merging.touch()
+    report = project.capture.run(project.capture.plan_backfill())
+    assert (report.pending, project.capture.status()["pending"]) == (2, 2)
+    assert "middle of a merge" in report.problems[0]
+    merging.unlink()
+    assert project.capture.ingest().pending == 0
+    assert len(project.memories(HANDOFFS)) == 2
+
+
+def test_the_dialogue_search_goes_by_stop_words_only_if_there_are_no_others(project, talk, path):
+    project.capture.ingest(talk.user("Where is the ledger?").assistant("In the billing module.").write(path))
+    assert [found.role for found in project.capture.search("the ledger")] == ["user"]
+    assert len(project.capture.search("the")) == 2
+
+
 def test_a_killed_conversation_is_caught_up_but_a_running_one_is_left(project, talk, path, tmp_path, monkeypatch):
     client = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     monkeypatch.setenv("CLAUDE_PID", str(client.pid))

@@ -71,7 +71,8 @@ def _write(store: Store, change: Change, progress: Progress, forgotten: Forgotte
     language = text.language_of(turns)
     handoff = progress.written or summarise(text.parse(old) if old else Handoff(), turns, saved, language)
     # A later conversation of the same batch may already have replaced or hidden what this one gave.
-    ended = [memory for memory in store.catalogue.with_ids(one.id for one in saved) if not ACTIVE.accepts(memory)]
+    current = store.catalogue.with_ids(memory.id for memory in saved)
+    ended = [memory for memory in current if memory.status in ("superseded", "archived")]
     ended += (item.memory for item in progress.kept if item.outcome == "forgotten")
     handoff = _without_dropped(store, handoff, ended, forgotten)
     title, body = map(store.scanner.redact, (text.title(handoff, language), text.render(handoff, language)))
