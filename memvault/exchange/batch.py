@@ -118,13 +118,7 @@ class Batch:
     @cached_property
     def _deleted(self) -> set[str]:
         """The ids and text digests of the memories that commits deleted. Only these show what teammates forgot."""
-        from memvault.vault.history.commits import read_log
-        from memvault.vault.history.versions import read_versions
+        from memvault.vault.history.purged import deleted_versions
 
-        found = set()
-        for vault in (vault for vault in self.store.vaults.values() if vault.exists()):
-            commits = (commit for commit in read_log(vault) if len(commit.parents) == 1)
-            deletions = (change for commit in commits for change in commit.changes if not change.new)
-            for version in read_versions(vault, deletions).values():
-                found |= {version.id, Stamp.of(version.memory or Memory()).text}
-        return found
+        deleted = (old for vault in self.store.vaults.values() if vault.exists() for old in deleted_versions(vault))
+        return {mark for old in deleted for mark in (old.id, Stamp.of(old.memory or Memory()).text)}

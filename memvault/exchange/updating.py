@@ -12,7 +12,7 @@ from memvault.exchange.reading import ImportedFile
 from memvault.exchange.sources import Sources
 from memvault.exchange.splitting import with_less_context
 from memvault.exchange.stamps import Stamp, digest, text_digest
-from memvault.exchange.versions import Versions
+from memvault.exchange.versions import FileVersions
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
 from memvault.text import one_line
@@ -79,7 +79,7 @@ def _versions(
     for name, version in {(m.origin("file"), m.origin("version")) for m in earlier if m.scope == "team"}:
         if checkout.relative(name) == name:
             imported.setdefault(name, []).append(version)
-    versions, skipped = Versions(checkout, imported, batch.store.state), set()
+    versions, skipped = FileVersions(checkout, imported, batch.store.state), set()
     for name in () if batch.force else sorted(imported):
         is_behind = versions.is_behind(name, imported[name])
         if is_behind or (scopes.get(name, "team") == "team" and versions.is_unmerged(name)):

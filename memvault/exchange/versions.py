@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memvault.memory.branches import MAIN_LINES
+from memvault.memory.branches.refs import MAIN_LINES, read_refs
 from memvault.system import files
 from memvault.system.checkout import Checkout
 from memvault.system.git import Git
@@ -33,7 +33,7 @@ class Origin(NamedTuple):
     date: str = ""
 
 
-class Versions:
+class FileVersions:
     """The versions of some files of a checkout, which are named from its top."""
 
     def __init__(self, checkout: Checkout, names: Collection[str], state: Path) -> None:
@@ -79,7 +79,7 @@ class Versions:
             return False
         committed = self._own[name]
         is_published = _PUBLISHED in marks or content in self._merged[name]
-        if is_published and content not in committed and not _is_shallow(self._git):
+        if is_published and content not in committed and not self._git.is_shallow:
             return True
         if files.read_json(self._drafts_file).get(f"{name} {version}") in ("", *committed):
             return False
@@ -107,11 +107,7 @@ class Versions:
     @cached_property
     def _main_lines(self) -> dict[str, str]:
         """The tips of the main lines, here and on remotes, by ref."""
-        layout = "--format=%(refname) %(objectname) %(symref:lstrip=3)"
-        listed = self._git.run("for-each-ref", layout, "refs/heads", "refs/remotes")
-        refs = [[*line.split(" "), ""] for line in listed.split("\n") if line]
-        names = {*MAIN_LINES, *(default for _, _, default, *_ in refs)}
-        return {ref: tip for ref, tip, *_ in refs if ref.split("/", 2 + ref.startswith("refs/remotes/"))[-1] in names}
+        return read_refs(self._git).main
 
     @cached_property
     def _unmerged(self) -> set[str]:
@@ -119,7 +115,7 @@ class Versions:
         branch, tips = self._checkout.branch, set(self._main_lines.values())
         if not tips or branch in MAIN_LINES or f"refs/heads/{branch}" in self._main_lines:
             return set()
-        commits = tips.union(self._git.run("merge-base", "HEAD", *tips, check=False).split())
+        commits = tips.union(self._git.merge_base("HEAD", *tips).split())
         differing = (self._git.names("diff", "-z", "--name-only", "--no-renames", commit, "--") for commit in commits)
         return set.intersection(*map(set, differing))
 
@@ -136,7 +132,7 @@ def origins(checkout: Checkout) -> dict[str, Origin]:
     """The origin of each Markdown file, through its renames. A shallow clone can't tell."""
     git = Git(checkout.root)
     found: dict[str, Origin] = {}
-    if checkout.git_dir and not _is_shallow(git):
+    if checkout.git_dir and not git.is_shallow:
         options = ("--reverse", "-M", "--diff-filter=AR", "--", "*.md")
         for commit, _, names in _changes(git, "%as %aN", *options, env={"GIT_LITERAL_PATHSPECS": "0"}):
             origin = Origin(commit[11:], commit[:10])
@@ -156,7 +152,3 @@ def _changes(git: Git, layout: str, *options: str, **call: Any) -> Iterator[tupl
         else:
             *_, content, status = field.split()
             yield commit, content, list(islice(fields, 2 if status[1:].isdigit() else 1))
-
-
-def _is_shallow(git: Git) -> bool:
-    return git.run("rev-parse", "--is-shallow-repository", check=False) == "true"

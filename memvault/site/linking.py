@@ -3,12 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from itertools import combinations
 
 from memvault.index.terms import terms
 from memvault.index.vocabulary import ENGLISH_STOPWORDS
+from memvault.memory.disputes import rivals
 from memvault.memory.links import by_name, name_key
-from memvault.memory.record import Memory
+from memvault.memory.record import SCOPES, Memory
 from memvault.site.entries import SiteEntry
 from memvault.site.gather import SiteInput
 from memvault.site.markup import Targets
@@ -74,12 +74,14 @@ def _connect(entries: list[SiteEntry]) -> None:
                 older.replaced_by.append(entry)
         for linked in others(entry, entry.body.links):
             linked.backlinks.append(entry)
-    for entry in entries:
-        marked = [(entry, rival) for rival in others(entry, entry.memory.disputes)]
-        for one, other in (*marked, *_rival_replacements(entry)):
-            if other not in one.rivals:
-                one.rivals.append(other)
-                other.rivals.append(one)
+    disputes = [(entry, rival) for entry in entries for rival in others(entry, entry.memory.disputes)]
+    for scope in SCOPES:
+        unmarked = rivals(entry.stored for entry in entries if entry.stored.scope == scope)
+        disputes += ((by_id[older.id], by_id[newer.id]) for older, newer in unmarked)
+    for one, other in disputes:
+        if other not in one.rivals:
+            one.rivals.append(other)
+            other.rivals.append(one)
 
 
 def _nearest(replaced: list[SiteEntry]) -> Iterator[SiteEntry]:
@@ -89,15 +91,6 @@ def _nearest(replaced: list[SiteEntry]) -> Iterator[SiteEntry]:
         if entry.memory.id not in covered:
             covered.update(entry.memory.supersedes)
             yield entry
-
-
-def _rival_replacements(replaced: SiteEntry) -> Iterator[tuple[SiteEntry, SiteEntry]]:
-    """Two people's different replacements, as `memvault conflicts` lists them. One person may split a memory in two."""
-    current = [entry for entry in replaced.later if entry.is_current] if replaced.replaced_by[1:] else []
-    for one, other in combinations(current, 2):
-        first, second = one.stored, other.stored
-        if first.scope == second.scope and first.author != second.author and first.text != second.text:
-            yield one, other
 
 
 def _relate(entries: list[SiteEntry]) -> None:

@@ -15,8 +15,8 @@ from memvault.memory.record import Memory
 from memvault.secrets import Scanner, drop_private
 from memvault.site.diffs import GAP_HTML, diff_html, surviving
 from memvault.text import one_line, printable
-from memvault.vault.history.commits import Commit, read_log
-from memvault.vault.history.edits import steps_of
+from memvault.vault.history.commits import Commit
+from memvault.vault.history.edits import read_edits
 from memvault.vault.repository import Vault
 
 _PLAIN_KEYS = ("type", "status", "priority", "due", "expires")  # their values can't hold anything private
@@ -59,7 +59,7 @@ def edits_by_id(vault: Vault, memories: Sequence[Memory]) -> dict[str, list[Comm
     """Each memory's edits, the oldest first. They follow its id, and start afresh if it is added again."""
     edits: dict[str, list[CommittedEdit]] = defaultdict(list)
     forgotten: set[str] = set()
-    for step in reversed(steps_of(vault, read_log(vault))):
+    for step in reversed(read_edits(vault)):
         for id, _, before, after in step.edits:
             if after is None:
                 forgotten.add(id)

@@ -13,6 +13,7 @@ from memvault.memory.citations.source import Tree
 from memvault.memory.citations.tracing import CitedLines, trace
 from memvault.memory.record import Cite, Memory
 from memvault.secrets import Scanner
+from memvault.system.git import Git
 from memvault.text import globs, plural, printable
 from memvault.vault.curation import drafts
 from memvault.vault.store import Store
@@ -68,7 +69,7 @@ def verify(store: Store, ids: Sequence[str], since: str | None) -> list[Verdict]
     if not memories and not since:
         return []
     verifier = Verifier(store.require_checkout().root, store.cache)
-    touched = _touched_since(verifier.tree, since) if since else None
+    touched = _touched_since(Git(verifier.tree.root), since) if since else None
     cites = [cite for memory in memories for cite in memory.cites]
     checks = dict(zip(cites, verifier.check_all(cites), strict=True))
     if touched is not None:
@@ -108,15 +109,13 @@ def _anchored(tree: Tree, check: CiteCheck) -> Cite:
     return cite_lines(tree, now.path, (now.first, now.last) if cite.lines else None)
 
 
-def _touched_since(tree: Tree, ref: str) -> set[str]:
+def _touched_since(git: Git, ref: str) -> set[str]:
     """The files changed since this branch left `ref`, committed or not. A rename gives both its names."""
-    commit = tree.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    if not commit:
+    if not (commit := git.commit_at(ref)):
         raise InvalidInputError(f"the checkout has no commit {ref!r}: check the name, or fetch it")
-    base = tree.git("merge-base", commit, "HEAD") or commit  # a shallow clone has no common ancestor
-    changed = tree.git("diff", "-z", "--name-only", "--no-renames", base, "--")
-    new = tree.git("ls-files", "-z", "--others", "--exclude-standard")
-    return set(f"{changed}\0{new}".split("\0")) - {""}
+    base = git.merge_base(commit, "HEAD") or commit  # a shallow clone has no common ancestor
+    changed = git.names("diff", "-z", "--name-only", "--no-renames", base, "--")
+    return {*changed, *git.names("ls-files", "-z", "--others", "--exclude-standard")}
 
 
 def _is_touched(memory: Memory, checks: dict[Cite, CiteCheck], touched: set[str]) -> bool:

@@ -13,7 +13,7 @@ from memvault.memory.record import FOLDER, SCOPES, Memory
 from memvault.text import one_line
 from memvault.text.markdown import without_code_blocks
 from memvault.upkeep.lint.finding import Finding, about, extend
-from memvault.vault.history.commits import read_log
+from memvault.vault.history.commits import read_commits
 from memvault.vault.history.purged import purged_at
 from memvault.vault.repository import ID_TRAILER
 from memvault.vault.store import Store
@@ -103,10 +103,11 @@ def _may_name(memory: Memory, older: Memory) -> bool:
 def _once_known(store: Store) -> set[str]:
     """The ids in the vaults' histories. To supersede a memory that was since forgotten or purged is no fault."""
     vaults = [vault for vault in store.vaults.values() if vault.exists()]
-    commits = [commit for vault in vaults for commit in read_log(vault)]
+    commits = [commit for vault in vaults for commit in read_commits(vault.git, "--ignore-missing", "HEAD")]
     named = {value for commit in commits for key, value in commit.trailers if key == ID_TRAILER}
     named.update(*map(purged_at, vaults))
-    return named | {change.path[:-3].rpartition("-")[2] for commit in commits for change in commit.changes}
+    paths = (change.path for commit in commits for change in commit.changes if change.is_memory)
+    return named | {path[:-3].rpartition("-")[2] for path in paths}
 
 
 def _some(ids: Sequence[str]) -> str:
