@@ -64,3 +64,11 @@ def test_an_expired_replacement_isnt_the_latest_word(write, build):
     site = build()
     assert 'latest word is <a href="../m/b.html">' in site.memory("a")
     assert "no longer holds" not in site.memory("b")
+
+
+def test_the_site_shows_no_dispute_that_the_command_does_not_list(project, write, build):
+    write("old.md", "---\nid: old\n---\nDeploy on Mondays")
+    write("a.md", "---\nid: a\nauthor: Ann\nsupersedes: old\n---\nDeploy on Tuesdays")
+    write("b.md", "---\nid: b\nauthor: Bo\nsupersedes: old\n---\nDeploy on Fridays")
+    write("c.md", "---\nid: c\nauthor: Bo\nsupersedes: b\n---\nDeploy by hand")
+    assert build().page("attention.html").count("mv-disputed") == len(project.team.conflicts()) == 0

@@ -98,6 +98,8 @@ def stem(word: str) -> str:
         return word
     if "our" in word or "is" in word:
         word = re.sub(_BRITISH, lambda found: "or" if found.group() == "our" else "iz", word)
+    if word[-1] not in "degs":  # most words, which no ending below can match
+        return word
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
     for ending in ("ing", "ed", "es", "e"):
