@@ -7,6 +7,7 @@ from pathlib import Path
 from memvault.errors import BusyError
 
 _PATIENCE = 15  # seconds
+_LOCKS = ("*.lock", "refs/**/*.lock", "objects/info/*.lock")
 _READERS = {"cat-file", "log", "show", "diff", "blame", "fsmonitor--daemon"}  # may run for hours, and hold no lock
 
 
@@ -14,7 +15,7 @@ def clear(folder: Path) -> None:
     """Wait for a running git to release its locks in this repository, or remove them if none runs."""
     git_dir = folder / ".git"
     deadline = time.monotonic() + _PATIENCE
-    while locks := [*git_dir.glob("*.lock"), *git_dir.glob("refs/**/*.lock")]:
+    while locks := [lock for pattern in _LOCKS for lock in git_dir.glob(pattern)]:
         if not _git_is_running(folder.resolve()):
             for path in locks:
                 path.unlink(missing_ok=True)

@@ -73,7 +73,7 @@ class Push:
         objects, remote, branch, merged = self._objects, self._remote, self._branch, self._incoming.merged
         vault, git, theirs = remote.vault, remote.vault.git, objects.tree(merged)
         if not theirs:  # a first push sends every memory
-            objects.catalogued = catalogued(self._store, vault)
+            objects.take(catalogued(self._store, vault), with_text=True)
         drop_traces_of_drafts(objects, theirs)
         head = git.run("rev-parse", "HEAD")
         ours = objects.tree(head)

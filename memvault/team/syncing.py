@@ -17,6 +17,8 @@ from memvault.team.joining import slug
 from memvault.team.outgoing import Outgoing, Push
 from memvault.team.purge import sweeping
 from memvault.team.remote import Remote, RemoteError
+from memvault.vault.history.changelists import has_cache
+from memvault.vault.history.commits import changes_in
 from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
@@ -93,6 +95,8 @@ def sync_unattended(store: Store, remote: Remote) -> None:
                 if (push := Push(store, remote, incoming)).plan(branches):
                     push.send()
             notice = None
+            if not has_cache(vault.git):  # fill it while nobody waits, rather than at the first `log` or `why`
+                changes_in(vault.git, "HEAD")
         except NeedsSyncError as error:
             notice = str(error)
         except GoneError:

@@ -5,6 +5,7 @@ import pytest
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.memory.record import Memory
 from memvault.vault.archive import Archive, Evidence
+from memvault.vault.history import changelists, facade
 from memvault.vault.history.commits import changes_in
 from memvault.vault.sightings import Sighting, open_sightings
 from tests.support.fake_secrets import fake_token
@@ -211,3 +212,26 @@ def test_diff_gives_what_a_branch_decided(project, cli):
     project.add("Prices are cents.", type="decision")
     notes = cli("diff", "--branch", "queues").out
     assert "NATS" in notes and "cents" not in notes
+
+
+def test_the_cache_of_changes_never_changes_an_answer(past, monkeypatch):
+    project, old, *_ = past
+    vault = project.store.vault("team")
+    expected = project.history.log(), project.history.why(old)
+    monkeypatch.setattr(changelists, "_WORTH_CACHING", 0)
+    monkeypatch.setattr(changelists, "_LONG_HISTORY", 1)
+    monkeypatch.setattr(facade, "_WORTH_THE_CATALOGUE", 0)
+    for _ in ("fills it", "reads it"):
+        assert (project.history.log(), project.history.why(old)) == expected
+        assert changelists.has_cache(vault.git)
+    (vault.path / changelists._CACHE).write_text("damaged" * 100)
+    assert (project.history.log(), project.history.why(old)) == expected
+    assert "-Deploys go out on Friday" in project.history.log(patch=True)[3].changes[0].patch
+
+
+def test_a_secret_in_a_files_name_is_masked(project, person):
+    vault, token = project.store.paths["team"], fake_token()
+    (vault / f"memories/{token}.md").write_text("Lint with ruff")
+    person.git(vault, "add", "--all")
+    person.git(vault, "commit", "--no-verify", "-m", "Add a note")
+    assert [change.path for change in project.history.log()[0].changes] == ["memories/[REDACTED:github-token].md"]

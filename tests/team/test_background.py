@@ -6,7 +6,9 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+from memvault.system.git import Git
 from memvault.team import background
+from memvault.vault.history import changelists
 
 
 def test_a_conversations_start_merges_what_is_clean_and_pushes_nothing(ann, bo, remote, everything_in):
@@ -21,6 +23,13 @@ def test_a_conversations_start_merges_what_is_clean_and_pushes_nothing(ann, bo, 
     assert "Lint with ruff." in bo.bodies()
     assert bo.team.notice() is None
     assert "Tuesdays" not in everything_in(remote)
+
+
+def test_it_fills_a_new_clones_cache_of_changes(bo, monkeypatch):
+    monkeypatch.setattr(changelists, "_WORTH_CACHING", 1)
+    assert not changelists.has_cache(Git(bo.vault))
+    bo.team.fetch()
+    assert changelists.has_cache(Git(bo.vault))
 
 
 def test_a_disagreement_or_changed_tooling_waits_for_a_sync(ann, bo):

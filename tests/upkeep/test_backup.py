@@ -156,7 +156,10 @@ def test_an_altered_archive_is_refused_and_leaves_nothing(archive, other, tmp_pa
     assert {path.name for path in other.home.iterdir()} == {"config.toml", "projects.lock"}
 
 
-@pytest.mark.parametrize("name", ["cache/index/main.toc", "project.json", "state/queue/job.json", "state/open/a.json"])
+@pytest.mark.parametrize(
+    "name",
+    ["cache/index/main.toc", "project.json", "state/queue/job.json", "state/urgent/job.json", "state/open/a.json"],
+)
 def test_no_index_record_or_job_is_taken_from_an_archive(archive, other, name):
     Upkeep.restore(repacked(archive, tarfile.TarInfo(name)), home=other.home)
     assert not [file for file in other.home.rglob("*") if file.is_file() and file.read_bytes() == b"planted"]

@@ -15,8 +15,6 @@ from memvault.memory.branches.verdict import DETACHED, BranchVerdict, Span
 from memvault.system import files
 from memvault.system.checkout import Checkout
 
-__all__ = ["MAIN_LINES", "Branches"]
-
 _MOST_SECONDS = 60  # for a look that has no limit of its own
 
 

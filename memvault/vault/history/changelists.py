@@ -4,13 +4,12 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from functools import partial
 
 from memvault.system.git import Git
 
 _CACHE = ".git/memvault-changes.sqlite"
 _WORTH_CACHING = 50  # commits
-_COMMITS_TO_A_PROCESS = 1000
+_LONG_HISTORY = 1000  # commits, as a new clone has them
 
 
 def changelists(git: Git, commits: Sequence[str]) -> dict[str, str]:
@@ -25,6 +24,11 @@ def changelists(git: Git, commits: Sequence[str]) -> dict[str, str]:
             with suppress(OSError):
                 discard_cache(git)
     return _ask_git(git, commits)
+
+
+def has_cache(git: Git) -> bool:
+    """Whether any listing was kept. A new clone has none."""
+    return (git.folder / _CACHE).exists()
 
 
 def discard_cache(git: Git) -> None:
@@ -42,21 +46,14 @@ def _cached(git: Git, commits: Sequence[str]) -> dict[str, str]:
         new = _ask_git(git, [key for key in commits if key not in known])
         rows = ((key, listing.encode(errors="surrogateescape")) for key, listing in new.items())
         database.executemany("INSERT OR IGNORE INTO changelist VALUES (?, ?)", rows)
+    if len(new) >= _LONG_HISTORY:
+        git.call("commit-graph", "write", "--reachable")  # git's own cache, with which it lists commits far faster
     return known | new
 
 
 def _ask_git(git: Git, commits: Sequence[str]) -> dict[str, str]:
-    """A long history, as in a new clone, is shared out among several git processes."""
-    if len(commits) <= _COMMITS_TO_A_PROCESS:
-        return _diff_trees(git, commits) if commits else {}
-    from concurrent.futures import ThreadPoolExecutor
-
-    parts = (commits[start : start + _COMMITS_TO_A_PROCESS] for start in range(0, len(commits), _COMMITS_TO_A_PROCESS))
-    with ThreadPoolExecutor(4) as pool:
-        return {key: listing for part in pool.map(partial(_diff_trees, git), parts) for key, listing in part.items()}
-
-
-def _diff_trees(git: Git, commits: Sequence[str]) -> dict[str, str]:
+    if not commits:
+        return {}
     keys = {key.partition(" ")[0]: key for key in commits}
     options = ("--stdin", "--always", "--root", "-z", "-r", "-c", "--raw", "--no-renames", "--no-abbrev")
     fields = iter(git.run("--no-replace-objects", "diff-tree", *options, stdin="\n".join(keys) + "\n").split("\0"))

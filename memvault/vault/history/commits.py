@@ -13,7 +13,6 @@ from memvault.system.git import Git
 from memvault.text.clock import now
 from memvault.vault.history.changelists import changelists
 from memvault.vault.layout import ORIGIN_TRAILER, is_memory_path
-from memvault.vault.repository import Vault
 
 SUBMODULE, _SYMLINK = "160000", "120000"  # modes of a tree's entries
 EVERY_COMMIT = ("--all", "--reflog")  # the revisions of all that a repository can still reach
@@ -154,9 +153,3 @@ def _file_change(summary: str, path: str) -> FileChange:
     old = "" if old_mode in ("000000", SUBMODULE) else old
     new = "" if new_mode in ("000000", SUBMODULE) else new
     return FileChange(path, old, new, (new_mode if new else old_mode) == _SYMLINK)
-
-
-def read_log(vault: Vault) -> list[Commit]:
-    """The commits that changed a memory, each with only its memory files."""
-    commits = read_commits(vault.git, "--ignore-missing", "HEAD")
-    return [one._replace(changes=own) for one in commits if (own := tuple(c for c in one.changes if c.is_memory))]

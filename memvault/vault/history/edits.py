@@ -162,8 +162,3 @@ def _by_id(versions: Iterable[Version]) -> dict[tuple[str, int], Version]:
 @lru_cache(maxsize=64)
 def _redacted_word(scanner: Scanner, word: str) -> str:
     return scanner.redact(word)
-
-
-def steps_of(vault: Vault, commits: list[Commit]) -> list[CommitEdits]:
-    """Each commit with the memories that it changed."""
-    return edits_by_commit(Versions(vault), commits)

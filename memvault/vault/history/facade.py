@@ -58,7 +58,7 @@ class History(Feature):
         start, end = self._span(vaults, since, until)
         chosen = {name: _by(author, commits_between(vault, start, end)) for name, vault in vaults.items()}
         if not id:
-            found = newest_first(self._edits(vaults[name], commits, limit) for name, commits in chosen.items())
+            found = newest_first(self._edits(vaults[name], commits, limit, patch) for name, commits in chosen.items())
         else:
             is_narrowed = author or since or until
             wanted = {commit.hash for commits in chosen.values() for commit in commits} if is_narrowed else None
@@ -147,12 +147,12 @@ class History(Feature):
                 memories[version.path] = version.memory
         return [memories[path] for path in sorted(memories)]
 
-    def _edits(self, vault: Vault, commits: Iterator[Commit], limit: int | None) -> Iterator[CommitEdits]:
+    def _edits(self, vault: Vault, commits: Iterator[Commit], limit: int | None, patch: bool) -> Iterator[CommitEdits]:
         """What these commits did to memories, read only as far as it is asked for."""
         versions = Versions(vault)
         while batch := list(islice(commits, limit and max(limit, _SMALLEST_BATCH))):
-            if len(batch) >= _WORTH_THE_CATALOGUE and not versions.catalogued:
-                versions.catalogued = catalogued(self.store, vault)
+            if len(batch) >= _WORTH_THE_CATALOGUE:
+                versions.take(catalogued(self.store, vault), with_text=patch)
             yield from (one for one in edits_by_commit(versions, with_changes(vault.git, batch)) if not one.only_merges)
 
     def _sightings(self, id: str) -> list[Sighting]:

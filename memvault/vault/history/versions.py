@@ -35,17 +35,19 @@ class Versions:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self.git = vault.git
-        self.catalogued: Mapping[PathAndBlob, Memory] = {}  # these needn't be parsed or scanned again
         self._known: dict[PathAndBlob, Version] = {}
+
+    def take(self, catalogued: Mapping[PathAndBlob, Memory], *, with_text: bool) -> None:
+        """Use the memories that the catalogue has parsed and scanned. Their `text` is empty unless it is asked for."""
+        texts = read_texts(self.git, (blob for _, blob in catalogued if with_text))
+        self._known |= {file: Version(file[0], texts.get(file[1], ""), one, True) for file, one in catalogued.items()}
 
     def load(self, files: Iterable[PathAndBlob]) -> dict[PathAndBlob, Version]:
         """The version in each of these files."""
         files = list(files)
         wanted = dict.fromkeys(file for file in files if file not in self._known)
         texts = read_texts(self.git, (blob for _, blob in wanted))
-        for path, blob in wanted:
-            memory, text = self.catalogued.get((path, blob)), texts[blob]
-            self._known[path, blob] = Version(path, text, memory, True) if memory else _parsed(self.vault, path, text)
+        self._known |= {(path, blob): _parsed(self.vault, path, texts[blob]) for path, blob in wanted}
         return {file: self._known[file] for file in files}
 
     def version(self, path: str, blob: str) -> Version:
@@ -74,8 +76,3 @@ def _parsed(vault: Vault, path: str, text: str) -> Version:
         return Version(path, text, parse(text, path, vault.scope)._replace(file=os.path.join(vault.path, path)))
     except InvalidInputError:
         return Version(path, text, None)
-
-
-def read_versions(vault: Vault, changes: Iterable[FileChange]) -> dict[PathAndBlob, Version]:
-    """Both sides of each change to a memory file."""
-    return Versions(vault).of(changes)
