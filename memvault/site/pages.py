@@ -100,6 +100,8 @@ def content_of(
 
 
 class _Writer:
+    """The lists that several pages share, and the pages made from them."""
+
     def __init__(self, site: SiteInput, entries: Sequence[SiteEntry], unreviewed: Sequence[Unreviewed] | None) -> None:
         self.site, self.entries = site, entries
         self.by_id = {entry.memory.id: entry for entry in self.entries}
@@ -113,10 +115,9 @@ class _Writer:
         self.by_type["todo"].sort(key=_urgency)
         self.current = {kind: [entry for entry in self.by_type[kind] if entry.is_current] for kind in KINDS}
         self.groups = {facet.folder: _grouped(self.entries, facet.names) for facet in FACETS}
-        self.templates = templates = _templates()
-        templates.globals.update(site=site, problems=self.problems, can_act=self.can_act, unreviewed=self.unreviewed)
-        templates.filters.update(person=partial(person, scanner=site.scanner), redact=site.scanner.redact)
-        templates.globals.update(row=cache(self._row))
+        self.templates = _templates(site)
+        shared = {"problems": self.problems, "can_act": self.can_act, "unreviewed": self.unreviewed}
+        self.templates.globals.update(shared, row=cache(self._row))
 
     def frame(self) -> dict[str, Any]:
         def link(icon: str, label: str, address: str, count: int = 0) -> str:
@@ -252,12 +253,13 @@ class _OneLineLoader(PackageLoader):
         return re.sub(r"\n\s*", "", source), name, is_current
 
 
-def _templates() -> Environment:
+def _templates(site: SiteInput) -> Environment:
     loader = _OneLineLoader("memvault.site")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False)
     templates.filters.update(day=_day, plural=plural, folder=dirname, is_chinese=_is_chinese)
     templates.filters.update(is_right_to_left=is_right_to_left, versions=versions)
-    templates.globals.update(address=address, numbered=numbered, kinds=KINDS)
+    templates.filters.update(person=partial(person, scanner=site.scanner), redact=site.scanner.redact)
+    templates.globals.update(site=site, address=address, numbered=numbered, kinds=KINDS)
     return templates
 
 

@@ -9,14 +9,11 @@ import os
 import re
 import secrets
 import shutil
-import threading
 from contextlib import suppress
-from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import TCPServer
-from tempfile import mkdtemp
 from typing import Any, BinaryIO
 
 from memvault.errors import InvalidInputError, MemvaultError
@@ -25,7 +22,6 @@ from memvault.site.inbox import Form
 from memvault.site.live import LiveSite
 
 HOST = "127.0.0.1"
-_ENTRANCE = "open.html"
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -43,17 +39,14 @@ class Preview(ThreadingHTTPServer):
     """
 
     def __init__(self, port: int, site: LiveSite) -> None:
-        self._site = site
-        self.scratch = Path(mkdtemp(prefix="memvault-preview-"))
-        self._lock = threading.Lock()
-        self.build_id = ""
+        self.site, self.scratch = site, site.scratch
         self.secret = secrets.token_urlsafe(24)
         try:
-            super().__init__((HOST, port), partial(_Handler, preview=self))
+            super().__init__((HOST, port), _Handler)
         except OSError as error:
             raise InvalidInputError(f"port {port} can't be used ({error.strerror}): give another with --port") from None
         try:
-            self._rebuild_if_changed()
+            site.refresh(self.url)
         except BaseException:
             self.server_close()
             raise
@@ -65,25 +58,9 @@ class Preview(ThreadingHTTPServer):
 
     def entrance(self) -> Path:
         """A file, readable by this user alone, that leads to `url`. Other accounts can see a browser's arguments."""
-        file = self.scratch / _ENTRANCE
+        file = self.scratch / "open.html"
         file.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={self.url}">', encoding="utf-8")
         return file
-
-    def refresh(self) -> None:
-        """Catch up with the vaults."""
-        with self._lock:
-            try:
-                self._rebuild_if_changed()
-            except (MemvaultError, OSError) as error:
-                self._site.store.warn(f"the preview wasn't updated: {error}")
-
-    def perform(self, form: Form) -> tuple[HTTPStatus, str]:
-        """Do what a button asks. Gives what to tell the reader."""
-        with self._lock:
-            try:
-                return HTTPStatus.OK, self._site.perform(form)
-            except (MemvaultError, OSError) as error:
-                return HTTPStatus.CONFLICT, str(error)
 
     def server_bind(self) -> None:
         """Bind without HTTPServer's look-up of the host's name, which can take seconds."""
@@ -94,22 +71,10 @@ class Preview(ThreadingHTTPServer):
         super().server_close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
-    def _rebuild_if_changed(self) -> None:
-        if not self._site.is_outdated():
-            return
-        build_id = os.urandom(8).hex()
-        self._site.build(self.scratch / build_id, self.url)
-        previous, self.build_id = self.build_id, build_id
-        for folder in self.scratch.iterdir():
-            if folder.name not in (previous, build_id, _ENTRANCE):  # a request may still be reading the previous one
-                shutil.rmtree(folder, ignore_errors=True)
-
 
 class _Handler(SimpleHTTPRequestHandler):
-    def __init__(self, *arguments: Any, preview: Preview) -> None:
-        self.preview = preview
-        self.build_id = ""
-        super().__init__(*arguments)
+    server: Preview
+    build_id = ""  # of the site that this request is answered from
 
     def handle(self) -> None:
         with suppress(ConnectionError):  # the reader went to another page
@@ -122,18 +87,21 @@ class _Handler(SimpleHTTPRequestHandler):
         secret, slash, rest = self.path[1:].partition("/")
         # Any port is fine, so that the preview works through a tunnel.
         is_local = _LOOPBACK_HOST.fullmatch(self.headers.get("Host", ""))
-        if not (is_local and slash and secrets.compare_digest(secret.encode(), self.preview.secret.encode())):
+        if not (is_local and slash and secrets.compare_digest(secret.encode(), self.server.secret.encode())):
             self.send_error(HTTPStatus.FORBIDDEN, explain="Open the whole address that `memvault site serve` printed")
             return False
         self.path = f"/{rest}"
         return True
 
     def send_head(self) -> BinaryIO | None:
-        path = self.path.partition("?")[0]
+        path, site = self.path.partition("?")[0], self.server.site
         if path.endswith(("/", ".html", "/build-id")):
-            self.preview.refresh()
-        self.build_id = self.preview.build_id
-        self.directory = str(self.preview.scratch / self.build_id)
+            try:
+                site.refresh(self.server.url)
+            except (MemvaultError, OSError) as error:
+                site.store.warn(f"the preview wasn't updated: {error}")
+        self.build_id = site.build_id
+        self.directory = str(site.scratch / self.build_id)
         if path == "/build-id":
             return self._reply(HTTPStatus.OK, "text/plain", self.build_id.encode())
         if path != "/" and not os.path.isfile(self.translate_path(path)):
@@ -145,10 +113,7 @@ class _Handler(SimpleHTTPRequestHandler):
         is_own = self.headers.get("Origin") == f"http://{self.headers['Host']}"
         if not is_own or self.headers.get_content_type() != "application/json" or self.path != "/act":
             return self.send_error(HTTPStatus.FORBIDDEN)
-        if (form := self._form()) is None:
-            status, message = HTTPStatus.BAD_REQUEST, f"that is no form, or its text is over {MAX_BYTES:,} bytes"
-        else:
-            status, message = self.preview.perform(form)
+        status, message = self._perform()
         self.copyfile(self._reply(status, "text/plain; charset=utf-8", message.encode(errors="replace")), self.wfile)
         return None
 
@@ -159,6 +124,14 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def log_message(self, format: str, *arguments: Any) -> None:
         """Requests aren't logged."""
+
+    def _perform(self) -> tuple[HTTPStatus, str]:
+        if (form := self._form()) is None:
+            return HTTPStatus.BAD_REQUEST, f"that is no form, or its text is over {MAX_BYTES:,} bytes"
+        try:
+            return HTTPStatus.OK, self.server.site.perform(form)
+        except (MemvaultError, OSError) as error:
+            return HTTPStatus.CONFLICT, str(error)
 
     def _form(self) -> Form | None:
         with suppress(ValueError):

@@ -138,13 +138,13 @@ def test_files_as_people_save_them_give_the_same_page(team, build):
     assert "broken.md is skipped" in site.report.problems[0]
 
 
-def test_history_comes_from_one_git_log(write, build, monkeypatch):
+def test_history_is_read_in_one_pass(write, build, monkeypatch):
     for number in range(5):
         write(f"{number}.md", f"Note {number}")
     calls, call = [], Git.call
     monkeypatch.setattr(Git, "call", lambda git, *words, **options: calls.append(words) or call(git, *words, **options))
     build()
-    assert sum("log" in words for words in calls) == 1
+    assert sum("rev-list" in words for words in calls) == 1
     assert sum("cat-file" in words for words in calls) == 1
 
 
