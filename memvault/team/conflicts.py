@@ -87,8 +87,11 @@ def _unmarked_rivals(store: Store, scope: str) -> Iterator[tuple[Memory, Memory]
 
 def _links(store: Store, scope: str) -> Iterator[tuple[Memory, Memory]]:
     """The pairs that disagree. A dispute is over once one side replaces the other, or both are replaced."""
-    for memory in _disputing(store, scope):
-        for other in store.catalogue.with_ids(memory.disputes, EVERYTHING._replace(scopes=(scope,))):
+    disputing = _disputing(store, scope)
+    named = store.catalogue.with_ids(id for memory in disputing for id in memory.disputes)
+    by_id = {other.id: other for other in named if other.scope == scope}
+    for memory in disputing:
+        for other in filter(None, map(by_id.get, memory.disputes)):
             is_settled = memory.id in other.supersedes or other.id in memory.supersedes
             if other.id != memory.id and not is_settled and not memory.status == other.status == "superseded":
                 yield other, memory

@@ -112,7 +112,7 @@ class Team(Feature):
 
     def offers(self) -> list[Offer]:
         """The `offer` of each unreviewed memory."""
-        return [offers.offer(self.store, memory) for memory in self.unreviewed()]
+        return offers.offers_for(self.store, self.unreviewed())
 
     def select(self, filter: Filter, *, force: bool = False) -> Selection:
         """The unreviewed memories that pass a filter and may be shared in bulk, and why the others may not."""
@@ -124,7 +124,7 @@ class Team(Feature):
 
     def offer(self, id: str) -> Offer:
         """What sharing a private memory would do, and any reasons to look at it first."""
-        return offers.offer(self.store, self.store.get(id))
+        return offers.offers_for(self.store, [self.store.get(id)])[0]
 
     def share(self, *ids: str, force: bool = False) -> list[Offer]:
         """Move private memories to the team vault: all, or none if one has concerns and `force` isn't set."""

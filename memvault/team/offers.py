@@ -48,8 +48,14 @@ class Selection(NamedTuple):
     held: list[Offer]  # those with concerns, which `force` lets through
 
 
-def offer(store: Store, memory: Memory) -> Offer:
-    """What sharing this memory would do. Raises InvalidInputError if it can't be shared."""
+def offers_for(store: Store, memories: Iterable[Memory]) -> list[Offer]:
+    """What sharing each of these would do. Raises InvalidInputError if one can't be shared."""
+    checkouts = [*projects.checkouts(store.require_project()), *filter(None, [store.checkout])]
+    roots = list({checkout.root for checkout in checkouts})
+    return [_offer(store, memory, roots) for memory in memories]
+
+
+def _offer(store: Store, memory: Memory, roots: list[Path]) -> Offer:
     if memory.scope != "private":
         raise InvalidInputError(f"{memory.id} is in the {memory.scope} vault: only private memories are shared")
     if memory.status == "superseded":
@@ -58,7 +64,7 @@ def offer(store: Store, memory: Memory) -> Offer:
     older = {id for replaced in chain for id in replaced.supersedes}
     affects = tuple(replaced for replaced in chain if replaced.id not in older)
     known = older | set(nameable(store, memory.supersedes, "team"))
-    draft = for_others(memory, _roots(store))._replace(
+    draft = for_others(memory, roots)._replace(
         scope="team",
         disputes=(),
         supersedes=tuple(id for id in memory.supersedes if id in known),
@@ -84,7 +90,7 @@ def select(store: Store, filter: Filter, *, force: bool) -> Selection:
     """Sort the unreviewed memories that pass a filter."""
     filter = filter._replace(statuses=STATUSES)
     selection = Selection([], {}, [])
-    for one in (offer(store, memory) for memory in unreviewed(store) if filter.accepts(memory)):
+    for one in offers_for(store, (memory for memory in unreviewed(store) if filter.accepts(memory))):
         if reason := _reason_to_leave_out(store, one, filter):
             selection.left_out.setdefault(reason, []).append(one)
         else:
@@ -134,12 +140,6 @@ def _reason_to_leave_out(store: Store, one: Offer, filter: Filter) -> str | None
 
 def _indented(text: str) -> Iterable[str]:
     return [f"    {line}".rstrip() for line in text.splitlines()]
-
-
-def _roots(store: Store) -> list[Path]:
-    """The top folders of the project's checkouts."""
-    checkouts = [*projects.checkouts(store.require_project()), *filter(None, [store.checkout])]
-    return list({checkout.root for checkout in checkouts})
 
 
 EFFECTS = _EFFECTS

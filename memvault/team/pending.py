@@ -1,6 +1,6 @@
 """The private memories that wait for review. A conversation's start counts them, so this imports little."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memvault.index.filter import EVERYTHING
@@ -26,6 +26,6 @@ def unreviewed(store: "Store") -> list[Memory]:
     ]
 
 
-def found(store: "Store", ids: Iterable[str], scope: str) -> list[Memory]:
+def found(store: "Store", ids: Sequence[str], scope: str) -> list[Memory]:
     """Those of the memories with these ids that are in a scope."""
-    return store.catalogue.with_ids(ids, EVERYTHING._replace(scopes=(scope,)))
+    return [memory for memory in store.catalogue.with_ids(ids) if memory.scope == scope] if ids else []

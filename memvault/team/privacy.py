@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -42,8 +43,8 @@ def personal_details(scanner: Scanner, memory: Memory) -> list[Flag]:
 def for_others(memory: Memory, roots: Sequence[Path]) -> Memory:
     """The memory without quotes, private spans and this machine's paths. `roots` are the project's checkouts."""
     places = [(_folder_pattern(root), "") for root in sorted(roots, key=lambda root: -len(str(root)))]
-    if Path.home() != Path.home().parent:
-        places.append((_folder_pattern(Path.home()), "~"))
+    if (home := Path.home()) != home.parent:
+        places.append((_folder_pattern(home), "~"))
 
     def clean(value: Any) -> Any:
         if isinstance(value, Mapping):
@@ -82,7 +83,9 @@ def pictures_of(memory: Memory) -> list[str]:
     return sorted({path for path in paths if path.startswith(f"{FOLDER}/") and path.lower().endswith(PICTURES)})
 
 
+@lru_cache
 def _folder_pattern(folder: Path) -> re.Pattern[str]:
+    """Matches the folder in a text, with the slash after it as a group if a path goes on from there."""
     spellings = "|".join(re.escape(name) for name in {str(folder), folder.as_posix(), str(folder.resolve())})
     return re.compile(rf"(?<![A-Za-z0-9_.-])(?:{spellings})(?:([/\\])(?=\S)|[/\\]?(?![A-Za-z0-9_-]|\.\w))")
 

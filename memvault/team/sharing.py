@@ -1,12 +1,13 @@
 """Moving private memories to the team. Each arrives as a new file, so none of its private history comes along."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from memvault.errors import InvalidInputError
 from memvault.memory import codec
 from memvault.memory.record import FOLDER, Memory
 from memvault.team.conflicts import tidy
-from memvault.team.offers import Offer, offer
+from memvault.team.offers import Offer, offers_for
 from memvault.team.pending import KEPT, KEPT_KEY, found
 from memvault.team.privacy import pictures_of
 from memvault.text import plural
@@ -27,22 +28,25 @@ def share(store: Store, ids: Iterable[str], *, force: bool = False) -> list[Offe
     """Share all of these or none. Without `force`, one that has concerns is refused."""
     private, team = store.vault("private"), store.vault("team")
     with private.locked():
-        offers = [offer(store, memory) for memory in {one.id: one for one in map(store.get, ids)}.values()]
+        offers = offers_for(store, {memory.id: memory for memory in map(store.get, ids)}.values())
         if not force and (concerns := [concern for one in offers for concern in one.concerns]):
             raise InvalidInputError(f"nothing was shared, as {concerns[0]}: edit it, or share it with --force")
         moving = [one for one in offers if one.action != "forget"]
         # The team's copy is committed first, so a crash in between leaves two copies and never none.
         if moving:
             with team.change(_subject("Share", [one.draft for one in moving]), SHARE_ORIGIN) as change:
+                # An earlier share may have been killed after it wrote the team's copies.
+                endings = tuple(f"-{one.draft.id}.md" for one in moving)
+                twins = [file for file in (team.path / FOLDER).rglob("*.md") if file.name.endswith(endings)]
                 for one in moving:
-                    _give(change, one)
+                    _give(change, one, twins)
                     _give_pictures(change, one.draft, private)
         if forgotten := [memory for one in offers if one.action == "forget" for memory in (*one.affects, one.memory)]:
             changes.forget(store, forgotten, SHARE_ORIGIN)
         if moving:
             for one in moving:
-                hidden = [memory.id for memory in found(store, one.memory.supersedes, "global")]
-                hide_the_rest(store, one.draft, hidden, SHARE_ORIGIN)
+                if hidden := [memory.id for memory in found(store, one.memory.supersedes, "global")]:
+                    hide_the_rest(store, one.draft, hidden, SHARE_ORIGIN)
             _withdraw(store, [one.memory for one in moving])
     tidy(store, team)
     return offers
@@ -58,13 +62,12 @@ def keep_private(store: Store, memory: Memory) -> None:
         change.write(memory.path, codec.stamp(text, memory), memory.id)
 
 
-def _give(change: Change, one: Offer) -> None:
+def _give(change: Change, one: Offer, twins: list[Path]) -> None:
     if one.action == "update":
         keys = {key: getattr(one.draft, key) for key in _SETTABLE}
         change.update(one.affects[0], **keys | ({"status": "active"} if keys["status"] == "expired" else {}))
         return
-    # An earlier share may have been killed after it wrote the team's copy.
-    twin = next((change.vault.path / FOLDER).rglob(f"*-{one.draft.id}.md"), None)
+    twin = next((file for file in twins if file.name.endswith(f"-{one.draft.id}.md")), None)
     if twin is None:
         change.add(one.draft)
         return
@@ -81,7 +84,7 @@ def _give_pictures(change: Change, draft: Memory, private: Vault) -> None:
 
 def _withdraw(store: Store, shared: Sequence[Memory]) -> None:
     """Remove the private copies, and archive the private drafts that they were hiding."""
-    drafts = found(store, (id for memory in shared for id in memory.supersedes), "private")
+    drafts = found(store, [id for memory in shared for id in memory.supersedes], "private")
     what = shared[0].id if len(shared) == 1 else plural(len(shared), "memory")
     with store.vault("private").change(f"Move {what} to the team", SHARE_ORIGIN) as change:
         for draft in drafts:
