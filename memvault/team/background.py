@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from memvault.memory.record import Memory
     from memvault.vault.store import Store
 
-PURGING = ".git/memvault-purging.json"  # there from the start of a purge's rewrite to the end of its sweep
+PURGING = ".git/memvault-purging.json"  # there from the start of a purge's rewrite to the end of its clean-up
 
 _NOTICE = ".git/memvault-notice.json"
 _ARRIVALS = ".git/memvault-arrivals.json"

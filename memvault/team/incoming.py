@@ -14,7 +14,7 @@ from memvault.team.merge.trees import merge_commits
 from memvault.team.objects import Objects, Tree, blob_at
 from memvault.team.proposals import Proposal, fetch_proposals, has_landed, net_changes
 from memvault.team.publishing import Publication, adopt
-from memvault.team.purge import sweeping
+from memvault.team.purge import cleanup
 from memvault.team.purge.rewrite import rewrite, without
 from memvault.team.remote import Remote, RemoteBranches
 from memvault.vault.history.commits import FileChange
@@ -94,7 +94,7 @@ def merge_if_clean(remote: Remote) -> Incoming:
         vault.check_format()
         if step := vault.unfinished():
             raise NeedsSyncError(f"git left it in the middle of a {step}")
-        if sweeping.pending(vault):
+        if cleanup.pending(vault):
             raise NeedsSyncError("a purge was interrupted")
         tip, head = remote.tip(), git.run("rev-parse", "HEAD")
         if not tip or tip == head:
@@ -237,7 +237,7 @@ def _honour_purges(remote: Remote, tip: str) -> tuple[str, set[str]]:
     if theirs - ours and not _is_fresh(vault):
         met |= theirs - ours
     if met:
-        sweeping.begin(vault, met)
+        cleanup.begin(vault, met)
         rewrite(vault, met, published=[tip])
         remote.forget_branches(keep=remote.branch)  # those of pull requests still hold the old commits
     return tip, met

@@ -11,7 +11,7 @@ from memvault.team.address import Address, check_branch, check_url, is_same_repo
 from memvault.team.following import CHOSEN_BRANCH, follow
 from memvault.team.incoming import Incoming, check_is_vault, merge_fetched, prepare
 from memvault.team.objects import Objects
-from memvault.team.purge import sweeping
+from memvault.team.purge import cleanup
 from memvault.team.remote import Remote
 from memvault.vault.history.drafts import FORMER
 from memvault.vault.repository import Vault
@@ -52,7 +52,7 @@ def join(store: Store, vault: Vault, url: str, branch: str | None) -> Joined:
         git.configure(f"remote.{remote.name}.tagOpt", "--no-tags")
         git.configure(f"remote.{remote.name}.url", remote.url)  # last, so that a vault never has half a remote
     incoming = merge_fetched(store, remote)
-    sweeping.finish(store, vault)
+    cleanup.finish(store, vault)
     written = pointer.write(store.checkout.folder, address) if store.checkout and vault.scope == "team" else None
     return Joined(remote.label, remote.branch, incoming, written)
 

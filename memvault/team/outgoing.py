@@ -10,14 +10,14 @@ from memvault.team.incoming import Incoming
 from memvault.team.objects import File, Objects, Tree, changed
 from memvault.team.privacy import Flag, personal_details
 from memvault.team.publishing import Publication, adopt, drop_traces_of_drafts
-from memvault.team.purge import sweeping
+from memvault.team.purge import cleanup
 from memvault.team.remote import Remote, RemoteBranches
 from memvault.text import plural, printable
 from memvault.vault.guard.scanning import scan_outgoing
 from memvault.vault.history.drafts import FORMER
 from memvault.vault.history.edits import Difference
+from memvault.vault.history.points import catalogued
 from memvault.vault.history.purged import purged_at
-from memvault.vault.history.states import catalogued
 from memvault.vault.store import Store
 
 
@@ -117,8 +117,8 @@ class Push:
             return False
         if self._is_forced and self._branch == remote.branch:
             remote.push(commit, replacing=self._incoming.tip)
-            sweeping.begin(vault, purged_at(vault, commit))  # our record of the remote's branch held the old commits
-            sweeping.finish(self._store, vault)
+            cleanup.begin(vault, purged_at(vault, commit))  # our record of the remote's branch held the old commits
+            cleanup.finish(self._store, vault)
         elif commit != self._incoming.tip:
             remote.push(commit, branch=self._branch)
         return True

@@ -15,7 +15,7 @@ from memvault.team.following import GoneError, catch_up
 from memvault.team.incoming import Incoming, NeedsSyncError, merge_fetched, merge_if_clean, prepare, pull
 from memvault.team.joining import slug
 from memvault.team.outgoing import Outgoing, Push
-from memvault.team.purge import sweeping
+from memvault.team.purge import cleanup
 from memvault.team.remote import Remote, RemoteError
 from memvault.vault.history.changelists import has_cache
 from memvault.vault.history.commits import changes_in
@@ -110,13 +110,13 @@ def _sync_vault(store: Store, remote: Remote, confirm: Confirm, branch: str | No
     """Merge the remote's changes and, if `confirm` agrees, push ours to its branch or to `branch`."""
     vault = remote.vault
     if not vault.unfinished():
-        sweeping.finish(store, vault)
+        cleanup.finish(store, vault)
     remote, branches, incoming = pull(store, remote)
     background.set_notice(vault.path, None)
     on_merge(vault.scope, incoming)
     confirmed = None
     for attempt in range(_ATTEMPTS):
-        sweeping.finish(store, vault)
+        cleanup.finish(store, vault)
         tidy(store, vault)
         push = Push(store, remote, incoming, branch)
         leaving = push.plan(branches)

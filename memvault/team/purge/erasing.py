@@ -8,7 +8,7 @@ from memvault.index.filter import EVERYTHING
 from memvault.memory.record import Memory
 from memvault.team.incoming import merge_fetched, pull
 from memvault.team.objects import Objects
-from memvault.team.purge import sweeping
+from memvault.team.purge import cleanup
 from memvault.team.purge.remains import remains
 from memvault.team.purge.rewrite import rewrite, without
 from memvault.team.purge.traces import Traces, erase_traces
@@ -68,7 +68,7 @@ def forget_for_good(store: Store, ids: Iterable[str], confirm: Callable[[str], b
     results = {}
     for vault in vaults:
         held = {version.id for version in versions[vault]} | purged_at(vault)
-        if own := (wanted & held) | sweeping.pending(vault):
+        if own := (wanted & held) | cleanup.pending(vault):
             named = [version.memory for version in versions[vault] if version.memory and version.id in own]
             results[vault] = _purge(store, vault, own, confirm, named)
     told: set[str] = set()  # a place outside the vaults is named only once
@@ -95,7 +95,7 @@ def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], b
         remote = remote and pull(store, remote)[0]
     except MemvaultError as error:
         result = result._replace(remote_state="waiting", error=str(error))
-    traces = Traces([*known, *sweeping.every_version(vault, ids)], is_asked=True)
+    traces = Traces([*known, *cleanup.every_version(vault, ids)], is_asked=True)
     _forget_and_record(store, vault, ids, traces)
     with vault.locked():
         rewrite(vault, ids)
@@ -105,7 +105,7 @@ def _purge(store: Store, vault: Vault, ids: set[str], confirm: Callable[[str], b
     except MemvaultError as error:
         result = result._replace(remote_state="waiting", error=str(error))
     finally:  # also when the question was interrupted
-        sweeping.sweep(store, vault, Traces(sweeping.every_version(vault, sweeping.pending(vault))))
+        cleanup.clean_up(store, vault, Traces(cleanup.every_version(vault, cleanup.pending(vault))))
     return result
 
 
@@ -122,7 +122,7 @@ def _forget_and_record(store: Store, vault: Vault, ids: set[str], traces: Traces
             change.remove(version.path)
         for id in ids:
             change.write(f"{LEDGER}/{id}", "")
-    sweeping.begin(vault, ids)
+    cleanup.begin(vault, ids)
 
 
 def _purge_remote(store: Store, remote: Remote, ids: set[str], confirm: Callable[[str], bool]) -> str:

@@ -33,7 +33,7 @@ def rewrite(
     """Remove every version of these memories and pictures from the history of `ref`, and say whether there was any.
 
     The caller holds the vault's lock. Commits that `published` reaches, or that come before the memories, keep their
-    hashes. Uncommitted edits to other files stay. The old objects remain until `sweeping.sweep`.
+    hashes. Uncommitted edits to other files stay. The old objects remain until `cleanup.clean_up`.
     """
     git = vault.git
     if not ids or not git.commit_at(ref):

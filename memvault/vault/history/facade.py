@@ -14,7 +14,7 @@ from memvault.vault.feature import Feature
 from memvault.vault.history import undoing
 from memvault.vault.history.commits import Commit, with_changes
 from memvault.vault.history.edits import CommitEdits, Difference, Event, edits_by_commit
-from memvault.vault.history.states import Point, catalogued, commits_between, edits_between, files_at, point_of
+from memvault.vault.history.points import Point, catalogued, commits_between, edits_between, files_at, point_of
 from memvault.vault.history.tracing import current, locate, newest_first, read_only_home, trace
 from memvault.vault.history.versions import Versions
 from memvault.vault.repository import Vault

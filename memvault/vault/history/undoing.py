@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.text import plural
 from memvault.vault.history.edits import CommitEdits, Edit, Event, read_edits
-from memvault.vault.history.states import files_at, find_commit, point_of
+from memvault.vault.history.points import files_at, find_commit, point_of
 from memvault.vault.history.tracing import current, refuse_read_only, trace
 from memvault.vault.history.versions import Versions, version_on_disk
 from memvault.vault.layout import ORIGIN_TRAILER

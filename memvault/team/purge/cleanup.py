@@ -1,4 +1,4 @@
-"""Destroy what a vault's repository holds of purged memories. A sweep that was killed is finished by the next."""
+"""Destroy what a vault's repository holds of purged memories. A clean-up that was killed is finished later."""
 
 import posixpath
 from collections.abc import Collection
@@ -22,20 +22,20 @@ _LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "MERGE_MSG", "AUTO_ME
 
 
 def begin(vault: Vault, ids: Collection[str]) -> None:
-    """Note, before history is rewritten, that these memories are to be swept away."""
+    """Note, before history is rewritten, that these memories are to be cleaned up."""
     files.write_json(vault.path / PURGING, {"ids": sorted({*ids, *pending(vault)})})
 
 
 def pending(vault: Vault) -> set[str]:
-    """The ids whose sweep has begun and not ended."""
+    """The ids whose clean-up has begun and not ended."""
     return set(files.read_json(vault.path / PURGING).get("ids", ()))
 
 
 def finish(store: Store, vault: Vault) -> None:
-    """Do any sweep that is due, and warn of the places that still hold the text."""
+    """Do any clean-up that is due, and warn of the places that still hold the text."""
     if ids := pending(vault):
         traces = Traces(every_version(vault, ids))
-        sweep(store, vault, traces)
+        clean_up(store, vault, traces)
         for place in remains(store, vault, traces):
             store.warn(f"what was purged is still in {place}")
 
@@ -45,7 +45,7 @@ def every_version(vault: Vault, ids: Collection[str]) -> list[Memory]:
     return [version.memory for version in Versions(vault).ever(*EVERY_COMMIT) if version.memory and version.id in ids]
 
 
-def sweep(store: Store, vault: Vault, traces: Traces) -> None:
+def clean_up(store: Store, vault: Vault, traces: Traces) -> None:
     """Take the pending memories out of every local ref, and destroy old objects, leftovers and traces."""
     erase_traces(store, vault, traces)
     git, git_dir = vault.git, vault.path / ".git"
