@@ -6,7 +6,6 @@ from memvault import __version__
 from memvault.index.filter import Filter
 from memvault.memory.record import FOLDER, SCOPES
 from memvault.system import projects
-from memvault.team.standing import standing
 from memvault.vault.store import Store
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ def status(project: "Project") -> dict[str, Any]:
         "read_only": {scope: _read_only(store, scope) for scope in store.read_only},
         "missing": [scope for scope, vault in store.vaults.items() if store.record and not vault.exists()],
         "paused": [kind for kind in projects.SWITCHES if not store.is_on(kind)],
-        "team": standing(store)._asdict(),
+        "team": project.team.standing()._asdict(),
         "search": store.searcher.status(),
         "pending": capture["pending"],
         "capture": capture,

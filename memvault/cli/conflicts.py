@@ -34,13 +34,9 @@ def conflicts(project: Project) -> None:
 
 def _described(project: Project, conflict: "Conflict") -> str:
     """The sides, with only the keys on which they differ."""
-    from memvault.team.conflicts import compared
-
     lines = [click.style(f"{conflict.kind}, in the {conflict.scope} vault: {_KINDS[conflict.kind]}", bold=True)]
-    names = conflict.ids or [plain(path) for path in conflict.paths]
-    authors = project.team.authors(conflict) or [""] * len(names)
-    for number, (name, author, text) in enumerate(zip(names, authors, compared(conflict), strict=True), start=1):
-        lines.append(f"{number}. {click.style(name, fg='yellow')}  {plain(author)}".rstrip())
+    for number, (name, author, text) in enumerate(project.team.describe_sides(conflict), start=1):
+        lines.append(f"{number}. {click.style(plain(name), fg='yellow')}  {plain(author)}".rstrip())
         lines += [f"     {line}".rstrip() for line in printable(text).splitlines()]
     return "\n".join(lines)
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -10,11 +9,6 @@ from memvault.api.project import Project
 from memvault.cli.options import command
 from memvault.cli.terminal import result, say, wants_json
 from memvault.text import plural
-
-if TYPE_CHECKING:
-    from memvault.vault.guard.scanning import Leak
-
-_FALSE_ALARM = "For a false alarm, run `memvault scan --allow FINGERPRINT` with the code in brackets."
 
 
 @command()
@@ -47,7 +41,7 @@ def scan(
         leaks += guard.scan_bytes(sys.stdin.buffer.read(), personal=personal) if "-" in paths else []
     result(leaks, (leak.describe() for leak in leaks))
     if not wants_json():
-        say(f"{plural(len(leaks), 'finding')}. {_advice(leaks)}" if leaks else "No secrets found.")
+        say(f"{plural(len(leaks), 'finding')}. {guard.advice(leaks)}" if leaks else "No secrets found.")
     if leaks:
         sys.exit(1)
 
@@ -63,19 +57,5 @@ def git_hook(project: Project, hook: str, remote: str) -> None:
         leaks = project.guard.check_push(".", remote, sys.stdin.buffer.read().decode(errors="replace"))
     if leaks:
         say("\n".join(leak.describe() for leak in leaks))
-        say(f"memvault stopped this {hook.removeprefix('pre-')}. {_advice(leaks)}")
+        say(f"memvault stopped this {hook.removeprefix('pre-')}. {project.guard.advice(leaks)}")
         sys.exit(1)
-
-
-def _advice(leaks: "list[Leak]") -> str:
-    from memvault.vault.guard.checks import DRAFT, PURGED, REWOUND
-
-    if any(leak.rule == PURGED for leak in leaks):
-        return "It would bring back a purged memory: run `memvault sync`, which leaves that out."
-    secrets = [leak for leak in leaks if leak.fingerprint]
-    if not secrets and any(leak.rule in (DRAFT, REWOUND) for leak in leaks):
-        return "Run `memvault sync`, which shows what it sends and sends only that."
-    if not secrets:
-        return "Mend the file and try again."
-    cure = secrets[0].cure()
-    return f"{cure[0].upper()}{cure[1:]}. {_FALSE_ALARM}"

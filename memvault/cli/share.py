@@ -52,9 +52,7 @@ def share(project: Project, ids: tuple[str, ...], everything: bool, filter: Filt
 
 def offer_line(offer: "Offer") -> str:
     """A memory in one line, with what sharing it would do to the team's."""
-    from memvault.team.offers import EFFECTS
-
-    return memory_line(offer.memory, *(f"{EFFECTS[offer.action]} {memory.id}" for memory in offer.affects))
+    return memory_line(offer.memory, *offer.effects)
 
 
 def _share(project: Project, ids: tuple[str, ...], force: bool) -> None:

@@ -117,8 +117,6 @@ def _report(result: "Synced") -> None:
 
 
 def _report_incoming(scope: str, incoming: "Incoming") -> None:
-    from memvault.team.differences import describe
-
     if incoming.renamed_from:
         say(f"The remote's branch {incoming.renamed_from} has a successor, which the {scope} vault now follows.")
     if incoming.finished:
@@ -126,7 +124,7 @@ def _report_incoming(scope: str, incoming: "Incoming") -> None:
     if incoming.changes:
         say(f"Merged into the {scope} vault{_counts(incoming.changes)}.")
     for change in incoming.changes[:_MOST_ARRIVALS]:
-        say(describe(change))
+        say(change.describe())
     if len(incoming.changes) > _MOST_ARRIVALS:
         say(f"  and {len(incoming.changes) - _MOST_ARRIVALS} more: see `memvault log`")
     if incoming.withdrawn:
