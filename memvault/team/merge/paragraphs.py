@@ -17,10 +17,10 @@ _MOST_PAIRS_COMPARED = 2500
 
 
 @dataclass(frozen=True)
-class Stretch:
+class BodyBlock:
     """What merges as a whole: a paragraph, list item, table row, heading or fenced code."""
 
-    words: str
+    words: str  # by which blocks are compared
     text: str = field(compare=False)
     gap: str = field(compare=False)  # the line ends before it
 
@@ -28,8 +28,8 @@ class Stretch:
 class _Edit(NamedTuple):
     """What one side did to the base: what became of each block, and what it put before each block and at the end."""
 
-    fates: list[list[Stretch]]
-    insertions: list[list[Stretch]]
+    fates: list[list[BodyBlock]]
+    insertions: list[list[BodyBlock]]
 
 
 def merge_bodies(base: str, published: str, local: str) -> tuple[str, str]:
@@ -40,8 +40,8 @@ def merge_bodies(base: str, published: str, local: str) -> tuple[str, str]:
         return published, published
     original, published_blocks, local_blocks = blocks(base), blocks(published), blocks(local)
     theirs, ours = _edit(original, published_blocks), _edit(original, local_blocks)
-    first: list[Stretch] = []
-    second: list[Stretch] = []
+    first: list[BodyBlock] = []
+    second: list[BodyBlock] = []
     for place, (their_new, our_new) in enumerate(zip(theirs.insertions, ours.insertions, strict=True)):
         inserted = [*their_new, *(block for block in our_new if block not in their_new)]
         fates = ([], []) if place == len(original) else _fates(original[place], theirs.fates[place], ours.fates[place])
@@ -51,7 +51,7 @@ def merge_bodies(base: str, published: str, local: str) -> tuple[str, str]:
     return _joined(_without_doubles(first, most)), _joined(_without_doubles(second, most))
 
 
-def blocks(body: str) -> list[Stretch]:
+def blocks(body: str) -> list[BodyBlock]:
     """A body cut into the parts that merge as wholes."""
     found: list[tuple[str, str]] = []  # each with its gap
     gap = "\n\n"
@@ -65,11 +65,12 @@ def blocks(body: str) -> list[Stretch]:
         else:
             found.append((line, gap))
         gap = "\n"
-    # Wrapping prose again doesn't change it.
-    return [
-        Stretch(text if text[0].isspace() or _is_code(text) else " ".join(text.split()), text, gap)
-        for text, gap in found
-    ]
+    return [BodyBlock(_compared(text), text, gap) for text, gap in found]
+
+
+def _compared(text: str) -> str:
+    """Wrapping prose again doesn't change it. In code, spaces count."""
+    return text if text[0].isspace() or "```" in text or _is_code(text) else " ".join(text.split())
 
 
 def _is_cut(before: str, after: str) -> bool:
@@ -81,7 +82,7 @@ def _is_code(text: str) -> bool:
     return text.lstrip().startswith(("```", "~~~"))
 
 
-def _edit(original: Sequence[Stretch], edited: Sequence[Stretch]) -> _Edit:
+def _edit(original: Sequence[BodyBlock], edited: Sequence[BodyBlock]) -> _Edit:
     edit = _Edit([[] for _ in original], [[] for _ in range(len(original) + 1)])
     matcher = SequenceMatcher(None, original, edited, autojunk=len(edited) > 1000)
     for action, start, end, new_start, new_end in matcher.get_opcodes():
@@ -95,7 +96,7 @@ def _edit(original: Sequence[Stretch], edited: Sequence[Stretch]) -> _Edit:
     return edit
 
 
-def _origins(old: Sequence[Stretch], new: Sequence[Stretch]) -> Iterator[int]:
+def _origins(old: Sequence[BodyBlock], new: Sequence[BodyBlock]) -> Iterator[int]:
     """For each block of a rewritten passage, the old block it most likely came from, in order."""
     if len(old) * len(new) > _MOST_PAIRS_COMPARED:
         yield from (min(place, len(old) - 1) for place in range(len(new)))
@@ -109,11 +110,13 @@ def _origins(old: Sequence[Stretch], new: Sequence[Stretch]) -> Iterator[int]:
         yield reached
 
 
-def _letter_pairs(block: Stretch) -> set[str]:
+def _letter_pairs(block: BodyBlock) -> set[str]:
     return {block.words[place : place + 2] for place in range(len(block.words))}
 
 
-def _fates(original: Stretch, theirs: list[Stretch], ours: list[Stretch]) -> tuple[list[Stretch], list[Stretch]]:
+def _fates(
+    original: BodyBlock, theirs: list[BodyBlock], ours: list[BodyBlock]
+) -> tuple[list[BodyBlock], list[BodyBlock]]:
     if theirs == ours:
         is_untouched = [(block.text, block.gap) for block in theirs] == [(original.text, original.gap)]
         agreed = ours if is_untouched else theirs
@@ -126,16 +129,16 @@ def _fates(original: Stretch, theirs: list[Stretch], ours: list[Stretch]) -> tup
     return agreed, agreed
 
 
-def _is_part(part: list[Stretch], whole: list[Stretch]) -> bool:
+def _is_part(part: list[BodyBlock], whole: list[BodyBlock]) -> bool:
     """Whether one side made the same rewrite as the other, which also added to it."""
     rest = iter(whole)
     return bool(part) and all(block in rest for block in part)
 
 
-def _without_doubles(parts: list[Stretch], most: Counter[Stretch]) -> list[Stretch]:
+def _without_doubles(parts: list[BodyBlock], most: Counter[BodyBlock]) -> list[BodyBlock]:
     """What both sides added appears once, wherever each put it."""
     kept = []
-    seen: Counter[Stretch] = Counter()
+    seen: Counter[BodyBlock] = Counter()
     for block in parts:
         seen[block] += 1
         if seen[block] <= most[block] or _MAY_REPEAT.match(block.text):
@@ -143,7 +146,7 @@ def _without_doubles(parts: list[Stretch], most: Counter[Stretch]) -> list[Stret
     return kept
 
 
-def _joined(parts: list[Stretch]) -> str:
+def _joined(parts: list[BodyBlock]) -> str:
     pieces = [block.text for block in parts[:1]]
     for before, block in pairwise(parts):
         pieces += [block.gap if len(block.gap) > 1 or _is_cut(before.text, block.text) else "\n\n", block.text]
