@@ -10,19 +10,17 @@ from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.exchange.escaping import list_item
-from memvault.index.filter import EVERYTHING, Filter
-from memvault.memory import codec
+from memvault.index.filter import Filter
 from memvault.memory.header import split
 from memvault.memory.record import Memory, derived_id
-from memvault.memory.standing import with_statuses
 from memvault.system import files
 from memvault.system.checkout import Checkout
 from memvault.system.claude import layers
 from memvault.system.claude.marked import BEGIN, END, find_block
 from memvault.system.files import is_inside
 from memvault.text import count_tokens
-from memvault.text.clock import now
 from memvault.text.globs import for_client
+from memvault.vault.curation.team_view import team_alone
 from memvault.vault.store import Store
 
 RULES, CLAUDE_MD, AGENTS_MD = "rules", "claude-md", "agents-md"
@@ -61,7 +59,7 @@ def choose(store: Store, format: str, filter: Filter, ids: Sequence[str]) -> lis
         raise InvalidInputError(f"{foreign} is in a vault that this project only reads: export it as md or json")
     if {*filter.scopes, *named.values()} - {"team"}:
         raise InvalidInputError("only team memories go into the project's files: run `memvault share` first")
-    in_force = _in_force_for_teammates(store)
+    in_force = [memory for memory in team_alone(store)[0] if memory.status == "active" and not memory.disputed]
     if gone := named.keys() - {memory.id for memory in in_force}:
         raise InvalidInputError(f"{min(gone)} is no longer in force, or is disputed: leave it out")
     if named:
@@ -87,17 +85,6 @@ def write(format: str, checkout: Checkout, memories: Sequence[Memory], out: Path
     blocks = map(_block, targets)
     planned = [(target, block, *_texts(target, block)) for target, block in zip(targets, blocks, strict=True)]
     return [_save(target, block, old, new, root) for target, block, old, new in planned if old or new]
-
-
-def _in_force_for_teammates(store: Store) -> list[Memory]:
-    """The team's memories as teammates see them, whom this user's private replacements don't reach."""
-
-    def as_stored(memory: Memory) -> Memory:
-        return memory._replace(status=codec.parse(store.vault("team").read(memory.path), memory.path).status)
-
-    team = store.memories(EVERYTHING._replace(scopes=("team",)))
-    alone = with_statuses((as_stored(memory) if memory.status == "superseded" else memory for memory in team), now())
-    return [memory for memory in alone if memory.status == "active" and not memory.disputed]
 
 
 def _loaded_files(format: str, checkout: Checkout) -> set[str]:

@@ -3,9 +3,8 @@
 import hashlib
 import posixpath
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError, MemvaultError, NotInitialisedError, SecretError
@@ -20,6 +19,7 @@ from memvault.site.revisions import edits_by_id
 from memvault.system.projects import folder_of
 from memvault.text import printable
 from memvault.text.clock import now
+from memvault.vault.curation.team_view import team_alone
 from memvault.vault.layout import MAX_PICTURE_BYTES, PICTURES
 from memvault.vault.store import Store
 
@@ -49,7 +49,7 @@ class SiteInput:
         self.today = now()[:10]
         self.scanner = store.scanner
         self.code = forge_of_code(options.code_url, store.checkout)
-        found, self.problems = (store.memories(EVERYTHING), store.problems()) if watch else self._team_alone()
+        found, self.problems = (store.memories(EVERYTHING), store.problems()) if watch else self._published()
         # A merge leaves such a note when one person forgot the memory that another edited.
         self.deletions = {note.disputes[0]: note for note in found if note.conflict == DELETION}
         found = [memory for memory in found if memory.conflict != DELETION]
@@ -90,18 +90,15 @@ class SiteInput:
                 f"remove it, or if it is none run `memvault scan --allow {finding.fingerprint}`"
             )
 
-    def _team_alone(self) -> tuple[list[Memory], list[Problem]]:
-        """The team's vault is read alone, so that no private memory can mark a team one as superseded or disputed."""
+    def _published(self) -> tuple[list[Memory], list[Problem]]:
+        """The team's memories and problems. A personal vault is refused, and so is a skipped file with a secret."""
         path, home = self._store.vault("team").path, self._store.home.resolve()
         if not path.is_dir():
             raise NotInitialisedError(f"the team vault at {path} is missing: run `memvault init`")
         # `--vault` and the MkDocs plugin take any vault for the team's.
         if path.resolve() in (home / "global", folder_of(home, path.resolve().parent.name) / "private"):
             raise InvalidInputError(f"{path} holds private memories: read them with `memvault site serve`")
-        with TemporaryDirectory() as scratch, closing(Store.of_vault(home, path, Path(scratch))) as alone:
-            alone.scanner = self.scanner
-            with alone.one_call():
-                memories, problems = alone.memories(EVERYTHING), alone.problems()
+        memories, problems = team_alone(self._store)
         for problem in problems:
             if problem.kind == "unreadable":
                 self.refuse_secret(problem.file, self._skipped_text(problem))

@@ -43,6 +43,23 @@ def test_teammates_get_what_is_in_force_for_them(project, checkout):
             project.exchange.compile("agents-md", ids=[id])
 
 
+def test_a_skipped_replacement_still_keeps_the_old_memory_out(project, store):
+    old, other = project.add("Sessions last an hour"), project.add("CI runs on ARM")
+    file = store.paths["team"] / project.add("Sessions last a day", supersedes=[old.id]).path
+    file.write_text(f"{file.read_text()}<private>why</private>\n")
+    assert project.exchange.compile("agents-md")[0].ids == [other.id]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["id: {}\n---\nMy own view", "disputes: [{}]\n---\nNot so", "supersedes: [{}]\n---\nSkipped <private>x</private>"],
+)
+def test_no_private_file_keeps_a_memory_from_teammates(project, store, text):
+    shared = project.add("CI runs on ARM")
+    (store.paths["private"] / "memories/mine.md").write_text(f"---\n{text.format(shared.id)}\n")
+    assert project.exchange.compile("agents-md")[0].ids == [shared.id]
+
+
 @pytest.mark.parametrize("agents", ["AGENTS.md", "web/AGENTS.md", ".claude/AGENTS.md"])
 @pytest.mark.parametrize("personal", [{}, {"CLAUDE.local.md": "Mine."}])
 def test_no_claude_md_is_made_that_would_stop_agents_md(project, write, checkout, agents, personal):
