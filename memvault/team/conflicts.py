@@ -116,8 +116,3 @@ def _conflict(scope: str, sides: Sequence[Memory]) -> Conflict:
     roles = [side.conflict for side in sides]
     kind = REPLACEMENT if roles.count("") > 1 else SECOND_TEXT if SECOND_TEXT in roles else DELETION
     return Conflict(kind, scope, tuple(sides), tuple(side.path for side in sides))
-
-
-def compared(conflict: Conflict) -> list[str]:
-    """Each side in words."""
-    return [side.text for side in conflict.sides] or ["as it was published", "as it was changed meanwhile"]

@@ -37,6 +37,3 @@ def _other_patch(objects: Objects, scanner: Scanner, path: str, old: Tree, new: 
     if b"\0" in after:
         return f"+({len(after):,} bytes that are not text, blob {new[path].blob[:10]})"
     return patch_between(*(scanner.redact(side.decode(errors="replace")) for side in (before, after)))
-
-
-describe = Difference.describe

@@ -167,7 +167,3 @@ class Team(Feature):
         for scope, remote in remotes_of(self.store).items():
             if scope in scopes:
                 sync_unattended(self.store, remote)
-
-    def authors(self, conflict: Conflict) -> list[str]:
-        """Who wrote each side."""
-        return [author for _, author, _ in self.describe_sides(conflict)]

@@ -140,6 +140,3 @@ def _reason_to_leave_out(store: Store, one: Offer, filter: Filter) -> str | None
 
 def _indented(text: str) -> Iterable[str]:
     return [f"    {line}".rstrip() for line in text.splitlines()]
-
-
-EFFECTS = _EFFECTS
