@@ -9,7 +9,7 @@ from memvault.team import background, conflicts, offers, pending, resolving, sha
 from memvault.team.address import Address
 from memvault.team.conflicts import Conflict
 from memvault.team.offers import Offer, Selection
-from memvault.team.standing import Standing, remotes_of, standing, suggestion
+from memvault.team.overview import Overview, overview, remotes_of, suggestion
 from memvault.vault.archive import Archive, Evidence, Said
 from memvault.vault.feature import Feature
 from memvault.vault.layout import WORKFLOW, template_folder
@@ -38,9 +38,9 @@ class Team(Feature):
 
         return join_personal(self.store, url)
 
-    def standing(self) -> Standing:
+    def standing(self) -> Overview:
         """The remotes, and how much is unpushed, unreviewed or disputed. Asks no remote."""
-        return standing(self.store)
+        return overview(self.store)
 
     def suggested_remote(self) -> Address | None:
         """The remote that the checkout suggests, unless the team vault has one. Show it and ask before joining.

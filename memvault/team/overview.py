@@ -14,7 +14,7 @@ from memvault.vault.layout import is_memory_path
 from memvault.vault.store import Store
 
 
-class Standing(NamedTuple):
+class Overview(NamedTuple):
     """`remotes` and `unpushed` are by scope. `unjoined` is a remote that the checkout names and the vault lacks."""
 
     remotes: dict[str, str]
@@ -25,13 +25,13 @@ class Standing(NamedTuple):
     notice: str | None
 
 
-def standing(store: Store) -> Standing:
+def overview(store: Store) -> Overview:
     """The remotes, and how much is unpushed, unreviewed or disputed."""
     remotes = remotes_of(store)
     unjoined = None
     with suppress(InvalidInputError):
         unjoined = None if "team" in remotes else suggestion(store)
-    return Standing(
+    return Overview(
         {scope: remote.label for scope, remote in remotes.items()},
         {scope: _unpushed(remote) for scope, remote in remotes.items()},
         len(unreviewed(store)) if store.record else 0,
