@@ -6,6 +6,8 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pytest
+
 from memvault.system.git import Git
 from memvault.team import background
 from memvault.vault.history import changelists
@@ -55,7 +57,10 @@ class AsksForAPassword(BaseHTTPRequestHandler):
         pass
 
 
-def test_it_never_asks_for_credentials(ann, tmp_path):
+@pytest.mark.parametrize("has_upstream", [True, False])
+def test_it_never_asks_for_credentials(ann, tmp_path, has_upstream):
+    if not has_upstream:  # as after a plain `git remote add`
+        ann.git("branch", "--unset-upstream")
     askpass = tmp_path / "askpass"
     askpass.write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")
     askpass.chmod(0o755)

@@ -35,7 +35,7 @@ def test_the_setting_pushes_the_personal_vaults_and_never_the_teams(ann, own, re
         ann.project.add(f"A note in {scope}.", scope=scope)
     with Project.open(ann.checkout, home=ann.person.home) as project:
         project.team.fetch()
-        assert project.team.standing().unpushed == {"team": 1, "private": int(not is_on), "global": int(not is_on)}
+        assert project.team.overview().unpushed == {"team": 1, "private": int(not is_on), "global": int(not is_on)}
     sent = everything_in(own)
     assert ("A note in private." in sent, "A note in global." in sent) == (is_on, is_on)
     assert "regret" not in sent and "A note" not in everything_in(remote)
