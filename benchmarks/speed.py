@@ -45,13 +45,14 @@ class Bench:
         self.figures: dict[str, str] = {}
         self._chance = random.Random(1)
         self._sessions = itertools.count()
-        self.checkout.mkdir()
+        self.checkout.mkdir(exist_ok=True)
         os.chdir(self.checkout)
         os.environ.update(HOME=str(folder), MEMVAULT_HOME=str(folder / "home"))
         subprocess.run(["git", "init", "--quiet"], check=True)
         config.save(folder / "home", "embeddings.model", "none")
         with Project.init() as project:
-            vaults.fill(project.store.vault("team"), size)
+            if not any(project.vaults["team"].glob("memories/*/*.md")):
+                vaults.fill(project.store.vault("team"), size)
             self.cache = project.store.cache
 
     def time(self, name: str, action: Action, *, before: Action = lambda: None, runs: int | None = None) -> None:
@@ -219,12 +220,12 @@ def main(description: str | None, *every: Group, prepare: Group = lambda bench: 
     parser.add_argument("--groups", nargs="+", choices=groups, default=list(groups))
     parser.add_argument("--only", default="", help="a regular expression for the operations to time")
     parser.add_argument("--runs", type=int, default=runs)
-    parser.add_argument("--keep", type=Path, help="build the projects in this folder and leave them, for profiling")
+    parser.add_argument("--keep", type=Path, help="a folder in which the projects stay, to profile or time them again")
     options = parser.parse_args()
     results = {}
     with tempfile.TemporaryDirectory() as scratch:
         for size in options.sizes:
-            (folder := Path(options.keep or scratch, str(size)).resolve()).mkdir(parents=True)
+            (folder := Path(options.keep or scratch, str(size)).resolve()).mkdir(parents=True, exist_ok=True)
             bench = Bench(folder, size, options.runs, options.only)
             prepare(bench)
             for group in options.groups:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memvault.index import Progress as Progress
+from memvault.index import Progress
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import EVERYTHING
 from memvault.index.terms import terms

@@ -198,7 +198,7 @@ def _passage(found: "Passage") -> str:
 def _report(project: Project, session: str) -> str:
     if project.name is None:
         return "This folder has no memory yet, and nothing is captured. The setup tool lets the user start."
-    status, team = project.status(), project.team.standing()
+    status, team = project.status(), project.team.overview()
     lines = [
         f"Project {project.name}: {', '.join(f'{count} {scope}' for scope, count in status['memories'].items())}.",
         f"Captured by {status['capture']['extractor']}; {plural(status['pending'], 'conversation')} waiting.",
