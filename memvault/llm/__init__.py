@@ -5,8 +5,17 @@ if model:
     data = model.ask(system_prompt, text, json_schema)
 """
 
-from memvault.llm.backend import CapReachedError, ModelError, TimedOutError, TruncatedError
+from memvault.llm.backend import CapReachedError, ModelError, TimedOutError, TruncatedError, object_schema
 from memvault.llm.budget import Budget
 from memvault.llm.model import Model, for_store
 
-__all__ = ["Budget", "CapReachedError", "Model", "ModelError", "TimedOutError", "TruncatedError", "for_store"]
+__all__ = [
+    "Budget",
+    "CapReachedError",
+    "Model",
+    "ModelError",
+    "TimedOutError",
+    "TruncatedError",
+    "for_store",
+    "object_schema",
+]

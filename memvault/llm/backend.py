@@ -44,7 +44,7 @@ class CapReachedError(ModelError):
 
 
 class Request(NamedTuple):
-    """One question. Every object in `schema` must list all its properties as required and allow no others."""
+    """One question. Make every object in `schema` with `object_schema`."""
 
     system: str
     text: str
@@ -79,6 +79,11 @@ class Backend(Protocol):
 
     def send(self, request: Request) -> Reply:
         """Make one call, without retrying. Raises ModelError."""
+
+
+def object_schema(**properties: Any) -> dict[str, Any]:
+    """The JSON schema of an object with just these properties. Servers enforce a schema only if it is this strict."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def is_local(url: str) -> bool:

@@ -1,10 +1,10 @@
 """What the model is asked, and the form of its reply."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from memvault.capture.by_model import chunks
 from memvault.capture.dialogue import Turn
+from memvault.llm import object_schema
 
 TYPES = ("decision", "fact", "preference", "gotcha", "todo")
 ACTIONS = ("new", "seen", "supersedes", "closes", "forget")
@@ -85,14 +85,9 @@ tasks over a claim of completion.
 - next_steps: what remains. Invent none.
 """
 
-
-def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
-_MEMORY = _object(
+_MEMORY = object_schema(
     quote=_TEXT,  # first, so that the memory is written from its evidence
     type={"type": "string", "enum": list(TYPES)},
     text=_TEXT,
@@ -106,9 +101,9 @@ _MEMORY = _object(
     action={"type": "string", "enum": list(ACTIONS)},
     targets=_TEXTS,
 )
-SCHEMA = _object(
+SCHEMA = object_schema(
     memories={"type": "array", "items": _MEMORY},
-    handoff=_object(goal=_TEXT, decisions=_TEXTS, details=_TEXTS, state=_TEXT, next_steps=_TEXTS),
+    handoff=object_schema(goal=_TEXT, decisions=_TEXTS, details=_TEXTS, state=_TEXT, next_steps=_TEXTS),
 )
 
 
