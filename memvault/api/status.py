@@ -27,7 +27,7 @@ def status(project: "Project") -> dict[str, Any]:
         "read_only": {scope: _read_only(store, scope) for scope in store.read_only},
         "missing": [scope for scope, vault in store.vaults.items() if store.record and not vault.exists()],
         "paused": [kind for kind in projects.SWITCHES if not store.is_on(kind)],
-        "team": project.team.standing()._asdict(),
+        "team": project.team.overview()._asdict(),
         "search": store.searcher.status(),
         "pending": capture["pending"],
         "capture": capture,
