@@ -6,6 +6,7 @@ from memvault import __version__
 from memvault.index.filter import Filter
 from memvault.memory.record import FOLDER, SCOPES
 from memvault.system import projects
+from memvault.team.overview import overview
 from memvault.vault.store import Store
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def status(project: "Project") -> dict[str, Any]:
         "read_only": {scope: _read_only(store, scope) for scope in store.read_only},
         "missing": [scope for scope, vault in store.vaults.items() if store.record and not vault.exists()],
         "paused": [kind for kind in projects.SWITCHES if not store.is_on(kind)],
-        "team": project.team.overview()._asdict(),
+        "team": overview(store)._asdict(),  # `project.team` would import all that sharing needs
         "search": store.searcher.status(),
         "pending": capture["pending"],
         "capture": capture,
