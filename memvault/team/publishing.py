@@ -38,18 +38,16 @@ class Publication:
         self._objects, self.head, self.parents = objects, head, objects.git.independent(parents)
         self._start, *others = [objects.tree(parent) for parent in self.parents] or [{}]
         self._final = objects.tree(head)
-        self.commits = read_commits(objects.git, head, "--not", *self.parents)[
-            ::-1
-        ]  # those it stands for, oldest first
+        # The commits that it stands for, oldest first.
+        self.commits = read_commits(objects.git, head, "--not", *self.parents)[::-1]
         owned = self._paths_by_writer(others)
         planned = [_PlannedCommit(commit, paths) for commit in self.commits if (paths := owned.get(commit.hash))]
         for precision in (len("2000-01-01"), len("2000-01")):
             planned = _joined(planned, precision) if len(planned) > _MOST_COMMITS else planned
         if len(self.commits) <= _MOST_COMMITS:
             planned = [one._replace(is_whole=self._is_whole(one)) for one in planned]
-        rest = _PlannedCommit(
-            Commit("", (), *objects.vault.identity, now(), commit_message("", _ORIGIN).strip()), owned[""]
-        )
+        ours = Commit("", (), *objects.vault.identity, now(), commit_message("", _ORIGIN).strip())
+        rest = _PlannedCommit(ours, owned[""])  # with several parents, it is their merge
         self._planned = [rest, *planned] if others else [*planned, rest] if rest.paths else planned
 
     @property
@@ -104,9 +102,8 @@ class Publication:
     def _is_whole(self, planned: _PlannedCommit) -> bool:
         """A message that a person typed is shown. One of ours stays only if the memory still has the title in it."""
         commit, paths = planned.source, planned.paths
-        if {change.path: change.new for change in commit.changes} != {
-            path: blob_at(self._final, path) for path in paths
-        }:
+        written = {change.path: change.new for change in commit.changes}
+        if written != {path: blob_at(self._final, path) for path in paths}:
             return False
         if not commit.origin or not commit.parents:
             return True
@@ -152,10 +149,7 @@ def drop_traces_of_drafts(objects: Objects, published: Tree) -> None:
         for path, memory in objects.memories(tree, new - objects.git.uncommitted().keys() if new else ()).items():
             if (fitting := drafts.fitting_path(memory)) not in tidied:
                 tidied[fitting] = tidied.pop(path)
-        allowances = {
-            path for path in tree if path.startswith(f"{SHARED_FOLDER}/") and tree[path] != published.get(path)
-        }
-        if allowances:
+        if allowances := {path for path in new if path.startswith(f"{SHARED_FOLDER}/")}:
             texts = read_texts(objects.git, (file.blob for file in tree.values() if file.is_regular)).values()
             needed = {f"{SHARED_FOLDER}/{found.fingerprint}" for text in texts for found in Scanner().scan(text)}
             for path in allowances - needed:

@@ -166,9 +166,8 @@ class Remote(NamedTuple):
         if not self.unattended:
             return git.call(*_SAFETY, *arguments, env=env)
         env = {**(env or {}), **_NO_PROMPTS}
-        if not (
-            {"GIT_SSH", "GIT_SSH_COMMAND"} & os.environ.keys() or git.run("config", "core.sshCommand", check=False)
-        ):
+        has_own_ssh = {"GIT_SSH", "GIT_SSH_COMMAND"} & os.environ.keys()
+        if not has_own_ssh and not git.run("config", "core.sshCommand", check=False):
             env["GIT_SSH_COMMAND"] = "ssh -o BatchMode=yes -o ConnectTimeout=20"
         options = (*_SAFETY, "-c", "credential.interactive=false")
         return git.call(*options, *arguments, env=env, timeout=_UNATTENDED_SECONDS)

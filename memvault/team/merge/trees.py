@@ -169,9 +169,8 @@ class _Merge:
 
     def _replacements(self, tree: Tree) -> set[str]:
         """The ids of the memories that, on this side, have come to replace another."""
-        new = {
-            path: one for path, one in self.objects.memories(tree, changed(self.base, tree)).items() if one.supersedes
-        }
+        memories = self.objects.memories(tree, changed(self.base, tree))
+        new = {path: one for path, one in memories.items() if one.supersedes}
         old = self.objects.memories(self.base, new)
         return {one.id for path, one in new.items() if set(one.supersedes) - set(old.get(path, Memory()).supersedes)}
 

@@ -85,12 +85,11 @@ def _follow(versions: Versions, id: str, paths: set[str], *revisions: str) -> li
         is_in_place = all(change.old and change.new for change in own) or all(change.new for change in commit.changes)
         return commit._replace(changes=own) if is_in_place else commit
 
-    commits = {
-        one.hash: one for one in commits_touching(versions.git, [ending, *paths], "--ignore-missing", *revisions)
-    }
+    touching = commits_touching(versions.git, [ending, *paths], "--ignore-missing", *revisions)
+    commits = {commit.hash: commit for commit in touching}
     found = [
         one._replace(commit=commits[one.commit.hash], edits=[edit for edit in one.edits if edit.id == id])
-        for one in edits_by_commit(versions, list(map(narrowed, commits.values())))
+        for one in edits_by_commit(versions, list(map(narrowed, touching)))
     ]
     found = [one for one in found if one.edits and not one.only_merges]
     seen = {path for one in found for edit in one.edits for path in edit.paths if not path.endswith(ending)}
