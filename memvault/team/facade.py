@@ -38,10 +38,6 @@ class Team(Feature):
 
         return join_personal(self.store, url)
 
-    def standing(self) -> Overview:
-        """The same as `overview`."""
-        return self.overview()
-
     def overview(self) -> Overview:
         """The remotes, and how much is unpushed, unreviewed or disputed. Asks no remote."""
         return overview(self.store)

@@ -30,7 +30,7 @@ FORMAT = 1
 STATE = "state"
 
 # Jobs name files on this machine for a worker to read, and an archive may set no path that we use.
-LOCAL_STATE = ("queue", "urgent", "open", "backlog")
+LOCAL_STATE = ("queue", "urgent", "open", "read", "backlog")
 _CHUNK = 1 << 22  # bytes
 _TRANSIENT = (".lock", "-journal", "-wal", "-shm", files.TEMPORARY_SUFFIX)
 

@@ -158,7 +158,14 @@ def test_an_altered_archive_is_refused_and_leaves_nothing(archive, other, tmp_pa
 
 @pytest.mark.parametrize(
     "name",
-    ["cache/index/main.toc", "project.json", "state/queue/job.json", "state/urgent/job.json", "state/open/a.json"],
+    [
+        "cache/index/main.toc",
+        "project.json",
+        "state/queue/job.json",
+        "state/urgent/job.json",
+        "state/open/a.json",
+        "state/read/a.json",
+    ],
 )
 def test_no_index_record_or_job_is_taken_from_an_archive(archive, other, name):
     Upkeep.restore(repacked(archive, tarfile.TarInfo(name)), home=other.home)

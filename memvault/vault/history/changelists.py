@@ -17,7 +17,9 @@ def changelists(git: Git, commits: Sequence[str]) -> dict[str, str]:
 
     A commit is given as its hash followed by its parents', since a shallow clone hides some parents.
     """
-    if git.keeps_cache and len(commits) >= _WORTH_CACHING:
+    if not commits:
+        return {}
+    if git.keeps_cache and (len(commits) >= _WORTH_CACHING or has_cache(git)):
         try:
             return _cached(git, commits)
         except sqlite3.Error:  # damaged, busy or read-only
@@ -43,7 +45,8 @@ def _cached(git: Git, commits: Sequence[str]) -> dict[str, str]:
         query = "SELECT key, listing FROM changelist WHERE key IN (SELECT value FROM json_each(?))"
         found = database.execute(query, [json.dumps(commits)])
         known = {key: listing.decode(errors="surrogateescape") for key, listing in found}
-        new = _ask_git(git, [key for key in commits if key not in known])
+        missing = [key for key in commits if key not in known]
+        new = _ask_git(git, missing) if missing else {}
         rows = ((key, listing.encode(errors="surrogateescape")) for key, listing in new.items())
         database.executemany("INSERT OR IGNORE INTO changelist VALUES (?, ?)", rows)
     if len(new) >= _LONG_HISTORY:
@@ -52,8 +55,6 @@ def _cached(git: Git, commits: Sequence[str]) -> dict[str, str]:
 
 
 def _ask_git(git: Git, commits: Sequence[str]) -> dict[str, str]:
-    if not commits:
-        return {}
     keys = {key.partition(" ")[0]: key for key in commits}
     options = ("--stdin", "--always", "--root", "-z", "-r", "-c", "--raw", "--no-renames", "--no-abbrev")
     fields = iter(git.run("--no-replace-objects", "diff-tree", *options, stdin="\n".join(keys) + "\n").split("\0"))
