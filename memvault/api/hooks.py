@@ -23,11 +23,6 @@ def answering(project: Project) -> Iterator[None]:
         yield
 
 
-def recalls(project: Project) -> bool:
-    """Whether recall is switched on."""
-    return project.store.is_on("recall")
-
-
 def has_vaults(project: Project) -> bool:
     """Whether there is anything to recall from, if only the global vault."""
     return bool(project.name) or any(path.is_dir() for path in project.store.readable.values())

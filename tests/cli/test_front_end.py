@@ -17,6 +17,7 @@ from memvault.cli import terminal
 from memvault.cli.review import review
 
 SOURCES = sorted(Path(commands.__file__).parent.glob("*.py"))
+FOR_AGENTS = [file for part in ("hook", "server") for file in sorted(SOURCES[0].parents[1].glob(f"agents/{part}/*.py"))]
 OPEN_PACKAGES = ("memvault.api", "memvault.cli", "memvault.errors", "memvault.agents.hook", "memvault.agents.server")
 # What needs no project: reading a date that was typed, logging a crash, and git's merge driver.
 WITHOUT_A_PROJECT = {"read_moment", "failure", "default_home", "merge_for_git"}
@@ -46,6 +47,11 @@ def is_for_front_ends(module, name):
 def test_only_the_api_is_used(source):
     tree = ast.parse(source.read_text(encoding="utf-8"))
     assert [name for name in imports(tree) if not is_for_front_ends(*name)] == []
+
+
+@pytest.mark.parametrize("source", SOURCES + FOR_AGENTS, ids=lambda source: f"{source.parent.name}/{source.name}")
+def test_no_front_end_reaches_into_a_project(source):
+    tree = ast.parse(source.read_text(encoding="utf-8"))
     reached = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
     assert [name for name in reached if re.search(r"\.store$|^project\b.*\._", name)] == []
 

@@ -51,7 +51,7 @@ def answer_here(raw: bytes, deliver: Deliver) -> None:
         if name == "SessionStart" or name in RECALL_EVENTS:
             with hooks.answering(project):
                 recall(project, event, launched_in, deliver, semantic=False)
-                leaves_note = name in tool_events.TOOL_EVENTS and not visits and hooks.recalls(project)
+                leaves_note = name in tool_events.TOOL_EVENTS and not visits and project.is_on("recall")
                 if leaves_note and (named := hooks.everything_named(project)):
                     silence.leave_note(event, named)
     finally:
@@ -70,7 +70,7 @@ def _visits(home: Path, event: Event, launched_in: str) -> projects.Visits | Non
 
 def recall(project: Project, event: Event, launched_in: str, deliver: Deliver, *, semantic: bool) -> None:
     """Deliver the memories for an event, and only then note that the conversation has them."""
-    if not hooks.recalls(project):
+    if not project.is_on("recall"):
         return deliver(b"")
     if not hooks.has_vaults(project):
         return deliver(_output(project, event, Block()))

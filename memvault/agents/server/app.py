@@ -66,7 +66,7 @@ class McpServer(MCPServer[Any]):
 
     def _newest(self) -> Iterable[types.Resource]:
         with suppress(MemvaultError, OSError), self._warm.apart() as project, hooks.answering(project):
-            if project.name and hooks.recalls(project):
+            if project.name and project.is_on("recall"):
                 return [
                     types.Resource(uri=_SCHEME + memory.id, name=one_line(printable(memory.title), 120))
                     for memory in project.memories(Filter(handoffs=False), _MOST_RESOURCES)

@@ -174,7 +174,7 @@ id: only these memories."""
     def _project(self, switch: str = "") -> Iterator[Project]:
         try:
             with self._warm.use() as project:
-                if switch and not project.store.is_on(switch):
+                if switch and not project.is_on(switch):
                     raise ToolError(f"the user has paused memvault's {switch}: carry on without it")
                 yield project
         except NotInitialisedError as error:
