@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from memvault.llm import Model, ModelError
+from memvault.llm import Model, ModelError, object_schema
 from memvault.memory.record import Memory
 from memvault.text import one_line
 from memvault.text.blocks import Sentence, sentences_in
@@ -30,22 +30,8 @@ last note leaves open. Where notes disagree, the later is right. Keep names, pat
 step-by-step narration and plans that were carried out. Add nothing that the notes don't say. Write in their language.
 
 Give at most 12 points, each one or two sentences that stand alone, with the ids of the notes that it comes from."""
-SCHEMA = {
-    "type": "object",
-    "properties": {
-        "points": {
-            "type": "array",
-            "items": {
-                "type": "object",
-                "properties": {"text": {"type": "string"}, "ids": {"type": "array", "items": {"type": "string"}}},
-                "required": ["text", "ids"],
-                "additionalProperties": False,
-            },
-        }
-    },
-    "required": ["points"],
-    "additionalProperties": False,
-}
+_POINT = object_schema(text={"type": "string"}, ids={"type": "array", "items": {"type": "string"}})
+_SCHEMA = object_schema(points={"type": "array", "items": _POINT})
 
 
 def extracted(originals: Sequence[Memory]) -> str:
@@ -73,7 +59,7 @@ def question(originals: Sequence[Memory]) -> str:
 
 def written(model: Model, originals: Sequence[Memory]) -> str:
     """The model's points, then a line for each original that none of them draws on. Raises ModelError."""
-    points = model.ask(SYSTEM, question(originals), SCHEMA)["points"]
+    points = model.ask(SYSTEM, question(originals), _SCHEMA)["points"]
     lines, covered = [], set()
     for point in points[:_MOST_POINTS] if isinstance(points, list) else ():
         if isinstance(point, dict) and isinstance(point.get("text"), str) and isinstance(point.get("ids"), list):
