@@ -85,8 +85,9 @@ class Instruction(NamedTuple):
         shared = weight(particular | workflow)
         is_alike = bool(particular) and shared >= smaller / 2 and shared >= larger / 4
         is_telling = shared > 1 or is_ordered or any(_is_name(word, this.text + earlier.text) for word in particular)
-        # Half is too little here: among a year's tasks, two "document the…" share some further word by chance.
-        is_same_product = bool(workflow & PRODUCTS) and shared > smaller / 2
+        # Two tasks, such as "document the…", share their verb and may share a word of their subjects by chance.
+        fewest = min(weight(own.particular), weight(theirs.particular))
+        is_same_product = bool(workflow & PRODUCTS) and weight(particular) > fewest / 2
         return is_alike and is_telling and (is_same_product or all(map(_says_how, (this, earlier))))
 
     def lesson(self, earlier: Sequence[Sighting]) -> Candidate | None:
