@@ -84,11 +84,15 @@ class _Archive:
         member = tarfile.TarInfo(name)
         # The time is kept because a note without `created` is dated by its file.
         member.size, member.mtime, member.mode = len(content), int(modified), 0o600
+        self._waiting += member.tobuf(tarfile.GNU_FORMAT, "utf-8")
         if is_compressed:
             self._flush()
-        self._waiting += member.tobuf(tarfile.GNU_FORMAT, "utf-8") + content + bytes(-len(content) % tarfile.BLOCKSIZE)
-        if is_compressed or len(self._waiting) > _CHUNK:
-            self._flush(0 if is_compressed else 3)
+            self._file.write(gzip.compress(content, 0))
+        else:
+            self._waiting += content
+        self._waiting += bytes(-len(content) % tarfile.BLOCKSIZE)
+        if len(self._waiting) > _CHUNK:
+            self._flush()
 
     def close(self) -> None:
         self._waiting += bytes(2 * tarfile.BLOCKSIZE)
@@ -96,10 +100,9 @@ class _Archive:
         self._file.flush()
         os.fsync(self._file.fileno())
 
-    def _flush(self, level: int = 3) -> None:
-        if self._waiting:
-            self._file.write(gzip.compress(self._waiting, level))
-            self._waiting.clear()
+    def _flush(self) -> None:
+        self._file.write(gzip.compress(self._waiting, 3))
+        self._waiting.clear()
 
 
 def _checked_target(store: Store, target: Path | None, overwrite: bool) -> Path:
