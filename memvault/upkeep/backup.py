@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -55,22 +55,28 @@ def backup(store: Store, target: Path | None, *, overwrite: bool) -> Backup:
     target = _checked_target(store, target, overwrite)
     vaults = [vault for vault in store.vaults.values() if vault.scope != "global" or vault.exists()]
     manifest = {"format": FORMAT, "created": now(), "project": record.name, "identity": record.identity}
-    with tempfile.TemporaryDirectory(prefix=".memvault-", dir=target.parent) as scratch:
-        partial = Path(scratch, "archive")
+    with tempfile.TemporaryDirectory(prefix=".memvault-", dir=target.parent) as folder, ExitStack() as stack:
+        for vault in vaults:
+            stack.enter_context(vault.locked())
+            vault.git.require_whole_history()
+        scratch, partial = Path(folder), Path(folder, "archive")
+        # git takes as long over the bundles as all the rest does, so it works meanwhile.
+        bundles = stack.enter_context(ThreadPoolExecutor()).map(lambda vault: _bundle(vault, scratch), vaults)
         partial.touch(mode=0o600)
         with partial.open("wb") as file:
             archive = _Archive(file)
-            paths = {path for vault in vaults for path in _pack_vault(archive, vault, Path(scratch))}
+            for vault in vaults:
+                _pack_files(archive, vault)
+            _pack_state(archive, store.state, scratch)
             branches = {vault.scope: vault.git.run("branch", "--show-current") for vault in vaults}
-            for path in filter(is_portable_state, _files_under(store.state, store.state)):
-                if (store.state / path).is_symlink():
-                    continue
-                with suppress(FileNotFoundError):  # a worker tidied the state meanwhile
-                    archive.add(f"{STATE}/{path}", *_read(_consistent(store.state / path, Path(scratch))))
-            archive.add(MANIFEST, json.dumps(manifest | {"branches": branches, "paths": sorted(paths)}).encode())
+            paths = sorted({path for vault in vaults for path in paths_ever(vault)})  # for a purge to look up
+            archive.add(MANIFEST, json.dumps(manifest | {"branches": branches, "paths": paths}).encode())
+            memories = store.catalogue.count(EVERYTHING)
+            for bundle in filter(Path.exists, bundles):
+                archive.add(bundle.name, bundle.read_bytes(), is_compressed=True)
             archive.close()
         partial.replace(target)
-    return Backup(target, record.name, store.catalogue.count(EVERYTHING), target.stat().st_size)
+    return Backup(target, record.name, memories, target.stat().st_size)
 
 
 class _Archive:
@@ -119,20 +125,19 @@ def _checked_target(store: Store, target: Path | None, overwrite: bool) -> Path:
     return target
 
 
-def _pack_vault(archive: _Archive, vault: Vault, scratch: Path) -> set[str]:
-    """Add a vault's history, and its files as they stand. Gives the paths of its memories, for a purge to look up."""
+def _bundle(vault: Vault, scratch: Path) -> Path:
+    """Write a vault's history to a file. One without a commit gets none."""
     git, bundle = vault.git, scratch / f"{vault.scope}.bundle"
-    with vault.locked(), ThreadPoolExecutor() as background:
-        git.require_whole_history()
-        refs = ("HEAD", "--branches", "--tags", *git.refs(DRAFTS))
-        command = ("bundle", "create", "--quiet", str(bundle), *refs)
-        bundling = background.submit(git.run, *command) if git.commit_at("HEAD") else None  # as slow as all the rest
-        _pack_files(archive, vault)
-        paths = paths_ever(vault)
-        if bundling:
-            bundling.result()
-            archive.add(bundle.name, bundle.read_bytes(), is_compressed=True)
-    return paths
+    if git.commit_at("HEAD"):
+        git.run("bundle", "create", "--quiet", str(bundle), "HEAD", "--branches", "--tags", *git.refs(DRAFTS))
+    return bundle
+
+
+def _pack_state(archive: _Archive, state: Path, scratch: Path) -> None:
+    for path in filter(is_portable_state, _files_under(state, state)):
+        if not (state / path).is_symlink():
+            with suppress(FileNotFoundError):  # a worker tidied the state meanwhile
+                archive.add(f"{STATE}/{path}", *_read(_consistent(state / path, scratch)))
 
 
 def _pack_files(archive: _Archive, vault: Vault) -> None:
