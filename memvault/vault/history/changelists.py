@@ -9,11 +9,11 @@ from memvault.system.git import Git
 
 _CACHE = ".git/memvault-changes.sqlite"
 _WORTH_CACHING = 50  # commits
-_LONG_HISTORY = 1000  # commits, as a new clone has them
+_LONG_HISTORY = 1000  # commits
 
 
 def changelists(git: Git, commits: Sequence[str]) -> dict[str, str]:
-    """The NUL-separated `--raw` listing of each commit.
+    """The NUL-separated `--raw` listing of each commit, and perhaps of others.
 
     A commit is given as its hash followed by its parents', since a shallow clone hides some parents.
     """
@@ -42,8 +42,11 @@ def discard_cache(git: Git) -> None:
 def _cached(git: Git, commits: Sequence[str]) -> dict[str, str]:
     with closing(sqlite3.connect(git.folder / _CACHE)) as database, database:
         database.execute("CREATE TABLE IF NOT EXISTS changelist (key TEXT PRIMARY KEY, listing BLOB) WITHOUT ROWID")
-        query = "SELECT key, listing FROM changelist WHERE key IN (SELECT value FROM json_each(?))"
-        found = database.execute(query, [json.dumps(commits)])
+        query = "SELECT key, listing FROM changelist"
+        if len(commits) < _LONG_HISTORY:
+            found = database.execute(f"{query} WHERE key IN (SELECT value FROM json_each(?))", [json.dumps(commits)])
+        else:
+            found = database.execute(query)  # far quicker than so many look-ups
         known = {key: listing.decode(errors="surrogateescape") for key, listing in found}
         missing = [key for key in commits if key not in known]
         new = _ask_git(git, missing) if missing else {}
