@@ -7,7 +7,8 @@ is harmless, as nobody runs it.
 import re
 
 from memvault.text import both_ends, without_colours
-from memvault.text.commands import everything_run, is_form_of, options_of, plainly, simple_commands
+from memvault.text.command_forms import everything_run, is_form_of, options_of, plainly
+from memvault.text.commands import simple_commands
 
 TYPE_CHECKING = False
 
