@@ -138,8 +138,11 @@ class Project(Features):
         """Whether "capture" or "recall" runs: it is neither paused nor turned off by MEMVAULT_DISABLE."""
         return self.store.is_on(kind)
 
-    def at_once(self) -> AbstractContextManager[None]:
-        """A block whose calls share one check of the files. Within it, a file edited in place may go unseen."""
+    def at_once(self) -> AbstractContextManager[Callable[[], None]]:
+        """A block whose calls share one check of the files. Within it, a file edited in place may go unseen.
+
+        It gives a function that has the next call check again, for after a wait.
+        """
         return self.store.one_call()
 
     def add(self, text: str, **keys: Any) -> Memory:

@@ -12,7 +12,7 @@ import psutil
 
 from memvault.api.project import Project
 from memvault.api.watch import Watch, stamps
-from memvault.errors import BusyError, MemvaultError
+from memvault.errors import BusyError
 from memvault.memory.record import FOLDER
 from memvault.system import projects
 from memvault.vault.store import Store
@@ -89,7 +89,10 @@ class WarmProject:
             self._changed.clear()
             time.sleep(_QUIET_SECONDS)
             if not self._changed.is_set():
-                with suppress(MemvaultError, OSError), self.use() as project:  # a hook or tool will report the error
+                with (
+                    suppress(Exception),
+                    self.use() as project,
+                ):  # the next hook or tool reports the error
                     self._warm(project)
 
     def _warm(self, project: Project) -> None:

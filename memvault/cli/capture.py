@@ -88,7 +88,8 @@ def offer_backfill(project: Project, *, asks: bool, yes: bool) -> None:
 
 def _show_learned(project: Project, report: "Report") -> None:
     ids = {item.memory.id for item in report.kept if item.outcome != "handoff"}
-    learned = [memory for memory in project.memories() if memory.id in ids]
+    met = {one.memory.id: one.use.times_seen for one in project.recall.stats().repeated}
+    learned = sorted((memory for memory in project.memories() if memory.id in ids), key=lambda m: -met.get(m.id, 0))
     say(f"Learned {plural(len(learned), 'memory')}:" if learned else "They held nothing worth keeping.")
     for memory in learned[:_MOST_SHOWN]:
         say(f"  {memory_line(memory)}")

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from memvault.api.project import Project
-from memvault.cli.terminal import warn
+from memvault.cli.terminal import AFTER_WAITING, warn
 from memvault.errors import InvalidInputError, MemvaultError
 from memvault.index.filter import Filter
 from memvault.memory.record import SCOPES, STATUSES, TYPES
@@ -54,14 +54,16 @@ def command(
     name: str | None = None, *, json: bool = True, vault: bool = False, waits: bool = False, hidden: bool = False
 ) -> Callable[[Function], click.Command]:
     """Make a command of a function whose first argument is the Project. It takes `--project`, and `--json` or `--vault`
-    as asked. It checks the files for hand edits once, unless it `waits` for a person between one read and the next.
+    as asked. It checks the files for hand edits once, and again after `terminal.asking`. One that `waits` in other
+    ways checks them at each call.
     """
 
     def make(function: Function) -> click.Command:
         @functools.wraps(function)
         def run(vault: Path | None = None, **arguments: Any) -> None:
             project = Project.of_vault(vault, origin="cli") if vault else open_project()
-            with nullcontext() if waits else project.at_once():
+            with nullcontext() if waits else project.at_once() as look_again:
+                click.get_current_context().meta[AFTER_WAITING] = look_again
                 function(project, **arguments)
 
         made = click.command(name, hidden=hidden)(run)

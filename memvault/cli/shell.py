@@ -21,7 +21,7 @@ def shell_init(name: str) -> None:
     \b
         eval "$(memvault shell-init bash)"
     """
-    out(Project.open().capture.shell_hook(name))
+    out(Project.open(Path.home()).capture.shell_hook(name))  # a shell may start in a folder that is gone
 
 
 @click.command("shell-note", hidden=True)

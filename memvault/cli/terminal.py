@@ -16,6 +16,7 @@ from memvault.text import one_line, plural, printable
 
 Item = TypeVar("Item")
 
+AFTER_WAITING = "after waiting"  # in click's `meta`: what to call once a question is answered
 _MOST_PROBLEMS = 10
 
 
@@ -142,6 +143,8 @@ def asking(instead: str) -> Iterator[None]:
             raise
         say()
         raise InvalidInputError(f"the input ended before the question was answered: pass {instead} instead") from None
+    if look_again := click.get_current_context().meta.get(AFTER_WAITING):
+        look_again()  # the person may have edited a memory meanwhile
 
 
 def progress(items: Iterable[Item], label: str) -> AbstractContextManager[Iterable[Item]]:

@@ -84,9 +84,9 @@ class Catalogue:
         """The folders of memories that the last refresh found in these vaults."""
         return {folder.place for name, folder in self._folders.items() if name.partition("/")[0] in scopes}
 
-    def discard(self) -> None:
-        """Have the next refresh parse every file again."""
-        self.database.delete()
+    def close(self) -> None:
+        """Let go of the file, and have the next refresh check every memory file."""
+        self.database.close()
         self._folders, self._is_read = {}, False
 
     def _refresh(self, hurried: bool) -> bool:

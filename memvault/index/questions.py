@@ -18,8 +18,10 @@ _SHORT_CLAUSE = 3
 _SURE_LETTERS = 3  # most words of a prompt are in no memory, so looking for their slips must be quick and strict
 _CLAUSE_END = r"[,:;]\s|\s[-–—]+\s|\s(?:but|so|because|and then)\s"
 _QUESTION = r"\b(?:how|what|which|where|when|who|why)\b"
+_POINTER = r"\b(?:it|this|that|these|those|you)\b"
 _PRONOUN = r"\b(?:it|them|everything|ones?)\b|\b(?:this|that|these|those)(?:\W*$| (?:is|was|so|too|up|out|back)\b)"
 _CHINESE_QUESTIONS = ("怎么", "怎麼", "如何", "什么", "什麼", "哪", "谁", "誰", "多少")
+_CHINESE_POINTERS = ("这", "這", "那", "它", "你")
 _CHINESE_MARKS = str.maketrans({"，": ", ", "：": ": "})
 
 
@@ -55,7 +57,8 @@ def _sentences(prompt: str) -> Iterator[str]:
 def _question(text: str) -> Query | None:
     """The query for a text, or None if it is about nothing in particular."""
     query = parse(text, keep_stopwords=False)
-    empty = _among(query, FILLER if _asks(text) else f"{FILLER} {CHORES}")
+    points = re.search(_POINTER, text.lower()) or any(word in text for word in _CHINESE_POINTERS)
+    empty = _among(query, FILLER if _asks(text) and not points else f"{FILLER} {CHORES}")
     naming = [word for word in query.words if word not in empty and _names_something(word.term)]
     if not naming or (len(naming) == 1 and _is_said_of_something_else(naming[0], query.text)):
         return None

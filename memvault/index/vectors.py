@@ -5,6 +5,7 @@ import json
 import math
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -45,7 +46,6 @@ class VectorIndex:
         file = cache / f"vectors-{_digest(embedder.name).hex()[:12]}.sqlite"
         self._database = Database(file, str(chunks.VERSION), _SCHEMA)
         self._live: frozenset[int] = frozenset()
-        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))  # the model runs outside the GIL
         self._start("")
 
     def refresh(self, live: frozenset[int], seconds: float = 0) -> None:
@@ -69,10 +69,11 @@ class VectorIndex:
         generation = self._catalogue.generation
         placed = self._select("SELECT row FROM placed JOIN content USING (digest) WHERE generation = ?", generation)
         rows = sorted(live.difference(row for (row,) in placed), reverse=True)
-        for start in range(0, len(rows), _BATCH):
-            self._embed(rows[start : start + _BATCH], map=self._threads.map)
-            if progress:
-                progress("vectors", min(start + _BATCH, len(rows)), len(rows))
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:  # the model runs outside the GIL
+            for start in range(0, len(rows), _BATCH):
+                self._embed(rows[start : start + _BATCH], map=pool.map)
+                if progress:
+                    progress("vectors", min(start + _BATCH, len(rows)), len(rows))
         gone = "DELETE FROM placed WHERE generation != ? OR row <= ? AND row NOT IN (SELECT value FROM json_each(?))"
         self._write(
             (gone, [(generation, max(live, default=2**62), json.dumps(list(live)))]),
@@ -82,7 +83,7 @@ class VectorIndex:
     def embed_ahead(self, text: str) -> "Future[Embedding] | None":
         """Start to embed a query in another thread. None if the model can't read it, or no memory has vectors."""
         readable = self.embedder.readable(text)
-        return self._threads.submit(self.embedder.embed, readable) if readable.strip() and len(self._owners) else None
+        return _in_thread(self.embedder.embed, readable) if readable.strip() and len(self._owners) else None
 
     def compare(self, text: str, query: Embedding, words: Sequence[tuple[int, int, float]]) -> Similarities:
         """How alike a query and each memory are. `Similarities` describes `words`."""
@@ -90,8 +91,7 @@ class VectorIndex:
         return Similarities(table, query, words, baseline, self.embedder.trust)
 
     def close(self) -> None:
-        """Let go of the file and the threads."""
-        self._threads.shutdown(wait=False)
+        """Let go of the file."""
         self._database.close()
 
     def _start(self, generation: str) -> None:
@@ -160,6 +160,23 @@ class VectorIndex:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
             self._database.recover(error)
+
+
+def _in_thread(embed: Callable[[str], Embedding], text: str) -> Future[Embedding]:
+    """A thread of its own, since a pool that is kept would hang in a forked process."""
+    result = Future[Embedding]()
+
+    def run() -> None:
+        try:
+            result.set_result(embed(text))
+        except Exception as error:
+            result.set_exception(error)
+
+    try:
+        threading.Thread(target=run, daemon=True).start()
+    except RuntimeError:  # Python is shutting down, or the system has no thread left
+        run()
+    return result
 
 
 def _digest(value: object) -> bytes:

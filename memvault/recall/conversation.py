@@ -19,6 +19,7 @@ from memvault.text.clock import now
 KEPT_DAYS = 30  # as long as Claude Code keeps a transcript
 MOMENTS = ("start", "prompt", "file", "command", "error", "stop", "subagent")
 _EMPTIED = "-"  # the line that says that the context is empty again
+_STARTED = "{}"  # the line that says that the client has read its instruction files again
 _SAME_BATCH_SECONDS = 10
 
 
@@ -114,10 +115,9 @@ class Conversation:
             yield
         self._turn, self._has_turn = None, False
 
-    def restart(self) -> None:
-        """Its context is empty again. Notes on long-ended conversations go."""
-        if self._lines():
-            self._append(_EMPTIED)
+    def start(self, *, resumes: bool = False) -> None:
+        """It starts with an empty context, unless it `resumes`. Notes on long-ended conversations go."""
+        self._append(_STARTED if resumes or not self._lines() else f"{_EMPTIED}\n{_STARTED}")
         with suppress(OSError):
             for file in self._folder.iterdir():
                 if time.time() - file.stat().st_mtime > KEPT_DAYS * 86_400:
@@ -157,7 +157,7 @@ class Conversation:
             return set()
         if self._reading or not self.id:
             return _instructions(self._instructions_from, self._reading)
-        return _instructions_of_context(self._instructions_from, (self.id, self._lines().count(_EMPTIED)))
+        return _instructions_of_context(self._instructions_from, (self.id, self._lines().count(_STARTED)))
 
 
 def _instructions(folder: Path, reading: Path | None = None) -> set[str]:

@@ -212,11 +212,11 @@ class Store:
         """The catalogue, brought in step with the files."""
         edited = self._unchecked_folders()
         if edited != set() or not self._catalogue.is_current():
-            self.reload_rules()
-            if self.record and self.record.team_path:
-                self.vaults["team"].recover()
-            for vault in self.vaults.values():
-                vault.check_format()
+            try:
+                self._check_vaults()
+            except BaseException:
+                self._catalogue.close()  # the watcher won't report these edits again
+                raise
             if not self._catalogue.refresh(hurried=self._hurried, edited=edited):
                 self.index_in_background()
         if self._calls:
@@ -228,6 +228,13 @@ class Store:
         if bound and self.branches.is_behind and self._hurried:
             self.index_in_background()
         return self._catalogue
+
+    def _check_vaults(self) -> None:
+        self.reload_rules()
+        if self.record and self.record.team_path:
+            self.vaults["team"].recover()
+        for vault in self.vaults.values():
+            vault.check_format()
 
     def _unchecked_folders(self) -> set[str] | None:
         """The folders in which a file may have been edited in place unseen; None for all."""
@@ -260,7 +267,7 @@ class Store:
         return self._searcher
 
     @contextmanager
-    def one_call(self, *, hurried: bool = False) -> Iterator[None]:
+    def one_call(self, *, hurried: bool = False) -> Iterator[Callable[[], None]]:
         """Check every file only at the block's first read, and a vault's files again once it is locked.
 
         Other reads check the folders, and so see all that git or memvault writes, but not a file edited in place.
@@ -270,7 +277,7 @@ class Store:
         self._hurried |= hurried
         self._calls += 1
         try:
-            yield
+            yield self.look_again
         finally:
             self._hurried = was_hurried
             self._calls -= 1
@@ -283,7 +290,8 @@ class Store:
 
     def discard_catalogue(self) -> None:
         """Have the next read parse every file again."""
-        self._catalogue.discard()
+        self._catalogue.close()
+        self._catalogue.database.delete()
 
     def index_in_background(self) -> None:
         """Have another process catch the index up."""
@@ -329,6 +337,6 @@ class Store:
     def close(self) -> None:
         """Release the index. The store opens it again if it is used again."""
         if "_catalogue" in self.__dict__:
-            self._catalogue.database.close()
+            self._catalogue.close()
         if searcher := self.__dict__.pop("_searcher", None):
             searcher.close()

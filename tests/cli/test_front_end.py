@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import time
 import typing
 from importlib import import_module
 from pathlib import Path
@@ -91,3 +92,21 @@ def test_review_shows_again_what_changed_before_it_was_shared(project, monkeypat
     monkeypatch.setattr(click, "prompt", answer)
     assert "Mondays" in CliRunner().invoke(review).stderr
     assert project.get(memory.id).scope == "private"
+
+
+def test_a_file_edited_while_a_question_waits_is_seen(project, monkeypatch):
+    team = project.add("Invoices are exported nightly", tags=["a"])
+    project.update(team.id, tags=["a", "b"], by_agent=True)
+    time.sleep(0.05)  # a file that is brand new is read again anyway
+    file = Path(team.file)
+    monkeypatch.setattr(terminal, "is_interactive", lambda: True)
+    monkeypatch.setattr(click, "confirm", lambda *_, **__: file.write_text(file.read_text().replace("[a]", "[mine]")))
+    assert CliRunner().invoke(commands.cli, ["share", "--all"]).exit_code != 0
+    assert project.get(team.id).tags == ("mine",)
+
+
+def test_the_shell_hook_is_printed_in_a_folder_that_is_gone(cli, tmp_path, monkeypatch):
+    (folder := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(folder)
+    folder.rmdir()
+    assert "_memvault_home" in cli("shell-init", "bash").out

@@ -1,3 +1,4 @@
+import multiprocessing
 import shutil
 import sqlite3
 from contextlib import closing
@@ -108,3 +109,14 @@ def test_lost_vectors_are_made_again(shelf, embedder, damage):
     assert Shelf(shelf.folder, embedder=embedder).search("automobile") == ["car park"]
     shelf.add("car wash")
     assert sorted(shelf.search("automobile")) == ["car park", "car wash"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_can_go_on_searching(tmp_path):
+    shelf = Shelf(tmp_path, embedder=FakeEmbedder())
+    shelf.add("the car")
+    assert shelf.search("automobile") == ["the car"]
+    child = multiprocessing.get_context("fork").Process(target=shelf.search, args=("automobile",), daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0

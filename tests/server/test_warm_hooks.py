@@ -92,6 +92,20 @@ def test_instruction_files_count_as_they_were_when_the_context_began(cli, mcp, r
     (checkout / "CLAUDE.md").unlink()
     assert ask(cli) == ""
     assert refunds.id in ask(cli, session="two")
+    cli("edit", refunds.id, "--type", "fact", "--command", "pay run")  # which keeps it out of the briefing
+    assert cli.hook("SessionStart", source="resume") == ""
+    assert refunds.id in ask(cli)
+
+
+def test_an_edit_outlasts_a_read_that_failed(mcp, refunds, store):
+    marker, file = store.paths["team"] / "memvault.toml", Path(refunds.file)
+    sound = marker.read_text()
+    marker.write_text("format = 99\n")
+    with file.open("a") as in_place:
+        in_place.write("Then they page someone.\n")
+    time.sleep(0.6)  # the server tries to take the edit in
+    marker.write_text(sound)
+    assert "page someone" in mcp.call("get", id=refunds.id)
 
 
 def test_a_stuck_server_costs_no_memory(cli, mcp, refunds):

@@ -122,8 +122,7 @@ def _conversation(project: Project, event: Event, launched_in: str) -> Conversat
 def _block(project: Project, event: Event, conversation: Conversation, semantic: bool) -> Block:
     blocks, name, folder = project.recall, event["hook_event_name"], Path(_text(event, "cwd")).absolute()
     if name == "SessionStart":
-        if event.get("source") != "resume":
-            conversation.restart()
+        conversation.start(resumes=event.get("source") == "resume")
         cleared = hooks.await_cleared(project) if event.get("source") == "clear" else ""
         return blocks.briefing(conversation, folder=folder, after=cleared)
     if name == "SubagentStart":
