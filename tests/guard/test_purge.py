@@ -163,7 +163,7 @@ def test_a_stash_is_kept_and_named(project, person):
 @pytest.mark.parametrize("seed", range(3))
 def test_every_clone_rewrites_alike(seed, person, tmp_path):
     """Two purges in turn give what one of both gives, whatever was committed since, and touch no other file."""
-    chance, vault = random.Random(seed), Vault(tmp_path / "vault")
+    chance, vault = random.Random(seed), Vault(tmp_path / "记忆 $HOME")
     vault.create()
     memories = []
     for step in range(6):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import git_filter_repo
-from git import Repo
+from git import Git
 
 # Whether a merge is degenerate depends on which purges came first, so merges all stay.
 _OPTIONS = ("--force", "--quiet", "--prune-empty=always", "--prune-degenerate=never", "--preserve-commit-hashes")
@@ -18,9 +18,10 @@ def carry_out(plan: dict[str, Any]) -> None:
 
     In the vault itself, git-filter-repo would reset the work tree.
     """
-    with Repo.init(Path.cwd(), bare=True, expand_vars=False) as repo:
-        repo.alternates = [plan["objects"]]
-        repo.git.update_ref(plan["ref"], plan["tip"])
+    scratch = Git()  # given a folder, GitPython would expand any `$NAME` in its path
+    scratch.init(bare=True)
+    Path("objects/info/alternates").write_bytes(os.fsencode(plan["objects"]))
+    scratch.update_ref(plan["ref"], plan["tip"])
     files = {(os.fsencode(path), blob.encode()) for path, blob in plan["files"]}
 
     def revise(commit: Any, metadata: Any) -> None:
