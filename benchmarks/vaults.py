@@ -16,7 +16,8 @@ from memvault.memory import codec
 from memvault.memory.record import TYPES, Memory, derived_id
 from memvault.secrets import Scanner
 from memvault.text.clock import now
-from memvault.vault.repository import Vault, commit_message
+from memvault.vault.layout import commit_message
+from memvault.vault.repository import Vault
 
 _SPAN_SECONDS = 365 * 86_400
 _TYPE_WEIGHTS = (30, 35, 5, 15, 5, 10)

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 from memvault.memory import codec
 from memvault.system import files
-from memvault.vault.repository import ID_TRAILER, Vault
+from memvault.vault.layout import ID_TRAILER
+from memvault.vault.repository import Vault
 
 EXAMPLES = Path(__file__).parent
 LAST_DAY = date(2026, 12, 22)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 from memvault.api.features import Features
 from memvault.errors import BusyError, InvalidInputError, NotFoundError
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
-from memvault.memory.record import FOLDER, Memory
+from memvault.memory.record import Memory
 from memvault.system import config, files, projects
 from memvault.system.checkout import find_repository
+from memvault.system.home import MEMORIES
 from memvault.text import plural
 from memvault.vault.store import Store
 
@@ -102,7 +103,7 @@ class Project(Features):
         import weakref
 
         vault = Path(path).resolve()
-        if not (vault / FOLDER).is_dir() and not (vault / "memvault.toml").is_file():
+        if not (vault / MEMORIES).is_dir() and not (vault / "memvault.toml").is_file():
             raise InvalidInputError(f"{vault} is not a vault: give the folder that holds memvault.toml")
         scratch = Path(tempfile.mkdtemp(prefix="memvault-"))
         checkout = find_repository(Path())

@@ -5,8 +5,8 @@ from typing import Any
 
 from memvault.api.project import Project
 from memvault.errors import InvalidInputError
-from memvault.memory.record import FOLDER
 from memvault.system import config, projects
+from memvault.system.home import MEMORIES
 
 
 def list_projects(project: Project) -> list[dict[str, Any]]:
@@ -51,6 +51,6 @@ def _vault_folder(home: Path, name: str) -> Path:
     """The vault in a folder, or the team vault of the project with this name."""
     teams = (projects.team_folder(home, record) for record in projects.records(home) if record.name == name)
     for folder in (Path(name).expanduser().resolve(), *teams):
-        if (folder / FOLDER).is_dir():
+        if (folder / MEMORIES).is_dir():
             return folder
-    raise InvalidInputError(f"{name} is no vault: give a project's name, or the folder that holds {FOLDER}/")
+    raise InvalidInputError(f"{name} is no vault: give a project's name, or the folder that holds {MEMORIES}/")

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from memvault import __version__
 from memvault.index.filter import Filter
-from memvault.memory.record import FOLDER, SCOPES
+from memvault.memory.record import SCOPES
 from memvault.system import projects
+from memvault.system.home import MEMORIES
 from memvault.team.overview import overview
 from memvault.vault.store import Store
 
@@ -39,4 +40,4 @@ def status(project: "Project") -> dict[str, Any]:
 def _read_only(store: Store, scope: str) -> dict[str, Any]:
     path = store.read_only[scope]
     count = store.catalogue.count(Filter(scopes=(scope,)))
-    return {"path": str(path), "memories": count, "missing": not (path / FOLDER).is_dir()}
+    return {"path": str(path), "memories": count, "missing": not (path / MEMORIES).is_dir()}

@@ -13,8 +13,8 @@ import psutil
 from memvault.api.project import Project
 from memvault.api.watch import Watch, stamps
 from memvault.errors import BusyError
-from memvault.memory.record import FOLDER
 from memvault.system import projects
+from memvault.system.home import MEMORIES
 from memvault.vault.store import Store
 
 if TYPE_CHECKING:
@@ -131,6 +131,6 @@ class WarmProject:
             self._project.store.close()
             self._watch.stop()
         store = project.store
-        folders = [path / FOLDER for path in store.readable.values()]
+        folders = [path / MEMORIES for path in store.readable.values()]
         self._project, self._watch = project, Watch(folders, [store.cache / "catalogue.sqlite"], self._changed.set)
         store.edited_folders = self._watch.edited_folders

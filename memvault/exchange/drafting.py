@@ -12,7 +12,8 @@ from memvault.exchange.reading import ImportedFile, modified
 from memvault.exchange.sources import NOTE, ImportSource, Sources, is_conversation, is_markdown
 from memvault.exchange.stamps import Stamp, digest, text_digest
 from memvault.memory import codec
-from memvault.memory.record import FOLDER, Memory
+from memvault.memory.record import Memory
+from memvault.system.home import MEMORIES
 from memvault.text import one_line, plural, printable
 
 FROM_THE_FILE = ("type", "status", "paths", "supersedes")  # keys that always follow the file
@@ -64,8 +65,8 @@ class Drafting:
         """Put the pictures that these memories show in their vaults, and report the files that were left out."""
         for memory in written:
             for name in re.findall(r"\]\(\.\./(pictures/[^)]+)\)", memory.body):
-                if file := self._pictures.get(f"{FOLDER}/{name}"):
-                    self._batch.change(memory.scope).attach(f"{FOLDER}/{name}", file.read_bytes())
+                if file := self._pictures.get(f"{MEMORIES}/{name}"):
+                    self._batch.change(memory.scope).attach(f"{MEMORIES}/{name}", file.read_bytes())
         shown, by_reason = set(self._pictures.values()), defaultdict(list)
         for file in (file for file in self._sources.passed_over if file not in shown):
             by_reason[_why_passed_over(file)].append(file.relative_to(self._sources.path).as_posix())

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from markdown_it.common.utils import normalizeReference
 
 from memvault.exchange.sources import NOTE, SUFFIXES, ImportSource, Sources
-from memvault.memory.record import FOLDER
+from memvault.system.home import MEMORIES
 from memvault.text.blocks import CODE, line_kinds
 from memvault.vault.layout import MAX_PICTURE_BYTES, PICTURES
 
@@ -71,5 +71,5 @@ class Links:
         if picture.file.stat().st_size > MAX_PICTURE_BYTES:
             return None
         name = f"pictures/{hashlib.sha256(picture.file.read_bytes()).hexdigest()[:16]}{suffix}"
-        self.pictures[f"{FOLDER}/{name}"] = picture.file
+        self.pictures[f"{MEMORIES}/{name}"] = picture.file
         return f"../{name}"

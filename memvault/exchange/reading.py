@@ -17,12 +17,13 @@ from memvault.exchange.versions import Origin
 from memvault.memory import codec
 from memvault.memory.dates import read_date
 from memvault.memory.header import Header, split
-from memvault.memory.record import FOLDER, MAX_BYTES, Memory, derived_id
+from memvault.memory.record import MAX_BYTES, Memory, derived_id
 from memvault.secrets import Scanner, drop_private
 from memvault.system import files
 from memvault.system.claude.instructions import parse_instructions
 from memvault.system.claude.layers import AUTO_INDEX, LOCAL_NAME, MAX_HOPS, resolve_import
 from memvault.system.claude.marked import without_block
+from memvault.system.home import MEMORIES
 from memvault.text import one_line, without_colours
 from memvault.text.clock import now
 
@@ -105,7 +106,7 @@ class DocumentReader:
         added = "\n\n".join(filter(None, ("" if body else _properties(header), *remarks)))
         if not (body or added or header.get("title") or header.get("description")):
             return ImportedFile(source, [])
-        note = codec.parse(text if body or header.entries else added, f"{FOLDER}/{source.file.parent.name}/{stem}.md")
+        note = codec.parse(text if body or header.entries else added, f"{MEMORIES}/{source.file.parent.name}/{stem}.md")
         record = records.read_record(source.file, text)
         if not header.get("title") and not body.startswith("# "):
             if record and not re.match(r".+\n===", body):

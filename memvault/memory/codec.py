@@ -9,17 +9,8 @@ from typing import Any
 from memvault.errors import InvalidInputError
 from memvault.memory.dates import read_date
 from memvault.memory.header import Header, HeaderEntry, split, trim
-from memvault.memory.record import (
-    FOLDER,
-    ID_KEYS,
-    LIST_KEYS,
-    MAX_BYTES,
-    STORED_STATUSES,
-    TYPES,
-    Cite,
-    Memory,
-    derived_id,
-)
+from memvault.memory.record import ID_KEYS, LIST_KEYS, MAX_BYTES, STORED_STATUSES, TYPES, Cite, Memory, derived_id
+from memvault.system.home import MEMORIES
 from memvault.text import one_line, printable
 from memvault.text.clock import now
 from memvault.text.sentences import sentences
@@ -177,7 +168,7 @@ def file_name(memory: Memory) -> str:
     letters = re.UNICODE if sys.getfilesystemencoding() == "utf-8" else re.ASCII
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", memory.title).lower(), letters)
     slug = one_line(" ".join(words), 48).removesuffix("…").replace(" ", "-")
-    return f"{FOLDER}/{memory.type}/{slug or 'note'}-{memory.id}.md"
+    return f"{MEMORIES}/{memory.type}/{slug or 'note'}-{memory.id}.md"
 
 
 def _written(key: str, value: Any) -> Any:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from memvault.system.home import MEMORIES
 from memvault.text import one_line, printable
 
 TYPES = ("decision", "fact", "preference", "gotcha", "todo", "summary")
@@ -15,7 +14,6 @@ STATUSES = (*STORED_STATUSES, "superseded", "expired")
 ID_KEYS = ("supersedes", "disputes", "distinct_from")
 LIST_KEYS = ("tags", "keywords", "paths", "commands", "errors", *ID_KEYS)
 CONFLICT_KEY, SECOND_TEXT, DELETION = "conflict", "text", "deletion"  # mark the files that a merge adds for a dispute
-FOLDER = MEMORIES
 MAX_BYTES = 1_000_000
 
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789"

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
-from memvault.memory.record import FOLDER
 from memvault.site import mkdocs_build, output_folder
 from memvault.site.export import write_project
 from memvault.site.gather import Options, SiteInput
@@ -17,6 +16,7 @@ from memvault.site.linking import entries_of
 from memvault.site.live import LiveSite
 from memvault.site.pages import SiteContent, content_of
 from memvault.site.server import Preview
+from memvault.system.home import MEMORIES
 from memvault.vault.feature import Feature
 
 _DEFAULTS = Options()
@@ -77,8 +77,8 @@ class Site(Feature):
         return Preview(port, LiveSite(self.store, options, review))
 
     def _write(self, write: Callable[[SiteContent, Path], None], folder: Path, options: Options) -> BuildReport:
-        if any(folder.resolve().is_relative_to(vault.resolve() / FOLDER) for vault in self.store.paths.values()):
-            raise InvalidInputError(f"{folder} is among a vault's memories: name a folder outside {FOLDER}/")
+        if any(folder.resolve().is_relative_to(vault.resolve() / MEMORIES) for vault in self.store.paths.values()):
+            raise InvalidInputError(f"{folder} is among a vault's memories: name a folder outside {MEMORIES}/")
         with output_folder.replacing(folder) as fresh:
             content, report = self.book(options)
             write(content, fresh)

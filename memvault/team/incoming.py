@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memvault.errors import InvalidInputError, MemvaultError
-from memvault.memory.record import FOLDER
+from memvault.system.home import MEMORIES
 from memvault.team import plain_git
 from memvault.team.advance import advance, resume
 from memvault.team.differences import differences
@@ -128,7 +128,7 @@ def check_is_vault(objects: Objects, commit: str, label: str) -> None:
     if MARKER in tree and tree[MARKER].is_regular:
         check_format(objects.read(tree[MARKER]).decode("utf-8-sig", errors="replace"), label)
         return
-    is_foreign = any(not path.startswith(f"{FOLDER}/") and not _FORGE_FILES.fullmatch(path) for path in tree)
+    is_foreign = any(not path.startswith(f"{MEMORIES}/") and not _FORGE_FILES.fullmatch(path) for path in tree)
     if is_foreign and not objects.git.merge_base("HEAD", commit):
         raise InvalidInputError(
             f"{label} holds files that are no vault: use an empty repository, or a new branch with `--branch memvault`"

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from memvault.memory import codec
-from memvault.memory.record import FOLDER, Memory
+from memvault.memory.record import Memory
 from memvault.secrets import Scanner, drop_private
+from memvault.system.home import MEMORIES
 from memvault.team.pending import KEPT_KEY
 from memvault.vault.layout import PICTURES
 
@@ -80,7 +81,7 @@ def pictures_of(memory: Memory) -> list[str]:
     """The paths of the pictures in its vault that a memory links to."""
     links = re.findall(r"\]\(<?([^()\s<>:?#]{1,500})", memory.body)
     paths = (posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), unquote(link))) for link in links)
-    return sorted({path for path in paths if path.startswith(f"{FOLDER}/") and path.lower().endswith(PICTURES)})
+    return sorted({path for path in paths if path.startswith(f"{MEMORIES}/") and path.lower().endswith(PICTURES)})
 
 
 @lru_cache

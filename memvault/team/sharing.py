@@ -5,7 +5,8 @@ from pathlib import Path
 
 from memvault.errors import InvalidInputError
 from memvault.memory import codec
-from memvault.memory.record import FOLDER, Memory
+from memvault.memory.record import Memory
+from memvault.system.home import MEMORIES
 from memvault.team.conflicts import tidy
 from memvault.team.offers import Offer, offers_for
 from memvault.team.pending import KEPT, KEPT_KEY, found
@@ -37,7 +38,7 @@ def share(store: Store, ids: Iterable[str], *, force: bool = False) -> list[Offe
             with team.change(_subject("Share", [one.draft for one in moving]), SHARE_ORIGIN) as change:
                 # An earlier share may have been killed after it wrote the team's copies.
                 endings = tuple(f"-{one.draft.id}.md" for one in moving)
-                twins = [file for file in (team.path / FOLDER).rglob("*.md") if file.name.endswith(endings)]
+                twins = [file for file in (team.path / MEMORIES).rglob("*.md") if file.name.endswith(endings)]
                 for one in moving:
                     _give(change, one, twins)
                     _give_pictures(change, one.draft, private)

@@ -15,9 +15,9 @@ from typing import BinaryIO, NamedTuple
 
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
-from memvault.memory.record import FOLDER
 from memvault.secrets import drop_private
 from memvault.system import files
+from memvault.system.home import MEMORIES
 from memvault.text.clock import now
 from memvault.vault.curation.copies import BACKUPS, MANIFEST
 from memvault.vault.history.drafts import DRAFTS
@@ -143,7 +143,7 @@ def _pack_state(archive: _Archive, state: Path, scratch: Path) -> None:
 def _pack_files(archive: _Archive, vault: Vault) -> None:
     tracked, edited = set(vault.git.names("ls-files", "-z")), vault.hand_edits()
     # Memories are read even when git ignores them. Other ignored files, such as an editor's copies, are not.
-    ignored = set(filter(is_memory_path, _files_under(vault.path / FOLDER, vault.path))) - tracked
+    ignored = set(filter(is_memory_path, _files_under(vault.path / MEMORIES, vault.path))) - tracked
     for path in sorted({*tracked, *edited, *ignored}):
         if path in edited or path in ignored:
             _pack_unscanned(archive, vault, path)

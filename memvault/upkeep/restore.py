@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from memvault.errors import GitError, InvalidInputError
 from memvault.index.filter import EVERYTHING
-from memvault.memory.record import FOLDER, SCOPES
+from memvault.memory.record import SCOPES
 from memvault.system import config, files, projects
+from memvault.system.home import MEMORIES
 from memvault.text import plural
 from memvault.text.clock import now
 from memvault.upkeep.backup import FORMAT, LOCAL_STATE, STATE, is_portable_state
@@ -157,7 +158,7 @@ def _is_untouched(vault: Vault) -> bool:
     if not vault.exists():
         return not vault.path.exists()
     git = vault.git
-    has_memories = any((vault.path / FOLDER).rglob("*.md"))
+    has_memories = any((vault.path / MEMORIES).rglob("*.md"))
     return not has_memories and git.run("rev-list", "--count", "--all") in ("0", "1") and not git.run("remote")
 
 

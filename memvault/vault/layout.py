@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memvault.errors import InvalidInputError
-from memvault.memory.record import FOLDER
+from memvault.system.home import MEMORIES
 from memvault.text import one_line, printable
 
 FORMAT = 1
@@ -33,12 +33,12 @@ def check_format(marker_text: str, where: object) -> None:
 
 def is_memory_path(path: str) -> bool:
     """Whether a file at this path in a vault is a memory."""
-    return path.startswith(f"{FOLDER}/") and path.lower().endswith(".md") and "/." not in path
+    return path.startswith(f"{MEMORIES}/") and path.lower().endswith(".md") and "/." not in path
 
 
 def is_content(path: str) -> bool:
     """Whether a file at this path is a memory or a picture among them."""
-    return is_memory_path(path) or (path.startswith(f"{FOLDER}/") and path.lower().endswith(PICTURES))
+    return is_memory_path(path) or (path.startswith(f"{MEMORIES}/") and path.lower().endswith(PICTURES))
 
 
 def commit_message(subject: str, origin: str, ids: Iterable[str] = ()) -> str:

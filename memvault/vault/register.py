@@ -4,12 +4,13 @@ import shutil
 from pathlib import Path
 
 from memvault.errors import InvalidInputError
-from memvault.memory.record import FOLDER
 from memvault.system import config, files, projects
 from memvault.system.checkout import Checkout, find_repository, is_too_wide
 from memvault.system.git import Git
+from memvault.system.home import MEMORIES
 from memvault.text.clock import now
-from memvault.vault.repository import MARKER, Vault
+from memvault.vault.layout import MARKER
+from memvault.vault.repository import Vault
 from memvault.vault.store import Store
 
 
@@ -120,7 +121,7 @@ def _place_team_vault(
         return record
     _check_target(home, target, checkout)
     if target.exists() and any(target.iterdir()):
-        if any((present / FOLDER).rglob("*.md")):
+        if any((present / MEMORIES).rglob("*.md")):
             raise InvalidInputError(f"{present} and {target} both hold a vault: give --path an empty folder to move it")
     elif present.exists():
         target.mkdir(parents=True, exist_ok=True)
@@ -137,7 +138,7 @@ def _check_target(home: Path, target: Path, checkout: Checkout | None) -> None:
     if target.exists() and not target.is_dir():
         raise InvalidInputError(f"{target} is a file: give --path a folder")
     names = {entry.name for entry in target.iterdir()} if target.exists() else set()
-    is_vault = MARKER in names or names <= {FOLDER, ".git", ".DS_Store", "README.md"}
+    is_vault = MARKER in names or names <= {MEMORIES, ".git", ".DS_Store", "README.md"}
     if not is_vault or (checkout and checkout.root.is_relative_to(target)):
         raise InvalidInputError(f"{target} holds other things: give --path an empty folder or a vault, then import")
 

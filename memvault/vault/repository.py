@@ -14,12 +14,10 @@ from memvault.secrets.scanner import allowances_to_publish
 from memvault.system import files, stale_locks
 from memvault.system.git import VaultGit
 from memvault.text import plural, without_colours
-from memvault.vault.change import Change, refuse_secrets
+from memvault.vault.change import Change
 from memvault.vault.layout import (
-    ID_TRAILER,
     MARKER,
     MAX_PICTURE_BYTES,
-    ORIGIN_TRAILER,
     PICTURES,
     WORKFLOW,
     check_format,
@@ -28,21 +26,6 @@ from memvault.vault.layout import (
     is_memory_path,
     template_folder,
 )
-
-__all__ = [
-    "ID_TRAILER",
-    "MARKER",
-    "ORIGIN_TRAILER",
-    "PICTURES",
-    "WORKFLOW",
-    "Change",
-    "Vault",
-    "check_format",
-    "commit_message",
-    "is_memory_path",
-    "refuse_secrets",
-    "template_folder",
-]
 
 _MOST_LOOSE_OBJECTS = 6700  # the default of git's gc.auto
 _held = threading.local()

@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from memvault.vault.guard import hooks
-from memvault.vault.repository import Vault, template_folder
+from memvault.vault.layout import template_folder
+from memvault.vault.repository import Vault
 from tests.support.fake_secrets import fake_token
 
 TOKEN = fake_token()

@@ -9,8 +9,8 @@ from memvault.agents.setup.launch import Launch
 from memvault.api.doctor.trouble import WARNING, Checks, TroubleError
 from memvault.api.project import Project
 from memvault.errors import InvalidInputError
-from memvault.memory.record import FOLDER
 from memvault.system.git import Git
+from memvault.system.home import MEMORIES
 from memvault.system.projects import SWITCHES
 from memvault.team.remote import Remote
 from memvault.text import plural
@@ -46,7 +46,7 @@ class ProjectChecks:
             if step := vault.unfinished():
                 raise TroubleError(f"{vault.path} is in the middle of a {step}: finish it, or run `memvault sync`")
         for path in self._store.read_only.values():
-            if not (path / FOLDER).is_dir():
+            if not (path / MEMORIES).is_dir():
                 raise _warning(f"`vaults.read` names {path}, which holds no vault: correct the setting")
         return f"{name}, with its {len(self._store.vaults)} vaults"
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from memvault.memory import codec
 from memvault.memory.disputes import rivals
-from memvault.memory.record import FOLDER, TYPES, Memory
+from memvault.memory.record import TYPES, Memory
+from memvault.system.home import MEMORIES
 from memvault.team.conflicts import second_copy
 from memvault.team.merge.files import merge_file
 from memvault.team.merge.memories import mend
@@ -15,7 +16,7 @@ from memvault.team.objects import File, Objects, Tree, blob_at, changed, folders
 from memvault.vault.history.commits import FileChange, changes_in
 from memvault.vault.layout import MARKER, template_folder
 
-_OUR_FOLDERS = (FOLDER, *(f"{FOLDER}/{kind}" for kind in TYPES))
+_OUR_FOLDERS = (MEMORIES, *(f"{MEMORIES}/{kind}" for kind in TYPES))
 
 
 class Merged(NamedTuple):
@@ -88,7 +89,7 @@ class _Merge:
         for tree in (self.theirs, self.ours):
             for path, file in list(tree.items()):
                 is_too_long = len(path) > 60 and max(map(len, os.fsencode(path).split(b"/"))) > 255
-                is_ours = path.startswith(f"{FOLDER}/") or path == MARKER
+                is_ours = path.startswith(f"{MEMORIES}/") or path == MARKER
                 if path in _OUR_FOLDERS or is_too_long or (is_ours and not file.is_regular):
                     del tree[path]
                     left_out.add(path)

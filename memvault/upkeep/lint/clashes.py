@@ -10,9 +10,9 @@ from memvault.system.claude.layers import NEVER, find_layers
 from memvault.text import one_line
 from memvault.text.similarity import contradicts, is_repeat, is_similar, overlap, repeat_key
 from memvault.upkeep.lint.finding import Finding, about, extend
+from memvault.vault.change import Change
 from memvault.vault.curation.changes import chain
 from memvault.vault.curation.pairs import Pair, Statement, candidates, judge
-from memvault.vault.repository import Change
 from memvault.vault.store import Store
 
 

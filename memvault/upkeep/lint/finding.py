@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from memvault.memory import codec
 from memvault.memory.record import Memory
-from memvault.vault.repository import Change
+from memvault.vault.change import Change
 
 Repair = Callable[[Change], object]
 

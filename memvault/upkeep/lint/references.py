@@ -9,13 +9,14 @@ from urllib.parse import unquote
 
 from memvault.index.filter import EVERYTHING
 from memvault.memory.links import WIKI_LINK, by_name, name_key, reachable
-from memvault.memory.record import FOLDER, SCOPES, Memory
+from memvault.memory.record import SCOPES, Memory
+from memvault.system.home import MEMORIES
 from memvault.text import one_line
 from memvault.text.markdown import without_code_blocks
 from memvault.upkeep.lint.finding import Finding, about, extend
 from memvault.vault.history.commits import read_commits
 from memvault.vault.history.purged import purged_at
-from memvault.vault.repository import ID_TRAILER
+from memvault.vault.layout import ID_TRAILER
 from memvault.vault.store import Store
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
@@ -78,7 +79,7 @@ def broken_links(active: Sequence[Memory], everything: Sequence[Memory], store: 
         for link in dict.fromkeys(_FILE_LINK.findall(prose)):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(memory.path), unquote(link)))
             # A path with a folder that holds no memory is more likely a file of the project.
-            is_ours = target.startswith(f"{FOLDER}/") and (link.startswith(".") or "/" not in link)
+            is_ours = target.startswith(f"{MEMORIES}/") and (link.startswith(".") or "/" not in link)
             if is_ours and (memory.scope, target) not in paths and not posixpath.basename(link)[:-3].isupper():
                 yield about("broken-link", [memory], f"it links to {link}, which isn't in the vault: correct it")
 

@@ -9,7 +9,7 @@ from memvault.memory.record import Cite
 from memvault.secrets import drop_private
 from memvault.text import without_colours
 from memvault.text.clock import now
-from memvault.vault.repository import refuse_secrets
+from memvault.vault.change import refuse_secrets
 from memvault.vault.store import Store
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError
-from memvault.memory.record import FOLDER
 from memvault.secrets import Scanner, Secret
 from memvault.system.git import Git
+from memvault.system.home import MEMORIES
 from memvault.text import one_line, printable
 from memvault.vault.history.commits import FileChange, read_blobs, read_changes, read_commits
 from memvault.vault.layout import MARKER
@@ -36,7 +36,7 @@ class Leak(NamedTuple):
         """How to be rid of it, as part of a sentence."""
         if not self.commit:
             return "remove each secret"
-        if FOLDER in Path(self.path).parts[:-1]:
+        if MEMORIES in Path(self.path).parts[:-1]:
             return "erase that memory with `memvault forget ID --purge`"
         return f"undo that commit, if it isn't pushed, with `git reset --soft {self.commit[:10]}~` in its repository"
 
