@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, TypeVar, cast
 from memvault.errors import BusyError
 from memvault.index import triggers
 from memvault.index.database import Database
+from memvault.index.file_times import Folder, digests, sweep
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
-from memvault.index.sweep import Folder, digests, sweep
+from memvault.memory.in_force import DISPUTED, ELSEWHERE, STATUS
 from memvault.memory.record import LIST_KEYS, STATUSES, Cite, Memory
-from memvault.memory.standing import DISPUTED, ELSEWHERE, STATUS
 from memvault.secrets import Scanner
 from memvault.system import files
 from memvault.text.clock import now
@@ -95,7 +95,7 @@ class Catalogue:
         folders = self._sweep()
         if self.is_complete:
             return True
-        from memvault.index.intake import CatalogueUpdate
+        from memvault.index.catalogue_update import CatalogueUpdate
 
         alone = self.database.in_memory
         try:

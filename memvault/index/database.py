@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memvault.memory import standing
+from memvault.memory import in_force
 
 _SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -14,7 +14,7 @@ CREATE TABLE file (
     folder BLOB, path BLOB, signature INTEGER, digest BLOB, row INTEGER, problem TEXT, PRIMARY KEY (folder, path)
 ) WITHOUT ROWID;
 CREATE INDEX file_problem ON file (problem) WHERE problem IS NOT NULL;
-{standing.TABLES};
+{in_force.TABLES};
 CREATE INDEX memory_created ON memory (created);
 CREATE INDEX memory_type ON memory (type, created);
 CREATE INDEX memory_priority ON memory (scope, type, priority, created);

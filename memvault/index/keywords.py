@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from memvault.errors import BusyError
 from memvault.index.catalogue import Catalogue
 from memvault.index.filter import EVERYTHING
-from memvault.index.parts import Document, Part, Parts, document
+from memvault.index.keyword_parts import Document, Part, Parts, document
 from memvault.index.terms import plain_words
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from memvault.memory.usage import Use
 from memvault.text.clock import now
 
 if TYPE_CHECKING:
-    from memvault.index.meaning import Similarities
+    from memvault.index.similarities import Similarities
 
 RUNNERS_UP = 5  # scored in full besides those asked for, as they may overtake
 FEWEST_SCORED = 15

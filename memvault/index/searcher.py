@@ -25,7 +25,7 @@ from memvault.system.config import Settings
 
 if TYPE_CHECKING:
     from memvault.index.embedder import Embedder
-    from memvault.index.meaning import Similarities
+    from memvault.index.similarities import Similarities
     from memvault.index.vectors import VectorIndex
 
 __all__ = ["Hit", "Searcher"]

@@ -20,7 +20,7 @@ from memvault.index import Progress, chunks
 from memvault.index.catalogue import Catalogue
 from memvault.index.database import Database
 from memvault.index.embedder import Embedder, Embedding
-from memvault.index.meaning import Similarities, Table, packed
+from memvault.index.similarities import Similarities, Table, packed
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

@@ -56,7 +56,7 @@ def label(memory: Memory) -> str:
     return f"[{memory.id}] {memory.type} {memory.date}" + (f" ({'; '.join(notes)})" if notes else "") + ":"
 
 
-def standing(memory: Memory) -> str:
+def vouched_by(memory: Memory) -> str:
     """Who vouches for a memory: the team, the user, or nobody yet. `review` marks what the user keeps private."""
     if memory.scope not in ("private", "global"):
         return AGREED

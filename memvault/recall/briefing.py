@@ -8,7 +8,7 @@ from memvault.index.catalogue import BY_PRIORITY
 from memvault.index.filter import Filter
 from memvault.memory.record import TYPES, Memory
 from memvault.recall import conflicts, likelihood, work
-from memvault.recall.block import AGREED, OWN, UNREVIEWED, Block, BlockEntry, Layout, least_tokens, standing
+from memvault.recall.block import AGREED, OWN, UNREVIEWED, Block, BlockEntry, Layout, least_tokens, vouched_by
 from memvault.recall.conversation import bare_sentences
 from memvault.recall.likelihood import Contender
 from memvault.vault.store import Store
@@ -123,7 +123,7 @@ class _Briefing:
             self._said |= said
 
     def _entry(self, memory: Memory, reason: str, group: list[Memory]) -> BlockEntry:
-        package, vouched = memory.origin("package"), standing(memory)
+        package, vouched = memory.origin("package"), vouched_by(memory)
         notes = [f"in {package}"] if package and package != self._package else []
         if len(group) > 1:
             return BlockEntry(memory, reason, _CONFLICTS, (vouched, *notes, *conflicts.notes(memory, group)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from memvault.index.filter import ACTIVE, EVERYTHING, Filter
 from memvault.memory.record import Memory
 from memvault.recall import conflicts, places, shell
-from memvault.recall.block import OWN, Block, BlockEntry, Layout, standing
+from memvault.recall.block import OWN, Block, BlockEntry, Layout, vouched_by
 from memvault.recall.conversation import Conversation, Told
 from memvault.vault.feature import Feature
 
@@ -185,7 +185,7 @@ class Recall(Feature):
         for group in groups[: self.store.settings.top_k if limit is None else limit]:
             entries = []
             for memory in group:
-                notes = [] if standing(memory) == OWN else [standing(memory)]
+                notes = [] if vouched_by(memory) == OWN else [vouched_by(memory)]
                 notes += [f"in {package}"] if (package := memory.origin("package")) else []
                 notes += conflicts.notes(memory, group)
                 entries.append(BlockEntry(memory, reasons.get(memory.id, conflicts.REASON), heading, tuple(notes)))

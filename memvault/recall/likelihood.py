@@ -15,7 +15,7 @@ from memvault.index.catalogue import BY_PRIORITY
 from memvault.index.filter import Filter
 from memvault.memory.record import Memory
 from memvault.memory.usage import Use
-from memvault.recall.block import AGREED, standing
+from memvault.recall.block import AGREED, vouched_by
 from memvault.recall.conversation import latest
 from memvault.text import plural
 from memvault.vault.store import Store
@@ -77,7 +77,7 @@ def weighed(store: Store, memories: Iterable[Memory], fitting: dict[str, str], p
         weight *= _FITS if fit else 1 / _FITS if package and home else 1
         is_routine = memory.id in routine and not memory.commands  # with `commands`, its author chose when it comes
         weight *= _ROUTINE if is_routine else 1
-        weight *= _AGREED if standing(memory) == AGREED else 1
+        weight *= _AGREED if vouched_by(memory) == AGREED else 1
         weight *= 2.0 ** max(-_MOST_STEPS, min(memory.priority, _MOST_STEPS))
         reason = "about a routine command" if is_routine else _reason(memory, use)
         candidates.append(Contender(memory, weight, fit or reason))

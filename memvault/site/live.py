@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from memvault.errors import InvalidInputError
-from memvault.index.sweep import digests, sweep
+from memvault.index.file_times import digests, sweep
 from memvault.site import gather, inbox, mkdocs_build
 from memvault.site.linking import entries_of
 from memvault.site.pages import content_of

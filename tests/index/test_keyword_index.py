@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memvault.index import parts, postings
+from memvault.index import keyword_parts, postings
 from memvault.system import files
 from tests.support.people import imported_by
 from tests.support.searching import Shelf
@@ -125,7 +125,7 @@ def test_an_outdated_index_is_replaced(shelf, monkeypatch):
     shelf.fill(many(60))
     shelf.search("emu")
     old = part_folders(shelf)
-    monkeypatch.setattr(parts, "VERSION", parts.VERSION + 1)
+    monkeypatch.setattr(parts, "VERSION", keyword_parts.VERSION + 1)
     assert len(Shelf(shelf.folder).search("emu")) == 6
     assert set(old).isdisjoint(part_folders(shelf))
 
@@ -156,13 +156,13 @@ def test_search_works_when_the_index_cannot_be_written(shelf, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "step", ["postings.W3Codec.postings_writer", "files.write_atomic", "parts.Parts._remove_all_but"]
+    "step", ["postings.W3Codec.postings_writer", "files.write_atomic", "keyword_parts.Parts._remove_all_but"]
 )
 def test_a_killed_writer_needs_no_repair(shelf, step):
     shelf.fill(many(50))
     shelf.search("emu")
     shelf.fill(many(50, start=50))
-    imports = "import os; from memvault.system import files; from memvault.index import parts, postings"
+    imports = "import os; from memvault.system import files; from memvault.index import keyword_parts, postings"
     assert run(shelf, f"{imports}\n{step} = lambda *_, **__: os._exit(9)\nshelf.searcher.catch_up()").wait() == 9
     assert len(shelf.search("emu", limit=99)) == 10
     shelf.searcher.catch_up()

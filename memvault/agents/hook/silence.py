@@ -10,7 +10,7 @@ import os
 from memvault.agents.hook import address
 from memvault.agents.hook.tool_events import TOOL_EVENTS, coming_command, command_output, delegated_task, touched_file
 from memvault.index import triggers
-from memvault.index.sweep import digests, sweep
+from memvault.index.file_times import digests, sweep
 from memvault.system.home import home_folder
 
 TYPE_CHECKING = False

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from memvault.memory.in_force import branch_of
 from memvault.memory.record import Memory
-from memvault.memory.standing import branch_of
 from memvault.system.claude.layers import NEVER, find_layers
 from memvault.text import one_line
 from memvault.text.similarity import contradicts, is_repeat, is_similar, overlap, repeat_key

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.index.filter import EVERYTHING
-from memvault.memory import codec, standing
+from memvault.memory import codec, in_force
 from memvault.memory.record import MAX_BYTES, Memory
 from memvault.text import plural
 from memvault.vault.curation import unmerged
@@ -86,7 +86,7 @@ def replacement(memory: Memory, agent: str, branch: str = "", **keys: Any) -> Me
     if (draft.title, draft.body, draft.status) != (memory.title, memory.body, memory.status):
         source |= {"branch": branch} if branch else {}
     elif draft.status == "active":
-        source[standing.AMENDS] = standing.version(memory)
+        source[in_force.AMENDS] = in_force.version(memory)
     return draft._replace(source=source)
 
 
@@ -127,7 +127,7 @@ def update(
 
 def _holds_beyond(store: Store, memory: Memory, branch: str) -> bool:
     """Whether a memory also holds on other branches, which need it unchanged until this branch is merged."""
-    is_foreign = memory.status == "active" and branch != standing.branch_of(memory)
+    is_foreign = memory.status == "active" and branch != in_force.branch_of(memory)
     return is_foreign and unmerged.must_wait(store, memory, branch)
 
 

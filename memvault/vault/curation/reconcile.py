@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from memvault.memory import codec, standing
+from memvault.memory import codec, in_force
 from memvault.memory.record import Memory
 from memvault.text.similarity import is_repeat, replaces
 from memvault.vault.curation import changes, handoffs, pairs, replacements, unmerged
@@ -146,8 +146,8 @@ def _widened(twin: Memory, draft: Memory, by_agent: bool) -> dict[str, Any]:
     source = dict(twin.source)
     if pairs.in_other_packages(twin, draft):
         del source["package"]
-    if (branch := standing.branch_of(twin)) and (not by_agent or draft.origin("branch") not in ("", branch)):
-        source[standing.EVERYWHERE] = "true"
+    if (branch := in_force.branch_of(twin)) and (not by_agent or draft.origin("branch") not in ("", branch)):
+        source[in_force.EVERYWHERE] = "true"
     return source
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from memvault.index.filter import EVERYTHING
-from memvault.memory import standing
+from memvault.memory import in_force
 from memvault.memory.record import SCOPES, Memory
 from memvault.vault.curation import changes, handoffs, pairs
 from memvault.vault.store import Store
@@ -62,8 +62,8 @@ def keep(store: Store, memories: Sequence[Memory], origin: str) -> list[Memory]:
     for memory in memories:
         if memory.status != "active":
             _bring_back(store, memory, origin)
-        elif standing.branch_of(memory) and memory.id not in paired:
-            changes.update(store, memory, origin, source={**memory.source, standing.EVERYWHERE: "true"})
+        elif in_force.branch_of(memory) and memory.id not in paired:
+            changes.update(store, memory, origin, source={**memory.source, in_force.EVERYWHERE: "true"})
     for one, other in alike:
         _set_apart(store, (one.id, other.id), origin)
     return [store.get(memory.id) for memory in memories]
@@ -83,8 +83,8 @@ def _bring_back(store: Store, old: Memory, origin: str) -> None:
                 _set_apart(store, (old.id, rival.id), origin)
     old = store.get(old.id)
     keys: dict[str, Any] = {"expired": {"expires": ""}, "archived": {"status": "active"}}.get(old.status, {})
-    if old.status == "superseded" and standing.is_amendment(old):
-        keys = {"supersedes": (), "source": {key: old.source[key] for key in old.source if key != standing.AMENDS}}
+    if old.status == "superseded" and in_force.is_amendment(old):
+        keys = {"supersedes": (), "source": {key: old.source[key] for key in old.source if key != in_force.AMENDS}}
     changes.update(store, old, origin, **keys)
 
 

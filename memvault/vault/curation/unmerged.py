@@ -2,7 +2,7 @@
 
 import json
 
-from memvault.memory import standing
+from memvault.memory import in_force
 from memvault.memory.record import Memory
 from memvault.text import plural
 from memvault.text.clock import now
@@ -11,14 +11,14 @@ from memvault.vault.store import Store
 
 def is_waiting(store: Store, memory: Memory) -> bool:
     """Whether a memory is part of a branch's unmerged work, even if that branch is checked out."""
-    branch = standing.branch_of(memory)
+    branch = in_force.branch_of(memory)
     verdict = store.branches.verdicts().get(branch) if branch else None
     return verdict is not None and verdict.is_waiting(memory.created or now())
 
 
 def must_wait(store: Store, memory: Memory, branch: str) -> bool:
     """Whether saying or changing this on a branch is work that may never be merged."""
-    if memory.scope not in ("private", "team") or not standing.is_work(memory._replace(scope="private")):
+    if memory.scope not in ("private", "team") or not in_force.is_work(memory._replace(scope="private")):
         return False
     verdict = store.branches.notice(branch)
     return verdict.unmerged or bool(verdict.tip and not verdict.gone)
@@ -35,10 +35,10 @@ def placed(store: Store, draft: Memory) -> Memory:
 
 def marked(store: Store, memory: Memory) -> Memory:
     """The memory with its unmerged branch's last commit, by which a machine without the branch can tell a merge."""
-    verdict = store.branches.notice(standing.branch_of(memory))
+    verdict = store.branches.notice(in_force.branch_of(memory))
     if not verdict.unmerged or (memory.created or now()) <= verdict.merged_until:
         return memory
-    return memory._replace(source={**memory.source, standing.UNMERGED: verdict.tip})
+    return memory._replace(source={**memory.source, in_force.UNMERGED: verdict.tip})
 
 
 def update_marks(store: Store, origin: str) -> None:
@@ -54,9 +54,9 @@ def update_marks(store: Store, origin: str) -> None:
     with store.vault("private").locked():
         sources = [(memory, marked(store, memory).source) for memory in _said(store, waiting, is_marked=False)]
         for memory in _said(store, merged, is_marked=True):
-            if not verdicts[standing.branch_of(memory)].is_waiting(memory.created):
-                source = {key: value for key, value in memory.source.items() if key != standing.UNMERGED}
-                sources.append((memory, source | {standing.EVERYWHERE: "true"}))
+            if not verdicts[in_force.branch_of(memory)].is_waiting(memory.created):
+                source = {key: value for key, value in memory.source.items() if key != in_force.UNMERGED}
+                sources.append((memory, source | {in_force.EVERYWHERE: "true"}))
         if sources:
             subject = f"Note the branch of {plural(len(sources), 'memory')}"
             with store.vault("private").change(subject, origin) as change:
@@ -66,6 +66,6 @@ def update_marks(store: Store, origin: str) -> None:
 
 def _said(store: Store, spans: dict[str, list[tuple[str, str]]], *, is_marked: bool) -> list[Memory]:
     """The memories that were said on these branches in these spans of time, with or without the mark of `marked`."""
-    sql = f"SELECT id FROM memory WHERE branch != '' AND (unmerged != '') = :is_marked AND {standing.ELSEWHERE}"
+    sql = f"SELECT id FROM memory WHERE branch != '' AND (unmerged != '') = :is_marked AND {in_force.ELSEWHERE}"
     rows = store.catalogue.query(sql, {"is_marked": is_marked, "away": json.dumps(spans)}) if spans else []
-    return list(filter(standing.branch_of, store.catalogue.with_ids(id for (id,) in rows)))
+    return list(filter(in_force.branch_of, store.catalogue.with_ids(id for (id,) in rows)))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memvault.errors import InvalidInputError, NotFoundError
 from memvault.index.filter import EVERYTHING
+from memvault.memory.in_force import with_statuses
 from memvault.memory.record import STORED_STATUSES, Memory
-from memvault.memory.standing import with_statuses
 from memvault.vault.archive import Archive, Evidence
 from memvault.vault.feature import Feature
 from memvault.vault.history import undoing

@@ -5,7 +5,7 @@ import pytest
 from memvault import Project
 from memvault.errors import InvalidInputError
 from memvault.index.filter import EVERYTHING
-from memvault.memory.standing import with_statuses
+from memvault.memory.in_force import with_statuses
 from memvault.text.clock import now
 from tests.support.capturing import bodies
 

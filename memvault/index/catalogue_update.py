@@ -13,8 +13,8 @@ from pathlib import Path
 from memvault.errors import InvalidInputError
 from memvault.index import triggers
 from memvault.index.database import Database
-from memvault.index.sweep import UNSETTLED, Folder
-from memvault.memory import codec, standing
+from memvault.index.file_times import UNSETTLED, Folder
+from memvault.memory import codec, in_force
 from memvault.memory.record import MAX_BYTES, SCOPES, Memory
 from memvault.secrets import Scanner, refusal, refuse_private
 from memvault.text import printable, without_colours
@@ -117,7 +117,7 @@ class CatalogueUpdate:
             "package": [package] if (package := memory.origin("package")) else [],
             **triggers.links(memory),
         }
-        row = standing.insert(connection, memory, links)
+        row = in_force.insert(connection, memory, links)
         data = json.dumps(memory._replace(source=dict(memory.source), extra=dict(memory.extra)), separators=(",", ":"))
         connection.execute("INSERT INTO content VALUES (?, ?)", (row, data))
         if memory.type != "summary":
@@ -130,7 +130,7 @@ class CatalogueUpdate:
         with suppress(InvalidInputError):
             memory = codec.without_text(content.decode(errors="replace"), path, scope)
             if memory.supersedes:
-                row = standing.insert(connection, memory._replace(status=_WITHHELD), {})
+                row = in_force.insert(connection, memory._replace(status=_WITHHELD), {})
                 connection.execute("UPDATE memory SET shadowed = 1 WHERE row = ?", (row,))
                 self._touched_ids.add(memory.id)
                 return row
