@@ -7,9 +7,10 @@ from contextlib import suppress
 from memvault.api.project import Project
 from memvault.errors import MemvaultError
 from memvault.memory.record import Memory
-from memvault.system import config, projects
+from memvault.system import config
 from memvault.system.claude import paths
 from memvault.system.home import short_hash
+from memvault.system.visits import holds_checkouts
 from memvault.text import one_line, plural, printable
 from memvault.vault.store import Store
 
@@ -75,7 +76,7 @@ def _faults(store: Store) -> Iterator[str]:
 
 def _invitation(store: Store) -> Iterator[str]:
     """How to start, said once for each checkout that has no memory or hasn't joined its team's."""
-    if store.checkout is None or (not store.record and projects.holds_checkouts(store.home, store.checkout.folder)):
+    if store.checkout is None or (not store.record and holds_checkouts(store.home, store.checkout.folder)):
         return
     names_team = (store.checkout.folder / ".memvault.toml").is_file()
     said = store.home / "invited" / f"{short_hash(str(store.checkout.key))}{'-team' * names_team}"

@@ -15,6 +15,7 @@ from memvault.api.watch import Watch, stamps
 from memvault.errors import BusyError
 from memvault.system import projects
 from memvault.system.home import MEMORIES
+from memvault.system.visits import for_server
 from memvault.vault.store import Store
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class WarmProject:
                 project.recall.for_prompt("Warm the index")
 
     def _locate(self) -> projects.Place:
-        record, checkout = projects.for_server(self.home, self.folder, self._ancestors)
+        record, checkout = for_server(self.home, self.folder, self._ancestors)
         if self._name and (record is None or record.name != self._name):
             record = projects.named(self.home, self._name)
             checkout = projects.checkout_for(record, checkout)

@@ -15,6 +15,7 @@ from memvault.index.filter import EVERYTHING
 from memvault.secrets import Masker
 from memvault.system import files, projects
 from memvault.system.checkout import find_repository
+from memvault.system.visits import Visits
 from memvault.vault.archive import Archive
 from memvault.vault.curation import handoffs
 from memvault.vault.curation.forgotten import ForgottenMarks
@@ -166,7 +167,7 @@ class Intake:
 
     def _about_this_project(self, conversation: Dialogue) -> Dialogue:
         """A conversation launched above several checkouts gives each project the exchanges that touched it."""
-        visits = projects.Visits.find(self._store.home, conversation.id)
+        visits = Visits.find(self._store.home, conversation.id)
         if visits is None:
             return conversation
         turns = conversation.turns

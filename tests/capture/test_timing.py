@@ -11,8 +11,9 @@ from memvault.capture import queue
 from memvault.capture.ledger import Ledger
 from memvault.cli.capture import offer_backfill
 from memvault.index.filter import EVERYTHING
-from memvault.system import config, files, projects
+from memvault.system import config, files
 from memvault.system.claude.paths import project_dir
+from memvault.system.visits import Visits
 from tests.capture.test_pipeline import CENTS, LAUNCH, LONG_AGO, PNPM, anywhere_under, configured
 from tests.support.capturing import HANDOFFS, STATEMENTS, bodies, fire
 from tests.support.transcripts import Transcript
@@ -226,7 +227,7 @@ def test_a_value_that_turns_out_to_be_a_secret_is_masked_in_what_was_archived(pr
 def test_a_conversation_above_several_checkouts_gives_only_this_projects_exchanges(project, checkout, path):
     talk = Transcript(checkout.parent, branch="HEAD", start=datetime.now(UTC) + timedelta(seconds=5))
     talk.user(PNPM).assistant("OK.").user(CENTS).assistant("OK.")
-    visits = projects.Visits.of(project.store.home, checkout.parent, talk.session)
+    visits = Visits.of(project.store.home, checkout.parent, talk.session)
     for turn, name in zip(talk.turns()[1::2], ("other", "shop"), strict=True):
         visits.add(time=turn.time, project=name, folder=str(checkout.with_name(name)))
     fire(project, "SessionEnd", talk.write(path))

@@ -64,7 +64,7 @@ def test_a_few_new_memories_are_found_without_writing(shelf):
 
 
 def test_a_big_vault_is_written_in_several_parts(shelf, monkeypatch):
-    monkeypatch.setattr(parts, "_PART_ROWS", 25)
+    monkeypatch.setattr(keyword_parts, "_PART_ROWS", 25)
     shelf.fill(many(60))
     steps = []
     shelf.searcher.catch_up(lambda *step: steps.append(step))
@@ -125,7 +125,7 @@ def test_an_outdated_index_is_replaced(shelf, monkeypatch):
     shelf.fill(many(60))
     shelf.search("emu")
     old = part_folders(shelf)
-    monkeypatch.setattr(parts, "VERSION", keyword_parts.VERSION + 1)
+    monkeypatch.setattr(keyword_parts, "VERSION", keyword_parts.VERSION + 1)
     assert len(Shelf(shelf.folder).search("emu")) == 6
     assert set(old).isdisjoint(part_folders(shelf))
 

@@ -3,7 +3,7 @@
 import pytest
 
 from memvault import Project
-from memvault.system import projects
+from memvault.system.visits import Visits, for_conversation, for_server
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def code(person):
 
 
 def at(person, code, file="", conversation="one", cwd=""):
-    record = projects.for_conversation(person.home, code, code / cwd, conversation, file)[0]
+    record = for_conversation(person.home, code, code / cwd, conversation, file)[0]
     return record and record.name
 
 
@@ -23,7 +23,7 @@ def test_it_is_in_the_checkout_that_it_touched_last(person, code):
     assert [at(person, code, file) for file in files] == [None, "api", "api", "api", "web", "web"]
     assert at(person, code, conversation="two") is None
     assert at(person, code, conversation="two", cwd="api") == "api"
-    assert [record.name for record, _ in projects.Visits.find(person.home, "one").places(person.home)] == ["api", "web"]
+    assert [record.name for record, _ in Visits.find(person.home, "one").places(person.home)] == ["api", "web"]
 
 
 def test_one_that_was_launched_in_a_project_or_beside_it_does_not_move(person, code):
@@ -35,16 +35,16 @@ def test_one_that_was_launched_in_a_project_or_beside_it_does_not_move(person, c
 
 def test_a_server_follows_the_conversation_of_its_own_client(person, code):
     for conversation, client, file in (("one", "11", "api/README.md"), ("two", "22", "web/README.md")):
-        projects.Visits.of(person.home, code, conversation).start(client)
+        Visits.of(person.home, code, conversation).start(client)
         at(person, code, file, conversation)
-    assert [projects.for_server(person.home, code, [1, client])[0].name for client in (11, 22)] == ["api", "web"]
-    assert projects.for_server(person.home, code, [33])[0] is None
-    projects.Visits.of(person.home, code, "cleared").start("11")
-    assert projects.for_server(person.home, code, [11])[0] is None
+    assert [for_server(person.home, code, [1, client])[0].name for client in (11, 22)] == ["api", "web"]
+    assert for_server(person.home, code, [33])[0] is None
+    Visits.of(person.home, code, "cleared").start("11")
+    assert for_server(person.home, code, [11])[0] is None
 
 
 def test_an_exchange_is_about_the_checkout_that_it_touched_most(person, code):
-    visits = projects.Visits.of(person.home, code, "one")
+    visits = Visits.of(person.home, code, "one")
     visits.add(time="10", client="")
     for time, name in (("21", "api"), ("22", "api"), ("23", "web"), ("41", "api")):
         visits.add(time=time, project=name, folder=str(code / name))

@@ -14,6 +14,7 @@ from memvault.errors import InvalidInputError
 from memvault.recall.block import Block
 from memvault.recall.conversation import Conversation, of_subagent
 from memvault.system import config, projects
+from memvault.system.visits import Visits, for_conversation, holds_checkouts
 
 Event = dict[str, Any]
 Deliver = Callable[[bytes], None]
@@ -33,7 +34,7 @@ def read(raw: bytes) -> Event:
 def locate(home: Path, event: Event, launched_in: str) -> projects.Place:
     """The project and the checkout that an event is about."""
     cwd, conversation = Path(_text(event, "cwd")), _text(event, "session_id")
-    return projects.for_conversation(home, _top(event, launched_in), cwd, conversation, tool_events.touched_file(event))
+    return for_conversation(home, _top(event, launched_in), cwd, conversation, tool_events.touched_file(event))
 
 
 def answer_here(raw: bytes, deliver: Deliver) -> None:
@@ -61,11 +62,11 @@ def answer_here(raw: bytes, deliver: Deliver) -> None:
                     hooks.start_background_work(touched, event)
 
 
-def _visits(home: Path, event: Event, launched_in: str) -> projects.Visits | None:
+def _visits(home: Path, event: Event, launched_in: str) -> Visits | None:
     """The checkouts that the conversation has touched, if it was launched in a folder that holds several."""
     top = _top(event, launched_in)
-    is_above = projects.locate(home, top)[0] is None and projects.holds_checkouts(home, top)
-    return projects.Visits.of(home, top, _text(event, "session_id")) if is_above else None
+    is_above = projects.locate(home, top)[0] is None and holds_checkouts(home, top)
+    return Visits.of(home, top, _text(event, "session_id")) if is_above else None
 
 
 def recall(project: Project, event: Event, launched_in: str, deliver: Deliver, *, semantic: bool) -> None:
