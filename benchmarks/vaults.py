@@ -40,8 +40,11 @@ def sentences() -> list[str]:
 
 def texts(chance: random.Random) -> Iterator[str]:
     """Notes of two to four sentences, about 35 words."""
+    scanner = Scanner()
     while True:
-        yield " ".join(chance.choices(sentences(), k=chance.randint(2, 4)))
+        text = " ".join(chance.choices(sentences(), k=chance.randint(2, 4)))
+        if not scanner.scan(f"{text} Checked again.", True):  # two harmless sentences can read as a password
+            yield text
 
 
 def _versions(size: int, chance: random.Random) -> Iterator[tuple[int, Memory]]:
