@@ -18,6 +18,11 @@ from memvault.system import config
 from memvault.vault.store import Store
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
+# Only the command line and the server need these methods, so the manual makes no promise about them.
+FOR_FRONT_ENDS = """
+require_project with_id_prefix keep_unsaved has_history why_off shell_hook note_command sync_personal select describe
+describe_sides advice agent can_add_status_line add_status_line
+""".split()
 
 
 def commands() -> Iterator[str]:
@@ -64,7 +69,7 @@ def api() -> Iterator[str]:
         for name in vars(part):
             member = getattr(part, name)
             is_own = getattr(member, "__module__", "") == inspect.getmodule(part).__name__
-            if inspect.isroutine(member) and is_own and not name.startswith("_"):
+            if inspect.isroutine(member) and is_own and not name.startswith("_") and name not in FOR_FRONT_ENDS:
                 signatures.append(_signature(member))
                 yield f"`{name}{signatures[-1]}`\n:   {' '.join(inspect.getdoc(member).split())}\n"
     yield "## What is returned\n\nRead these records by their fields' names: a release may add more.\n"
