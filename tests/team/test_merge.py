@@ -178,3 +178,12 @@ def test_keys_that_git_repeated_are_merged():
     (text,) = mend(BASE.replace("ENG-12\n", "ENG-12\ntags: [db]\n"), PATH, "team").values()
     assert codec.parse(text).tags == ("billing", "api", "db")
     assert mend(BASE, PATH, "team") == {PATH: BASE}
+
+
+def test_three_backticks_inside_a_line_open_no_code():
+    base = "Wrap examples in ``` so that they render.\n\nStaging is on port 5433.\n\nDeploys happen on Friday."
+    both = base.replace("5433", "5434").replace("Friday", "Monday")
+    assert merge_bodies(base, base.replace("5433", "5434"), base.replace("Friday", "Monday")) == (both, both)
+    base = "Use ``` so.\n\n```python\nx\n\nfor row in rows:\n    save(row)\n    db.commit()\n\nend()\n```"
+    renamed, dedented = base.replace("save", "store"), base.replace("    db.commit", "db.commit")
+    assert merge_bodies(base, renamed, dedented) == (renamed, dedented)

@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import pairwise
 from typing import NamedTuple
 
-from memvault.text.markdown import with_code_blocks
-
+# Only at a line's start, as in Markdown. `text/markdown.py` is for messages, where a fence may open anywhere.
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _OWN_LINE = re.compile(r"\s*([-*+]\s|\d+[.)]\s|\d+、|#{1,6}\s|\|)")  # a list item, a heading or a table row
 _HEADING = re.compile(r"#{1,6}\s")
-_MAY_REPEAT = re.compile(r"[\W_]*$|#{3,6}\s")  # a rule, or a minor heading
+_MAY_REPEAT = re.compile(r"[\W_]*$|#{3,6}\s")
 _MOST_PAIRS_COMPARED = 2500
 
 
@@ -53,33 +52,35 @@ def merge_bodies(base: str, published: str, local: str) -> tuple[str, str]:
 
 def blocks(body: str) -> list[BodyBlock]:
     """A body cut into the parts that merge as wholes."""
-    found: list[tuple[str, str]] = []  # each with its gap
-    gap = "\n\n"
-    for masked in with_code_blocks(body, lambda code: code.replace("\n", "\0")).split("\n"):  # no memory holds a NUL
-        line = masked.replace("\0", "\n")
-        if not line.strip():
-            gap += "\n" * bool(found)
+    found = []
+    for gap, lines in _grouped_lines(body):
+        text = "\n".join(lines)
+        is_prose = not (_FENCE.match(text) or text[0].isspace())  # wrapping prose again doesn't change it
+        found.append(BodyBlock(" ".join(text.split()) if is_prose else text, text, gap))
+    return found
+
+
+def _grouped_lines(body: str) -> Iterator[tuple[str, list[str]]]:
+    lines: list[str] = []
+    gap, blank_lines, fence, is_closed = "\n\n", 0, "", False
+    for line in body.split("\n"):
+        if fence:
+            lines.append(line)
+            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+                fence, is_closed = "", True
             continue
-        if found and gap == "\n" and not _is_cut(found[-1][0], line):
-            found[-1] = (f"{found[-1][0]}\n{line}", found[-1][1])
-        else:
-            found.append((line, gap))
-        gap = "\n"
-    return [BodyBlock(_compared(text), text, gap) for text, gap in found]
-
-
-def _compared(text: str) -> str:
-    """Wrapping prose again doesn't change it. In code, spaces count."""
-    return text if text[0].isspace() or "```" in text or _is_code(text) else " ".join(text.split())
-
-
-def _is_cut(before: str, after: str) -> bool:
-    """Whether a single line end between two texts makes them two blocks."""
-    return bool(_OWN_LINE.match(after) or _HEADING.match(before)) or _is_code(before) or _is_code(after)
-
-
-def _is_code(text: str) -> bool:
-    return text.lstrip().startswith(("```", "~~~"))
+        if not line.strip():
+            blank_lines += 1
+            continue
+        opening = _FENCE.match(line)
+        if lines and (blank_lines or is_closed or opening or _OWN_LINE.match(line)):
+            yield gap, lines
+            gap, lines = "\n" * (blank_lines + 1), []
+        lines.append(line)
+        fence = opening[1] if opening and opening[1] not in line[opening.end() :] else ""
+        blank_lines, is_closed = 0, bool(_HEADING.match(line))
+    if lines:
+        yield gap, lines
 
 
 def _edit(original: Sequence[BodyBlock], edited: Sequence[BodyBlock]) -> _Edit:
@@ -136,7 +137,7 @@ def _is_part(part: list[BodyBlock], whole: list[BodyBlock]) -> bool:
 
 
 def _without_doubles(parts: list[BodyBlock], most: Counter[BodyBlock]) -> list[BodyBlock]:
-    """What both sides added appears once, wherever each put it."""
+    """What both sides added appears once, wherever each put it. Rules and minor headings may well be repeated."""
     kept = []
     seen: Counter[BodyBlock] = Counter()
     for block in parts:
@@ -147,7 +148,14 @@ def _without_doubles(parts: list[BodyBlock], most: Counter[BodyBlock]) -> list[B
 
 
 def _joined(parts: list[BodyBlock]) -> str:
-    pieces = [block.text for block in parts[:1]]
-    for before, block in pairwise(parts):
-        pieces += [block.gap if len(block.gap) > 1 or _is_cut(before.text, block.text) else "\n\n", block.text]
+    pieces = []
+    for place, block in enumerate(parts):
+        if place:
+            # A lone line end is safe only where the cut would be made again.
+            before = parts[place - 1].text
+            is_cut = (
+                _OWN_LINE.match(block.text) or _HEADING.match(before) or any(map(_FENCE.match, (block.text, before)))
+            )
+            pieces.append(block.gap if is_cut or len(block.gap) > 1 else "\n\n")
+        pieces.append(block.text)
     return "".join(pieces)
