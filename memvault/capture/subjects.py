@@ -13,6 +13,7 @@ said change mind back option first second last anymore more longer but work fine
 _EMPTY_CHARACTERS = frozenset(
     CHINESE_PARTICLES + "用使改换換不别別吧们們咱以后後决決定统統一样樣么麼啊呢吗嗎好行可因這個為"
 )
+_EMPTY_PAIRS = frozenset("记住 記住 忘记 忘記 忘掉 算了 永远 永遠 喜欢 喜歡 东西 東西 方案".split())
 
 
 @lru_cache(maxsize=4096)
@@ -25,7 +26,7 @@ def content_words(text: str, empty_characters: frozenset[str] = _EMPTY_CHARACTER
     for match in tokens(normalise(text)):
         if is_unspaced(token := match[0]):
             pairs = (term for term in token_terms(token) if len(term) == 2)
-            words.update(pair for pair in pairs if empty_characters.isdisjoint(pair))
+            words.update(pair for pair in pairs if empty_characters.isdisjoint(pair) and pair not in _EMPTY_PAIRS)
         else:
             words.update(token_terms(token)[:1])
     return frozenset(words - _empty_stems())

@@ -5,6 +5,7 @@ import pytest
 
 from memvault.capture import rules
 from memvault.capture.sources import read_file
+from memvault.capture.subjects import is_about
 from memvault.secrets import Scanner
 from tests.support.transcripts import Transcript
 
@@ -47,6 +48,9 @@ def bodies(transcript):
         ("数据库选 SQLite，因为只有一台机器。", "decision", None),
         ("start the server - redis is running on 10.0.0.4:6380", "fact", "redis is running on 10.0.0.4:6380."),
         ("I already told you, there is no docker on this box", "decision", "There is no docker on this box."),
+        ("no, our database is Postgres", "fact", "Our database is Postgres."),
+        ("no, this repo uses pnpm", "fact", "This repo uses pnpm."),
+        ("don't run that, the migration locks the orders table", "gotcha", "The migration locks the orders table."),
         ("no dont do that, WAL breaks on NFS", "gotcha", "WAL breaks on NFS."),
         ("别这么干，--privileged 安全那边过不了审", "gotcha", "--privileged 安全那边过不了审。"),
     ],
@@ -64,6 +68,11 @@ def test_a_settled_matter_is_kept(said, kind, body):
         ("Don't use emojis in commit messages.", "decision"),
         ("All timestamps must be UTC.", "decision"),
         ("Don't amend commits - it breaks the checkpoints.", "decision"),
+        ("Rule: migrations go in db/migrations.", "decision"),
+        ("Whenever you change the schema, regenerate the client.", "decision"),
+        ("We no longer use Redis for sessions.", "decision"),
+        ("Next time, run the linter before pushing.", "decision"),
+        ("Run the linter before every commit.", "decision"),
         ("以后都用 pnpm。", "decision"),
         ("金額一律用 Decimal。", "decision"),
         ("不要直接改 pbxproj，那是產生的會被蓋掉。", "decision"),
@@ -273,6 +282,8 @@ def test_an_interview_and_an_answer_that_chooses_nothing_are_not_kept():
     ("message", "is_kept"),
     [
         ("Use a serial queue because SecItemAdd is not thread-safe", True),
+        ("Fix sync\n\nThe S3 client does not retry on 503, so we wrap it in a loop.", True),
+        ("Fix sync\n\nRoot cause: go-git doesn't remove packed refs.", True),
         ("停用 bitcode，因為 Xcode 15 不再支援", True),
         ("Fix the total\n\nThe total was wrong because the loop doesn't include the last item.", False),
         ("Rename foo because it is clearer", False),
@@ -375,3 +386,8 @@ def test_any_mix_of_cues_gives_quoted_well_formed_memories():
         messages = [" ".join(chance.choices(pieces.split("|"), k=chance.randint(1, 9))) for _ in range(5)]
         for found in kept(talk(*messages)):
             assert found.title and found.body and "\n" not in found.title
+
+
+def test_words_that_name_nothing_need_not_be_in_what_is_forgotten():
+    assert is_about("缓存用 Redis 集群", "Redis 方案")
+    assert not is_about("缓存用 Redis 集群", "Redis 密码")

@@ -42,6 +42,7 @@ IMPERATIVE = cue(
 )
 _REMINDS = cue(r"\b(?:don't forget to|remember to|make sure (?:to|you)) |(?:[记記]得|[别別]忘了|不要忘[了记記])")
 _COURTESY = cue(r"\Alet's |,? (?:please|pls)\b", r"[^\w\u00c0-\u1fff\u3040-\ud7af]+(?<![`\x27\")])\Z")
+_TASK = cue(r"\A(?:(?:we|you) \w+ to )?(?:fix|debug|investigate|implement|look|have a look)\b")
 # What can't be taken back must never become a default.
 ERRAND = cue(r"\A(?:just )?(?:delete|drop|wipe|reset|restart|kill|upload|deploy|release|publish|force|tell me wh)")
 SEQUENCE = cue(
@@ -80,7 +81,7 @@ def clauses_of(sentence: str) -> Iterator[Clause]:
         if reminder := _REMINDS.match(wish):
             wish, is_reminding = wish[reminder.end() :], True
         wish = _COURTESY.sub("", wish)
-        yield Clause(wish, not (is_asking or _STATES.search(wish)), is_reminding)
+        yield Clause(wish, not (is_asking or _STATES.search(wish) or _TASK.match(wish)), is_reminding)
 
 
 def says_order(text: str) -> bool:

@@ -39,8 +39,10 @@ _DENIES = cue(r", not \w", r"，而?不是")
 # With a blunt "no" or a "not that", what "we" have or use is a fact about the project that the agent got wrong.
 _OUR_WAY = cue(
     r"\A(?:we (?:use|run|are on|don't (?:use|have))|we're on)\b",
+    r"\A(?:our|this (?:repo|project)) [^,]{0,30}\b(?:is|are|uses)\b",
     r"\A(?:[我咱][们們]|[这這][个個]?(?:[项項]目|[专專]案))[^，要先]{0,12}(?:是|用|[没沒]有)",
 )
+_ONLY_POINTS = cue(r"\b(?:do|use|try|run) (?:that|this|it)\W*\Z|[这這那][样樣么麼][做写寫办辦干幹搞弄改]?\Z")
 _BREAK = re.compile(r",? (?=because|since|otherwise)|[,;:] | [—–-]+ |[，；：]", re.IGNORECASE)
 # A reason tells what is so, or what would happen. Another order is no reason.
 _TELLS = cue(
@@ -91,7 +93,7 @@ def _is_reason(clause: str) -> bool:
 
 def _with_reason(order: str, reasons: list[str], whole: str, quote: str, turn: Turn) -> Candidate:
     """A rule if the order names what it forbids. Of "don't do that, WAL breaks on NFS", only the reason can be kept."""
-    if content_words(order):
+    if content_words(order) and not _ONLY_POINTS.search(order):
         return as_rule(candidate("decision", whole, quote, turn))
     reason = whole[whole.lower().find(reasons[0][:20].lower()) :].removeprefix("because ")
     found = candidate("gotcha", reason, quote, turn)

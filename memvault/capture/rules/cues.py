@@ -15,8 +15,12 @@ STANDING = cue(
     rf"{_CLAUSE}(?:(?:we|you)(?: should| must)? |make sure (?:to|you|we) )?"
     rf"(?:always|never|don't ever) {_NOT_AN_ORDER}\w",
     r"\b(?:should|must|shall|has to|have to|needs? to) (?:always|never)\b|\b(?:is|are) never \w+ed\b|\bmust not\b",
+    r"\A(?:team )?(?:rule|convention):|\A(?:whenever|every time) you [^,]+, \w",
+    r"\Awe no longer (?:use|allow)",
     r"\b(?:from now on|going forward|as a rule)\b(?!,? (?:it|that|this)\b)",
+    r"\A(?:next time|in (?:the )?future),? (?!i |we may)",
     r"\A(?:all|every|each|any|no) [^,.]{3,60} (?:must|ha(?:s|ve) to|needs? to)\b",
+    r"\A(?:keep|make|run|write|add|give|use) [^,.]*\b(?:(?:before|after|with) (?:each|every)|whenever|every time)\b",
     r"\A(?:i (?:\w+ly )?)?prefer (?!(?:it|this|that|the|option|\w)\b)",
     r"\Awe (?:don't|do not|only) (?:use|allow|support)\b|\A(?:don't|do not|stop) us(?:e|ing) (?!.*\bt?here\b)",
     r"\A(?:don't|do not|no|all|every) .*\b(?:anywhere|without asking|in this (?:repo|project|codebase|app))\b",

@@ -10,14 +10,17 @@ from memvault.capture.wording import candidate, cue, is_list_item, joined, plain
 from memvault.text import one_line
 from memvault.text.sentences import sentences
 
-_BECAUSE = cue(r"(?P<effect>.*)(?:\b(?:because|since)\b|因[为為]|由[于於])(?P<cause>.*)")
-# A cause in the present tense still holds after the commit. One in the past is over.
-_STILL_SO = cue(
+# In the present tense, so that it still holds after the commit.
+_LIMIT = (
     r"\b(?:does not|doesn't|do not|don't|cannot|can't|is not|isn't|are not|aren't|has no|must|requires|needs|expects|"
-    r"prevents|ignores|rejects|breaks|fails|only \w+s)\b",
-    r"\A (?!it is )(?:\S+ ){1,4}(?:is|are|has|(?!was )[a-z]+[^s\W]s) ",
-    r"不支[持援]|[无無]法|不能|不[会會]|必[须須]|只[能支会會]|[会會][导導]致|需要|不再",
+    r"prevents|ignores|rejects|breaks|fails|only \w+s)\b"
 )
+_ZH_LIMIT = r"(?:不支[持援]|[无無]法|不能|不[会會]|必[须須]|只[能支会會]|[会會][导導]致|需要)"
+_CONSTRAINT = cue(
+    rf"\Aroot cause\b.*{_LIMIT}|{_LIMIT}.*(?:, so |\botherwise\b)", rf"{_ZH_LIMIT}.*(?:所以|因此|否[则則])"
+)
+_BECAUSE = cue(r"(?P<effect>.*)(?:\b(?:because|since)\b|因[为為]|由[于於])(?P<cause>.*)")
+_STILL_SO = cue(rf"{_LIMIT}|{_ZH_LIMIT}|不再|\A (?!it is )(?:\S+ ){{1,4}}(?:is|are|has|(?!was )[a-z]+[^s\W]s) ")
 _OVER = cue(
     r"\b(?:was|were|had|did(?:n't)?|my|earlier|previous\w*)\b|\A(?:(?!is |are )\S+ ){1,2}\w+ed\b|之前|原[本来來]|先前"
 )
@@ -58,7 +61,7 @@ def _kind_of_reason(sentence: str, subject: str) -> str:
     """The type of memory that a sentence gives, if any. A purpose counts only in prose: in a list it is a detail."""
     claim, is_prose = plain(sentence), not is_list_item(sentence)
     is_surprise = is_prose and sentence != subject and _FIX.match(subject) and _SURPRISE.match(claim)
-    if is_surprise or _has_lasting_cause(claim):
+    if is_surprise or _CONSTRAINT.search(claim) or _has_lasting_cause(claim):
         return "gotcha"
     return "decision" if is_prose and sentence != subject and _PURPOSE.search(claim) else ""
 

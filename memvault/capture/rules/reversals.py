@@ -63,8 +63,13 @@ class Settled:
         if replaces_last or _retracts(sentence):
             gone = [entry for entry in open_to_change[-1:] if self._messages - entry[0] < _REACH]
         elif cues.CHANGE_OF_MIND.search(sentence) and (own or cues.NAMES_A_CHOICE.match(bare(sentence))):
-            near = (entry for entry in open_to_change if self._messages - entry[0] <= _REACH)
-            gone = [entry for entry in near if content_words(sentence) & content_words(entry[1].title)][-1:]
+            subject = content_words(sentence)
+            gone = [entry for entry in open_to_change if subject & content_words(entry[1].title)][-1:]
+            gone = [
+                entry
+                for entry in gone
+                if self._messages - entry[0] <= _REACH or overlap(sentence, entry[1].title) >= 0.5
+            ]
         else:
             gone = []
         self._standing = [entry for entry in self._standing if entry not in gone]
