@@ -28,7 +28,7 @@ def draft(store: Store, candidate: Candidate, turn: Turn) -> Memory:
         body=redact(candidate.body, after=candidate.title),
         tags=tuple(map(redact, candidate.tags)),
         keywords=tuple(map(redact, candidate.keywords)),
-        paths=tuple(filter(is_inside, candidate.paths)),
+        paths=tuple(filter(is_relative, candidate.paths)),
         commands=tuple(map(redact, candidate.commands)),
         errors=tuple(map(redact, candidate.errors)),
         cites=_cites(checkout, candidate, turn) if checkout else (),
@@ -70,6 +70,6 @@ def _cites(checkout: Checkout, candidate: Candidate, turn: Turn) -> tuple[Cite, 
     return tuple(cites)
 
 
-def is_inside(path: str) -> bool:
+def is_relative(path: str) -> bool:
     """Whether a path from a transcript or a model stays below the folder that it is relative to."""
     return not path.startswith(("/", "~", "\\")) and path[1:2] != ":" and ".." not in PurePosixPath(path).parts

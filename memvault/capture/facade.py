@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from memvault.capture import auto_memory, pauses, queue
-from memvault.capture.ledger import Ledger, reasons
+from memvault.capture.ledger import LEDGER, Ledger, reasons
 from memvault.llm.budget import Budget
 from memvault.system import projects
 from memvault.vault.archive import Archive, Passage
@@ -124,7 +124,7 @@ class Capture(Feature):
         store, settings = self.store, self.store.settings
         queued = {job.transcript for job in queue.jobs(store)}  # first: a job is deleted only once it is in the ledger
         due = []
-        if queue.backlog_marker(store).exists():  # opening the ledger checks all of it
+        if (store.state / LEDGER).exists():
             with closing(Ledger(store.state)) as ledger:
                 due = ledger.due()
         return {

@@ -14,6 +14,7 @@ _MOST_PAID_FAILURES = 3
 _RETRY_WAITS = (0, 0, 0, 60, 600, 3600)  # seconds, by the number of failures in a row
 
 # Waiting for the disk would be much of a backfill's time, and a ledger that a power cut damages is filled again.
+LEDGER = "capture.sqlite"
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS stamp (kind TEXT, path BLOB, value TEXT, PRIMARY KEY (kind, path));
@@ -63,7 +64,7 @@ class Ledger:
     def __init__(self, state: Path) -> None:
         """Open the file, or an empty one in place of a damaged one."""
         with files.lock(state / "ledger.lock"):
-            self._database = files.open_disposable(state / "capture.sqlite", _SCHEMA)
+            self._database = files.open_disposable(state / LEDGER, _SCHEMA)
 
     def close(self) -> None:
         """Close the file."""

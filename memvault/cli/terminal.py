@@ -143,7 +143,7 @@ def asking(instead: str) -> Iterator[None]:
             raise
         say()
         raise InvalidInputError(f"the input ended before the question was answered: pass {instead} instead") from None
-    if look_again := click.get_current_context().meta.get(AFTER_WAITING):
+    if (context := click.get_current_context(silent=True)) and (look_again := context.meta.get(AFTER_WAITING)):
         look_again()  # the person may have edited a memory meanwhile
 
 

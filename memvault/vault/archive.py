@@ -159,7 +159,7 @@ class Archive:
                 if _holds(files.read_json(file).get("quote", ""), traces):
                     file.unlink()
         with open_sightings(self._store.state) as sightings:
-            sightings.erase([memory.id], lambda text: _holds(text, traces))
+            sightings.erase(memory.id, memory.origin("conversation"), lambda text: _holds(text, traces))
 
     def prune(self, days: int, keep: Collection[str] = ()) -> None:
         """Remove the conversations that gained nothing for so many days, except those in `keep`."""

@@ -86,13 +86,14 @@ class Sightings:
         """Delete the sightings from before a time that bear no memory out."""
         self._write("DELETE FROM sighting WHERE memory = '' AND time < ?", [(before,)])
 
-    def erase(self, memories: Iterable[str], holds_trace: Callable[[str], bool]) -> None:
-        """Delete these memories' sightings, and any other whose text is a trace of them."""
-        ids = set(memories)
+    def erase(self, memory: str, conversation: str, holds_trace: Callable[[str], bool]) -> None:
+        """Delete the sightings of a memory and of the conversation that it came from, and any that is a trace of it."""
         doomed = [
             (one.row,)
             for one in self._select("1")
-            if one.memory in ids or any(holds_trace(str(text)) for text in (one.text, *one.details.values()))
+            if one.memory == memory
+            or (conversation and one.conversation == conversation)
+            or any(holds_trace(str(text)) for text in (one.text, *one.details.values()))
         ]
         self._write("DELETE FROM sighting WHERE row = ?", doomed)
 

@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 import pytest
 
-from memvault import Project
+from memvault import Filter, Project
 from memvault.capture import worker
 from memvault.capture.ledger import Ledger
 from memvault.errors import InvalidInputError
@@ -145,6 +146,24 @@ def test_a_backfill_saves_its_handoffs_together_and_without_what_was_forgotten_l
     assert project.capture.run(project.capture.plan_backfill()).pending == 0
     assert project.store.vault("private").git.run("log", "-1", "--format=%s") == "Save 3 hand-offs"
     assert "Bluebird" not in " ".join(memory.text for memory in project.memories(HANDOFFS._replace(statuses=())))
+
+
+def test_a_purge_during_a_backfill_leaves_no_handoff_or_sighting_of_its_conversation(cli, project, checkout):
+    said = "Draft the export for the Heron buyout. Remember that the buyer is Blue Heron Limited."
+    for day, text in enumerate([said, "Rename the billing module"]):
+        talk = Transcript(checkout, start=LONG_AGO.replace(day=day + 1)).user(text).assistant("Done.")
+        talk.write(project_dir(checkout) / f"{day}.jsonl")
+
+    def purging(items):
+        for item in items:
+            for memory in project.memories(Filter(handoffs=False)):
+                cli("forget", "--purge", "--yes", memory.id)
+            yield item
+
+    project.capture.run(project.capture.plan_backfill(), lambda items, _: nullcontext(purging(items)))
+    (handoff,) = project.memories(Filter(statuses=()))
+    assert "billing" in handoff.text
+    assert b"Heron" not in (project.store.state / "sightings.sqlite").read_bytes()
 
 
 def test_conversations_stay_queued_until_their_handoffs_are_saved(project, checkout):

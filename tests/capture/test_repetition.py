@@ -297,3 +297,15 @@ def test_any_talk_and_any_output_is_taken_in(project):
         for found in learned:
             assert found.action == "seen" or (found.title and "\n" not in found.title)
         assert "\n" not in failure_line(noise(), failed=True)
+
+
+def test_a_failure_that_a_memory_s_error_explains_is_not_learned_again(project, talk):
+    known = project.add("Start the database container before testing.", type="gotcha", errors=["ECONNREFUSED"])
+
+    def fail(transcript):
+        transcript.bash("pnpm test", REFUSED, is_error=True).bash("docker compose up -d", "").bash("pnpm test", "ok")
+
+    talk("Add paging", fail)
+    talk("Rename the flag", fail)
+    assert bodies(project) == [known.body]
+    assert project.store.usage.of(known.id).times_seen == 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from memvault.capture.candidates import Handoff, Kept
@@ -12,6 +13,7 @@ from memvault.capture.handoff.summary import summarise
 from memvault.errors import InvalidInputError, SecretError
 from memvault.index.filter import ACTIVE
 from memvault.memory.record import Memory
+from memvault.vault.archive import Archive
 from memvault.vault.change import Change
 from memvault.vault.curation import handoffs
 from memvault.vault.curation.forgotten import ForgottenMarks
@@ -63,6 +65,9 @@ def date_undated(store: Store) -> None:
 
 def _write(store: Store, change: Change, progress: Progress, forgotten: ForgottenMarks) -> Memory | None:
     turns = [*progress.earlier, *progress.turns]
+    archived = chain.from_iterable(map(Archive(store).turns, {turn.conversation for turn in turns}))
+    if not {turn.id for turn in turns} <= {turn["id"] for turn in archived}:
+        return None  # a purge has erased some of them since they were read
     last = turns[-1]._replace(branch=next((turn.branch for turn in reversed(progress.turns) if turn.branch), ""))
     id, old = handoffs.locate(store, last.conversation)
     if forgotten.has_id(id) or (old and old.created > last.said_at):

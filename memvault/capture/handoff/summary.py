@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from memvault.capture.candidates import Handoff
 from memvault.capture.dialogue import Turn
-from memvault.capture.drafts import is_inside
+from memvault.capture.drafts import is_relative
 from memvault.capture.wording import is_list_item, is_question, plain
 from memvault.memory.record import Memory
 from memvault.text import one_line
@@ -93,7 +93,7 @@ def _goal(requests: Sequence[Turn]) -> str:
 def _details(lines: list[str], turns: Sequence[Turn], language: int) -> tuple[str, ...]:
     label = _FILES_LABEL[language]
     listed = [path for line in lines if line.startswith(label) for path in line.removeprefix(label).split(", ")]
-    changed = [path for turn in turns for path in turn.files if is_inside(path)]
+    changed = [path for turn in turns for path in turn.files if is_relative(path)]
     files = _latest([*listed, *changed], _MOST_FILES)
     others = _latest(line for line in lines if not line.startswith(label))
     return (*others, label + ", ".join(files)) if files else others

@@ -11,6 +11,7 @@ from memvault.capture.candidates import Candidate
 from memvault.capture.dialogue import Turn
 from memvault.capture.repetition.failures import Failure, failures_in
 from memvault.capture.repetition.instructions import Instruction, instructions_in
+from memvault.index import triggers
 from memvault.index.filter import Filter
 from memvault.text.clock import now
 from memvault.vault.curation.lookalikes import lookalikes
@@ -50,6 +51,9 @@ def learn(store: Store, sightings: Sightings, turns: Sequence[Turn], earlier: Se
 
 def _known(store: Store, occurrence: Instruction | Failure, same: Sequence[Sighting]) -> tuple[str, ...]:
     """The id of the memory that says this, if any. It may since have been forgotten, and is then not learned again."""
-    stating = filter(occurrence.is_known_from, lookalikes(store, occurrence.sighting.text, _STATEMENTS))
+    text, catalogue = occurrence.sighting.text, store.catalogue
+    errors = triggers.shown_in(text, catalogue.targets(triggers.ERROR)) if isinstance(occurrence, Failure) else []
+    likely = catalogue.linked(triggers.ERROR, errors, _STATEMENTS) + lookalikes(store, text, _STATEMENTS)
+    stating = filter(occurrence.is_known_from, likely)
     id = next((memory.id for memory in stating), "") or next((one.memory for one in reversed(same) if one.memory), "")
     return (id,) if id else ()
