@@ -53,7 +53,8 @@ def parse(text: str, path: str = "", scope: str = "team") -> Memory:
     header, body = split(text)
     entries = {entry.key: entry for entry in header.entries if entry.key}
     keys = [entry.key for entry in header.entries if entry.key in KEYS]
-    warnings = [f"'{key}' is given twice: the last is used" for key in KEYS if keys.count(key) > 1]
+    repeated = {key for key in set(keys) if keys.count(key) > 1}
+    warnings = [f"'{key}' is given twice: the last is used" for key in KEYS if key in repeated]
     values = {key: entry.prose() if key == "title" else entry.value() for key, entry in entries.items()}
     fields: dict[str, Any] = {}
     for key in dict.fromkeys(keys):
@@ -194,7 +195,7 @@ def _read(key: str, value: Any) -> Any:
     text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
     if key in ("title", "author"):
         return one_line(printable(text))
-    return _read_word(key, re.split(r"(?:^|\s)#", text)[0].strip())
+    return _read_word(key, (re.split(r"(?:^|\s)#", text)[0] if "#" in text else text).strip())
 
 
 def _read_word(key: str, text: str) -> Any:

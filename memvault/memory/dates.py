@@ -18,6 +18,9 @@ def read_date(text: str) -> str:
     """A date as YYYY-MM-DD, or a time in UTC. A time without a zone is taken as UTC."""
     text = text.strip()
     try:
+        if len(text) == 20 and text[4::3] == "--T::Z":  # as memvault writes a time
+            datetime.fromisoformat(text)  # refuses a day that doesn't exist
+            return text
         if match := re.fullmatch(_YEAR_FIRST, text):
             year, month, day, hour, rest = match.groups()
             if hour is None:

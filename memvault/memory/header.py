@@ -41,16 +41,12 @@ class HeaderEntry(NamedTuple):
     @property
     def name(self) -> str:
         """The key as typed."""
-        return self._cut()[0]
+        return match[1].strip("\"'") if (match := _KEY.match(self.text)) else ""
 
     @property
     def raw(self) -> str:
         """All that follows the colon."""
-        return self._cut()[1]
-
-    def _cut(self) -> tuple[str, str]:
-        match = _KEY.match(self.text)
-        return (match[1].strip("\"'"), self.text[match.end() :].rstrip()) if match else ("", "")
+        return self.text[match.end() :].rstrip() if (match := _KEY.match(self.text)) else ""
 
     def prose(self) -> str:
         """The value as text, in which ` #`, `: ` and brackets are ordinary characters."""
@@ -61,18 +57,19 @@ class HeaderEntry(NamedTuple):
 
     def value(self) -> Any:
         """The value as strings, lists and dictionaries, or as its own text where YAML can't read it."""
-        raw = self.raw.strip()
+        typed = self.raw
+        raw = typed.strip()
         if raw in _NULLS:
             return ""
-        if match := _SIMPLE_LIST.fullmatch(raw):
+        if raw[0] == "[" and (match := _SIMPLE_LIST.fullmatch(raw)):
             return [item.strip() for item in match[1].split(",") if item.strip()]
-        if "\n" not in self.raw and raw[0] not in "\"'[{":
+        if "\n" not in typed and raw[0] not in "\"'[{":
             return raw
         if _USUAL_QUOTED.fullmatch(raw) and raw.isprintable():
             return json.loads(raw)
-        if not _USUAL_PAIR.sub("", self.raw):
-            return {key: plain or quoted for key, plain, quoted in _USUAL_PAIR.findall(self.raw)}
-        if (value := _load(self.raw)) is not None:
+        if not _USUAL_PAIR.sub("", typed):
+            return {key: plain or quoted for key, plain, quoted in _USUAL_PAIR.findall(typed)}
+        if (value := _load(typed)) is not None:
             return value
         if raw[0] in _CLOSERS and _CLOSERS[raw[0]] not in raw[1:]:
             raise InvalidInputError(f"the {raw[0]} after '{self.name}:' is never closed: add {_CLOSERS[raw[0]]}")
