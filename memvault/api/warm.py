@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
+from memvault.api import hooks
 from memvault.api.project import Project
 from memvault.api.watch import Watch, stamps
 from memvault.errors import BusyError
@@ -90,15 +91,12 @@ class WarmProject:
             self._changed.clear()
             time.sleep(_QUIET_SECONDS)
             if not self._changed.is_set():
-                with (
-                    suppress(Exception),
-                    self.use() as project,
-                ):  # the next hook or tool reports the error
+                with suppress(Exception), self.use() as project:  # the next hook or tool reports the error
                     self._warm(project)
 
     def _warm(self, project: Project) -> None:
         if all(path.is_dir() for path in project.store.paths.values()):  # a read would bring a deleted vault back
-            with project.store.one_call(hurried=True):
+            with hooks.answering(project):
                 project.recall.for_prompt("Warm the index")
 
     def _locate(self) -> projects.Place:

@@ -141,7 +141,6 @@ class Searcher:
         self._keywords.close()
         if self._vectors:
             self._vectors.close()
-        self._vectors = None
 
     def _best(self, match: Match, similarities: "Similarities | None", filter: Filter, limit: int) -> list[Hit]:
         allowed = self._catalogue.row_set(filter)
