@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 from memvault.memory.branches.refs import MAIN_LINES, read_refs
 from memvault.system import files
 from memvault.system.checkout import Checkout
-from memvault.system.git import Git
+from memvault.system.git import PLAIN_LOG, Git
 
 _DIGITS = 10
 _ABSENT = "0" * _DIGITS  # as git names a deleted file's content
 _PUBLISHED = "published"
-_LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log", "--no-color", "-z", "--raw", "--no-abbrev")
+_LOG = (*PLAIN_LOG, "--no-color", "-z", "--raw", "--no-abbrev")
 
 History = dict[str, dict[str, int]]  # for each file, when each of its contents was last committed
 

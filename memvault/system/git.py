@@ -29,6 +29,8 @@ _VAULT_SETTINGS = (
     *(f"core.excludesFile={os.devnull}", f"core.attributesFile={os.devnull}", "core.longPaths=true"),
     *("log.follow=false", "core.logAllRefUpdates=true", "maintenance.auto=false"),
 )
+# `git log` without the two user settings that would change its output.
+PLAIN_LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log")
 _SCRATCH = "memvault-scratch-"
 
 

@@ -11,14 +11,13 @@ from typing import Any
 from memvault.memory.branches.refs import MAIN_LINES, branch_of, departures, read_git_file, read_refs
 from memvault.memory.branches.verdict import DETACHED, FOREVER, BranchVerdict
 from memvault.system.checkout import Checkout
-from memvault.system.git import Git
+from memvault.system.git import PLAIN_LOG, Git
 from memvault.text.clock import now
 
 _MOST_FILES = 100  # of a branch's changes that are compared
 _BORN = re.compile(r"^(\w+) (?!\1)\w+ [^\t\n]* (\d+) \S+\tbranch: (?:Created from|Reset to) ", re.M)
 _COMMIT = re.compile(r"[0-9a-f]{12,64}")
 _PATCH = ("-p", "-U0", "--full-index", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
-_LOG = ("-c", "log.follow=false", "-c", "log.showSignature=false", "log")
 
 
 class _TimedGit(Git):
@@ -127,7 +126,7 @@ class BranchJudge:
             return None if base else ()
         paths = tuple(git.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, tip, check=False))
         paths = paths[:_MOST_FILES]
-        theirs = paths and git.ask(*_LOG, "--format=", *_PATCH, *self._main_tips, "--not", tip, "--", *paths)
+        theirs = paths and git.ask(*PLAIN_LOG, "--format=", *_PATCH, *self._main_tips, "--not", tip, "--", *paths)
         ours = theirs and git.ask("diff", *_PATCH, base, tip, "--", *paths)
         return None if theirs and ours and set(_changed_lines(ours)) <= set(_changed_lines(theirs)) else paths
 
@@ -137,13 +136,13 @@ class BranchJudge:
             return False
         if old.against not in self._gained:
             options = ("--format=%H", "--name-only", "--no-renames", "-z")
-            log = self._git.call(*_LOG, *options, *self._main_tips, "--not", *old.against.split(), "--")
+            log = self._git.call(*PLAIN_LOG, *options, *self._main_tips, "--not", *old.against.split(), "--")
             self._gained[old.against] = None if log.returncode else set(re.split("\0\n?", os.fsdecode(log.stdout)))
         gained = self._gained[old.against]
         return gained is None or not gained.isdisjoint((old.tip, *old.files))
 
     def _newest(self, *revisions: str) -> str:
-        return now(int(self._git.ask(*_LOG, "-1", "--format=%ct", *revisions) or 0))
+        return now(int(self._git.ask(*PLAIN_LOG, "-1", "--format=%ct", *revisions) or 0))
 
     def _log_of(self, name: str) -> str:
         return read_git_file(self._git_dir / "logs/refs/heads" / name)
